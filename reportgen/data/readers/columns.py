@@ -1,0 +1,58 @@
+"""What a reader is asked for, and what it yields, whatever the format."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import pyarrow as pa
+
+from reportgen.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Need:
+    """One column to read. The same column may be needed in several kinds.
+
+    label:  few distinct texts, as a DictionaryArray of trimmed strings; a blank is null.
+    text:   any number of distinct texts (ids, slices, dates), as a trimmed StringArray; a blank is null.
+    number: finite float64, or float32 where it was stored so; a blank, NA, NaN, null or #N/A is NaN.
+
+    Typed values become the text a CSV would hold: 1.0 is "1", True is "true", and dates are ISO 8601.
+    """
+
+    column: str
+    kind: Literal["label", "text", "number"]
+    asked_by: str  # the start of a message about this column, as in "penguins.yaml:7: models[0].score"
+    optional: bool = False  # then a source without it yields batches without it
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of the needed columns, keyed by `Need.column`. A wholly blank row is no row."""
+
+    size: int
+    labels: Mapping[str, pa.DictionaryArray]
+    texts: Mapping[str, pa.StringArray]
+    numbers: Mapping[str, Floats]
+    locate: Callable[[int], str]  # a row's place, as in "predictions.csv:17". May be slow: it is for messages
+
+
+class Part(Protocol):
+    """A piece of a source that can be read on its own, again, and (pickled) on another machine."""
+
+    def batches(self) -> Iterator[Batch]: ...
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    name: str  # safe to publish: no folder of this machine, password or token; ${NAME} unexpanded
+    sha256: str
+
+
+class Opened(Protocol):
+    name: str  # as in Fingerprint
+
+    @property
+    def parts(self) -> Sequence[Part]: ...
+
+    def fingerprint(self) -> Fingerprint: ...

@@ -1,0 +1,130 @@
+"""What the data stage hands on: clean rows as arrays, and the facts about them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats, Ints, Summary
+from reportgen.data.readers.columns import Fingerprint
+
+OTHER = "(other)"
+MISSING = "(missing)"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's columns. Classes are positions in `Facts.classes`."""
+
+    scores: Floats | None  # float64; binary: (rows,); multiclass: (classes, rows)
+    classes: Ints | None  # the `prediction` column; in multiclass, else the class with the largest score
+    values: Floats | None  # regression
+
+
+@dataclass(frozen=True)
+class Rows:
+    """At least one usable row. Nothing in it is missing or infinite."""
+
+    start: int  # how many used cases come before these in the whole data set, counting `count`
+    classes: Ints | None  # the truth; in a binary task 1 is positive
+    values: Floats | None  # the truth in regression, as float64
+    models: tuple[Predictions, ...]
+    weight: Floats | None
+    count: Ints | None  # at least 1
+    cluster: NDArray[np.uint64] | None  # a hash of the cluster's name, the same on every machine
+    groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
+
+    def __len__(self) -> int:
+        truth = self.values if self.classes is None else self.classes
+        assert truth is not None
+        return len(truth)
+
+    def take(self, index: Ints | slice) -> "Rows":
+        def pick(column: NDArray[np.generic] | None):  # type: ignore[no-untyped-def]
+            return None if column is None else column[..., index]
+
+        return Rows(
+            self.start,
+            pick(self.classes),
+            pick(self.values),
+            tuple(Predictions(pick(m.scores), pick(m.classes), pick(m.values)) for m in self.models),
+            pick(self.weight),
+            pick(self.count),
+            pick(self.cluster),
+            tuple(codes[index] for codes in self.groups),
+        )
+
+
+@dataclass(frozen=True)
+class Grouping:
+    kind: Literal["slice", "folds", "time"]
+    name: str  # the column; for an intersection, the columns joined by " × "
+    groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    lower: float
+    upper: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    formula: str
+    family: Literal["linear", "logistic", "multinomial"]
+    rows_fitted: int
+    rows_incomplete: int  # training rows left out for a missing value
+    coefficients: tuple[Coefficient, ...]
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    name: str
+    has_scores: bool
+    has_prediction: bool  # a `prediction` column, or a fitted regression
+    probability: bool
+    single_precision: bool  # the scores were stored as float32
+    fit: Fit | None
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """In cases, so a `count` of 3 is three rows. read = used + excluded + training + filtered."""
+
+    read: int
+    used: int
+    reasons: Mapping[str, int]  # a short phrase, as in 'no value in "sex"' -> rows excluded for it first
+    training: int = 0
+    filtered: int = 0  # left aside by `data.where`
+
+    @property
+    def excluded(self) -> int:
+        return sum(self.reasons.values())
+
+
+@dataclass(frozen=True)
+class Facts:
+    rows: RowCounts
+    lines: int  # used rows as stored, not counting `count`
+    classes: tuple[str, ...]  # binary: (negative, positive). Multiclass: in display order
+    models: tuple[ModelFacts, ...]
+    groupings: tuple[Grouping, ...]  # the slices in order, then folds, then time
+    cluster: str | None  # the column: `cluster`, or ".row" where its values repeat
+    repeated_ids: int | None  # rows whose `id` came before; None where that was not looked at
+    sources: tuple[Fingerprint, ...]
+
+
+class Dataset(Protocol):
+    @property
+    def facts(self) -> Facts: ...
+
+    def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
+        """Go over all rows, and join the batches' summaries with `arrays.add`, in the rows' order.
+
+        Data that is held in memory comes as one batch. `summarize` must be picklable and thread-safe.
+        """

@@ -1,0 +1,1 @@
+"""The page, its styles and the wording of the commentary."""
