@@ -1,13 +1,21 @@
 """Where each setting was written, for messages, relative paths and the record of a run."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from reportgen.config.secrets import redact
 from reportgen.errors import ReportgenError
 
 Key: TypeAlias = tuple[str | int, ...]
+
+
+def dotted(key: Key) -> str:
+    """As in `models[0].score`."""
+    steps = (f"[{step}]" if isinstance(step, int) else f".{redact(step)}" for step in key)
+    return "".join(steps).removeprefix(".")
 
 
 @dataclass(frozen=True)
@@ -31,11 +39,11 @@ class Origin:
 
     def describe(self, key: Key) -> str:
         """As in `penguins.yaml:7: models[0].score`."""
-        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key)
-        return ": ".join(filter(None, [self.place(key).label, path.removeprefix(".")]))
+        return ": ".join(filter(None, [self.place(key).label, dotted(key)]))
 
     def fault(self, key: Key, message: str) -> ReportgenError:
         return ReportgenError(f"{self.describe(key)}: {message}")
 
     def path(self, key: Key, typed: str) -> Path:
-        return self.place(key).folder / Path(typed).expanduser()
+        # Path.expanduser raises for a name such as `~$book.xlsx`.
+        return self.place(key).folder / os.path.expanduser(typed)  # noqa: PTH111

@@ -1,0 +1,64 @@
+"""Pydantic's complaints, as messages that give the place, the value found and the fix."""
+
+import re
+
+from pydantic_core import ErrorDetails
+
+from reportgen.config.origin import Origin
+from reportgen.config.wording import quote, suggest
+from reportgen.errors import ReportgenError
+
+_EXPECTED = {
+    "string_type": "text (in quotes if it starts with [ or {{)",
+    "string_pattern_mismatch": 'a colour such as "#1f5f8b"',
+    "float": "a number such as 0.5",
+    "finite_number": "a finite number",
+    "int": "a whole number",
+    "bool": "true or false",
+    "dict": "a mapping such as {{key: value}}",
+    "model": "a mapping such as {{key: value}}",
+    "greater_than": "a number above {gt}",
+    "greater_than_equal": "a number of at least {ge}",
+    "less_than": "a number below {lt}",
+    "less_than_equal": "a number of at most {le}",
+    "literal_error": "one of {expected}",
+}
+_FIX_FOR_MISSING = {
+    "task": "Add `task: binary`, `task: multiclass` or `task: regression`.",
+    "truth": "Name the column of true values, as in `truth: outcome`.",
+    "models": "List at least one, as in `models: [{score: probability}]`.",
+}
+
+
+def explain(error: ErrorDetails, origin: Origin) -> ReportgenError:
+    key = error["loc"]
+    if key[-1:] == ("[key]",):
+        return origin.fault(key[:-2], f"a key {_problem(error)}")
+    return origin.fault(key, _problem(error))
+
+
+def _problem(error: ErrorDetails) -> str:
+    kind, found, context, step = error["type"], error["input"], error.get("ctx", {}), error["loc"][-1]
+    match kind:
+        case "value_error":
+            return str(context["error"])
+        case "missing":
+            return f"is required. {_FIX_FOR_MISSING.get(str(step), 'Add it.')}"
+        case "too_short":
+            return "is empty. List at least one."
+        case "too_long":
+            return f"has {len(found):,} items, and the limit is {context['max_length']:,}. List fewer."
+        case "string_too_long":
+            return f"has {len(found):,} characters, and the limit is {context['max_length']:,}. Shorten it."
+    if isinstance(found, str) and isinstance(step, int) and "," in found and not kind.startswith("model"):
+        return f"found {quote(found)}. Write a list in brackets, as in [a, b], and decimals with a point."
+    if isinstance(found, str) and kind == "literal_error":
+        return f"cannot be {quote(found)}. " + suggest(found, re.findall("'(.*?)'", context["expected"]))
+    expected = _EXPECTED.get(kind) or _EXPECTED.get(kind.partition("_")[0], "another kind of value")
+    return f"expected {expected.format(**context)}, but found {_describe(found)}."
+
+
+def _describe(found: object) -> str:
+    if isinstance(found, dict | list):
+        return "a mapping" if isinstance(found, dict) else "a list"
+    return "nothing" if found is None else quote(str(found))

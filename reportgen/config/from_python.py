@@ -1,0 +1,54 @@
+"""A config handed over as Python objects, to the tree that the same config in YAML would give."""
+
+import datetime
+import enum
+import numbers
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from reportgen.config.origin import Key, Place
+from reportgen.config.tree import Budget, Node, fault, shown_key, storable
+from reportgen.config.wording import quote
+
+_PLACE = Place("config", Path())
+
+
+def parse_python(value: Any, budget: Budget, key: Key = ()) -> Node:
+    budget.spend(_PLACE, len(key))
+    if value is None:
+        return Node(None, _PLACE)
+    if isinstance(value, Mapping):
+        entries: dict[str, Node] = {}
+        for typed, item in value.items():
+            name = _text(typed, budget, key)
+            if name in entries:
+                raise fault(_PLACE, key, f"the key {quote(shown_key(name))} is repeated. Keep one.")
+            entries[name] = parse_python(item, budget, (*key, shown_key(name)))
+        return Node(entries, _PLACE)
+    is_array = getattr(value, "ndim", 0) == 1
+    if is_array or (isinstance(value, Sequence) and not isinstance(value, str | bytes)):
+        return Node([parse_python(item, budget, (*key, i)) for i, item in enumerate(value)], _PLACE)
+    return Node(_text(value, budget, key), _PLACE)
+
+
+def _text(value: Any, budget: Budget, key: Key) -> str:
+    text = _spelling(value.value if isinstance(value, enum.Enum) else value)
+    if text is None:
+        fix = "Pass a table as `data=`." if key[:1] == ("data",) else "Use text, numbers, lists and dicts."
+        raise fault(_PLACE, key, f"a config cannot hold this {type(value).__name__}. {fix}")
+    budget.spend(_PLACE, len(key), values=0, size=len(text))
+    return storable(text)
+
+
+def _spelling(value: Any) -> str | None:
+    if type(value).__name__ == "bool":  # NumPy's too, without importing it
+        return str(value).lower()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, str | numbers.Number | datetime.date):
+        with suppress(ValueError):  # an integer too long to print
+            return str(value)
+    return None

@@ -1,0 +1,21 @@
+"""How large a config may be: above what people write, and low enough that a refusal is quick."""
+
+# Of a config together with the files that it extends, its aliases expanded.
+SIZE = 1_000_000
+VALUES = 20_000
+NESTING = 20
+FILES = 10
+
+NAME_LENGTH = 2_000
+PROSE_LENGTH = 20_000
+
+BANDS = 100
+CLASSES = 1_000
+GATES = 200
+MODELS = 50
+REPLICATES = 20_000
+REVIEWERS = 50
+SLICE_COLUMNS = 5
+SLICES = 50
+THRESHOLDS = 50
+USE_CASES = 20

@@ -1,0 +1,25 @@
+"""Pieces of messages that show what the user typed, without its secrets."""
+
+import difflib
+import json
+from collections.abc import Iterable
+
+from reportgen.config.secrets import redact
+
+_LONGEST_VALUE = 80
+_MOST_CHOICES = 12
+
+
+def quote(text: str) -> str:
+    safe = redact(text)  # before cutting: half a URL may no longer look like one
+    return json.dumps(safe[:_LONGEST_VALUE] + "…" * (len(safe) > _LONGEST_VALUE), ensure_ascii=False)
+
+
+def suggest(typed: str, choices: Iterable[str]) -> str:
+    """A sentence that names the nearest choice, or else lists them."""
+    names = list(choices)
+    folded = {name.casefold()[:_LONGEST_VALUE]: name for name in names}
+    if nearest := difflib.get_close_matches(typed.casefold()[:_LONGEST_VALUE], folded, n=1):
+        return f"Did you mean {quote(folded[nearest[0]])}?"
+    more = f" and {len(names) - _MOST_CHOICES} more" * (len(names) > _MOST_CHOICES)
+    return f"Choose from {', '.join(map(quote, names[:_MOST_CHOICES]))}{more}."
