@@ -1,0 +1,35 @@
+"""Which reader a file gets."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from reportgen.data.readers.files import File
+from reportgen.data.readers.names import quoted
+from reportgen.data.readers.tables import Request, Table
+
+# The module of each extension or `format`. It has `tables(file, request)`, and is imported when first used.
+READERS = {
+    **dict.fromkeys(["csv", "tsv", "tab", "psv", "txt"], "delimited"),
+    **dict.fromkeys(["parquet", "pq", "parq"], "parquet"),
+    **dict.fromkeys(["arrow", "feather", "ipc", "arrows"], "feather"),
+    **dict.fromkeys(["json", "jsonl", "ndjson"], "records"),
+    **dict.fromkeys(["excel", "xlsx", "xlsm", "xlsb", "xls", "ods"], "workbook"),
+}
+
+
+def check_format(request: Request) -> str | None:
+    typed = request.source.format
+    name = typed and typed.lower().lstrip(".")
+    if typed is not None and name not in READERS:
+        raise request.fault(
+            "format", f"unknown format {quoted(typed)}. Use csv, parquet, arrow, json or xlsx."
+        )
+    return name
+
+
+def tables_of(file: File, request: Request) -> Sequence[Table]:
+    reader = READERS.get(check_format(request) or file.extension(), "delimited")
+    if request.source.sheet is not None and reader != "workbook":
+        raise request.fault("sheet", f"{file.name} is not a workbook. Remove this key.")
+    tables: Sequence[Table] = import_module(f"{__package__}.{reader}").tables(file, request)
+    return tables

@@ -1,0 +1,82 @@
+"""Finds the needed columns, and the header row, by name."""
+
+import difflib
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.data.readers.columns import Need
+from reportgen.errors import ReportgenError
+
+HEADER_ROWS = 200  # the header is looked for in this many rows from the top
+_LISTED = 20
+_QUOTED_LENGTH = 80
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
+
+
+def quoted(text: str) -> str:
+    """The user's text for a message: short, on one line, and harmless to a terminal."""
+    short = text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…"
+    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in short) + '"'
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return ", ".join(map(quoted, names[:_LISTED])) + more
+
+
+def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
+    folded = {fold(name): name for name in names if name}
+    if close := difflib.get_close_matches(fold(typed), list(folded), n=1):
+        return f"Did you mean {quoted(folded[close[0]])}?"
+    return f"Its {noun} are {listed(list(folded.values()))}." if folded else f"It has no {noun}."
+
+
+def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
+    """Where each needed column is. An optional one that is absent is left out."""
+    folded = [fold(column) for column in columns]
+    found = {}
+    for need in needs:
+        name = fold(need.column)
+        alike = [position for position, column in enumerate(folded) if column == name]
+        matches = [position for position in alike if columns[position] == need.column] or alike
+        if len(matches) > 1:
+            places = " and ".join(f"{p + 1} ({quoted(columns[p])})" for p in matches[:2])
+            raise ReportgenError(
+                f"{need.asked_by}: the column {quoted(need.column)} is repeated in {source}, "
+                f"as columns {places}. Rename or remove one of them."
+            )
+        if matches:
+            found[need] = matches[0]
+        elif not need.optional:
+            hint = suggestion(need.column, columns, "columns")
+            raise ReportgenError(f"{need.asked_by}: no column {quoted(need.column)} in {source}. {hint}")
+    return found
+
+
+def names_found(needs: Sequence[Need], row: Sequence[str]) -> int:
+    return len({fold(need.column) for need in needs} & set(map(fold, row)))
+
+
+def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:
+    """The first row with the most needed names or, when none shows, the first as wide as the table."""
+    found = [names_found(needs, row) for row in rows]
+    if any(found):
+        return found.index(max(found))
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    width = usual([count for count in filled if count > 1])
+    # R and pandas leave the first column unnamed, so a header may be one short. A title is seldom all words.
+    for index, (row, count) in enumerate(zip(rows, filled, strict=True)):
+        numeric = any(cell.strip()[:1].isdigit() for cell in row)
+        unnamed_first = count == width - 1 and count > 1 and not numeric
+        if count >= max(width, 1) or (unnamed_first and filled[index + 1 : index + 2] >= [width]):
+            return index
+    return 0
+
+
+def usual(counts: Sequence[int]) -> int:
+    """The commonest count, and of those the largest."""
+    return max(((times, count) for count, times in Counter(counts).items()), default=(0, 0))[1]
