@@ -17,10 +17,10 @@ _EXPECTED = {
     "bool": "true or false",
     "dict": "a mapping such as {{key: value}}",
     "model": "a mapping such as {{key: value}}",
-    "greater_than": "a number above {gt}",
-    "greater_than_equal": "a number of at least {ge}",
-    "less_than": "a number below {lt}",
-    "less_than_equal": "a number of at most {le}",
+    "greater_than": "a number above {gt:.16g}",
+    "greater_than_equal": "a number of at least {ge:.16g}",
+    "less_than": "a number below {lt:.16g}",
+    "less_than_equal": "a number of at most {le:.16g}",
     "literal_error": "one of {expected}",
 }
 _FIX_FOR_MISSING = {
