@@ -57,6 +57,9 @@ def _sources(config: Config) -> Faults:
 
 
 def _source(key: Key, source: Source) -> Faults:
+    if source.url and "://" not in source.url and "${" not in source.url:
+        # Its value is not shown: a password cannot be told from the rest.
+        yield (*key, "url"), "is not a URL. Write it as in postgresql://user:${PASSWORD}@host/database."
     if source.url and not source.query:
         yield (*key, "url"), "is for a database, and needs a `query`. Give the URL of a file as `path`."
     if source.query and not source.url:

@@ -9,10 +9,10 @@ from reportgen.config.tree import Node
 
 _FILE_OPTIONS = {"format", "sheet", "delimiter", "decimal", "encoding"}
 _OPTIONS_OF_EXTENSION = {
-    **dict.fromkeys(["csv", "tsv", "txt"], ("decimal", "encoding")),
+    **dict.fromkeys(["csv", "tsv", "tab", "psv", "txt"], ("decimal", "encoding")),
     **dict.fromkeys(["json", "jsonl", "ndjson"], ("encoding",)),
     **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], ("sheet", "decimal")),
-    **dict.fromkeys(["parquet", "pq", "arrow", "feather", "ipc"], ()),
+    **dict.fromkeys(["parquet", "pq", "parq", "arrow", "arrows", "feather", "ipc"], ()),
 }
 
 

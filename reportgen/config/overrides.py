@@ -9,11 +9,10 @@ from typing import Any, get_origin
 from reportgen.config.from_yaml import is_unset, parse_yaml
 from reportgen.config.merge import merge
 from reportgen.config.origin import Key, Place, dotted
-from reportgen.config.secrets import redact
 from reportgen.config.settings import Config, Source
 from reportgen.config.shapes import field_shapes, is_settings, item_shape, known_key, spell_out
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
-from reportgen.config.wording import quote
+from reportgen.config.wording import quote, without_secrets
 
 _SET = Place("--set", Path())
 _STEP = re.compile(r"\[([0-9]{1,9})\]|\.([^.\[]+)")
@@ -76,10 +75,10 @@ def publishable(value: Any, key: Key = ()) -> Any:
     """Plain settings without secrets or the output folder."""
     if isinstance(value, dict):
         kept = {name: item for name, item in value.items() if (*key, name) != ("output", "dir")}
-        return {redact(name): publishable(item, (*key, name)) for name, item in kept.items()}
+        return {without_secrets(name): publishable(item, (*key, name)) for name, item in kept.items()}
     if isinstance(value, list):
         return [publishable(item, (*key, i)) for i, item in enumerate(value)]
-    return value if value is None else redact(value)
+    return value if value is None else without_secrets(value)
 
 
 def _parse_key(typed: str) -> tuple[Key, Any]:

@@ -42,44 +42,55 @@ class Settings(BaseModel):
 class Source(Settings):
     shorthand = "path"
 
-    path: Text | None = Field(None, description="A file, folder, glob or URL.")
-    format: Name | None = Field(None, description="The file's format, where its extension does not say.")
-    sheet: Name | None = Field(None, description="The sheet of a workbook.")
-    delimiter: Delimiter | None = Field(None, description="The character between fields, or `tab`.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    encoding: Encoding = Field("utf-8", description="The encoding of a text file.")
-    url: Text | None = Field(None, description="A database, as a SQLAlchemy URL. Needs `query`.")
-    query: Text | None = Field(None, description="The SQL query that returns the rows.")
-    timeout: Positive = Field(30, le=86_400, description="Seconds to wait for a server.")
-    where: dict[str, str] = Field({}, description="Column to value: only rows that hold them all are used.")
+    path: Text | None = Field(default=None, description="A file, folder, glob or URL.")
+    format: Name | None = Field(
+        default=None, description="The file's format, where its extension does not say."
+    )
+    sheet: Name | None = Field(default=None, description="The sheet of a workbook.")
+    delimiter: Delimiter | None = Field(default=None, description="The character between fields, or `tab`.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    encoding: Encoding = Field(default="utf-8", description="The encoding of a text file.")
+    url: Text | None = Field(default=None, description="A database, as a SQLAlchemy URL. Needs `query`.")
+    query: Text | None = Field(default=None, description="The SQL query that returns the rows.")
+    timeout: Positive = Field(default=30, le=86_400, description="Seconds to wait for a server.")
+    where: dict[str, str] = Field(
+        default={}, description="Column to value: only rows that hold them all are used."
+    )
 
 
 class Labels(Settings):
-    positive: Name | None = Field(None, description="Binary, required: the class to be found, after `map`.")
-    map: dict[str, Name] = Field({}, description="Value in the file to class. Many may map to one.")
+    positive: Name | None = Field(
+        default=None, description="Binary, required: the class to be found, after `map`."
+    )
+    map: dict[str, Name] = Field(default={}, description="Value in the file to class. Many may map to one.")
     classes: tuple[Name, ...] = Field(
-        (), max_length=limits.CLASSES, description="The allowed classes, in display order."
+        default=(), max_length=limits.CLASSES, description="The allowed classes, in display order."
     )
 
 
 class Model(Settings):
-    name: Name = Field("", description="The name in the report. By default, the column's name.")
-    score: Name | None = Field(None, description="Binary: a column where higher means more likely positive.")
+    name: Name = Field(default="", description="The name in the report. By default, the column's name.")
+    score: Name | None = Field(
+        default=None, description="Binary: a column where higher means more likely positive."
+    )
     scores: dict[Name, Name] = Field(
-        {}, max_length=limits.CLASSES, description="Multiclass: class to the column of its scores."
+        default={}, max_length=limits.CLASSES, description="Multiclass: class to the column of its scores."
     )
-    prediction: Name | None = Field(None, description="The column of predicted classes or numbers.")
+    prediction: Name | None = Field(default=None, description="The column of predicted classes or numbers.")
     probability: bool | None = Field(
-        None, description="Whether the scores are probabilities. By default, they are if all lie in [0, 1]."
+        default=None,
+        description="Whether the scores are probabilities. By default, they are if all lie in [0, 1].",
     )
-    thresholds: Thresholds | None = Field(None, description="Replaces `thresholds` for this model.")
-    data: Source | None = Field(None, description="This model's own predictions, joined on `id`.")
-    fit: Prose | None = Field(None, description="A formula such as `y ~ a + C(b)`, to fit a reference model.")
+    thresholds: Thresholds | None = Field(default=None, description="Replaces `thresholds` for this model.")
+    data: Source | None = Field(default=None, description="This model's own predictions, joined on `id`.")
+    fit: Prose | None = Field(
+        default=None, description="A formula such as `y ~ a + C(b)`, to fit a reference model."
+    )
 
 
 class Split(Settings):
-    train: Share = Field(0.8, description="The share of the rows to fit on.")
-    strata: Name | None = Field(None, description="The column to stratify the split on.")
+    train: Share = Field(default=0.8, description="The share of the rows to fit on.")
+    strata: Name | None = Field(default=None, description="The column to stratify the split on.")
 
 
 class Costs(Settings):
@@ -91,12 +102,14 @@ class UseCase(Settings):
     """One goal: a threshold, limits (`at_least` and `at_most` combine), costs, or a metric to maximize."""
 
     name: Name = Field(description="The name in the report and in gates.")
-    note: Prose | None = Field(None, description="Your words, in place of the general advice.")
-    threshold: FiniteFloat | None = Field(None, description="A fixed threshold.")
-    at_least: MetricLimits = Field({}, description="Metric to the lowest value that will do.")
-    at_most: MetricLimits = Field({}, description="Metric to the highest value that will do.")
-    costs: Costs | None = Field(None, description="Takes the threshold with the lowest total cost.")
-    maximize: Metric | None = Field(None, description="Takes the threshold where this metric is highest.")
+    note: Prose | None = Field(default=None, description="Your words, in place of the general advice.")
+    threshold: FiniteFloat | None = Field(default=None, description="A fixed threshold.")
+    at_least: MetricLimits = Field(default={}, description="Metric to the lowest value that will do.")
+    at_most: MetricLimits = Field(default={}, description="Metric to the highest value that will do.")
+    costs: Costs | None = Field(default=None, description="Takes the threshold with the lowest total cost.")
+    maximize: Metric | None = Field(
+        default=None, description="Takes the threshold where this metric is highest."
+    )
 
 
 class Slice(Settings):
@@ -107,7 +120,7 @@ class Slice(Settings):
         min_length=1, max_length=limits.SLICE_COLUMNS, description="One column, or several to intersect."
     )
     bands: Bands | None = Field(
-        None,
+        default=None,
         description="How many quantile bands to cut a numeric column into, or 0 for none. "
         "By default, 4 where it has over 20 values.",
     )
@@ -117,94 +130,135 @@ class Time(Settings):
     shorthand = "column"
 
     column: Name = Field(description="The column of dates or times.")
-    every: Literal["day", "week", "month", "quarter"] = Field("month", description="The length of a period.")
-    format: Name | None = Field(None, description="A pattern such as `%d/%m/%Y`, for ambiguous dates.")
+    every: Literal["day", "week", "month", "quarter"] = Field(
+        default="month", description="The length of a period."
+    )
+    format: Name | None = Field(
+        default=None, description="A pattern such as `%d/%m/%Y`, for ambiguous dates."
+    )
 
 
 class Intervals(Settings):
-    level: float = Field(0.95, ge=0.5, lt=1, description="The confidence level.")
+    level: float = Field(default=0.95, ge=0.5, lt=1, description="The confidence level.")
     replicates: int = Field(
-        2000, ge=0, le=limits.REPLICATES, description="Bootstrap replicates, or 0 for no bootstrap intervals."
+        default=2000,
+        ge=0,
+        le=limits.REPLICATES,
+        description="Bootstrap replicates, or 0 for no bootstrap intervals.",
     )
 
 
 class Gate(Settings):
     metric: Metric = Field(description="The metric to judge.")
-    at_least: FiniteFloat | None = Field(None, description="The lowest value that passes.")
-    at_most: FiniteFloat | None = Field(None, description="The highest value that passes.")
-    model: Name | None = Field(None, description="The model to judge. By default, the first.")
-    threshold: FiniteFloat | None = Field(None, description="Binary: the threshold to judge at.")
-    use_case: Name | None = Field(None, description="Binary: judge at this use case's threshold.")
-    label: Name | None = Field(None, alias="class", description="Multiclass: the class to judge.")
-    average: Average | None = Field(None, description="Multiclass: the average to judge.")
-    slice: Slice | None = Field(None, description="Every group of this slice must pass. It joins `slices`.")
-    versus: Name | None = Field(
-        None, description="Judge the difference from another model, from `previous`, or from a results.json."
+    at_least: FiniteFloat | None = Field(default=None, description="The lowest value that passes.")
+    at_most: FiniteFloat | None = Field(default=None, description="The highest value that passes.")
+    model: Name | None = Field(default=None, description="The model to judge. By default, the first.")
+    threshold: FiniteFloat | None = Field(default=None, description="Binary: the threshold to judge at.")
+    use_case: Name | None = Field(default=None, description="Binary: judge at this use case's threshold.")
+    label: Name | None = Field(default=None, alias="class", description="Multiclass: the class to judge.")
+    average: Average | None = Field(default=None, description="Multiclass: the average to judge.")
+    slice: Slice | None = Field(
+        default=None, description="Every group of this slice must pass. It joins `slices`."
     )
-    confident: bool = Field(False, description="Judge the interval's bound in place of the estimate.")
+    versus: Name | None = Field(
+        default=None,
+        description="Judge the difference from another model, from `previous`, or from a results.json.",
+    )
+    confident: bool = Field(default=False, description="Judge the interval's bound in place of the estimate.")
 
 
 class About(Settings):
-    owner: Name | None = Field(None, description="Who answers for the model.")
-    version: Name | None = Field(None, description="The model's version.")
-    intended_use: Prose | None = Field(None, description="What the model is for.")
-    limitations: Prose | None = Field(None, description="What it is not for.")
+    owner: Name | None = Field(default=None, description="Who answers for the model.")
+    version: Name | None = Field(default=None, description="The model's version.")
+    intended_use: Prose | None = Field(default=None, description="What the model is for.")
+    limitations: Prose | None = Field(default=None, description="What it is not for.")
     reviewers: tuple[Name, ...] = Field(
-        (), max_length=limits.REVIEWERS, description="The names for the sign-off block."
+        default=(), max_length=limits.REVIEWERS, description="The names for the sign-off block."
     )
 
 
 class Output(Settings):
-    dir: Name | None = Field(None, description="By default, `output/<config's name>` beside the config.")
+    dir: Name | None = Field(
+        default=None, description="By default, `output/<config's name>` beside the config."
+    )
     formats: Annotated[tuple[Format, ...], Distinct] = Field(
-        ("html", "pdf"), description="What to write beside results.json, metrics.csv and curves.csv."
+        default=("html", "pdf"), description="What to write beside results.json, metrics.csv and curves.csv."
     )
-    paper: Literal["A4", "Letter"] = Field("A4", description="The PDF's page size.")
-    logo: Name | None = Field(None, description="An image file for page one.")
-    accent: str = Field("#1f5f8b", pattern=r"^#[0-9a-fA-F]{6}$", description="The accent colour, in quotes.")
+    paper: Literal["A4", "Letter"] = Field(default="A4", description="The PDF's page size.")
+    logo: Name | None = Field(default=None, description="An image file for page one.")
+    accent: str = Field(
+        default="#1f5f8b", pattern=r"^#[0-9a-fA-F]{6}$", description="The accent colour, in quotes."
+    )
     sections: Annotated[tuple[Name, ...], Distinct] | None = Field(
-        None, description="The sections to show, in order. By default, all that have something to say."
+        default=None,
+        description="The sections to show, in order. By default, all that have something to say.",
     )
-    notes: dict[Name, Prose] = Field({}, description="Section to your words, shown under it.")
-    templates: Name | None = Field(None, description="A folder of templates that replace the built-in ones.")
+    notes: dict[Name, Prose] = Field(default={}, description="Section to your words, shown under it.")
+    templates: Name | None = Field(
+        default=None, description="A folder of templates that replace the built-in ones."
+    )
 
 
 class Config(Settings):
-    title: Name | None = Field(None, description="The report's title.")
+    title: Name | None = Field(default=None, description="The report's title.")
     task: Task = Field(description="What the models predict.")
-    data: Source | None = Field(None, description="The predictions. Not needed with a table from Python.")
+    data: Source | None = Field(
+        default=None, description="The predictions. Not needed with a table from Python."
+    )
     truth: Name = Field(description="The column of true classes or values.")
-    unit: Name | None = Field(None, description="Regression: the truth's unit, for the commentary.")
-    labels: Labels = Field(Labels.model_construct(), description="The classes, and how the file spells them.")
-    id: Name | None = Field(None, description="The column that identifies a row, and joins models' own data.")
-    cluster: Name | None = Field(None, description="A column whose equal values are resampled together.")
-    weight: Name | None = Field(None, description="A column of sampling weights. Only their ratios matter.")
-    count: Name | None = Field(None, description="A column that says how many cases each row stands for.")
+    unit: Name | None = Field(default=None, description="Regression: the truth's unit, for the commentary.")
+    labels: Labels = Field(
+        default=Labels.model_construct(), description="The classes, and how the file spells them."
+    )
+    id: Name | None = Field(
+        default=None, description="The column that identifies a row, and joins models' own data."
+    )
+    cluster: Name | None = Field(
+        default=None, description="A column whose equal values are resampled together."
+    )
+    weight: Name | None = Field(
+        default=None, description="A column of sampling weights. Only their ratios matter."
+    )
+    count: Name | None = Field(
+        default=None, description="A column that says how many cases each row stands for."
+    )
     models: tuple[Model, ...] = Field(
         min_length=1, max_length=limits.MODELS, description="The models. The first is the one under review."
     )
-    split: Split = Field(Split.model_construct(), description="How rows are divided for a model with `fit`.")
+    split: Split = Field(
+        default=Split.model_construct(), description="How rows are divided for a model with `fit`."
+    )
     thresholds: Thresholds | None = Field(
-        None,
+        default=None,
         description="Binary: a row is predicted positive when its score is at least the threshold. "
         "By default 0.2, 0.5 and 0.8 for probabilities, and the quartiles for other scores.",
     )
     use_cases: tuple[UseCase, ...] = Field(
-        (), max_length=limits.USE_CASES, description="Binary: the jobs that need a threshold."
+        default=(), max_length=limits.USE_CASES, description="Binary: the jobs that need a threshold."
     )
-    slices: tuple[Slice, ...] = Field((), max_length=limits.SLICES, description="Groups to report on.")
-    min_group: int = Field(5, ge=1, lt=2**63, description="Groups of fewer rows are pooled as `(other)`.")
-    folds: Slice | None = Field(None, description="The column or columns that name cross-validation folds.")
-    time: Time | None = Field(None, description="Reports the metrics by period.")
-    intervals: Intervals = Field(Intervals.model_construct(), description="The confidence intervals.")
-    seed: int = Field(0, ge=0, lt=2**63, description="Seeds the bootstrap and the split.")
+    slices: tuple[Slice, ...] = Field(
+        default=(), max_length=limits.SLICES, description="Groups to report on."
+    )
+    min_group: int = Field(
+        default=5, ge=1, lt=2**63, description="Groups of fewer rows are pooled as `(other)`."
+    )
+    folds: Slice | None = Field(
+        default=None, description="The column or columns that name cross-validation folds."
+    )
+    time: Time | None = Field(default=None, description="Reports the metrics by period.")
+    intervals: Intervals = Field(default=Intervals.model_construct(), description="The confidence intervals.")
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Seeds the bootstrap and the split.")
     gates: tuple[Gate, ...] = Field(
-        (), max_length=limits.GATES, description="Criteria that decide the verdict and the exit code."
+        default=(), max_length=limits.GATES, description="Criteria that decide the verdict and the exit code."
     )
-    history: Name | None = Field(None, description="A folder that keeps each run, for trends and `previous`.")
-    about: About = Field(About.model_construct(), description="Facts about the model, for reviewers.")
-    output: Output = Field(Output.model_construct(), description="What is written, where, and how it looks.")
-    scheduler: Name | None = Field(None, description="The address of a Dask scheduler.")
+    history: Name | None = Field(
+        default=None, description="A folder that keeps each run, for trends and `previous`."
+    )
+    about: About = Field(default=About.model_construct(), description="Facts about the model, for reviewers.")
+    output: Output = Field(
+        default=Output.model_construct(), description="What is written, where, and how it looks."
+    )
+    scheduler: Name | None = Field(default=None, description="The address of a Dask scheduler.")
 
     _origin: Origin = PrivateAttr(default_factory=Origin)
 

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
 
 from reportgen.config.secrets import redact
@@ -10,8 +11,15 @@ _LONGEST_VALUE = 80
 _MOST_CHOICES = 12
 
 
+def without_secrets(text: str) -> str:
+    """Redacts each URL within prose or SQL, and keeps the words around it."""
+    if re.match(r"[\w+]+://|\$\{", text):  # all of it may be a location, with a space in its password
+        return redact(text)
+    return re.sub(r"[^\s'\"]+", lambda word: redact(word[0]), text) if "://" in text else text
+
+
 def quote(text: str) -> str:
-    safe = redact(text)  # before cutting: half a URL may no longer look like one
+    safe = without_secrets(text)  # before cutting: half a URL may no longer look like one
     return json.dumps(safe[:_LONGEST_VALUE] + "…" * (len(safe) > _LONGEST_VALUE), ensure_ascii=False)
 
 

@@ -89,6 +89,7 @@ def test_a_dict_that_holds_itself_is_refused():
         f"task: {URL}",
         f"extends: {URL}",
         "password: *hunter2",
+        "data: {url: 'Driver=x;PWD=hunter2', query: q}",
         "seed: https://localhost/p.csv?token=hunter2",
     ],
 )
@@ -112,6 +113,12 @@ def test_no_secret_reaches_the_record(load):
     assert config.models[0].data.url == URL
     assert config.data.path.endswith("hunter2")
     assert "hunter2" not in repr([config, config.origin.document, config.origin.overrides])
+
+
+def test_the_record_keeps_the_text_around_a_url(load):
+    config = load("", "data.url=sqlite://", f"data.query=select * from link('{URL}'); -- why? a@b")
+    recorded = config.origin.document["data"]["query"]
+    assert recorded == "select * from link('postgresql://localhost/db'); -- why? a@b"
 
 
 def test_variables_are_recorded_unexpanded(load, monkeypatch):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.config import Source
+from reportgen.data.readers.formats import READERS
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,11 @@ def test_data_keeps_the_reading_options_that_still_apply(load, old, path, kept):
     config = load(f"data: {old}", data=path)
     assert config.data == Source(path=path, **kept)
     assert load(f"data: {old}", *config.origin.overrides).data == config.data
+
+
+@pytest.mark.parametrize("extension", sorted(READERS.keys() - {"excel"}))
+def test_every_extension_that_can_be_read_replaces_a_stated_format(load, extension):
+    assert load("data: {path: a.dat, format: csv}", data=f"b.{extension}").data.format is None
 
 
 def test_a_database_in_place_of_a_file(load):
