@@ -1,13 +1,14 @@
 """What the data stage hands on: clean rows as arrays, and the facts about them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, Literal, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Ints, Summary
+from reportgen.arrays import Additive, Floats, Ints, Summary
 from reportgen.data.readers.columns import Fingerprint
 
 OTHER = "(other)"
@@ -25,7 +26,7 @@ class Predictions:
 
 @dataclass(frozen=True)
 class Rows:
-    """At least one usable row. Nothing in it is missing or infinite."""
+    """At least one usable row. Nothing in it is missing or infinite, and nothing may be changed."""
 
     start: int  # how many used cases come before these in the whole data set, counting `count`
     classes: Ints | None  # the truth; in a binary task 1 is positive
@@ -42,19 +43,26 @@ class Rows:
         return len(truth)
 
     def take(self, index: Ints | slice) -> "Rows":
-        def pick(column: NDArray[np.generic] | None):  # type: ignore[no-untyped-def]
-            return None if column is None else column[..., index]
+        return _columnwise([self], lambda columns: columns[0][..., index])
 
-        return Rows(
-            self.start,
-            pick(self.classes),
-            pick(self.values),
-            tuple(Predictions(pick(m.scores), pick(m.classes), pick(m.values)) for m in self.models),
-            pick(self.weight),
-            pick(self.count),
-            pick(self.cluster),
-            tuple(codes[index] for codes in self.groups),
-        )
+    @staticmethod
+    def joined(pieces: Sequence["Rows"]) -> "Rows":
+        """Batches that follow one another, as one."""
+        return pieces[0] if len(pieces) == 1 else _columnwise(pieces, partial(np.concatenate, axis=-1))
+
+
+def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -> Rows:
+    """Applies `merge` to the pieces' arrays, column by column."""
+
+    def walk(same: Sequence[Any]) -> Any:
+        first = same[0]
+        if isinstance(first, Rows | Predictions):
+            return type(first)(*(walk([getattr(one, field.name) for one in same]) for field in fields(first)))
+        if isinstance(first, tuple):
+            return tuple(map(walk, zip(*same, strict=True)))
+        return merge(same) if isinstance(first, np.ndarray) else first
+
+    return cast(Rows, walk(pieces))
 
 
 @dataclass(frozen=True)
@@ -93,7 +101,7 @@ class ModelFacts:
 
 
 @dataclass(frozen=True)
-class RowCounts:
+class RowCounts(Additive):
     """In cases, so a `count` of 3 is three rows. read = used + excluded + training + filtered."""
 
     read: int

@@ -1,0 +1,105 @@
+"""Cuts a numeric column at its quantiles, into bands whose names say exactly which rows are in them."""
+
+from dataclasses import dataclass
+from decimal import ROUND_FLOOR, Context, Decimal
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats, Ints
+
+MAX_CELLS = 2**14
+LEEWAY = 0.01  # of a band's rows: how far a cut may move to reach a rounder number
+SIGN = np.uint64(1 << 63)
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The cases at each value, the same however the rows were split.
+
+    Past MAX_CELLS values, those that differ only in their last `shift` bits share a cell.
+    """
+
+    cells: NDArray[np.uint64]
+    cases: Floats
+    shift: int
+    low: float
+    high: float
+    whole: bool
+
+    @staticmethod
+    def of(numbers: Floats, cases: Ints | None) -> "Histogram":
+        present = ~np.isnan(numbers)
+        numbers = numbers[present]
+        bits = numbers.view(np.uint64)
+        keys = np.where(bits & SIGN, ~bits, bits | SIGN)  # in the order of the numbers
+        cells = _merged(keys, None if cases is None else cases[present].astype(np.float64), 0)
+        low, high = float(numbers.min(initial=np.inf)), float(numbers.max(initial=-np.inf))
+        return Histogram(*cells, low, high, bool((numbers == np.floor(numbers)).all()))
+
+    def __add__(self, other: "Histogram") -> "Histogram":
+        shift = max(self.shift, other.shift)
+        keys = np.concatenate([side.cells >> np.uint64(shift - side.shift) for side in (self, other)])
+        cells = _merged(keys, np.concatenate([self.cases, other.cases]), shift)
+        return Histogram(
+            *cells, min(self.low, other.low), max(self.high, other.high), self.whole and other.whole
+        )
+
+    def values(self) -> Floats:
+        """The least that each cell can hold."""
+        keys = self.cells << np.uint64(self.shift)
+        return np.maximum(np.where(keys & SIGN, keys ^ SIGN, ~keys).view(np.float64), self.low)
+
+    def cuts(self, bands: int) -> list[float]:
+        """The least value of each band after the first. Ties may leave fewer bands than were asked for."""
+        values, below = self.values(), np.cumsum(self.cases)[:-1]
+        if not len(below):
+            return []
+        size, cuts = self.cases.sum() / bands, set()
+        for band in range(1, bands):
+            miss = np.abs(below - band * size)
+            gaps = np.flatnonzero(miss <= LEEWAY * size).tolist() or [int(miss.argmin())]
+            cuts.add(_roundest(float(values[gaps[0]]), float(values[gaps[-1] + 1])))
+        return sorted({float(np.ceil(cut)) for cut in cuts} if self.whole else cuts)
+
+    def band_names(self, cuts: list[float]) -> list[str]:
+        if not cuts or (self.whole and max(-self.low, self.high) < 2**53):
+            ends = zip([self.low, *cuts], [*(cut - 1 for cut in cuts), self.high], strict=True)
+            return [
+                _written(low) if low == high else f"{_written(low)} to {_written(high)}" for low, high in ends
+            ]
+        written = [_written(cut) for cut in cuts]
+        inner = [f"{low} to under {high}" for low, high in pairwise(written)]
+        return [f"under {written[0]}", *inner, f"{written[-1]} and over"]
+
+
+def _merged(
+    keys: NDArray[np.uint64], cases: Floats | None, shift: int
+) -> tuple[NDArray[np.uint64], Floats, int]:
+    if not len(keys):
+        return keys, np.zeros(0), shift
+    if cases is None:
+        keys, cases = np.sort(keys), np.ones(len(keys))
+    else:
+        order = np.argsort(keys, kind="stable")
+        keys, cases = keys[order], cases[order]
+    # Neighbours stay apart until the highest bit in which they differ is dropped.
+    differences = keys[1:] ^ keys[:-1]
+    drop = 0
+    if np.count_nonzero(differences) >= MAX_CELLS:
+        drop = int(np.partition(differences, -MAX_CELLS)[-MAX_CELLS]).bit_length()
+    starts = np.concatenate([[0], np.flatnonzero(differences >> np.uint64(drop)) + 1])
+    return keys[starts] >> np.uint64(drop), np.add.reduceat(cases, starts), shift + drop
+
+
+def _roundest(above: float, most: float) -> float:
+    """The number with the fewest digits that is over `above` and at most `most`."""
+    if above < 0 <= most:
+        return 0.0
+    rounded = (float(Context(digits, ROUND_FLOOR).plus(Decimal(repr(most)))) for digits in range(1, 18))
+    return next((number for number in rounded if number > above), most)
+
+
+def _written(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")

@@ -1,0 +1,88 @@
+"""Checks a model formula, and rewrites it so that none of the user's text reaches formulaic.
+
+formulaic evaluates the parts of a formula as Python. It gets only the names v0, v1... and the operators.
+"""
+
+import re
+from dataclasses import dataclass
+
+from reportgen.config.settings import Config
+from reportgen.data.labels import label_key
+from reportgen.data.texts import quoted
+
+NAME = r"`[^`]+`|(?:[^\W\d]|\.)[\w.]*"
+TOKEN = re.compile(
+    rf"\s*(?:C\(\s*(?P<factor>{NAME})\s*\)|(?P<column>{NAME})|(?P<intercept>[01])(?![\w.])|(?P<sign>[-+:*()]))"
+)
+MAX_VARIABLES = 200
+MAX_CROSSINGS = 10  # each * can double the terms
+SYNTAX = (
+    "A formula holds column names, + - : * and C(), as in `fare ~ C(pclass) + sex * age`. "
+    "Put a name with spaces in backticks, and compute anything else in the data."
+)
+
+
+@dataclass(frozen=True)
+class Variable:
+    column: str
+    categorical: bool  # written in C(); a column of text is categorical without it
+
+    def __str__(self) -> str:
+        return f"C({self.column})" if self.categorical else self.column
+
+
+@dataclass(frozen=True)
+class Formula:
+    variables: tuple[Variable, ...]
+    terms: str  # the right-hand side, with v0 for the first variable
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(variable.column for variable in self.variables))
+
+    @staticmethod
+    def of(config: Config, model: int) -> "Formula":
+        try:
+            return _parse(config.models[model].fit or "", config.truth)
+        except ValueError as problem:
+            raise config.origin.fault(("models", model, "fit"), str(problem)) from None
+
+
+def _parse(typed: str, truth: str) -> Formula:
+    sides = re.fullmatch(r"\s*(`[^`]+`|[^~]*?)\s*~(.*\S)\s*", typed, re.DOTALL)
+    if sides is None:
+        raise ValueError(f"{quoted(typed)} needs a ~ with predictors after it. {SYNTAX}")
+    if sides[1] and label_key(sides[1].strip("`")) != label_key(truth):
+        raise ValueError(
+            f"the formula predicts {quoted(sides[1])}, but the truth is {quoted(truth)}. Put that before the ~."
+        )
+    variables: dict[Variable, str] = {}
+    terms, position, right = [], 0, sides[2]
+    while position < len(right):
+        token = TOKEN.match(right, position)
+        if token is None or token["column"] == ".":
+            raise ValueError(f"cannot read {quoted(right[position:].strip())}. {SYNTAX}")
+        position = token.end()
+        if name := token["factor"] or token["column"]:
+            variable = Variable(name.strip("`"), categorical=bool(token["factor"]))
+            terms.append(variables.setdefault(variable, f"v{len(variables)}"))
+        else:
+            terms.append(token["intercept"] or token["sign"])
+    if any(label_key(variable.column) == label_key(truth) for variable in variables):
+        raise ValueError(f"the truth, {quoted(truth)}, cannot predict itself. Remove it from after the ~.")
+    if not _well_formed(terms):
+        raise ValueError(f"cannot read {quoted(right.strip())}. {SYNTAX}")
+    if len(variables) > MAX_VARIABLES or terms.count("*") > MAX_CROSSINGS:
+        raise ValueError(
+            f"a formula may have {MAX_VARIABLES} columns and {MAX_CROSSINGS} * signs. Use fewer."
+        )
+    return Formula(tuple(variables), " ".join(terms))
+
+
+def _well_formed(terms: list[str]) -> bool:
+    """Operands and operators alternate, so that nothing is a call."""
+    shape = "".join("v" if term[0] in "v01" else term for term in terms)
+    sum_of_terms, brackets = r"-?v([-+:*]v)*", 1
+    while brackets:
+        shape, brackets = re.subn(rf"\({sum_of_terms}\)", "v", shape)
+    return re.fullmatch(sum_of_terms, shape) is not None
