@@ -1,0 +1,148 @@
+"""The text of a first config: guesses with their reasons, and next steps as comments."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+import yaml
+
+from reportgen.starter import naming
+from reportgen.starter.class_scores import add_up_to_one
+from reportgen.starter.guess import Guesses
+from reportgen.starter.naming import is_named
+from reportgen.starter.survey import Column
+
+_HEADER = """\
+# A first config, written by `reportgen init`. Check each line marked "guess", then `reportgen run` it.
+# `reportgen check` tests your edits against the data.
+"""
+_NEXT_STEPS = {
+    "binary": [
+        "thresholds: [0.2, 0.5, 0.8]",
+        "use_cases:",
+        "  - {name: Screening, at_least: {recall: 0.95}}",
+        "  - {name: Lowest cost, costs: {fp: 1, fn: 5}}",
+    ],
+    "multiclass": [],
+    "regression": ["unit: kg"],
+}
+_COMMENT_COLUMN = 32
+_MOST_GROUPS = 20
+_MOST_SUGGESTED = 3
+
+
+def draft(location: str, note: str, guesses: Guesses, columns: Sequence[Column]) -> str:
+    """`note` is a comment on the data's location."""
+    folds = [column for column in columns if _names_folds(column)]
+    used = {guesses.truth.value, guesses.prediction, guesses.score, *guesses.scores.values(), *folds}
+    spare = [column for column in columns if column not in used and column.name != ".config"]
+    lines = [
+        _HEADER,
+        _guessed(f"task: {guesses.task.value}", guesses.task.reason),
+        *_data(location, note, columns),
+        _guessed(f"truth: {_scalar(guesses.truth.value.name)}", guesses.truth.reason),
+        *_labels(guesses),
+        *_model(guesses, spare),
+    ]
+    if folds:
+        lines.append(_guessed(f"folds: {_names(folds)}", "these name cross-validation folds"))
+    lines += ["", '# To go further, remove the "# " before a key and adjust it.']
+    lines += [f"# {line}" for line in _suggestions(guesses, spare)]
+    return "\n".join(lines) + "\n"
+
+
+def _data(location: str, note: str, columns: Sequence[Column]) -> Iterator[str]:
+    tried = next((sorted(c.labels.values()) for c in columns if c.name == ".config"), [])
+    if len(tried) < 2:
+        yield _commented(f"data: {_scalar(location)}", note)
+        return
+    yield "data:"
+    yield _commented(f"  path: {_scalar(location)}", note)
+    yield "  where:"
+    reason = f"the first of {len(tried)} tuning candidates, which must not be pooled"
+    yield _guessed(f"    .config: {_scalar(tried[0])}", f"{reason}; the last is {_scalar(tried[-1])}")
+
+
+def _labels(guesses: Guesses) -> Iterator[str]:
+    if guesses.classes:
+        yield "labels:"
+        if guesses.positive:
+            yield _guessed(f"  positive: {_scalar(guesses.positive.value)}", guesses.positive.reason)
+        yield _guessed(f"  classes: {_list(guesses.classes)}", "the labels found; any other is an error")
+
+
+def _model(guesses: Guesses, spare: Sequence[Column]) -> Iterator[str]:
+    yield "models:"
+    lines = []
+    if guesses.score:
+        lines.append(
+            _guessed(f"    score: {_scalar(guesses.score.name)}", "higher means more likely positive")
+        )
+        lines.append(_probability(guesses.score.is_share, "all lie between 0 and 1"))
+    elif guesses.scores:
+        lines.append(_guessed("    scores:", "these columns are named for the classes"))
+        lines += [
+            f"      {_scalar(label)}: {_scalar(column.name)}" for label, column in guesses.scores.items()
+        ]
+        lines.append(_probability(add_up_to_one(guesses.scores.values()), "add up to 1"))
+    if guesses.prediction:
+        lines.append(_guessed(f"    prediction: {_scalar(guesses.prediction.name)}", "by its name"))
+    yield from (line if i else line.replace("    ", "  - ", 1) for i, line in enumerate(lines))
+
+    if guesses.task.value != "multiclass":
+        key = "score" if guesses.task.value == "binary" else "prediction"
+        rivals = [c for c in spare if c.is_continuous and is_named(c.name, *naming.SCORE, *naming.PREDICTION)]
+        for column in rivals[:_MOST_SUGGESTED]:
+            yield _commented(f"  # - {key}: {_scalar(column.name)}", "another model, to compare with")
+
+
+def _probability(holds: bool, test: str) -> str:
+    return _guessed(
+        f"    probability: {str(holds).lower()}", f"the scores {'' if holds else 'do not '}{test}"
+    )
+
+
+def _suggestions(guesses: Guesses, spare: Sequence[Column]) -> Iterator[str]:
+    yield "title: Model review"
+    if guesses.task.value != "binary" or guesses.score:
+        yield from _NEXT_STEPS[guesses.task.value]
+    for key, pattern in {"id": naming.ID, "weight": naming.WEIGHT, "time": naming.TIME}.items():
+        varied = (c for c in spare if is_named(c.name, pattern) and len(c.labels) != 1)
+        if column := next(varied, None):
+            yield f"{key}: {_scalar(column.name)}"
+    groups = [c for c in spare if 2 <= len(c.labels) <= _MOST_GROUPS and not c.is_continuous]
+    if groups := [c for c in groups if not is_named(c.name, naming.ID, naming.TIME)][:_MOST_SUGGESTED]:
+        yield f"slices: {_list(column.name for column in groups)}"
+    metric = "r2" if guesses.task.value == "regression" else "roc_auc" if guesses.score else "accuracy"
+    yield "gates:"
+    yield f"  - {{metric: {metric}, at_least: 0.8}}"
+
+
+def _names_folds(column: Column) -> bool:
+    is_resample = column.name in ("id", "id2") and all(
+        re.fullmatch(naming.RESAMPLE_LABEL, key) for key in column.labels
+    )
+    return len(column.labels) > 1 and (is_resample or is_named(column.name, naming.FOLD))
+
+
+def _guessed(line: str, reason: str) -> str:
+    return _commented(line, f"guess: {reason}")
+
+
+def _commented(line: str, comment: str) -> str:
+    return f"{line:{_COMMENT_COLUMN - 2}}  # {comment}" if comment else line
+
+
+def _names(columns: Sequence[Column]) -> str:
+    return _scalar(columns[0].name) if len(columns) == 1 else _list(column.name for column in columns)
+
+
+def _list(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(_scalar, texts))}]"
+
+
+def _scalar(text: str) -> str:
+    """On one line, and in quotes unless every YAML reader would take it as this text."""
+    if re.fullmatch(r"[\w./][\w./-]*", text) and text[0] not in "0123456789" and yaml.safe_load(text) == text:
+        return text
+    return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf).rstrip("\n")

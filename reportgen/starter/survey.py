@@ -1,0 +1,111 @@
+"""What each column of a source holds. Every row is seen, since a file may be sorted by class."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.config import Origin, Source, limits
+from reportgen.config.origin import Place
+from reportgen.data.labels import label_key, plain
+from reportgen.data.readers import Batch, Need, open_source, peek
+from reportgen.data.readers.numbers import BadNumberError, as_numbers, shown_mark
+from reportgen.data.scores import ROUNDING
+from reportgen.data.texts import MISSING_WORDS
+
+_ORIGIN = Origin(places={(): Place("init", Path())})
+_KEY = ("data",)
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    spellings: dict[str, str] = field(default_factory=dict)  # by label key; empty once there are too many
+    counts: Counter[str] = field(default_factory=Counter)
+    has_many_values: bool = False
+    has_text: bool = False
+    has_fractions: bool = False
+    lowest: float = math.inf
+    highest: float = -math.inf
+    total: float = 0
+    numbers: int = 0
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {key: label for key, label in self.spellings.items() if key not in MISSING_WORDS}
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.numbers > 0 and not self.has_text
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.is_numeric and (self.has_fractions or self.has_many_values)
+
+    @property
+    def is_share(self) -> bool:
+        return self.is_numeric and self.lowest >= -ROUNDING and self.highest <= 1 + ROUNDING
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.numbers
+
+    def add(self, texts: pa.StringArray) -> None:
+        if not self.has_many_values:
+            self._add_labels(texts.drop_null().value_counts())
+        if not self.has_text:
+            self._add_numbers(texts)
+
+    def _add_labels(self, counted: pa.StructArray) -> None:
+        is_countless = len(counted) > 2 * limits.CLASSES  # even allowing for other spellings
+        for entry in [] if is_countless else counted.to_pylist():
+            key = label_key(entry["values"])
+            self.spellings.setdefault(key, plain(entry["values"]))
+            self.counts[key] += entry["counts"]
+        if is_countless or len(self.labels) > limits.CLASSES:
+            self.has_many_values, self.spellings = True, {}
+
+    def _add_numbers(self, texts: pa.StringArray) -> None:
+        try:
+            numbers = as_numbers(texts, lambda: shown_mark(texts) or ".", "decimal")
+        except BadNumberError:
+            self.has_text = True
+            return
+        numbers = numbers[~np.isnan(numbers)]
+        self.has_fractions |= bool((numbers != np.floor(numbers)).any())
+        self.lowest = float(numbers.min(initial=self.lowest))
+        self.highest = float(numbers.max(initial=self.highest))
+        self.total += float(numbers.sum())
+        self.numbers += len(numbers)
+
+
+def survey(source: Source) -> list[Column]:
+    """The columns that hold anything."""
+    columns = [Column(name) for name in peek(source, _ORIGIN, _KEY, rows=1)]
+    for batch in _batches(source, [Need(column.name, "text", "init") for column in columns]):
+        for column in columns:
+            column.add(batch.texts[column.name])
+    return [column for column in columns if column.labels or column.has_many_values]
+
+
+def mean_by_label(source: Source, labels: Column, numbers: Column) -> dict[str, float]:
+    """By label key."""
+    totals: dict[str, np.ndarray] = {}
+    for batch in _batches(source, [Need(labels.name, "label", "init"), Need(numbers.name, "number", "init")]):
+        coded, values = batch.labels[labels.name], batch.numbers[numbers.name]
+        codes = coded.indices.fill_null(-1).to_numpy()
+        for code, label in enumerate(coded.dictionary.to_pylist()):
+            own = values[(codes == code) & ~np.isnan(values)]
+            if len(own):
+                totals[label_key(label)] = totals.get(label_key(label), 0) + np.array([own.sum(), len(own)])
+    return {key: total / count for key, (total, count) in totals.items()}
+
+
+def _batches(source: Source, needs: list[Need]) -> Iterator[Batch]:
+    with open_source(source, needs, _ORIGIN, _KEY) as opened:
+        for part in opened.parts:
+            yield from part.batches()

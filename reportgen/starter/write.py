@@ -1,0 +1,69 @@
+"""`reportgen init`: a commented config that runs, from a predictions file."""
+
+import os
+import re
+from pathlib import Path
+
+from reportgen.config import Source
+from reportgen.config.secrets import redact
+from reportgen.config.tree import storable
+from reportgen.errors import ReportgenError
+from reportgen.starter.files import create
+
+_BY_HAND = """\
+Name the columns `truth` and `prediction` (or `score`), or write a config such as:
+
+task: binary    # or multiclass, or regression
+data: FILE
+truth: COLUMN
+labels: {positive: CLASS}
+models:
+  - score: COLUMN    # or prediction: COLUMN"""
+
+
+def write_starter(data: str, out: Path | None = None) -> Path:
+    """Returns the config's path: `out`, or one in the working directory that is named for the data."""
+    # These import Arrow, which listing and copying the examples can do without.
+    from reportgen.data.readers.names import listed
+    from reportgen.starter.draft import draft
+    from reportgen.starter.guess import NoGuessError, guess
+    from reportgen.starter.survey import survey
+
+    if not data.strip():
+        raise ReportgenError("Name the predictions file, as in `reportgen init predictions.csv`.")
+    data = storable(data)
+    shown = redact(data)
+    out = out or Path(f"{_stem(shown)}.yaml")
+    taken = ReportgenError(f"{out} already exists, and was left as it is. Choose another name with --out.")
+    if os.path.lexists(out):
+        raise taken
+    source = Source(path=data)
+    columns = survey(source)
+    if not columns:
+        raise ReportgenError(f"{shown} has no rows, so there is nothing to guess from. Check the export.")
+    try:
+        guesses = guess(source, columns)
+    except NoGuessError as what:
+        found = listed([column.name for column in columns])
+        raise ReportgenError(f"{shown}: cannot tell {what}. Its columns are {found}.\n{_BY_HAND}") from None
+    if not create(out, draft(*_location(data, out), guesses, columns).encode()):
+        raise taken
+    return out
+
+
+def _stem(location: str) -> str:
+    """Of the file without its extensions or, for a glob, of its folder."""
+    name = next((step for step in reversed(Path(location).parts) if not re.search(r"[*?$]", step)), "")
+    return Path(re.sub(r"(?i)\.(gz|bz2|xz|zst|lz4|zip)$", "", name)).stem.strip(".") or "report"
+
+
+def _location(data: str, out: Path) -> tuple[str, str]:
+    """What the config says of its data, and a comment on that."""
+    if redact(data) != data:
+        return "${DATA_URL}", "set this variable to the URL, which may hold a secret and so is not saved"
+    if "://" in data or data.startswith(("${", "~/")):
+        return data, ""
+    # ".." leaves a linked folder by its real parent, so folders are resolved. A linked file keeps its name.
+    path, folder = Path(data).parent.resolve() / Path(data).name, out.parent.resolve()
+    relative = os.path.relpath(path, folder) if path.drive == folder.drive else path
+    return Path(relative).as_posix(), "relative to this file"

@@ -1,0 +1,38 @@
+import pytest
+
+from reportgen.config import load_config
+from reportgen.data import open_dataset
+from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.starter import copy_example, example_names
+
+
+def test_the_names():
+    kinds = ["comparison", "mass", "nightly", "reference", "species"]
+    assert example_names() == ["penguins", *(f"penguins-{kind}" for kind in kinds)]
+
+
+@pytest.mark.parametrize("name", example_names())
+def test_a_copied_example_reads_all_its_penguins(tmp_path, name):
+    path = copy_example(name, tmp_path / "demo")
+    assert path == tmp_path / "demo" / f"{name}.yaml"
+    with open_dataset(load_config(path)) as dataset:
+        assert (dataset.facts.rows.read, dataset.facts.rows.excluded) == (333, 0)
+
+
+def test_an_edited_file_stays_and_a_missing_one_returns(tmp_path):
+    path = copy_example("penguins", tmp_path)
+    path.write_text("mine")
+    (tmp_path / "penguins.csv").unlink()
+    assert copy_example("penguins", tmp_path).read_text() == "mine"
+    assert (tmp_path / "penguins.csv").read_text().startswith("penguin_id,")
+
+
+def test_an_unknown_name(tmp_path):
+    with pytest.raises(ReportgenError, match='Did you mean "penguins-mass"'):
+        copy_example("penguin-mass", tmp_path)
+
+
+def test_a_folder_that_cannot_be_made(tmp_path):
+    (tmp_path / "demo").write_text("mine")
+    with pytest.raises(UnavailableError, match="cannot write here"):
+        copy_example("penguins", tmp_path / "demo")
