@@ -43,7 +43,7 @@ class Coded:
             return Coded(texts, codes, sizes)
         kept = np.flatnonzero(sizes)
         renumbered = Coded(texts, codes, sizes).spread((np.cumsum(sizes > 0) - 1).astype(codes.dtype))
-        return Coded([texts[code] for code in kept], renumbered, sizes[kept])
+        return Coded([texts[code] for code in kept.tolist()], renumbered, sizes[kept])
 
     @staticmethod
     def of_labels(labels: pa.DictionaryArray) -> "Coded":

@@ -107,7 +107,8 @@ def _binary(layout: Layout, found: _Found) -> list[Label]:
             f"a binary task has two classes, not {classes}. Map them to two, or set `task: multiclass`.",
         )
     others = [label for label in found.ranked() if label != positive]
-    if not named and positive not in found.labels.values():
+    vouched = vocabulary.declared or positive.name in vocabulary.targets.values()
+    if not vouched and positive not in found.labels.values():
         _check_absent_positive(layout, found, [found.name(label) for label in others])
     order = [next(iter(named + others), Label(f"not {positive.name}", known=True)), positive]
     fix = "Map it to one of the two in `labels.map`, or set `task: multiclass`."
@@ -180,15 +181,15 @@ def _refuse_ambiguous(truth: str, found: _Found) -> None:
                 truth,
                 text,
                 f"{quoted(text)} may be a class or a missing value. Labels found: {found.listed(truth)}. "
-                "List the classes in `labels.classes`: with it to keep these rows, or without it to exclude them.",
+                "List the classes in `labels.classes`: with it to keep its rows, without to exclude them.",
             )
 
 
 def too_many_classes(layout: Layout) -> ReportgenError:
     return layout.config.origin.fault(
         ("truth",),
-        f"the truth and the predictions hold over {MAX_CLASSES:,} different labels, which is the limit for classes. "
-        "Check the columns: a probability goes in `score`, and a predicted number needs `task: regression`.",
+        f"the truth and the predictions hold over {MAX_CLASSES:,} different labels, which is the limit. "
+        "Check the columns: a probability goes in `score`, and a number needs `task: regression`.",
     )
 
 

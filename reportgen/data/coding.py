@@ -1,8 +1,7 @@
 """From chunks to `Rows`, once the classes and the groups are settled."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -23,23 +22,18 @@ class Coding:
     classes: Classes
     groups: tuple[Groups, ...]
     cluster: str | None
-    starts: tuple[int, ...]  # the used cases before each part
 
     def summarize(
-        self, summarize: Callable[[Rows], Summary], part: int, chunks: Iterable[Chunk]
+        self, summarize: Callable[[Rows], Summary], starts: Sequence[int], part: int, chunks: Iterable[Chunk]
     ) -> Summary | None:
-        return reduce(add, map(summarize, self._coded(part, chunks)), None)
-
-    def listed(self, part: int, chunks: Iterable[Chunk]) -> list[Rows]:
-        return list(self._coded(part, chunks))
-
-    def _coded(self, part: int, chunks: Iterable[Chunk]) -> Iterator[Rows]:
-        start = self.starts[part]
+        """`starts` holds the used cases before each part."""
+        start, total = starts[part], None
         for chunk in chunks:
             screened = screen(chunk, self.layout)
             if screened.used.size:
-                yield self._rows(screened.used, start)
+                total = add(total, summarize(self._rows(screened.used, start)))
                 start += screened.counts.used
+        return total
 
     def _rows(self, chunk: Chunk, start: int) -> Rows:
         config = self.layout.config

@@ -1,6 +1,6 @@
 """Opens the data of a config: reads it once for the facts, then hands on its rows as often as asked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -40,9 +40,10 @@ class Streamed:
     facts: Facts
     passes: Passes
     coding: Coding
+    starts: tuple[int, ...]
 
     def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
-        summaries = self.passes.each_part(partial(self.coding.summarize, summarize))
+        summaries = self.passes.each_part(partial(self.coding.summarize, summarize, self.starts))
         return cast(Summary, reduce(add, summaries, None))
 
 
@@ -50,7 +51,7 @@ class Streamed:
 def open_dataset(
     config: Config, table: object | None = None, progress: Progress | None = None
 ) -> Iterator[Dataset]:
-    """`table` stands in for the config's data. `progress` gets a pass's stored rows so far, and their total."""
+    """`table` stands in for the config's data. `progress` gets a pass's lines so far, and their total."""
     with ExitStack() as stack:
         yield _prepare(Layout(config), table, progress, stack)
 
@@ -62,21 +63,16 @@ def _prepare(layout: Layout, table: object | None, progress: Progress | None, st
     survey, starts = _survey(passes, layout, aside)
     classes = _classes(passes, layout, survey)
     cluster = ROW_COLUMN if survey.original_rows and survey.original_rows.repeats else config.cluster
-    fits: dict[int, Fit] = {}
+    fits: Mapping[int, Fit] = {}
     if layout.formulas:
-        fitted = fit_models(Chunk.joined(passes.chunks()), layout, classes, cluster)
-        layout.models = tuple(fitted.columns.get(n, columns) for n, columns in enumerate(layout.models))
-        passes, aside, fits = (
-            Passes(Threads.holding(fitted.test), config),
-            aside + fitted.aside,
-            dict(fitted.fits),
-        )
+        fitted = fit_models(Chunk.joined(passes.runner.held or ()), layout, classes, cluster)
+        layout, aside, fits = layout.with_columns(fitted.columns), aside + fitted.aside, fitted.fits
+        passes = Passes(Threads.holding(fitted.test), config)
         survey, starts = _survey(passes, layout, aside)
     models = tuple(_model_facts(layout, survey, n, fits.get(n)) for n in range(len(layout.models)))
-    coding = Coding(layout, classes, _groups(passes, layout, survey), cluster, starts)
-    counts, held = aside + survey.rows, passes.runner.held is not None
-    repeated_ids = _repeated_ids(passes, layout, config.id) if held and config.id else None
-    rows = Rows.joined([rows for part in passes.each_part(coding.listed) for rows in part]) if held else None
+    coding = Coding(layout, classes, _groups(passes, layout, survey), cluster)
+    counts, held = aside + survey.rows, passes.runner.held
+    rows = _all_rows(passes, coding, survey.lines) if held else None
     facts = Facts(
         replace(counts, reasons={reason: n for reason, n in counts.reasons.items() if n}),
         survey.lines,
@@ -84,10 +80,10 @@ def _prepare(layout: Layout, table: object | None, progress: Progress | None, st
         models,
         tuple(groups.grouping for groups in coding.groups),
         cluster,
-        repeated_ids,
+        _repeated_ids(held, layout, config.id) if held and config.id else None,
         tuple(dict.fromkeys(source.fingerprint() for source in opened)),
     )
-    return Streamed(facts, passes, coding) if rows is None else Held(facts, rows)
+    return Streamed(facts, passes, coding, starts) if rows is None else Held(facts, rows)
 
 
 def _survey(passes: Passes, layout: Layout, aside: RowCounts) -> tuple[Survey, tuple[int, ...]]:
@@ -146,10 +142,13 @@ def _count_groups(drafts: dict[int, Draft], layout: Layout, chunk: Chunk) -> dic
         raise changed_error(layout.config) from unknown
 
 
-def _repeated_ids(passes: Passes, layout: Layout, column: str) -> int:
-    def hashed(chunk: Chunk) -> list[object]:
-        ids = screen(chunk, layout).used.texts[column]
-        return [hashes(as_ids(ids))[~is_missing(ids)]]
+def _all_rows(passes: Passes, coding: Coding, lines: int) -> Rows:
+    starts = [0] * len(passes.runner.held or ())
+    batches = passes.each_part(partial(coding.summarize, lambda rows: rows, starts))
+    return Rows.gathered((rows for rows in batches if rows is not None), lines)
 
-    ordered = np.sort(np.concatenate(passes.fold(hashed)))  # type: ignore[arg-type]
+
+def _repeated_ids(chunks: Sequence[Chunk], layout: Layout, column: str) -> int:
+    columns = (screen(chunk, layout).used.texts[column] for chunk in chunks)
+    ordered = np.sort(np.concatenate([hashes(as_ids(ids))[~is_missing(ids)] for ids in columns]))
     return int(np.count_nonzero(ordered[1:] == ordered[:-1]))

@@ -9,7 +9,7 @@ from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 
 from reportgen.arrays import Bools, Floats
-from reportgen.data.chunks import Chunk, Coded
+from reportgen.data.chunks import Chunk
 from reportgen.data.formula import SYNTAX, Formula, Variable
 from reportgen.data.naming import Namer, Numbers
 from reportgen.data.numerals import open_question, readings, style_among
@@ -40,8 +40,8 @@ def design_of(formula: Formula, chunk: Chunk, training: Bools, test: Bools, deci
         ]
         if not 0 < sum(widths) <= MAX_TERMS or sum(widths) * chunk.size > MAX_CELLS:
             raise ValueError(
-                f"the model has {sum(widths):,.0f} coefficients for {chunk.size:,} rows. A fit needs from 1 to "
-                f"{MAX_TERMS}, and at most {MAX_CELLS:,} for rows times coefficients. Use other terms, or fewer rows."
+                f"the model has {sum(widths):,.0f} coefficients for {chunk.size:,} rows. A fit takes 1 to "
+                f"{MAX_TERMS}, and up to {MAX_CELLS:,} for rows times coefficients. Change the terms."
             )
         fitted = terms.get_model_matrix(frame[training], context={}, output="numpy")
         tested = fitted.model_spec.get_model_matrix(frame[test], context={})
@@ -75,7 +75,7 @@ def _predictor(
         return numbers[style], []
     named = (Numbers(style) if style else Namer()).name_rows(texts)
     levels = sorted(set(named.take(np.flatnonzero(training)).texts), key=natural)
-    _check_levels(column, named, levels)
+    _check_levels(column, levels)
     position = {level: n for n, level in enumerate(levels)}
     codes = named.apply(lambda text: position.get(text, -1), np.int32)
     if (unseen := test & (codes < 0)).any():
@@ -83,19 +83,19 @@ def _predictor(
         raise chunk.fault(
             row,
             column,
-            f"{quoted(named.texts[named.codes[row]])} occurs in no training row, so the fit has no coefficient for it. "
-            f"Merge rare values, set `split.strata` to {quoted(column)}, or remove the column from the formula.",
+            f"{quoted(named.texts[named.codes[row]])} occurs in no training row, so the fit has no "
+            "coefficient for it. Merge rare values, or remove the column from the formula.",
         )
     return pd.Categorical.from_codes(codes, range(len(levels))), levels
 
 
-def _check_levels(column: str, named: Coded, levels: list[str]) -> None:
+def _check_levels(column: str, levels: list[str]) -> None:
     if len(levels) < 2:
         raise ValueError(
             f"column {quoted(column)} has one value in the training rows. Remove it from the formula."
         )
     if len(levels) > MAX_TERMS:
         raise ValueError(
-            f"column {quoted(column)} is read as categories, such as {quoted(max(named.texts, key=natural))}, and has "
-            f"{len(levels):,}. The limit is {MAX_TERMS}. Merge them, or, if it is numbers, blank the text in it."
+            f"column {quoted(column)} is read as {len(levels):,} categories, such as {quoted(levels[-1])}, "
+            f"and the limit is {MAX_TERMS}. Merge them or, if the column is numbers, blank the text in it."
         )

@@ -54,7 +54,7 @@ def _parse(typed: str, truth: str) -> Formula:
         raise ValueError(f"{quoted(typed)} needs a ~ with predictors after it. {SYNTAX}")
     if sides[1] and label_key(sides[1].strip("`")) != label_key(truth):
         raise ValueError(
-            f"the formula predicts {quoted(sides[1])}, but the truth is {quoted(truth)}. Put that before the ~."
+            f"the formula predicts {quoted(sides[1])}, not the truth. Put {quoted(truth)} before the ~."
         )
     variables: dict[Variable, str] = {}
     terms, position, right = [], 0, sides[2]

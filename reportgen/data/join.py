@@ -60,7 +60,7 @@ def _identified(
         raise chunk.fault(
             row,
             column,
-            f"the id {quoted(ids[row].as_py())} is repeated; it first occurs at {chunk.cell(int(codes[row]), column)}. "
+            f"the id {quoted(ids[row].as_py())} is repeated from {chunk.cell(int(codes[row]), column)}. "
             "To join a model's own data, each file needs one row for each id.",
         )
     return chunk, ids, blank
@@ -106,8 +106,8 @@ def _check_truth(main: Chunk, own: Chunk, found: Ints, layout: Layout) -> None:
         raise own.fault(
             found[row],
             truth,
-            f"{_shown(own, truth, int(found[row]))} disagrees with {_shown(main, truth, row)} for the same id at "
-            f"{main.cell(row, truth)}. Check that `id` means the same in both files, or remove this file's truth.",
+            f"{_shown(own, truth, int(found[row]))} disagrees with {_shown(main, truth, row)} for the same "
+            f"id at {main.cell(row, truth)}. Check that `id` means the same in both files.",
         )
 
 

@@ -1,6 +1,7 @@
 """Which columns the config needs, and what each one is for."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -51,6 +52,11 @@ class Layout:
     def key(self, model: int, column: str) -> str:
         """Sets the columns of a model's own file apart from the main file's, which may share their names."""
         return f"{column}\0{model}" if self.config.models[model].data else column
+
+    def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "Layout":
+        layout = copy(self)
+        layout.models = tuple(fitted.get(n, columns) for n, columns in enumerate(self.models))
+        return layout
 
     def needs(self) -> list[Need]:
         config = self.config

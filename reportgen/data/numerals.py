@@ -58,7 +58,8 @@ def _parsed(texts: pa.StringArray, style: str) -> Floats:
     if style != "point":
         texts = pc.replace_substring(texts, ",", "." if style == "comma" else "")
     numbers[present] = values_of(texts.cast(pa.float64()), np.float64)
-    return numbers + 0.0  # without negative zeros
+    numbers += 0.0  # so that there is no negative zero
+    return numbers
 
 
 def _all_match(texts: pa.StringArray, pattern: str) -> bool:

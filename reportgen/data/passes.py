@@ -42,7 +42,7 @@ class Runner(Protocol):
     """Where the work is done. `advance` takes the lines done since it was last called."""
 
     @property
-    def held(self) -> Sequence[Sequence[Chunk]] | None: ...
+    def held(self) -> Sequence[Chunk] | None: ...
 
     def run(
         self, work: Work[Summary], advance: Callable[[int], None]
@@ -66,11 +66,14 @@ def work_on(work: Work[Summary], position: int, chunks: Iterable[Chunk]) -> Done
 
 
 class Threads:
-    """Works on this machine, two parts at a time. The first pass keeps the chunks unless they are too many."""
+    """Works on this machine, two parts at a time.
+
+    The first pass keeps the chunks unless they are too many. From then on, each chunk is a part.
+    """
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = parts
-        self.held: list[list[Chunk]] | None = None
+        self.held: list[Chunk] | None = None
         self._keeping: list[list[Chunk]] | None = [[] for _ in parts]
         self._lines = self._bytes = 0
         self._lock = Lock()
@@ -78,7 +81,7 @@ class Threads:
     @staticmethod
     def holding(chunk: Chunk) -> "Threads":
         threads = Threads([])
-        threads.held = [[chunk]]
+        threads.held = [chunk]
         return threads
 
     @property
@@ -92,7 +95,7 @@ class Threads:
 
         def task(position: int) -> Done[Summary]:
             if self.held:  # which cannot change, so there is nothing to note
-                return Done(work(position, self.held[position]), None)
+                return Done(work(position, [self.held[position]]), None)
             with closing(self._read(position, stop, advance)) as chunks:
                 return work_on(work, position, chunks)
 
@@ -107,7 +110,8 @@ class Threads:
                     yield running.popleft().result()
             finally:
                 stop.set()
-        self.held = self.held or self._keeping
+        if self._keeping is not None and not self.held:
+            self.held = [chunk for part in self._keeping for chunk in part]
 
     def _read(
         self, position: int, stop: Event, advance: Callable[[int], None]
@@ -165,10 +169,6 @@ class Passes:
 
     def fold(self, summarize: Callable[[Chunk], Summary]) -> Summary | None:
         return reduce(add, self.each_part(partial(fold_chunks, summarize)), None)
-
-    def chunks(self) -> list[Chunk]:
-        """Of data that is held."""
-        return [chunk for part in self.runner.held or () for chunk in part]
 
 
 def fold_chunks(

@@ -1,8 +1,8 @@
 """What the data stage hands on: clean rows as arrays, and the facts about them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import partial
+from itertools import chain
 from typing import Any, Literal, Protocol, cast
 
 import numpy as np
@@ -46,9 +46,17 @@ class Rows:
         return _columnwise([self], lambda columns: columns[0][..., index])
 
     @staticmethod
-    def joined(pieces: Sequence["Rows"]) -> "Rows":
-        """Batches that follow one another, as one."""
-        return pieces[0] if len(pieces) == 1 else _columnwise(pieces, partial(np.concatenate, axis=-1))
+    def gathered(batches: Iterator["Rows"], lines: int) -> "Rows":
+        """The batches as one of `lines` rows. Each can be freed as soon as it is copied."""
+        first = next(batches)
+        if len(first) == lines:
+            return first
+        whole = _columnwise([first], lambda same: np.empty((*same[0].shape[:-1], lines), same[0].dtype))
+        done = 0
+        for batch in chain([first], batches):
+            _columnwise([whole.take(slice(done, done + len(batch))), batch], lambda same: np.copyto(*same))
+            done += len(batch)
+        return whole
 
 
 def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -> Rows:
@@ -68,7 +76,7 @@ def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -
 @dataclass(frozen=True)
 class Grouping:
     kind: Literal["slice", "folds", "time"]
-    name: str  # the column; for an intersection, the columns joined by " × "
+    name: str  # the column; for an intersection, the columns joined by a times sign
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
 
 

@@ -89,7 +89,9 @@ class Workers:
         staffed = time.monotonic()
         while True:
             with suppress(TimeoutError):
-                return future.result(timeout=1)
+                future.exception(timeout=1)
+            if future.done():
+                return future.result()
             if self.client.status == "running" and self.client.nthreads():
                 staffed = time.monotonic()
             elif time.monotonic() - staffed > PATIENCE:

@@ -72,9 +72,9 @@ def check_thresholds(config: Config, n: int) -> None:
             )
             raise config.origin.fault(
                 key,
-                f"the threshold {threshold:g} is outside [0, 1], but the scores of {quoted(config.models[n].name)} "
-                f"are probabilities. {fix}. For other scores, set `probability: false` on the model, "
-                "or give each model its own `thresholds`.",
+                f"the threshold {threshold:g} is outside [0, 1], but the scores of "
+                f"{quoted(config.models[n].name)} are probabilities. {fix}. For other scores, set "
+                "`probability: false` on the model, or give each model its own `thresholds`.",
             )
 
 
