@@ -16,7 +16,7 @@ from reportgen.data.readers.buffers import mask_of
 from reportgen.data.texts import abridged, distinct
 
 # The time of day and its zone are dropped: a row belongs to the day that is written in it.
-ZONE = r"\s*(Z|UTC|GMT|[A-Z]{1,4}T)?\s*([+-]\d{2}(:?\d{2})?)?"
+ZONE = r"(\s*(Z|UTC|[A-Z]{1,4}T))?(\s*[+-]\d{2}(:?\d{2})?)?"
 CLOCK = rf"(T|,?\s+(at\s+)?)\d{{1,2}}:\d{{2}}(:\d{{2}}([.,]\d+)?)?(\s*[AaPp]\.?[Mm]\.?)?{ZONE}"
 CLOCK_FORMAT = re.compile(rf"(T|,?\s+(at\s+)?)%-?[HI]:%M(:%S([.,]%f)?)?(\s*%p)?{ZONE}(\s*%[zZ])*")
 ISO_DAY = r"^\d{4}-\d{2}-\d{2}([T ]\d|$)"
@@ -78,6 +78,9 @@ def settle_order(texts: Iterable[str], time: Time) -> str:
         raise ValueError(
             f"no one order of day and month fits all its dates, such as {shown}. Write them all one way."
         )
+    years = {order: len({day[order].year for day in days.values()}) for order in orders}
+    if years.get("ymd", 0) > min(years.values()):  # 25/03/26 and 14/04/26 are not eleven years apart
+        orders.remove("ymd")
     for text, day in days.items():
         if len(meanings := {day[order] for order in orders}) > 1:
             either = " or ".join(f"{d.day} {d:%B %Y}" for d in sorted(meanings))

@@ -66,10 +66,11 @@ class Workers:
         self, work: Work[Summary], advance: Callable[[int], None]
     ) -> Generator[Done[Summary], None, None]:
         from distributed import KilledWorker
+        from distributed.protocol.pickle import dumps  # which takes closures too
 
         running: deque[Any] = deque()
         # As bytes, Dask neither searches them for its own keys nor fails in the scheduler on loading them.
-        packed = pickle.dumps(work)
+        packed = dumps(work)
         try:
             ahead = TASKS_A_THREAD * max(sum(self.client.nthreads().values()), 2)
             for position, part in enumerate(self.parts):
