@@ -42,6 +42,12 @@ class Rows:
         assert truth is not None
         return len(truth)
 
+    def cases(self, index: Ints | None = None) -> int:
+        """How many cases these rows, or some of them, stand for."""
+        if self.count is None:
+            return len(self if index is None else index)
+        return int(self.count[slice(None) if index is None else index].sum())
+
     def take(self, index: Ints | slice) -> "Rows":
         return _columnwise([self], lambda columns: columns[0][..., index])
 
