@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from reportgen.arrays import Ints
+from reportgen.config.limits import CLASSES
 from reportgen.data.chunks import Chunk, Coded, code_type
 from reportgen.data.labels import Label, Vocabulary, label_key, plain
 from reportgen.data.layout import Layout
 from reportgen.data.texts import MISSING_WORDS, listing, natural, quoted, suggestion
 from reportgen.errors import ReportgenError
 
-MAX_CLASSES = 1000
+MAX_SPELLINGS = 10 * CLASSES
 SYNONYMS = ({"1", "true", "t", "yes", "y"}, {"0", "false", "f", "no", "n"})
 
 Tallies: TypeAlias = Mapping[str, Mapping[str, int]]  # column -> text -> cases
@@ -162,7 +163,7 @@ def _multiclass(layout: Layout, found: _Found) -> list[Label]:
     else:
         _refuse_ambiguous(config.truth, found)
         order = sorted({*order, *found.used}, key=lambda label: natural(found.name(label)))
-    if len(order) > MAX_CLASSES:
+    if len(order) > CLASSES:
         raise too_many_classes(layout)
     if len(order) < 2:
         problem = f"the data has only one class, {quoted(found.name(order[0]))}."
@@ -188,7 +189,7 @@ def _refuse_ambiguous(truth: str, found: _Found) -> None:
 def too_many_classes(layout: Layout) -> ReportgenError:
     return layout.config.origin.fault(
         ("truth",),
-        f"the truth and the predictions hold over {MAX_CLASSES:,} different labels, which is the limit. "
+        f"the truth and the predictions hold over {CLASSES:,} different labels, which is the limit. "
         "Check the columns: a probability goes in `score`, and a number needs `task: regression`.",
     )
 

@@ -9,14 +9,13 @@ from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 
 from reportgen.arrays import Bools, Floats
-from reportgen.data.chunks import Chunk
-from reportgen.data.formula import SYNTAX, Formula, Variable
-from reportgen.data.naming import Namer, Numbers
+from reportgen.data.chunks import Chunk, Coded
+from reportgen.data.formula import MAX_TERMS, SYNTAX, Formula, Variable
+from reportgen.data.naming import MOST_UNBANDED, Namer, Numbers
 from reportgen.data.numerals import open_question, readings, style_among
 from reportgen.data.scores import LARGEST_VALUE
-from reportgen.data.texts import natural, quoted
+from reportgen.data.texts import NUMBER, is_missing, natural, quoted
 
-MAX_TERMS = 500
 MAX_CELLS = 200_000_000
 
 
@@ -45,7 +44,7 @@ def design_of(formula: Formula, chunk: Chunk, training: Bools, test: Bools, deci
             )
         fitted = terms.get_model_matrix(frame[training], context={}, output="numpy")
         tested = fitted.model_spec.get_model_matrix(frame[test], context={})
-    except FormulaicError:
+    except (FormulaicError, RecursionError):
         raise ValueError(f"cannot make terms of this formula. {SYNTAX}") from None
 
     def renamed(factor: re.Match[str]) -> str:
@@ -74,6 +73,8 @@ def _predictor(
             )
         return numbers[style], []
     named = (Numbers(style) if style else Namer()).name_rows(texts)
+    if not variable.categorical:
+        _refuse_stray_text(chunk, column, named)
     levels = sorted(set(named.take(np.flatnonzero(training)).texts), key=natural)
     _check_levels(column, levels)
     position = {level: n for n, level in enumerate(levels)}
@@ -89,6 +90,16 @@ def _predictor(
     return pd.Categorical.from_codes(codes, range(len(levels))), levels
 
 
+def _refuse_stray_text(chunk: Chunk, column: str, named: Coded) -> None:
+    """One "?" among ages would otherwise make a category of every age."""
+    numeric = np.array([bool(NUMBER.fullmatch(text.replace(",", "."))) for text in named.texts])
+    stray = ~named.spread(numeric) & ~is_missing(chunk.texts[column])
+    if numeric.sum() > max(MOST_UNBANDED, len(numeric) / 2) and stray.any():
+        value = quoted(chunk.texts[column][stray.argmax()].as_py())
+        fix = f"Leave a missing value blank, or write C({column}) in the formula for categories."
+        raise chunk.fault(stray.argmax(), column, f"{value} is text among numbers. {fix}")
+
+
 def _check_levels(column: str, levels: list[str]) -> None:
     if len(levels) < 2:
         raise ValueError(
@@ -97,5 +108,5 @@ def _check_levels(column: str, levels: list[str]) -> None:
     if len(levels) > MAX_TERMS:
         raise ValueError(
             f"column {quoted(column)} is read as {len(levels):,} categories, such as {quoted(levels[-1])}, "
-            f"and the limit is {MAX_TERMS}. Merge them or, if the column is numbers, blank the text in it."
+            f"and the limit is {MAX_TERMS}. Merge some of them."
         )

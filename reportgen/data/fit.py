@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.config.settings import Config, Task
+from reportgen.config.settings import Task
 from reportgen.data.chunks import Chunk
 from reportgen.data.classes import Classes
+from reportgen.data.extras import extra_needed
 from reportgen.data.layout import Layout, ModelColumns, no_value_in
 from reportgen.data.rows import Fit, RowCounts
 from reportgen.data.screening import exclude, screen
 from reportgen.data.split import training_rows
 from reportgen.data.texts import as_ids, distinct, is_missing, quoted
-from reportgen.errors import UnavailableError
 
 FAMILIES: Mapping[Task, Literal["linear", "logistic", "multinomial"]] = {
     "regression": "linear",
@@ -108,7 +108,7 @@ def _fit(n: int, sides: _Sides, layout: Layout, classes: Classes) -> tuple[Float
             from reportgen.data.design import design_of
             from reportgen.data.regressions import regress
         except ImportError as missing:
-            raise _unavailable(config, n) from missing
+            raise extra_needed(config.origin.describe(("models", n, "fit")), "fit") from missing
         warnings.simplefilter("ignore")
         try:
             _check_outcomes(sides.truth[rows], classes)
@@ -134,10 +134,3 @@ def _check_outcomes(truth: Ints | Floats, classes: Classes) -> None:
     for code, name in enumerate(classes.names):
         if code not in truth:
             raise ValueError(f"no complete training row has the class {quoted(name)}. {fix}")
-
-
-def _unavailable(config: Config, n: int) -> UnavailableError:
-    place = config.origin.describe(("models", n, "fit"))
-    return UnavailableError(
-        f"{place}: needs formulaic and statsmodels. Run: pip install formulaic statsmodels"
-    )

@@ -5,6 +5,7 @@ formulaic evaluates the parts of a formula as Python. It gets only the names v0,
 
 import re
 from dataclasses import dataclass
+from math import prod
 
 from reportgen.config.settings import Config
 from reportgen.data.labels import label_key
@@ -14,8 +15,7 @@ NAME = r"`[^`]+`|(?:[^\W\d]|\.)[\w.]*"
 TOKEN = re.compile(
     rf"\s*(?:C\(\s*(?P<factor>{NAME})\s*\)|(?P<column>{NAME})|(?P<intercept>[01])(?![\w.])|(?P<sign>[-+:*()]))"
 )
-MAX_VARIABLES = 200
-MAX_CROSSINGS = 10  # each * can double the terms
+MAX_TERMS = 500
 SYNTAX = (
     "A formula holds column names, + - : * and C(), as in `fare ~ C(pclass) + sex * age`. "
     "Put a name with spaces in backticks, and compute anything else in the data."
@@ -70,19 +70,23 @@ def _parse(typed: str, truth: str) -> Formula:
             terms.append(token["intercept"] or token["sign"])
     if any(label_key(variable.column) == label_key(truth) for variable in variables):
         raise ValueError(f"the truth, {quoted(truth)}, cannot predict itself. Remove it from after the ~.")
-    if not _well_formed(terms):
+    if (most := _most_terms(terms)) is None:
         raise ValueError(f"cannot read {quoted(right.strip())}. {SYNTAX}")
-    if len(variables) > MAX_VARIABLES or terms.count("*") > MAX_CROSSINGS:
-        raise ValueError(
-            f"a formula may have {MAX_VARIABLES} columns and {MAX_CROSSINGS} * signs. Use fewer."
-        )
+    if most > MAX_TERMS or len(terms) > 4 * MAX_TERMS:
+        raise ValueError(f"the formula expands to over {MAX_TERMS} terms, which is the limit. Use fewer.")
     return Formula(tuple(variables), " ".join(terms))
 
 
-def _well_formed(terms: list[str]) -> bool:
-    """Operands and operators alternate, so that nothing is a call."""
-    shape = "".join("v" if term[0] in "v01" else term for term in terms)
-    sum_of_terms, brackets = r"-?v([-+:*]v)*", 1
+def _most_terms(tokens: list[str]) -> int | None:
+    """None unless operands and operators alternate, so that nothing is a call."""
+
+    def counted(bracket: re.Match[str]) -> str:
+        addends = [addend.split("*") for addend in re.split("[-+]", bracket[1].replace("v", ""))]
+        count = sum(prod(1 + prod(map(int, factor.split(":"))) for factor in a) - 1 for a in addends)
+        return f"v{min(count, MAX_TERMS + 1)}"
+
+    # Brackets are replaced from the inside out, each by "v" and the number of terms that it holds.
+    shape, brackets = "".join("v1" if token[0] in "v01" else token for token in ["(", *tokens, ")"]), 1
     while brackets:
-        shape, brackets = re.subn(rf"\({sum_of_terms}\)", "v", shape)
-    return re.fullmatch(sum_of_terms, shape) is not None
+        shape, brackets = re.subn(r"\(-?(v\d+([-+:*]v\d+)*)\)", counted, shape)
+    return int(shape[1:]) if re.fullmatch(r"v\d+", shape) else None

@@ -10,7 +10,8 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import WLS
 
 from reportgen.arrays import Floats, Ints
-from reportgen.data.design import MAX_TERMS, Design
+from reportgen.data.design import Design
+from reportgen.data.formula import MAX_TERMS
 from reportgen.data.rows import Coefficient
 from reportgen.data.texts import quoted
 
@@ -43,10 +44,9 @@ def regress(
     level: float,
 ) -> Regression:
     """With weights or clusters, the standard errors are sandwich estimates."""
-    scale = np.abs(design.training).max(axis=0)
-    scale[scale == 0] = 1
-    x, w = design.training / scale, np.ones(len(truth)) if weights is None else weights / weights.mean()
-    _check_rank(x, design.terms, max(len(classes) - 1, 1))
+    equations = max(len(classes) - 1, 1)
+    basis = _orthogonal_basis(design, equations)
+    x, w = design.training @ basis, np.ones(len(truth)) if weights is None else weights / weights.mean()
     solution = _logistic(x, truth, w, len(classes)) if classes else _linear(x, truth, w)
     covariance, freedom = solution.covariance, len(x) - x.shape[1]
     if weights is not None or clusters is not None:
@@ -55,11 +55,12 @@ def regress(
     elif not classes:
         covariance = covariance * (solution.residuals**2).sum() / freedom
 
-    estimates = (solution.parameters.T / scale).ravel()
-    errors = (np.sqrt(np.diag(covariance).clip(0)).reshape(-1, len(scale)) / scale).ravel()
+    estimates = (basis @ solution.parameters).T.ravel()
+    bases = np.kron(np.eye(equations), basis)
+    errors = np.sqrt(np.diag(bases @ covariance @ bases.T).clip(0))
     prefixes = [f"{name}: " for name in classes[1:]] if len(classes) > 2 else [""]
     terms = [prefix + term for prefix in prefixes for term in design.terms]
-    linear = (design.test / scale @ solution.parameters).T
+    linear = (design.test @ basis @ solution.parameters).T
     coefficients = _coefficients(terms, estimates, errors, np.inf if classes else freedom, level)
     if not classes:
         return Regression(linear, coefficients)
@@ -114,16 +115,21 @@ def _coefficients(
     return tuple(Coefficient(term, *row) for term, row in zip(terms, figures, strict=True))
 
 
-def _check_rank(x: Floats, terms: list[str], equations: int) -> None:
+def _orthogonal_basis(design: Design, equations: int) -> Floats:
+    """Makes the terms orthogonal and of one size, so that a year or a time stamp fits as well as any."""
+    x, terms = design.training, design.terms
     rows, coefficients = len(x), len(terms) * equations
     if rows <= coefficients or coefficients > MAX_TERMS:
         raise ValueError(
             f"{coefficients:,} coefficients are too many for {rows:,} complete training rows "
             f"(the limit for any number of rows is {MAX_TERMS}). Use fewer terms."
         )
-    redundant = np.abs(np.diag(np.linalg.qr(x, mode="r"))) <= 1e-10 * np.linalg.norm(x, axis=0)
+    triangle = np.linalg.qr(x, mode="r")
+    redundant = np.abs(np.diag(triangle)) <= 1e-10 * np.linalg.norm(x, axis=0)
     if redundant.any():
         term = quoted(terms[redundant.argmax()])
         raise ValueError(
             f"in the training rows, the term {term} is constant or follows from the others. Remove it."
         )
+    basis: Floats = np.linalg.inv(triangle) * np.sqrt(rows)
+    return basis

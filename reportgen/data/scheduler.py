@@ -7,11 +7,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from os.path import expandvars
 from typing import Any, cast
 
 from reportgen.arrays import Summary
 from reportgen.config.secrets import redact
 from reportgen.config.settings import Config
+from reportgen.data.extras import extra_needed
 from reportgen.data.passes import Done, Work, chunks_of, work_on
 from reportgen.data.readers.columns import Part
 from reportgen.errors import UnavailableError
@@ -25,6 +27,8 @@ def check_distributable(config: Config, table: object | None) -> None:
         problem = "a table in memory is on this machine only."
     elif config.data and config.data.query:
         problem = "a query's result arrives on this machine only, and is better aggregated with `count`."
+    elif config.data and "://" in expandvars(config.data.path or "").removeprefix("file://"):
+        problem = "data at a URL is downloaded to this machine only."
     else:
         return
     fix = "Remove `scheduler`, or save the rows as Parquet files that the workers can read."
@@ -37,7 +41,7 @@ def connect(config: Config, parts: Sequence[Part]) -> Iterator["Workers"]:
     try:
         from distributed import Client
     except ImportError as missing:
-        raise UnavailableError(f'{place}: needs Dask. Run: pip install "dask[distributed]"') from missing
+        raise extra_needed(place, "dask") from missing
     try:
         client = Client(config.scheduler, timeout=PATIENCE, set_as_default=False)
     except (OSError, RuntimeError) as error:

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Ints
 from reportgen.data.chunks import Chunk
+from reportgen.data.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.data.labels import label_key
 from reportgen.data.layout import Kind, Layout
 from reportgen.data.rows import RowCounts
@@ -101,5 +102,7 @@ def _blanks(chunk: Chunk, kind: Kind, column: str, layout: Layout) -> Bools | No
     if kind == "number":
         return np.isnan(chunk.numbers[column])
     labels = chunk.labels[column]
+    if len(labels.texts) > MAX_SPELLINGS:  # before the work on each of them
+        raise too_many_classes(layout)
     blank = np.array([layout.vocabulary.read(text) is None for text in labels.texts], bool)
     return labels.spread(blank) if blank.any() else None

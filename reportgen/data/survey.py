@@ -10,7 +10,7 @@ from reportgen.arrays import Additive, add
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.data.chunks import Chunk
-from reportgen.data.classes import MAX_CLASSES, too_many_classes
+from reportgen.data.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.data.groups import GroupSurvey
 from reportgen.data.labels import label_key
 from reportgen.data.layout import CANDIDATE_COLUMNS, ROW_COLUMN, Layout
@@ -20,7 +20,6 @@ from reportgen.data.scores import LARGEST_VALUE, ScoreSurvey, check_values, surv
 from reportgen.data.screening import MAX_CASES, cases_of, screen
 from reportgen.data.texts import as_ids, hashes, is_missing, listing, natural, quoted, suggestion
 
-MAX_SPELLINGS = 10 * MAX_CLASSES
 SAMPLED_ROWS = 2**16
 
 

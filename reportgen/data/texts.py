@@ -14,6 +14,7 @@ from reportgen.arrays import Bools, Ints
 from reportgen.data.readers.buffers import bytes_of, indices_of, mask_of, strings_of, values_of
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
+NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
 
 
@@ -78,7 +79,7 @@ def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 def natural(text: str) -> tuple[Any, ...]:
     """Sorts numbers by value and first, and "Fold2" before "Fold10"."""
-    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
+    if NUMBER.fullmatch(text):
         return 0, float(text), text
     pieces = re.split(r"(\d+)", text.casefold())
     return 1, [float(piece) if n % 2 else piece for n, piece in enumerate(pieces)], text

@@ -91,6 +91,14 @@ def test_weighted_intervals_are_robust_and_depend_on_ratios_only(fitted):
     assert [c.upper for c in facts.models[0].fit.coefficients] == pytest.approx(oracle.conf_int()[:, 1])
 
 
+@pytest.mark.parametrize("task", ["binary", "multiclass"])
+def test_a_predictor_far_from_zero_fits_as_well(fitted, task):
+    columns = sample(task)
+    columns["stamp"] = 1.8e9 + 1000 * columns["x"]
+    near, far = (fitted(columns, task, f"y ~ {name}")[1].models[0].scores for name in ("x", "stamp"))
+    assert far == pytest.approx(near, abs=1e-7)
+
+
 def test_no_test_row_reaches_the_fit(fitted):
     columns, split = sample("regression"), {"strata": "k"}
     before, _, test = fitted(columns, "regression", split=split)
@@ -170,6 +178,8 @@ def test_a_formula_is_never_python(refusal, right):
         ("binary", "x + k", {}, "needs a ~"),
         ("binary", "k ~ x", {}, 'predicts "k", not the truth'),
         ("binary", "y ~ x + y", {}, "cannot predict itself"),
+        ("binary", "y ~ " + "*".join(["(x + k + w)"] * 30), {}, "expands to over 500 terms"),
+        ("binary", "y ~ stray", {}, 'd.csv:301: column "stray": "?" is text among numbers'),
         ("binary", "y ~ xx", {}, 'no column "xx"'),
         ("binary", "y ~ leak", {}, "separate the classes"),
         ("binary", "y ~ x + partial_leak", {}, "separate the classes"),
@@ -192,6 +202,7 @@ def test_what_cannot_be_fitted_is_refused(refusal, task, formula, settings, expe
         "partial_leak": first * (columns["k"] == 1),
         "twice": 2 * columns["x"],
     }
+    columns["stray"] = [*columns["x"][:-1], "?"]
     assert expected in refusal(columns, task, models=[{"fit": formula}], **settings)
 
 

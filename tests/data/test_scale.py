@@ -183,6 +183,7 @@ def test_an_unreachable_scheduler_is_unavailable(configure, in_parts, monkeypatc
     [
         ({}, pa.table({"y": ["yes"], "p": [0.5]}), "a table in memory"),
         ({"data": {"url": "sqlite://", "query": "select 1"}}, None, "a query's result"),
+        ({"data": "memory://bucket/d.csv"}, None, "data at a URL"),
         ({"data": "d.csv", "models": [{"fit": "y ~ p"}]}, None, "a fit needs all rows"),
         (
             {"data": "d.csv", "id": "id", "models": [{"score": "p", "data": "own.csv"}]},
