@@ -1,0 +1,1 @@
+"""Rows reduced to small summaries that add up."""

@@ -1,0 +1,120 @@
+"""Metrics of the order of the scores, and DeLong's variance of the ROC AUC."""
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.metrics.confusion import ONE_CLASS
+from reportgen.metrics.registry import metric
+from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.weights import effective_size
+
+
+def _dot(left: Floats, right: Floats) -> Floats:
+    product: Floats = np.einsum("...i,...i", left, right)
+    return product
+
+
+def _pairs(table: ScoreTable) -> Floats:
+    pairs: Floats = table.classes.mass.prod(-1)
+    return pairs
+
+
+def _auc_bound(table: ScoreTable) -> Floats:
+    return _dot(*table.mass[:, table.mixed]) / _pairs(table) / 2
+
+
+@metric(
+    "ROC AUC",
+    "area under the ROC curve",
+    undefined=ONE_CLASS,
+    baseline=lambda _: 0.5,
+    tested=True,
+    per_auc=1,
+    error_bound=_auc_bound,
+)
+def roc_auc(table: ScoreTable) -> Floats:
+    """The chance that a positive row outscores a negative one; a tie counts as half."""
+    negatives, found = table.mass[..., 0, :], table.flagged[..., 1, :]
+    return (_dot(negatives, found[..., :-1]) + _dot(negatives, found[..., 1:])) / 2 / _pairs(table)
+
+
+def _precision_bound(table: ScoreTable) -> Floats:
+    (negatives, positives), (fp, tp) = table.mass[:, table.mixed], table.flagged[:, 1:][:, table.mixed]
+    widest = (tp + positives) / (tp + positives + fp) - tp / (tp + fp + negatives)
+    return _dot(positives, np.nan_to_num(widest) * (negatives + fp > 0)) / table.flagged[1, 0]
+
+
+@metric(
+    "Average precision",
+    "Σ precision × gain in recall",
+    undefined="there are no positive rows",
+    baseline=lambda table: table.classes.mass[..., 1] / table.classes.total,
+    error_bound=_precision_bound,
+)
+def average_precision(table: ScoreTable) -> Floats:
+    """The mean precision at which positive rows are found."""
+    fp, tp = table.flagged[..., 0, :-1], table.flagged[..., 1, :-1]
+    precision = fp + tp
+    np.divide(tp, precision, out=precision, where=precision > 0)
+    return _dot(table.mass[..., 1, :], precision) / table.flagged[..., 1, 0]
+
+
+@metric(
+    "Gini",
+    "2 × ROC AUC − 1",
+    range=(-1, 1),
+    undefined=ONE_CLASS,
+    baseline=lambda _: 0,
+    per_auc=2,
+    error_bound=lambda table: 2 * _auc_bound(table),
+    routine=False,
+)
+def gini(table: ScoreTable) -> Floats:
+    """ROC AUC on a scale where chance is 0."""
+    return 2 * roc_auc(table) - 1
+
+
+def _ks_bound(table: ScoreTable) -> float:
+    return float((table.mass[:, table.mixed] / table.flagged[:, :1]).min(0).max(initial=0))
+
+
+@metric(
+    "KS",
+    "max |recall − false positive rate|",
+    undefined=ONE_CLASS,
+    error_bound=_ks_bound,
+    routine=False,
+)
+def ks(table: ScoreTable) -> Floats:
+    """Kolmogorov–Smirnov: the widest gap between the two classes' score distributions."""
+    fp, tp = table.flagged[..., 0, :], table.flagged[..., 1, :]
+    gap = fp * (tp[..., :1] / fp[..., :1])
+    gap -= tp
+    widest: Floats = np.maximum(gap.max(-1), -gap.min(-1)) / tp[..., 0]
+    return widest
+
+
+def placements(table: ScoreTable, side: int, cells: Ints | slice = slice(None)) -> Floats:
+    """For a negative (0) or positive (1) row in each cell, the share of its pairs that are in order."""
+    others = table.flagged[1 - side]
+    above = others[:-1][cells] + others[1:][cells]
+    above /= 2 * (others[0] or 1)
+    return np.subtract(1, above, out=above) if side else above
+
+
+def delong_variance(table: ScoreTable, scatter: Floats | None = None) -> float:
+    """From each class's sum of squared weight × squared deviation of its placements (DeLong et al., 1988).
+
+    For the difference of two models, `scatter` is that of the differences in placement.
+    """
+    mass = table.classes.mass
+    size = effective_size(mass, table.squares.sum(-1))
+    if size.min() <= 1 + 1e-9:
+        return np.nan
+    if scatter is None:
+        auc, scatter = roc_auc(table), np.zeros(2)
+        for side in (0, 1):
+            deviation = placements(table, side)
+            deviation -= auc
+            scatter[side] = np.einsum("i,i,i", table.squares[side], deviation, deviation)
+    return float(np.sum(scatter / mass**2 * size / (size - 1)))

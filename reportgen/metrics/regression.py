@@ -1,0 +1,102 @@
+"""Metrics of a predicted number. An error is the prediction minus the truth."""
+
+import math
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.metrics.registry import metric
+from reportgen.summaries.moments import Moments
+
+_SIZE = (0, math.inf)
+
+
+@metric(
+    "RMSE",
+    "√ mean of error²",
+    better="lower",
+    range=_SIZE,
+    style="amount",
+    baseline=lambda m: np.sqrt(m.truth_variance),
+    tested=True,
+)
+def rmse(m: Moments) -> Floats:
+    """The typical size of an error, with large errors counting most. Baseline: always the mean."""
+    return np.sqrt(m.error_squared / m.mass)
+
+
+@metric(
+    "MAE",
+    "mean of |error|",
+    better="lower",
+    range=_SIZE,
+    style="amount",
+    baseline=lambda m: m.truth_absolute / m.mass,
+)
+def mae(m: Moments) -> Floats:
+    """The average size of an error. Baseline: always the median."""
+    return m.error_absolute / m.mass
+
+
+@metric(
+    "Squared correlation (rsq)",
+    "cor(truth, prediction)²",
+    undefined="the truth or the prediction is constant",
+)
+def rsq(m: Moments) -> Floats:
+    """How well the prediction tracks the truth. It is blind to a constant offset or a wrong scale."""
+    return (m.covariance / m.truth_variance) * (m.covariance / m.prediction_variance)
+
+
+@metric(
+    "Variance explained (r2)",
+    "1 − Σ error² / Σ (truth − mean)²",
+    range=(-math.inf, 1),
+    undefined="the truth is constant",
+    baseline=lambda _: 0,
+)
+def r2(m: Moments) -> Floats:
+    """The share of the mean's squared error that the model removes. Below 0, the mean does better."""
+    return 1 - m.error_squared / m.mass / m.truth_variance
+
+
+@metric(
+    "MAPE",
+    "100 × mean of |error| / |truth|",
+    better="lower",
+    range=_SIZE,
+    style="percentage",
+    undefined="a true value is zero",
+)
+def mape(m: Moments) -> Floats:
+    """The average error as a percentage of the truth."""
+    return np.where(m.zeros > 0, np.nan, 100 * m.relative / m.mass)
+
+
+@metric(
+    "sMAPE",
+    "200 × mean of |error| / (|truth| + |prediction|)",
+    better="lower",
+    range=(0, 200),
+    style="percentage",
+)
+def smape(m: Moments) -> Floats:
+    """The average error as a percentage of the midpoint of truth and prediction. Two zeros are no error."""
+    return 100 * m.symmetric / m.mass
+
+
+@metric("Bias", "mean of (prediction − truth)", better=None, range=(-math.inf, math.inf), style="amount")
+def bias(m: Moments) -> Floats:
+    """Ideally 0. Above 0, the model predicts too high."""
+    return m.error / m.mass
+
+
+@metric(
+    "Concordance (ccc)",
+    "2 cov / (var truth + var prediction + bias²)",
+    range=(-1, 1),
+    undefined="truth and prediction are one and the same constant",
+)
+def ccc(m: Moments) -> Floats:
+    """Lin's agreement with the line where prediction equals truth; 1 is perfect."""
+    return 2 * m.covariance / (m.truth_variance + m.prediction_variance + bias(m) ** 2)

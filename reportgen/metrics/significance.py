@@ -1,0 +1,57 @@
+"""Tests, as p-values. Each gives NaN where it cannot be made."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.arrays import Floats
+
+
+def binomial_tail(successes: float, trials: float, chance: float) -> float:
+    """The exact probability of at least this many successes. Effective sizes need not be whole."""
+    from scipy.special import betainc
+
+    if successes <= 0 or chance >= 1:
+        return 1.0
+    return float(betainc(successes, max(trials - successes, 0) + 1, chance))
+
+
+def mcnemar(only_first: float, only_second: float) -> float:
+    """Exact and two-sided, from the rows that just one of two models gets right."""
+    return min(1.0, 2 * binomial_tail(max(only_first, only_second), only_first + only_second, 0.5))
+
+
+def two_sided(difference: float, standard_error: float) -> float:
+    if not standard_error > 0:
+        return 1.0 if difference == 0 and standard_error == 0 else math.nan
+    return math.erfc(abs(difference) / standard_error / math.sqrt(2))
+
+
+def standard_error(draws: Floats | None) -> float:
+    defined = np.empty(0) if draws is None else draws[~np.isnan(draws)]
+    return float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted for the number of tests. One that could not be made does not count."""
+    values = np.array(p_values, float)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    values[order] = np.minimum(1, np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)))
+    return [float(value) for value in values]
+
+
+def stability_index(
+    before: Floats, now: Floats, sizes: tuple[float, float], level: float
+) -> tuple[float, float]:
+    """The PSI of two samples' shares, and the level that noise alone stays under (Yurdakul and Naranjo, 2020)."""
+    from scipy.special import chdtri
+
+    used = (before > 0) | (now > 0)
+    # Half a row stands in for an empty bin, whose logarithm would be infinite.
+    old, new = (
+        np.where(shares > 0, shares, 0.5 / size)[used]
+        for shares, size in zip((before, now), sizes, strict=True)
+    )
+    noise = (1 / sizes[0] + 1 / sizes[1]) * chdtri(max(len(old) - 1, 1), 1 - level)
+    return float(np.sum((new - old) * np.log(new / old))), float(noise)

@@ -1,0 +1,55 @@
+"""Counts of classes and of errors. Every array may have leading axes, such as replicates or thresholds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Classes:
+    mass: Floats  # (..., classes); of two, the positive is last
+
+    @property
+    def total(self) -> Floats:
+        total: Floats = self.mass.sum(-1)
+        return total
+
+
+@dataclass(frozen=True)
+class Confusion:
+    tp: Floats
+    fp: Floats
+    tn: Floats
+    fn: Floats
+    odds: Floats | float = np.nan  # of the threshold, where it is a probability
+    multiclass: bool = False  # then the last axis holds each class against the rest
+
+    @classmethod
+    def against_rest(cls, tp: Floats, fp: Floats, fn: Floats) -> "Confusion":
+        actual = tp + fn
+        total = actual.sum(-1, keepdims=True)
+        tn = total - actual - fp
+        return cls(tp, fp, np.where(tn > 1e-13 * total, tn, 0.0), fn, multiclass=True)
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats) -> "Confusion":
+        """From the truth in rows and the prediction in columns."""
+        errors = matrix - np.diag(matrix.diagonal())
+        return cls.against_rest(matrix.diagonal(), errors.sum(0), errors.sum(1))
+
+    @property
+    def total(self) -> Floats:
+        return self.tp + self.fp + self.tn + self.fn
+
+    def each(self, change: Callable[[Floats], Floats]) -> "Confusion":
+        """A two-class matrix made by one change to the four counts, such as picking a class."""
+        return Confusion(change(self.tp), change(self.fp), change(self.tn), change(self.fn))
+
+    def over_classes(self, term: Callable[["Confusion"], Floats], join: np.ufunc = np.add) -> Floats:
+        """Sum a term over the classes, each taken as the positive one in turn."""
+        flipped = replace(self, tp=self.tn, fp=self.fn, tn=self.tp, fn=self.fp)
+        joined: Floats = join.reduce(term(self), -1) if self.multiclass else join(term(self), term(flipped))
+        return joined

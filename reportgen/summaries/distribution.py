@@ -1,0 +1,72 @@
+"""The values of one column in order, for its quantiles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+
+EXACT_LINES = 16_000_000  # beyond this many stored rows, summaries are bounded
+CELLS = 65_536
+
+
+def run_starts(ordered: Floats | Ints) -> Ints:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.concatenate([np.ones(min(1, len(ordered)), bool), ordered[1:] != ordered[:-1]]))
+
+
+@dataclass(frozen=True)
+class Distribution:
+    values: Floats  # distinct and ascending
+    mass: Floats
+    limit: int | None = None  # past about this many values, it keeps evenly spaced quantiles
+
+    @classmethod
+    def of(cls, values: Floats, mass: Floats | None, limit: int | None = None) -> "Distribution":
+        if limit is not None and mass is None and len(values) > 2 * limit:
+            step = len(values) // limit | 1
+            sample = cls.of(np.append(values[::step], [values.min(), values.max()]), None)
+            return cls(sample.values, sample.mass * (len(values) / sample.mass.sum()), limit)
+        if mass is None:
+            ordered = np.sort(values)
+            starts = run_starts(ordered)
+            return cls(ordered[starts], np.diff(starts, append=len(values)).astype(float), limit)
+        order = np.argsort(values)
+        starts = run_starts(values[order])
+        return cls(values[order[starts]], np.add.reduceat(mass[order], starts), limit)._thinned()
+
+    @classmethod
+    def by_side(cls, values: Floats, positive: Bools, limit: int) -> dict[bool, "Distribution"]:
+        """A sketch of each class, from about `limit` of its rows."""
+        step = len(values) // limit | 1
+        rare = bool(2 * np.count_nonzero(positive) < len(values))
+        # Sampling before picking spares a copy of the larger class.
+        sides = {rare: values[positive == rare], not rare: values[::step][positive[::step] != rare]}
+        return {side: cls.of(sample, None, limit) for side, sample in sides.items()}
+
+    def __add__(self, other: "Distribution") -> "Distribution":
+        return self.of(np.append(self.values, other.values), np.append(self.mass, other.mass), self.limit)
+
+    def _thinned(self) -> "Distribution":
+        if self.limit is None or len(self.values) <= 3 * self.limit:
+            return self
+        kept = self.quantiles((np.arange(self.limit) + 0.5) / self.limit)
+        mass = np.full(self.limit, self.mass.sum() / self.limit)
+        return self.of(np.append(kept, self.values[[0, -1]]), np.append(mass, [0, 0]), self.limit)
+
+    def quantiles(self, levels: Floats) -> Floats:
+        """For each level, the lowest value with at least that share of the mass at or below it."""
+        running = np.cumsum(self.mass)
+        # The slack keeps rounding in the weights from moving a quantile that falls on a step.
+        return self.values[np.searchsorted(running, levels * running[-1] * (1 - 1e-12))]
+
+    @property
+    def median(self) -> float:
+        return float(self.quantiles(np.array([0.5]))[0])
+
+    def shares(self, edges: Floats) -> Floats:
+        """The share of the mass below the first edge, from each edge to the next, and from the last on."""
+        running = np.concatenate([[0], np.cumsum(self.mass)])
+        below = running[np.searchsorted(self.values, edges)]
+        shares: Floats = np.diff(below, prepend=0, append=running[-1]) / (running[-1] or 1)
+        return shares

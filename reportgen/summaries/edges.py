@@ -1,0 +1,65 @@
+"""Where to cut a range of scores into cells."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.summaries.distribution import Distribution
+from reportgen.summaries.probabilities import CLIP
+from reportgen.summaries.scores import ScoreTable
+
+HUNDREDTHS = np.arange(1, 100) / 100
+# Probabilities of exactly 0 and 1 keep cells of their own, as they have no logit.
+CERTAINTY = np.array([np.nextafter(0, 1), 1.0])
+
+
+def union(*edges: Floats | Iterable[float]) -> Floats:
+    return np.unique(np.concatenate([np.asarray(part, float) for part in edges]))
+
+
+def _expit(logit: Floats) -> Floats:
+    probability: Floats = 1 / (1 + np.exp(-logit))
+    return probability
+
+
+def _levels(count: int, values: int) -> Floats:
+    """Even steps, and ever smaller ones into the tails, where a good model's few errors lie."""
+    reach = np.log(2 * values)
+    return np.append(np.linspace(0, 1, count // 2), _expit(np.linspace(-reach, reach, count // 2)))
+
+
+def quantile_edges(sides: Iterable[Distribution], cells: int) -> Floats:
+    """About `cells` edges, shared equally between two classes however rare one is."""
+    return union([], *(s.quantiles(_levels(cells // 2, len(s.values))) for s in sides if len(s.values)))
+
+
+def table_edges(table: ScoreTable, cells: int) -> Floats:
+    if len(table) <= cells:
+        return table.scores
+    found = [table.scores[[0, -1]]]
+    for flagged in table.flagged:
+        wanted = _levels(cells // 2, len(table)) * flagged[0] * (1 - 1e-12)
+        found.append(
+            table.scores[np.clip(len(table) - np.searchsorted(flagged[::-1], wanted), 0, len(table) - 1)]
+        )
+    return union(*found)
+
+
+def logit_edges(lowest: float, highest: float, cells: int) -> Floats:
+    """Cells so narrow in the logit that a calibration line fitted to them is the rows' to about 1e-7."""
+    ends = np.clip([lowest, highest], CLIP, 1 - CLIP)
+    low, high = np.log(ends / (1 - ends))
+    return union(_expit(np.linspace(low, high, cells)), CERTAINTY)
+
+
+def around(table: ScoreTable, cut: float) -> Floats:
+    """Edges that crowd towards a threshold, so that a replicate can choose a neighbour of it."""
+    steps = np.unique(np.geomspace(1, len(table) + 1, 16).astype(int))
+    cell = np.searchsorted(table.scores, cut)
+    return table.scores[np.clip(np.concatenate([cell - steps, cell + steps]), 0, len(table) - 1)]
+
+
+def isolating(values: Floats) -> Floats:
+    """Edges that give each of these values a cell of its own."""
+    return union(values, np.nextafter(values, np.inf))

@@ -1,0 +1,68 @@
+"""The sums behind every regression metric."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from reportgen.arrays import Additive, Floats
+
+
+@dataclass(frozen=True)
+class Moments(Additive):
+    """Weighted sums. Truth and prediction are taken from their medians, which keeps squares accurate."""
+
+    mass: Floats
+    truth: Floats
+    truth_absolute: Floats
+    truth_squared: Floats
+    prediction: Floats
+    prediction_squared: Floats
+    product: Floats
+    error: Floats
+    error_absolute: Floats
+    error_squared: Floats
+    relative: Floats
+    symmetric: Floats
+    zeros: Floats  # the mass where the truth is 0
+
+    @classmethod
+    def of(
+        cls,
+        truth: Floats,
+        prediction: Floats,
+        medians: tuple[float, float],
+        total: Callable[[Floats], Floats],
+    ) -> "Moments":
+        y, p, error = truth - medians[0], prediction - medians[1], prediction - truth
+        size, scale = np.abs(error), np.abs(truth)
+        middle = (scale + np.abs(prediction)) / 2
+        with np.errstate(over="ignore"):
+            relative = size / np.where(scale > 0, scale, 1)
+        return cls(
+            *map(total, (np.ones_like(y), y, np.abs(y), y * y, p, p * p, y * p, error, size, error * error)),
+            relative=total(relative),
+            symmetric=total(size / np.where(middle > 0, middle, 1)),
+            zeros=total((scale == 0).astype(float)),
+        )
+
+    def each(self, change: Callable[[Floats], Floats]) -> "Moments":
+        return Moments(*(change(getattr(self, field.name)) for field in fields(self)))
+
+    def _variance(self, total: Floats, squared: Floats) -> Floats:
+        mean_square = squared / self.mass
+        variance = mean_square - (total / self.mass) ** 2
+        # What is left of a constant column is rounding, not spread.
+        return np.where(variance > 1e-13 * mean_square, variance, 0.0)
+
+    @property
+    def truth_variance(self) -> Floats:
+        return self._variance(self.truth, self.truth_squared)
+
+    @property
+    def prediction_variance(self) -> Floats:
+        return self._variance(self.prediction, self.prediction_squared)
+
+    @property
+    def covariance(self) -> Floats:
+        return self.product / self.mass - (self.truth / self.mass) * (self.prediction / self.mass)

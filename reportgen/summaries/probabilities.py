@@ -1,0 +1,32 @@
+"""What probability metrics need from the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats
+
+CLIP = float(np.finfo(float).eps)
+
+
+def surprise(probability: Floats) -> Floats:
+    """The log loss of giving this probability to what then happened."""
+    losses: Floats = -np.log(np.clip(probability, CLIP, 1))
+    return losses
+
+
+@dataclass(frozen=True)
+class Losses:
+    classes: Floats  # (..., classes): the mass of each true class
+    squared: Floats  # summed squared error
+    log: Floats  # summed log loss
+    every_class: bool = False  # the squared error covers every class, not just the positive one
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """Cells of probabilities in order, as (negatives and positives, cells)."""
+
+    mass: Floats  # may have leading axes
+    probability: Floats  # the mean in each cell
+    logit: Floats  # likewise; NaN for a probability of exactly 0 or 1, which has none

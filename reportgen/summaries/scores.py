@@ -1,0 +1,178 @@
+"""The score table: the distinct scores in order, with the negatives and positives at each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.summaries.counts import Classes, Confusion
+from reportgen.summaries.distribution import Distribution, run_starts
+from reportgen.summaries.probabilities import Forecasts, Losses, surprise
+from reportgen.summaries.weights import Weights
+
+_IN_CACHE = 2**15  # cells worked on at a time
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    """Arrays by class have the negatives first. Only `mass` takes leading axes."""
+
+    scores: Floats  # (cells,) ascending; in a merged cell, its lowest
+    mass: Floats  # (..., 2, cells)
+    squares: Floats  # (2, cells): summed squared weights; the very array `mass` without weights
+    highest: Floats  # (cells,) the very array `scores` until cells are merged
+    edges: Floats | None = None  # what the cells were merged by
+    means: Floats | None = (
+        None  # (4, 2, cells) of merged probabilities: itself, logit, squared error, log loss
+    )
+
+    @classmethod
+    def of(cls, scores: Floats, positive: Bools, weights: Weights) -> "ScoreTable":
+        if weights.mass is None and scores.min() >= 0:
+            # Such floats sort as their bits do. The class rides in the bit that the sign leaves free,
+            # since sorting is several times quicker than finding an order.
+            keys = scores.view(np.uint64) << np.uint64(1)
+            keys |= positive
+            keys.sort()
+            positive = (keys.astype(np.uint8) & 1).view(bool)
+            keys >>= np.uint64(1)
+            scores, order = keys.view(float), np.empty(0, int)
+        else:
+            order = np.argsort(scores)
+            order = order if weights.mass is None else order[weights.mass[order] > 0]
+            scores, positive = scores[order], positive[order]
+        starts = run_starts(scores) if (scores[1:] == scores[:-1]).any() else None
+
+        def by_class(weight: Floats | None) -> Floats:
+            sides = np.array([~positive, positive])
+            values = sides if weight is None else sides * weight[order]
+            return values.astype(float) if starts is None else np.add.reduceat(values, starts, 1, float)
+
+        mass = by_class(weights.mass)
+        distinct = scores if starts is None else scores[starts]
+        return cls(distinct, mass, mass if weights.squares is None else by_class(weights.squares), distinct)
+
+    @classmethod
+    def of_labels(cls, predicted: Ints, positive: Bools, weights: Weights) -> "ScoreTable":
+        """Predicted classes, as scores of 0 and 1."""
+        mass, squares = weights.totals(2 * positive.view(np.int8) + predicted, 4).reshape(2, 2, 2)
+        scores = np.array([0.0, 1.0])
+        return cls(scores, mass, squares, scores)
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __add__(self, other: "ScoreTable") -> "ScoreTable":
+        return _joined([self, other])
+
+    def merged(self, edges: Floats, probability: bool = False) -> "ScoreTable":
+        """Join the cells between neighbouring edges. Counts at an edge and sums of losses stay exact."""
+        if len(self) > _IN_CACHE and self.edges is None:
+            spans = (slice(start, start + _IN_CACHE) for start in range(0, len(self), _IN_CACHE))
+            return _joined([self._cells(span).merged(edges, probability) for span in spans])
+        return self._reduced(_cell_starts(self.scores, edges), edges, probability)
+
+    def _cells(self, index: slice | Ints) -> "ScoreTable":
+        return _assembled([self], lambda arrays: arrays[0][..., index])
+
+    def _reduced(self, starts: Ints, edges: Floats | None, probability: bool = False) -> "ScoreTable":
+        def total(values: Floats) -> Floats:
+            return np.add.reduceat(values, starts, -1)
+
+        mass, means = total(self.mass), None
+        if probability or self.means is not None:
+            terms = _probability_terms(self.scores) if self.means is None else self.means
+            means = np.array([total(self.mass * term) for term in terms]) / np.where(mass > 0, mass, 1)
+        scores = self.scores[starts]
+        highest = scores if edges is None else np.maximum.reduceat(self.highest, starts)
+        squares = mass if self.squares is self.mass else total(self.squares)
+        return ScoreTable(scores, mass, squares, highest, edges, means)
+
+    @cached_property
+    def flagged(self) -> Floats:
+        """(..., 2, cells + 1): the mass at or above each cell, and lastly above them all."""
+        return _from_the_top(self.mass)
+
+    @property
+    def classes(self) -> Classes:
+        return Classes(self.flagged[..., 0])
+
+    @property
+    def mixed(self) -> Bools:
+        """The cells that hold several scores, whose order is lost."""
+        return self.highest > self.scores
+
+    def confusion(self, cells: Any) -> Confusion:
+        """The counts when everything from each of these cells up is flagged."""
+        fp, tp = self.flagged[..., 0, :], self.flagged[..., 1, :]
+        start = 0 if np.isscalar(cells) else [0]
+        return Confusion(
+            tp[..., cells], fp[..., cells], fp[..., start] - fp[..., cells], tp[..., start] - tp[..., cells]
+        )
+
+    def at(self, cuts: Floats | float) -> Confusion:
+        return self.confusion(np.searchsorted(self.scores, cuts))
+
+    def of_squares(self) -> "ScoreTable":
+        return self if self.squares is self.mass else replace(self, mass=self.squares)
+
+    def distribution(self) -> Distribution:
+        return Distribution(self.scores, self.mass.sum(0))
+
+    def losses(self) -> Losses:
+        assert self.means is not None
+        return Losses(self.classes.mass, *(np.tensordot(self.mass, mean, 2) for mean in self.means[2:]))
+
+    def forecasts(self) -> Forecasts:
+        assert self.means is not None
+        certain = (self.highest <= 0) | (self.scores >= 1)
+        return Forecasts(self.mass, self.means[0], np.where(certain, np.nan, self.means[1]))
+
+
+def _from_the_top(mass: Floats) -> Floats:
+    running = np.zeros((*mass.shape[:-1], mass.shape[-1] + 1))
+    np.cumsum(mass[..., ::-1], -1, out=running[..., -2::-1])
+    return running
+
+
+def _probability_terms(scores: Floats) -> Sequence[Floats]:
+    probability = np.clip(scores, 0, 1)
+    given = np.array([1 - probability, probability])
+    log = surprise(given)
+    return probability, log[0] - log[1], given[::-1] ** 2, log
+
+
+def _cell_starts(scores: Floats, edges: Floats) -> Ints:
+    if not len(scores):
+        return np.empty(0, int)
+    first, last = np.searchsorted(edges, scores[[0, -1]], "right")
+    if last - first > len(scores):
+        return run_starts(np.searchsorted(edges, scores, "right"))
+    starts = np.append(0, np.searchsorted(scores, edges[first:last]))
+    return starts[run_starts(starts)]
+
+
+def _assembled(tables: Sequence[ScoreTable], build: Any) -> ScoreTable:
+    """One table, each of whose arrays is built from the like arrays of these."""
+    first = tables[0]
+    scores, mass = build([t.scores for t in tables]), build([t.mass for t in tables])
+    return ScoreTable(
+        scores,
+        mass,
+        mass if first.squares is first.mass else build([t.squares for t in tables]),
+        scores if first.edges is None else build([t.highest for t in tables]),
+        first.edges,
+        None if first.means is None else build([t.means for t in tables]),
+    )
+
+
+def _joined(tables: Sequence[ScoreTable]) -> ScoreTable:
+    order = np.argsort(np.concatenate([table.scores for table in tables]), kind="stable")
+    table = _assembled(tables, lambda arrays: np.concatenate(arrays, -1).take(order, -1))
+    edges = table.edges
+    return table._reduced(
+        run_starts(table.scores) if edges is None else _cell_starts(table.scores, edges), edges
+    )

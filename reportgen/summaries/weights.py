@@ -1,0 +1,38 @@
+"""How much each row counts for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.data.rows import Rows
+
+
+@dataclass(frozen=True)
+class Weights:
+    """`mass` is None where every row counts once, and `squares` where it would equal the mass."""
+
+    mass: Floats | None
+    squares: Floats | None
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Weights":
+        if rows.weight is None:
+            return cls(None if rows.count is None else rows.count.astype(float), None)
+        mass = rows.weight if rows.count is None else rows.weight * rows.count
+        return cls(mass, mass * rows.weight)
+
+    def totals(self, cells: Ints, size: int) -> Floats:
+        """The mass and the squared weights in each cell, as (2, size)."""
+        mass = np.bincount(cells, self.mass, size)
+        squares = mass if self.squares is None else np.bincount(cells, self.squares, size)
+        return np.array([mass, squares], dtype=float)
+
+
+def weighted(values: Floats, weights: Floats | None) -> Floats:
+    return values if weights is None else values * weights
+
+
+def effective_size(mass: Floats, squares: Floats) -> Floats:
+    """Kish's: the number of equally weighted rows that would be as informative."""
+    return mass * np.divide(mass, squares, out=np.zeros_like(mass, dtype=float), where=squares > 0)
