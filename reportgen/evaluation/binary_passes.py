@@ -1,0 +1,134 @@
+"""What the binary task takes from the rows, in each pass over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Additive, Bools, Floats
+from reportgen.data.rows import ModelFacts, Rows
+from reportgen.evaluation.points import cuts
+from reportgen.evaluation.tables import Tables
+from reportgen.evaluation.task import Match, agreement
+from reportgen.metrics import METRICS
+from reportgen.metrics.ranking import placements
+from reportgen.summaries.buckets import Dealt
+from reportgen.summaries.distribution import CELLS, Distribution
+from reportgen.summaries.probabilities import CLIP, surprise
+from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.weights import Weights, weighted
+
+
+def _positive(rows: Rows) -> Bools:
+    assert rows.classes is not None
+    return rows.classes.astype(bool)
+
+
+def sketch(rows: Rows) -> tuple[dict[bool, Distribution], ...]:
+    """Each model's scores in each class, roughly: enough to place the edges of bounded cells."""
+    positive = _positive(rows)
+    return tuple(
+        {} if model.scores is None else Distribution.by_side(model.scores, positive, CELLS)
+        for model in rows.models
+    )
+
+
+@dataclass(frozen=True)
+class Summary(Additive):
+    rows: int
+    scores: tuple[ScoreTable | None, ...]  # by model, as is the rest
+    labels: tuple[ScoreTable | None, ...]  # a prediction column is a score of 0 or 1
+    clipped: tuple[int, ...]
+
+
+def summarize(rows: Rows, context: tuple[Sequence[ModelFacts], Sequence[Floats | None]]) -> Summary:
+    positive, weights = _positive(rows), Weights.of(rows)
+    scores, labels, clipped = [], [], []
+    for model, facts, edges in zip(rows.models, *context, strict=True):
+        table, certain = None, np.empty(0, int)
+        if model.scores is not None:
+            table = ScoreTable.of(model.scores, positive, weights)
+            table = table if edges is None else table.merged(edges, facts.probability)
+            if (
+                facts.probability
+                and len(table)
+                and not CLIP <= table.scores[0] <= table.highest[-1] <= 1 - CLIP
+            ):
+                certain = np.flatnonzero(np.where(positive, model.scores, 1 - model.scores) < CLIP)
+        scores.append(table)
+        labels.append(
+            None if model.classes is None else ScoreTable.of_labels(model.classes, positive, weights)
+        )
+        clipped.append(rows.cases(certain))
+    return Summary(rows.cases(), tuple(scores), tuple(labels), tuple(clipped))
+
+
+def disagreeing(rows: Rows, model: int, cut: float) -> float:
+    scores, classes = rows.models[model].scores, rows.models[model].classes
+    assert scores is not None
+    return float(np.sum(weighted((scores >= cut) != classes, Weights.of(rows).mass)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the joint pass must know of one scope."""
+
+    models: Sequence[ModelFacts]
+    scores: Sequence[Tables | None]
+    labels: Sequence[Tables | None]
+    matches: Sequence[Match]
+    delong_pairs: Sequence[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Joint(Additive):
+    scores: dict[int, Floats]  # by model: the coarse table in each bucket
+    labels: dict[int, Floats]
+    losses: dict[int, Floats]  # (buckets, squared error and log loss)
+    agreements: dict[Match, Floats]
+    scatters: dict[tuple[int, int], Floats]  # for DeLong's variance of a difference
+
+
+def tally(dealt: Dealt, plan: Plan) -> Joint:
+    rows, positive = dealt.rows, _positive(dealt.rows)
+    joint = Joint({}, {}, {}, {}, {})
+    for index, (model, scores, labels) in enumerate(zip(rows.models, plan.scores, plan.labels, strict=True)):
+        if scores and model.scores is not None:
+            joint.scores[index] = dealt.table(model.scores, positive, scores.coarse.scores)
+            if plan.models[index].probability:
+                given = np.clip(np.where(positive, model.scores, 1 - model.scores), 0, 1)
+                joint.losses[index] = np.array([dealt.sums((1 - given) ** 2), dealt.sums(surprise(given))]).T
+        if labels and model.classes is not None:
+            joint.labels[index] = dealt.table(model.classes.astype(float), positive, labels.coarse.scores)
+
+    def right(index: int, threshold: float | None) -> Bools:
+        model = rows.models[index]
+        flagged = model.classes if threshold is None else model.scores >= cuts(threshold, plan.models[index])
+        return np.equal(flagged, positive)
+
+    for match in plan.matches:
+        first, second = right(match.model, match.threshold), right(match.versus, match.versus_threshold)
+        joint.agreements[match] = agreement(first, second, dealt.weights)
+    paired = {index for pair in plan.delong_pairs for index in pair}
+    deviations = {
+        index: _deviations(rows.models[index].scores, positive, plan.scores[index]) for index in paired
+    }
+    squares = dealt.weights.mass if dealt.weights.squares is None else dealt.weights.squares
+    for ours, theirs in plan.delong_pairs:
+        scatter = weighted((deviations[ours] - deviations[theirs]) ** 2, squares)
+        joint.scatters[ours, theirs] = np.bincount(positive, scatter, 2).astype(float)
+    return joint
+
+
+def _deviations(scores: Floats | None, positive: Bools, tables: Tables | None) -> Floats:
+    """Each row's placement, less the AUC."""
+    assert scores is not None and tables
+    table = tables.exact
+    deviations = np.zeros(len(scores))
+    if len(table):
+        order = np.argsort(scores)  # looking up in order is several times quicker
+        cells = np.searchsorted(table.scores[1:], scores[order], "right")
+        for side in (0, 1):
+            ours = positive[order] == side
+            deviations[order[ours]] = placements(table, side, cells[ours])
+    return deviations - float(METRICS["roc_auc"](table))

@@ -1,0 +1,103 @@
+"""What the report draws and says of a model, beyond its metrics."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.arrays import Floats
+from reportgen.data.rows import ModelFacts
+from reportgen.evaluation.records import Choice, Key
+from reportgen.summaries.distribution import Distribution
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    x: Floats
+    y: Floats
+    series: str | None = None  # the class, metric or use case, where a chart has several
+    thresholds: Floats | None = None
+    lower: Floats | None = None
+    upper: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Detail:
+    facts: ModelFacts
+    curves: tuple[Curve, ...]
+    outputs: Distribution  # for drift between runs
+    outputs_are: str
+    headline: tuple[Key, ...]  # page one's figures
+    watched: tuple[Key, ...]  # what groups, folds, runs and rival models are judged on, the foremost first
+
+    @property
+    def name(self) -> str:
+        return self.facts.name
+
+    @property
+    def threshold(self) -> float | None:
+        """The headline threshold."""
+        return next((key.threshold for key in self.headline if key.threshold is not None), None)
+
+    def curve(self, name: str, series: str | None = None) -> Curve | None:
+        return next((c for c in self.curves if (c.name, c.series) == (name, series)), None)
+
+
+@dataclass(frozen=True)
+class Decile:
+    lowest: str  # score
+    rows: float
+    positives: float
+    rate: float
+    flagged_so_far: float
+    found_so_far: float | None
+    lift_so_far: float | None
+
+
+@dataclass(frozen=True)
+class Explorer:
+    """Exact figures at a few hundred thresholds."""
+
+    thresholds: tuple[str, ...]
+    start: int
+    metrics: Mapping[str, Floats]
+    costs: Mapping[str, Floats]  # by use case
+
+
+@dataclass(frozen=True)
+class BinaryDetail(Detail):
+    # Each threshold to show, ascending, with the text that reproduces its counts. None is the prediction column.
+    points: Mapping[float | None, str]
+    choices: tuple[Choice, ...] = ()
+    deciles: tuple[Decile, ...] = ()
+    explorer: Explorer | None = None
+    clipped: int = 0  # rows whose log loss was clipped
+    unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
+
+
+@dataclass(frozen=True)
+class MulticlassDetail(Detail):
+    matrix: Floats  # the truth in rows
+    clipped: int
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Points where they are few, else the mass in each cell of a grid."""
+
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    points: Floats | None  # (2, points)
+    density: Floats  # (x cells, y cells)
+
+
+@dataclass(frozen=True)
+class RegressionDetail(Detail):
+    observed: Cloud  # the truth against the prediction
+    residuals: Cloud  # the error against the prediction
+    truth_quantiles: tuple[float, ...]  # the lowest, the quartiles and the highest
+    error_range: tuple[float, float]  # the middle 90%
+    low_mae: float | None  # in the lowest third of the predictions
+    high_mae: float | None
+    growth_shown: bool  # the interval of their difference excludes 0
+    worst_rows: float  # the share of rows with the largest errors, about 1%
+    worst_share: float  # their share of the squared error

@@ -1,0 +1,133 @@
+"""Every model on every scope, and all that follows from those estimates."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reportgen.config import Config
+from reportgen.data.rows import Dataset, Facts, Grouping, RowCounts
+from reportgen.evaluation import changes, comparisons, groups
+from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.estimates import Estimates
+from reportgen.evaluation.history import History
+from reportgen.evaluation.readings import Reading
+from reportgen.evaluation.records import (
+    WHOLE,
+    Agreement,
+    Choice,
+    Comparison,
+    Estimate,
+    FoldMean,
+    Gaps,
+    GroupTest,
+    Key,
+    Profile,
+    Scope,
+)
+from reportgen.evaluation.scopes import Scopes, filled_buckets
+from reportgen.evaluation.task import Measured
+from reportgen.evaluation.tasks import TASKS
+from reportgen.metrics import METRICS, family
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    config: Config
+    facts: Facts
+    bounded: bool  # the summaries were, so ranking metrics have an error bound
+    clusters: int | None  # the buckets that they fill: about their number, while they are few
+    estimates: Estimates
+    models: tuple[Detail, ...]
+    effective_rows: Mapping[Scope, float]
+    choices: tuple[Choice, ...]
+    comparisons: tuple[Comparison, ...]
+    agreements: tuple[Agreement, ...]
+    group_tests: tuple[GroupTest, ...]
+    gaps: tuple[Gaps, ...]
+    fold_means: tuple[FoldMean, ...]
+    profiles: tuple[Profile, ...]
+    history: History
+    changes: tuple[changes.Change, ...]  # since the run before this one
+    drift: changes.Drift | None
+
+    @property
+    def model(self) -> Detail:
+        """The one under review."""
+        return self.models[0]
+
+    @property
+    def level(self) -> float:
+        return self.config.intervals.level
+
+    def figure(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
+        """Of the model under review, or of the data."""
+        key = Key(metric, threshold, label)
+        return self.estimates.get(None, key) or self.estimates[self.model.name, key]
+
+    def groupings(self, kind: str) -> list[Grouping]:
+        return [grouping for grouping in self.facts.groupings if grouping.kind == kind]
+
+    def too_few(self, scope: Scope) -> bool:
+        return self.effective_rows[scope] < groups.FEWEST_ROWS
+
+
+def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
+    task, facts, level = TASKS[config.task](config, dataset), dataset.facts, config.intervals.level
+    names, matches = [model.name for model in facts.models], task.matches()
+    found = [
+        Reading(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level) for m in family(RowCounts)
+    ]
+    compared: list[Comparison] = []
+    sizes: dict[Scope, float] = {}
+    for scopes in (Scopes(config, dataset, whole) for whole in (True, False)[: 1 + bool(facts.groupings)]):
+        for scope, measured in zip(scopes.names, task.measure(scopes), strict=True):
+            found += _estimates(measured, names, scope, level)
+            compared += comparisons.compare(measured, matches, names, scope, level, task.independent)
+            sizes[scope] = measured.effective_rows
+            if scopes.whole:
+                models, agreements = measured.details, tuple(comparisons.agreements(measured, names))
+    binary = [model for model in models if isinstance(model, BinaryDetail)]
+    choices = tuple(choice for model in binary for choice in model.choices)
+    estimates = Estimates(_with_corrections(found, choices))
+    by_kind = {kind: [g for g in facts.groupings if g.kind == kind] for kind in ("slice", "folds")}
+    before = history.runs[-1] if history.runs else None
+    return Evaluation(
+        config,
+        facts,
+        task.bounded,
+        None
+        if task.independent
+        else dataset.fold(partial(filled_buckets, seed=config.seed)).nonzero()[0].size,
+        estimates,
+        models,
+        sizes,
+        choices,
+        tuple(comparisons.adjusted(compared)),
+        agreements,
+        tuple(groups.group_tests(facts.groupings, models[0], estimates, sizes, level)),
+        tuple(
+            gaps
+            for g in by_kind["slice"]
+            for model in binary
+            for gaps in groups.gaps(g, model, estimates, sizes)
+        ),
+        tuple(mean for grouping in by_kind["folds"] for mean in groups.fold_means(grouping, estimates)),
+        tuple(changes.profile(model, sizes[WHOLE]) for model in models),
+        history,
+        tuple(changes.changes_since(before, models[0], estimates, level)) if before else (),
+        changes.drift_since(before, models[0], sizes[WHOLE], level) if before else None,
+    )
+
+
+def _estimates(measured: Measured, names: list[str], scope: Scope, level: float) -> Iterator[Estimate]:
+    data = {Key("rows_used"): Reading(METRICS["rows_used"], measured.rows), **measured.data}
+    for name, readings in zip([None, *names], [data, *measured.models], strict=True):
+        for key, reading in readings.items():
+            yield reading.estimate(name, key, scope, level)
+
+
+def _with_corrections(estimates: list[Estimate], choices: tuple[Choice, ...]) -> Iterator[Estimate]:
+    corrections = {(c.model, c.nearest, WHOLE): c.corrected for c in choices[::-1] if c.corrected}
+    for estimate in estimates:
+        corrected = corrections.get((estimate.model or "", estimate.threshold, estimate.scope))
+        yield replace(estimate, corrected=corrected[estimate.metric]) if corrected else estimate

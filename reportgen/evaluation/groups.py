@@ -1,0 +1,113 @@
+"""What is said across the groups of a grouping: who does worse, the gaps, and the mean of folds."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean, stdev
+
+import numpy as np
+
+from reportgen.data.rows import OTHER, Grouping
+from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.estimates import Estimates, standard_error
+from reportgen.evaluation.records import Estimate, FoldMean, Gaps, GroupTest, Key, Scope, known
+from reportgen.metrics import METRICS, significance
+
+FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
+_FEWEST_IN_RATE = 10
+
+
+def _judged(estimate: Estimate, sizes: Mapping[Scope, float], estimates: Estimates) -> bool:
+    """Whether enough rows stand behind a group's figure: for a rate, in its denominator."""
+    size = sizes[estimate.scope]
+    if estimate.value is None or size < FEWEST_ROWS:
+        return False
+    prevalence = estimates.get(None, Key("prevalence"), estimate.scope)
+    if prevalence is None or prevalence.value is None or not prevalence.denominator:
+        return True
+    if estimate.denominator is None:
+        return size * min(prevalence.value, 1 - prevalence.value) >= _FEWEST_IN_RATE / 2
+    return size * estimate.denominator / prevalence.denominator >= _FEWEST_IN_RATE
+
+
+def group_tests(
+    groupings: Sequence[Grouping],
+    model: Detail,
+    estimates: Estimates,
+    sizes: Mapping[Scope, float],
+    level: float,
+) -> list[GroupTest]:
+    """Each group against the mean of the others, with Holm's adjustment over all the tests."""
+    # A macro average changes with the classes that a group happens to hold.
+    keys = [key for key in model.watched if METRICS[key.metric].better and key.average is None]
+    tests = [
+        test
+        for grouping in groupings
+        if grouping.kind != "folds"
+        for key in keys
+        for test in _tests(estimates.by_group(model.name, key, grouping), estimates, sizes, level)
+    ]
+    adjusted = significance.holm([math.nan if test.p_value is None else test.p_value for test in tests])
+    return [replace(test, p_adjusted=known(p)) for test, p in zip(tests, adjusted, strict=True)]
+
+
+def _tests(
+    groups: list[Estimate], estimates: Estimates, sizes: Mapping[Scope, float], level: float
+) -> Iterator[GroupTest]:
+    groups = [group for group in groups if group.value is not None and sizes[group.scope]]
+    if len(groups) < 2:
+        return
+    whole = estimates[groups[0].model, groups[0].key]
+    values, rows = (
+        np.array([group.value for group in groups]),
+        np.array([sizes[group.scope] for group in groups]),
+    )
+    weights = np.array([group.denominator or size for group, size in zip(groups, rows, strict=True)])
+    # A group without an interval borrows the whole's, widened for its size.
+    borrowed = standard_error(whole, level) * np.sqrt(rows.sum() / rows)
+    errors = np.array([[standard_error(group, level, side) for group in groups] for side in (-1, 1)])
+    errors = np.where(np.isnan(errors), borrowed, errors)
+    for index, group in enumerate(groups):
+        if _judged(group, sizes, estimates):
+            shares = np.where(np.arange(len(groups)) == index, 0, weights)
+            shares = shares / shares.sum()
+            others = float(shares @ values)
+            # Intervals are lopsided near a limit, so each side uses the half that faces the other.
+            ours, theirs = errors if values[index] > others else errors[::-1]
+            error = math.hypot(ours[index], np.linalg.norm(shares * theirs))
+            p_value = known(significance.two_sided(values[index] - others, error))
+            yield GroupTest(group.model, *group.key, *group.scope, float(values[index]), others, p_value)
+
+
+def gaps(
+    grouping: Grouping, model: BinaryDetail, estimates: Estimates, sizes: Mapping[Scope, float]
+) -> Iterator[Gaps]:
+    def extremes(key: Key) -> tuple[float, float]:
+        groups = estimates.by_group(model.name, key, grouping)
+        values = [group.value or 0 for group in groups if _judged(group, sizes, estimates)]
+        return (min(values), max(values)) if len(values) > 1 else (math.nan, math.nan)
+
+    for threshold in model.points:
+        recall, alarms, flagged = (
+            extremes(Key(n, threshold)) for n in ("recall", "false_positive_rate", "flagged_rate")
+        )
+        ratio = flagged[0] / flagged[1] if flagged[1] else None
+        yield Gaps(
+            model.name,
+            grouping.name,
+            threshold,
+            known(recall[1] - recall[0]),
+            known(alarms[1] - alarms[0]),
+            known(ratio),
+        )
+
+
+def fold_means(grouping: Grouping, estimates: Estimates) -> Iterator[FoldMean]:
+    by_figure = defaultdict(list)
+    for estimate in estimates:
+        if estimate.slice == grouping.name and estimate.group != OTHER and estimate.value is not None:
+            by_figure[estimate.model, estimate.key].append(estimate.value)
+    for (model, key), values in by_figure.items():
+        error = stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
+        yield FoldMean(model, *key, grouping.name, None, fmean(values), error, len(values))

@@ -1,0 +1,226 @@
+"""The multiclass task: a confusion matrix, and a score table for each class against the rest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.config import Config
+from reportgen.data.rows import Dataset
+from reportgen.evaluation import multiclass_passes as passes
+from reportgen.evaluation.binary_curves import histograms, reliability_curve, roc_curve
+from reportgen.evaluation.details import Curve, MulticlassDetail
+from reportgen.evaluation.readings import Reading, View, averaged, read
+from reportgen.evaluation.records import Key
+from reportgen.evaluation.scopes import Scopes
+from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
+from reportgen.evaluation.task import Measured, Readings, Task
+from reportgen.metrics import METRICS, Metric
+from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.summaries import edges
+from reportgen.summaries.counts import Classes, Confusion
+from reportgen.summaries.distribution import CELLS, Distribution
+from reportgen.summaries.probabilities import Forecasts, Losses
+from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.weights import effective_size
+
+_NO_CUTS = np.empty(0)
+
+
+def _is_averaged(metric: Metric) -> bool:
+    return metric.better is not None and metric.style != "count"
+
+
+class Multiclass(Task):
+    families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
+
+    def __init__(self, config: Config, dataset: Dataset) -> None:
+        super().__init__(config, dataset)
+        self.classes = self.facts.classes
+        limit = max(CELLS // len(self.classes), 1024) if self.bounded else None
+        sketches = (
+            dataset.fold(passes.Sketcher(limit)) if any(m.has_scores for m in self.facts.models) else {}
+        )
+        # Ranking metrics only ask how many other rows lie between one class's own scores.
+        self.edges = {
+            column: edges.quantile_edges(sides.values(), limit)
+            if limit
+            else edges.isolating(sides[True].values)
+            for column, sides in sketches.items()
+        }
+
+    def measure(self, scopes: Scopes) -> Iterator[Measured]:
+        thinning = 8 if self.bounded and not scopes.whole else 1
+        cells = {column: column_edges[::thinning] for column, column_edges in self.edges.items()}
+        calibrated = bool(self.metrics(Forecasts, scopes)) and (scopes.whole or self._gated(Forecasts))
+        layout = passes.Layout(self.facts.models, len(self.classes), cells, calibrated, self.bounded)
+        summaries = scopes.fold(passes.summarize, [layout] * len(scopes.names))
+        plans = [self._plan(layout, summary, scopes) for summary in summaries]
+        for summary, plan, (joint, draws) in zip(
+            summaries, plans, scopes.fold_buckets(passes.tally, plans), strict=True
+        ):
+            yield self._measure(scopes, summary, plan, joint, draws)
+
+    def _gated(self, reads: type) -> bool:
+        return any(gate.slice and METRICS[gate.metric].reads is reads for gate in self.config.gates)
+
+    def _plan(self, layout: passes.Layout, summary: passes.Summary, scopes: Scopes) -> passes.Plan:
+        budget = 4 * WHOLE_CELLS if scopes.whole else 4 * GROUP_CELLS
+        cells = int(np.clip(budget // len(self.classes), 16 if len(self.classes) > 100 else 32, WHOLE_CELLS))
+        return passes.Plan(
+            layout,
+            {column: Tables.of(table, _NO_CUTS, cells, False) for column, table in summary.tables.items()},
+            {
+                model: Tables.of(table, _NO_CUTS, WHOLE_CELLS // 2, True)
+                for model, table in summary.top.items()
+            },
+            summary.matrices[0][0].sum(1),
+            list(self.matches()),
+        )
+
+    def _measure(
+        self,
+        scopes: Scopes,
+        summary: passes.Summary,
+        plan: passes.Plan,
+        joint: passes.Joint,
+        draws: BucketDraws | None,
+    ) -> Measured:
+        by_class = scopes.whole or any(gate.slice and gate.label for gate in self.config.gates)
+        models, details = [], []
+        for index, model in enumerate(self.facts.models):
+            exact, squares = map(Confusion.of_matrix, summary.matrices[index])
+            drawn = Confusion.against_rest(*np.moveaxis(draws(joint.counts[index]), 1, 0)) if draws else None
+            counts = View(
+                exact, exact, drawn, drawn if self.pairs else None, squares if self.independent else None
+            )
+            support = counts.map(lambda c: c.tp + c.fn)
+            readings = self._read_counts(scopes, counts, support)
+            curves: list[Curve] = []
+            if model.has_scores:
+                readings |= self._read_ranking(scopes, index, plan, joint, draws, support)
+                for position, label in enumerate(self.classes if scopes.whole else ()):
+                    curves += roc_curve(plan.tables[index, position].coarse, label)
+            if model.probability:
+                sums = joint.losses[index]
+                losses = Losses(support.exact, *sums.sum(0), every_class=True)
+                redrawn = (
+                    Losses(support.own, *draws(sums).T, every_class=True)
+                    if draws and support.own is not None
+                    else None
+                )
+                readings |= self.read_all(View(losses, losses, redrawn, redrawn), scopes)
+            if top := plan.top.get(index):
+                view = self._view(top, joint.top[index], draws)
+                readings |= self.read_all(top.forecasts(view), scopes)
+                if scopes.whole:
+                    curves += [
+                        reliability_curve(view, self.config.intervals.level),
+                        *histograms(view, True, [1.0]),
+                    ]
+            models.append(
+                {key: reading for key, reading in readings.items() if by_class or key.label is None}
+            )
+            if scopes.whole:
+                details.append(self._detail(index, summary, tuple(curves)))
+        size = float(effective_size(*summary.matrices[0].sum((1, 2))))
+        data = self._read_data(support, self.classes if by_class else ())
+        return Measured(summary.rows, size, data, models, joint.agreements, details=tuple(details))
+
+    def _view(self, tables: Tables, buckets: Floats, draws: BucketDraws | None) -> View[ScoreTable]:
+        drawn = tables.drawn(buckets, draws)
+        return tables.view(drawn, drawn if self.pairs else None, self.independent)
+
+    def _read_data(self, support: View[Floats], labels: Sequence[str]) -> Readings:
+        readings = {Key("null_error_rate"): read(METRICS["null_error_rate"], support.map(Classes))}
+        totals = support.map(lambda mass: (mass, mass.sum(-1)))
+        for position, label in enumerate(labels):
+            against_rest = totals.map(
+                lambda m, k=position: Classes(np.stack([m[1] - m[0][..., k], m[0][..., k]], -1))
+            )  # type: ignore[misc]
+            readings[Key("prevalence", label=label)] = read(METRICS["prevalence"], against_rest)
+        return readings
+
+    def _read_counts(self, scopes: Scopes, counts: View[Confusion], support: View[Floats]) -> Readings:
+        def one_class(position: int) -> View[Confusion]:
+            return counts.map(lambda c: c.each(lambda values: values[..., position]))
+
+        views = [one_class(position) for position in range(len(self.classes))]
+        pooled = replace(counts, squares=None).map(lambda c: c.each(lambda values: values.sum(-1)))
+        readings: Readings = {}
+        for metric in self.metrics(Confusion, scopes):
+            if metric.all_classes:
+                readings[Key(metric.name)] = read(metric, counts)
+            elif metric.name != "net_benefit":
+                readings |= self._with_averages(
+                    [read(metric, view, draws_too=True) for view in views], support
+                )
+                if _is_averaged(metric):
+                    readings[Key(metric.name, average="micro")] = read(metric, pooled)
+        return readings
+
+    def _read_ranking(
+        self,
+        scopes: Scopes,
+        model: int,
+        plan: passes.Plan,
+        joint: passes.Joint,
+        draws: BucketDraws | None,
+        support: View[Floats],
+    ) -> Readings:
+        metrics = self.metrics(ScoreTable, scopes)
+        by_class, balanced = [], []
+        for column in ((model, position) for position in range(len(self.classes))):
+            tables = plan.tables[column]
+            view = self._view(tables, joint.tables[column], draws)
+            by_class.append([read(metric, view, draws_too=True) for metric in metrics])
+            # Hand and Till's mean over pairs of classes is the macro AUC once every class weighs the same.
+            evened = Tables(
+                joint.balanced[column],
+                tables.fine,
+                replace(tables.coarse, mass=joint.balanced_tables[column].sum(0)),
+            )
+            balanced.append(
+                read(
+                    METRICS["roc_auc"],
+                    replace(self._view(evened, joint.balanced_tables[column], draws), squares=None),
+                )
+            )
+        readings: Readings = {}
+        for of_metric in zip(*by_class, strict=True):
+            readings |= self._with_averages(of_metric, support)
+        return readings | {Key("roc_auc", average="hand_till"): averaged(balanced, support, equally=True)}
+
+    def _with_averages(self, by_class: Sequence[Reading], support: View[Floats]) -> Readings:
+        metric = by_class[0].metric
+        readings = {
+            Key(metric.name, label=label): reading
+            for label, reading in zip(self.classes, by_class, strict=True)
+        }
+        for average in ("macro", "weighted") * _is_averaged(metric):
+            readings[Key(metric.name, average=average)] = averaged(
+                by_class, support, equally=average == "macro"
+            )
+        return readings
+
+    def _detail(self, index: int, summary: passes.Summary, curves: tuple[Curve, ...]) -> MulticlassDetail:
+        model, matrix = self.facts.models[index], summary.matrices[index][0]
+        accuracy, f1, auc = Key("accuracy"), Key("f1", average="macro"), Key("roc_auc", average="macro")
+        last = Key("log_loss") if model.probability else Key("balanced_accuracy")
+        outputs, outputs_are = (
+            Distribution(np.arange(len(matrix), dtype=float), matrix.sum(0)),
+            "predicted classes",
+        )
+        if index in summary.top:
+            outputs, outputs_are = summary.top[index].distribution(), "top probabilities"
+        return MulticlassDetail(
+            model,
+            curves,
+            outputs,
+            outputs_are,
+            headline=(accuracy, f1, auc if model.has_scores else Key("kappa"), last),
+            watched=(accuracy, f1, auc) if model.has_scores else (accuracy, f1),
+            matrix=matrix,
+            clipped=summary.clipped.get(index, 0),
+        )

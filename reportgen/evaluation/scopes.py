@@ -1,0 +1,85 @@
+"""Passes over the data that keep a summary for each scope: the whole, or each group."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import accumulate
+from typing import Any, TypeVar
+
+import numpy as np
+
+from reportgen.arrays import Floats, Summary, add
+from reportgen.config import Config
+from reportgen.data.rows import Dataset, Rows
+from reportgen.evaluation.records import WHOLE, Scope
+from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.summaries.buckets import Dealer, Dealt
+
+Context = TypeVar("Context")
+BUCKETS = 1000
+GROUP_BUCKETS = 250
+
+
+@dataclass(frozen=True)
+class Scopes:
+    config: Config
+    dataset: Dataset
+    whole: bool
+
+    @property
+    def names(self) -> list[Scope]:
+        groupings = self.dataset.facts.groupings
+        return [WHOLE] if self.whole else [Scope(g.name, group) for g in groupings for group in g.groups]
+
+    def fold(
+        self, summarize: Callable[[Rows, Context], Summary], contexts: Sequence[Context]
+    ) -> list[Summary]:
+        """Each scope's rows are summarized with that scope's context."""
+        return self._in_order(partial(_by_scope, summarize=summarize, contexts=contexts, sizes=self._sizes))
+
+    def fold_buckets(
+        self, summarize: Callable[[Dealt, Context], Summary], contexts: Sequence[Context]
+    ) -> Iterator[tuple[Summary, BucketDraws | None]]:
+        """Likewise for sums by bucket, each with the draw that makes their replicates."""
+        config = self.config
+        dealer = Dealer(BUCKETS if self.whole else GROUP_BUCKETS, self.dataset.facts.rows.used, config.seed)
+        bucketed = partial(_bucketed, summarize=summarize, buckets=dealer.buckets)
+        by_scope = partial(_by_scope, summarize=bucketed, contexts=contexts, sizes=self._sizes)
+        replicates = config.intervals.replicates
+        for mass, summary in self._in_order(partial(_dealt, dealer=dealer, by_scope=by_scope)):
+            yield summary, BucketDraws(mass, replicates, config.seed) if replicates else None
+
+    @property
+    def _sizes(self) -> list[int] | None:
+        return None if self.whole else [len(grouping.groups) for grouping in self.dataset.facts.groupings]
+
+    def _in_order(self, by_scope: Callable[[Rows], dict[int, Any]]) -> list[Any]:
+        return [summary for _, summary in sorted(self.dataset.fold(by_scope).items())]
+
+
+def filled_buckets(rows: Rows, seed: int) -> Floats:
+    runs = Dealer(BUCKETS, 0, seed).deal(rows)
+    return reduce(add, (Dealt(run, BUCKETS).sums() for run in runs))
+
+
+def _by_scope(
+    rows: Rows, summarize: Callable[[Rows, Any], Any], contexts: Sequence[Any], sizes: list[int] | None
+) -> dict[int, Any]:
+    if sizes is None:
+        return {0: summarize(rows, contexts[0])}
+    summaries = {}
+    for codes, first in zip(rows.groups, accumulate(sizes, initial=0), strict=False):
+        order = np.argsort(codes.astype(np.int16), kind="stable")  # a radix sort
+        for scope, members in enumerate(np.split(order, np.cumsum(np.bincount(codes))[:-1]), first):
+            if len(members):
+                summaries[scope] = summarize(rows.take(members), contexts[scope])
+    return summaries
+
+
+def _dealt(rows: Rows, dealer: Dealer, by_scope: Callable[[Rows], dict[int, Any]]) -> dict[int, Any]:
+    return reduce(add, map(by_scope, dealer.deal(rows)))
+
+
+def _bucketed(rows: Rows, context: Any, summarize: Callable[[Dealt, Any], Any], buckets: int) -> Any:
+    dealt = Dealt(rows, buckets)
+    return dealt.sums(), summarize(dealt, context)

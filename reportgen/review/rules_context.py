@@ -1,0 +1,109 @@
+"""Findings from setting the model against its groups, its rivals and its earlier runs."""
+
+from reportgen.evaluation.details import Detail
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.records import GroupTest
+from reportgen.metrics import METRICS
+from reportgen.review.findings import Raised, rule
+from reportgen.review.standing import contests
+
+_NAMED_GROUPS = 2
+
+
+def worsening(metric: str, value: float, reference: float) -> float:
+    """How much worse the value is, where 1 is the least that matters in a group: 5 points, or a fifth."""
+    declared = METRICS[metric]
+    loss = {"higher": reference - value, "lower": value - reference, None: abs(value - reference)}[
+        declared.better
+    ]
+    if declared.style == "amount":
+        return loss / (0.2 * abs(reference)) if reference else float(loss > 0)
+    # Where errors are rare, twice as many matters though it is under 5 points.
+    errors = 1 - reference if declared.better == "higher" else reference
+    return loss / min(0.05, max(errors, 0.005))
+
+
+def worse_groups(evaluation: Evaluation) -> list[GroupTest]:
+    """One test for each group that does worse, the largest shortfall first."""
+    shown = [
+        test
+        for test in evaluation.group_tests
+        if test.p_adjusted is not None and test.p_adjusted < 1 - evaluation.level
+    ]
+    sizes = {test: worsening(test.metric, test.value, test.others) for test in shown}
+    worst_first = sorted((test for test in shown if sizes[test] >= 1), key=lambda test: -sizes[test])
+    return [
+        test
+        for index, test in enumerate(worst_first)
+        if test.scope not in [t.scope for t in worst_first[:index]]
+    ]
+
+
+@rule
+def group_worse(evaluation: Evaluation, model: Detail) -> Raised:
+    tests = worse_groups(evaluation)
+    for rank, test in enumerate(tests[:_NAMED_GROUPS], 1):
+        figure = evaluation.estimates.get(test.model, test.key, test.scope)
+        yield (
+            "warning",
+            {"test": test, "figure": figure, "more": (len(tests) - rank) * (rank == _NAMED_GROUPS)},
+        )
+
+
+@rule
+def rival_better(evaluation: Evaluation, model: Detail) -> Raised:
+    deciding = [found[0] for rival in evaluation.models[1:] if (found := contests(evaluation, rival))]
+    if lost := [contest for contest in deciding if contest.outcome == "worse" and not contest.slight]:
+        yield (
+            "warning",
+            {"contest": max(lost, key=lambda c: abs(c.comparison.difference or 0)), "more": len(lost) - 1},
+        )
+
+
+@rule
+def changed_since_last_run(evaluation: Evaluation, model: Detail) -> Raised:
+    for change in evaluation.changes:
+        now, then, better = change.now, change.then, METRICS[change.now.metric].better
+        if change.shown and better and now.value is not None and then.value is not None:
+            size = worsening(now.metric, now.value, then.value)
+            if abs(size) >= 0.4:
+                yield "warning" if size > 0 else "info", {"change": change, "worse": size > 0}
+                return
+
+
+@rule
+def prevalence_changed(evaluation: Evaluation, model: Detail) -> Raised:
+    for change in evaluation.changes:
+        if (
+            change.now.metric == "prevalence"
+            and change.shown
+            and abs(change.difference or 0) >= 0.1 * (change.then.value or 0)
+        ):
+            yield "warning", {"change": change}
+
+
+@rule
+def score_drift(evaluation: Evaluation, model: Detail) -> Raised:
+    if (drift := evaluation.drift) and drift.psi > max(0.1, drift.noise):
+        yield "warning", {"drift": drift}
+
+
+@rule
+def same_data_as_last_run(evaluation: Evaluation, model: Detail) -> Raised:
+    for run in evaluation.history.runs[-1:]:
+        if [source.sha256 for source in run.provenance.data] == [
+            source.sha256 for source in evaluation.facts.sources
+        ]:
+            yield "warning", {"created": run.provenance.created}
+
+
+@rule
+def history_not_comparable(evaluation: Evaluation, model: Detail) -> Raised:
+    if unlike := evaluation.history.unlike:
+        yield "info", {"runs": len(unlike), "reasons": sorted(set(unlike.values()))}
+
+
+@rule
+def history_damaged(evaluation: Evaluation, model: Detail) -> Raised:
+    if evaluation.history.damaged:
+        yield "warning", {"entries": evaluation.history.damaged}
