@@ -1,5 +1,20 @@
 """Model evaluation reports from a file of predictions and a short config."""
 
-from reportgen.errors import ReportgenError
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["ReportgenError"]
+from reportgen.errors import ReportgenError
+from reportgen.version import VERSION as __version__  # noqa: N811
+
+if TYPE_CHECKING:
+    from reportgen.api import Result, evaluate, write
+
+__all__ = ["ReportgenError", "Result", "__version__", "evaluate", "write"]
+
+
+def __getattr__(name: str) -> Any:
+    """NumPy and the rest load on first use, which keeps `reportgen --help` quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+    from reportgen import api
+
+    return getattr(api, name)

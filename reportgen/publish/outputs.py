@@ -27,8 +27,11 @@ class Published:
     moved: tuple[Moved, ...]  # the user's files that held a name we had to write
 
 
-def publish(files: Mapping[str, bytes], folder: Path) -> Published:
-    """Writes all of the files or, on failure, none. Names are relative, as in `figures/roc.svg`."""
+def publish(files: Mapping[str, bytes], folder: Path, beside: bool = False) -> Published:
+    """Writes all of the files or, on failure, none. Names are relative, as in `figures/roc.svg`.
+
+    They replace the earlier outputs there, unless they are to stand `beside` them.
+    """
     with staging(folder) as stage:
         write_all(files, stage / "new", folder)
 
@@ -36,7 +39,7 @@ def publish(files: Mapping[str, bytes], folder: Path) -> Published:
         new = {name: [digest(content)] for name, content in files.items()}
         either = old | {name: hashes + old.get(name, []) for name, hashes in new.items()}
         stale = [name for name in old if name not in new and (folder / name).is_file()]
-        removed = [name for name in stale if holds_one_of(folder / name, old[name])]
+        removed = [name for name in stale if not beside and holds_one_of(folder / name, old[name])]
         kept = {name: old[name] for name in stale if name not in removed}
         moved = [Moved(path, _free_name(path)) for path in sorted(set(_in_the_way(folder, files, either)))]
         write_all({MANIFEST: encode(either)}, stage / "during", folder)

@@ -1,0 +1,100 @@
+"""The Python interface."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from reportgen import pipeline
+from reportgen.config import Format, load_config
+from reportgen.config.wording import quote, suggest
+from reportgen.errors import ReportgenError
+from reportgen.report.exports import CURVE_COLUMNS, curve_records
+from reportgen.report.page import Page
+from reportgen.report.pdf import print_pdf
+from reportgen.report.results import results
+from reportgen.report.story import Story
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result:
+    """An evaluation. In a notebook it shows as the report."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._archived = False
+
+    @property
+    def passed(self) -> bool:
+        """Whether no gate failed."""
+        return self._story.review.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return results(self._story)
+
+    @cached_property
+    def metrics(self) -> "pd.DataFrame":
+        return _frame(self.to_dict()["metrics"])
+
+    @cached_property
+    def comparisons(self) -> "pd.DataFrame":
+        return _frame(self.to_dict()["comparisons"])
+
+    @cached_property
+    def findings(self) -> "pd.DataFrame":
+        return _frame(self.to_dict()["findings"])
+
+    @cached_property
+    def curves(self) -> "pd.DataFrame":
+        return _frame(list(curve_records(self._story.evaluation)), list(CURVE_COLUMNS))
+
+    def __repr__(self) -> str:
+        return f"<reportgen.Result {self._story.title!r}: {self._story.evaluation.facts.rows.used:,} rows, passed={self.passed}>"
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the report's styles and the notebook's keep apart.
+        page = escape(Page(self._story).html())
+        return f'<iframe srcdoc="{page}" title="Evaluation report" style="width:100%;height:48rem;border:0"></iframe>'
+
+
+def _frame(records: list[dict[str, Any]], columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(records, columns=columns)
+
+
+def evaluate(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> Result:
+    """Evaluate a config file or dict. `data` replaces its data: a pandas, Polars or Arrow table, or a path."""
+    if isinstance(data, str | os.PathLike):
+        return Result(pipeline.analyze(load_config(config, data=os.fspath(data))))
+    return Result(pipeline.analyze(load_config(config), data))
+
+
+def write(
+    result: Result, out: str | os.PathLike[str] | None = None, formats: Iterable[str] | None = None
+) -> list[Path]:
+    """Write the report, by default where and as its config says, and return the paths written."""
+    story, known = result._story, get_args(Format)
+    config = story.evaluation.config
+    chosen = (
+        config.output.formats if formats is None else [formats] if isinstance(formats, str) else list(formats)
+    )
+    for name in chosen:
+        if name not in known:
+            raise ReportgenError(
+                f"formats: there is no format {quote(str(name))}. {suggest(str(name), known)}"
+            )
+    folder = pipeline.output_folder(config) if out is None else Path(out).expanduser()
+    delivered = pipeline.deliver(story, folder, chosen, print_pdf, keep_history=not result._archived)
+    result._archived = True
+    for warning in delivered.warnings:
+        warnings.warn(warning, stacklevel=2)
+    if delivered.no_pdf:
+        raise delivered.no_pdf
+    return list(delivered.published.written)

@@ -1,0 +1,139 @@
+"""The commands and their arguments. Each imports what it needs, which keeps `--help` quick."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.cli.terminal import progress_bar, reporting_errors, tell
+from reportgen.version import VERSION
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
+Data = Annotated[
+    str | None, typer.Option(metavar="PATH", help="Predictions to use in place of the config's.")
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one key of the config.")
+]
+Config = Annotated[Path, typer.Argument(metavar="CONFIG")]
+_MOST_DIFFERENCES = 20
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    debug: Debug = False,
+) -> None:
+    """Turn a file of model predictions and a short YAML config into an evaluation report.
+
+    Exit codes: 0 written and passed; 1 a gate failed; 2 the command, config or data is wrong; 3 anything else.
+    """
+    context.default_map = {name: {"debug": debug} for name in ("run", "init", "check", "demo", "verify")}
+    if version:
+        tell(f"reportgen {VERSION}")
+        raise typer.Exit
+
+
+@app.command()
+def run(
+    configs: Annotated[list[Path], typer.Argument(metavar="CONFIG...")],
+    data: Data = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.")] = None,
+    formats: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Of html, pdf, md, junit and figures.")
+    ] = None,
+    settings: Settings = None,
+    debug: Debug = False,
+) -> None:
+    """Write the report for each config."""
+    with reporting_errors(debug):
+        from reportgen.cli.running import Options, run_all
+
+        raise typer.Exit(run_all(configs, Options(data, out, formats, settings or [], debug)))
+
+
+@app.command()
+def init(
+    data: Annotated[str, typer.Argument(metavar="DATA")],
+    out: Annotated[Path | None, typer.Option(metavar="CONFIG", help="The file to write.")] = None,
+    debug: Debug = False,
+) -> None:
+    """Write a commented config for a predictions file."""
+    with reporting_errors(debug):
+        from reportgen.starter import write_starter
+
+        path = write_starter(data, out)
+        tell(f"Wrote {path}. Check the guesses marked in it, then: reportgen run {path}")
+
+
+@app.command()
+def check(config: Config, data: Data = None, settings: Settings = None, debug: Debug = False) -> None:
+    """Check a config against its data. Writes nothing."""
+    with reporting_errors(debug):
+        from reportgen import pipeline
+        from reportgen.cli.running import exclusions
+        from reportgen.config import load_config
+
+        with progress_bar() as progress:
+            rows = pipeline.check(load_config(config, data=data, overrides=settings or []), progress).rows
+        tell(f"{config} is valid: {rows.used:,} rows can be used.")
+        for line in exclusions(rows):
+            tell(line, error=True)
+
+
+@app.command()
+def demo(
+    name: Annotated[
+        str, typer.Argument(metavar="[NAME]", help="A wrong name lists the examples.")
+    ] = "penguins",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to put it.")] = Path("reportgen-demo"),
+    debug: Debug = False,
+) -> None:
+    """Copy a bundled example, and run it."""
+    with reporting_errors(debug):
+        from reportgen.cli.running import Options, run_all
+        from reportgen.starter import copy_example
+
+        raise typer.Exit(run_all([copy_example(name, out)], Options(debug=debug)))
+
+
+@app.command()
+def verify(
+    config: Config,
+    results: Annotated[Path, typer.Argument(metavar="RESULTS_JSON")],
+    data: Data = None,
+    debug: Debug = False,
+) -> None:
+    """Say whether stored results still follow from the data. Writes nothing."""
+    with reporting_errors(debug):
+        from reportgen.verification import differences
+
+        with progress_bar() as progress:
+            found = differences(config, results, data, progress)
+        tell(
+            f"{results} does not match:"
+            if found
+            else f"{results} matches: the data and every number are the same."
+        )
+        for difference in found[:_MOST_DIFFERENCES]:
+            tell(f"  {difference}")
+        if len(found) > _MOST_DIFFERENCES:
+            tell(f"  and {len(found) - _MOST_DIFFERENCES:,} more")
+        raise typer.Exit(int(bool(found)))
+
+
+@app.command()
+def schema(
+    results: Annotated[bool, typer.Option("--results", help="That of results.json instead.")] = False,
+) -> None:
+    """Print the config's JSON Schema, for editors."""
+    from reportgen.config import config_schema
+    from reportgen.report.results import results_schema
+
+    tell(json.dumps(results_schema() if results else config_schema(), indent=2))

@@ -1,0 +1,96 @@
+"""The stages, in order: config, read, summarize, evaluate, review, compose, render, publish."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeAlias
+
+from reportgen.config import Config
+from reportgen.data import Facts, open_dataset
+from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.evaluation.checks import check_classes, check_metrics
+from reportgen.evaluation.evaluation import evaluate
+from reportgen.evaluation.history import History, read_history
+from reportgen.publish import Published, archive, publish
+from reportgen.report.compose import check_sections
+from reportgen.report.outputs import render
+from reportgen.report.page import logo_url
+from reportgen.report.pdf import Job, Printed
+from reportgen.report.results import results
+from reportgen.report.story import Story
+from reportgen.report.templating import user_text
+from reportgen.review import review
+
+Progress: TypeAlias = Callable[[int, int | None], None]
+
+
+def _before_reading(config: Config, history_through: str | None = None) -> History:
+    """A fault in the config should not wait for a billion rows."""
+    check_metrics(config)
+    check_sections(config)
+    logo_url(config)
+    user_text(config, "page.html.j2")
+    return read_history(config, history_through)
+
+
+def check(config: Config, progress: Progress | None = None) -> Facts:
+    _before_reading(config)
+    with open_dataset(config, progress=progress) as dataset:
+        check_classes(config, dataset.facts)
+        return dataset.facts
+
+
+def analyze(
+    config: Config, table: object = None, progress: Progress | None = None, history_through: str | None = None
+) -> Story:
+    created, history = _now(), _before_reading(config, history_through)
+    with open_dataset(config, table, progress) as dataset:
+        check_classes(config, dataset.facts)
+        evaluation = evaluate(config, dataset, history)
+    return Story(evaluation, review(evaluation), created)
+
+
+@dataclass(frozen=True)
+class Delivered:
+    published: Published
+    warnings: tuple[str, ...]
+    no_pdf: UnavailableError | None
+
+
+def deliver(
+    story: Story,
+    folder: Path,
+    formats: Collection[str],
+    print_pdf: Callable[[Job], Printed],
+    keep_history: bool = True,
+) -> Delivered:
+    config = story.evaluation.config
+    rendered = render(story, results(story), formats, print_pdf)
+    published = publish(rendered.files, folder)
+    if config.history and keep_history:
+        archive(rendered.files, config.origin.path(("history",), config.history), story.created)
+    kept = (
+        f"{path} is from an earlier run, and stays because it was changed since." for path in published.kept
+    )
+    moved = (
+        f"{old} was not as reportgen left it, so it is kept as {new.name}." for old, new in published.moved
+    )
+    return Delivered(published, (*rendered.warnings, *kept, *moved), rendered.no_pdf)
+
+
+def output_folder(config: Config) -> Path:
+    if config.output.dir:
+        return config.origin.path(("output", "dir"), config.output.dir)
+    return config.origin.place(()).folder / "output" / config.origin.name
+
+
+def _now() -> datetime:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        return datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC).replace(microsecond=0)
+    except (ValueError, OverflowError, OSError):
+        raise ReportgenError(
+            f'SOURCE_DATE_EPOCH is "{epoch}". Give whole seconds since 1970, or unset it.'
+        ) from None

@@ -1,0 +1,140 @@
+"""What a section is made of. These hold only finished text, so templates are given plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, TypeAlias
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar = "text"
+    text: str
+    style: Literal["body", "small", "note"] = "body"
+    lead: str = ""  # in bold, before it
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""  # an interval, or why there is no value
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    text_columns: int = 1  # those on the left that are not numbers
+    note: str = ""
+
+    @property
+    def detailed(self) -> list[bool]:
+        """Which columns have their details in a column beside them. With many, details go below."""
+        having = [any(row[index].detail for row in self.rows) for index in range(len(self.columns))]
+        width = sum(
+            max(len(row[index].text) for row in self.rows)
+            + 3
+            + has * max(len(row[index].detail) + 1 for row in self.rows)
+            for index, has in enumerate(having)
+            if index >= self.text_columns
+        )
+        return [has and width <= 98 and index >= self.text_columns for index, has in enumerate(having)]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One or more charts under one numbered caption, which is also their alt text."""
+
+    kind: ClassVar = "figure"
+    name: str
+    caption: str
+    charts: Sequence[str]  # SVG
+    size: Literal["third", "half", "full"]
+
+
+@dataclass(frozen=True)
+class Facts:
+    kind: ClassVar = "facts"
+    items: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Side by side."""
+
+    kind: ClassVar = "pair"
+    left: Sequence["Block"]
+    right: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    code: str
+    severity: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Remarks:
+    kind: ClassVar = "remarks"
+    items: Sequence[Remark]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Every text that the threshold explorer can show, so that its script computes nothing."""
+
+    kind: ClassVar = "slider"
+    start: int
+    classes: tuple[str, str]
+    labels: Mapping[str, str]
+    texts: Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class SignOff:
+    kind: ClassVar = "sign_off"
+    reviewers: Sequence[str]
+
+
+Block: TypeAlias = Text | Heading | Table | Figure | Facts | Pair | Remarks | Slider | SignOff
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    interval: str
+    context: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Page one."""
+
+    title: str
+    subtitle: Sequence[str]
+    verdict: str | None  # PASS or FAIL, where there are gates
+    tally: str
+    failures: Sequence[str]
+    lead: Sequence[str]
+    tiles: Sequence[Tile]
+    tiles_note: str
+    findings: Sequence[Remark]
+    findings_note: str = ""
+    tables: Sequence[Table] = field(default_factory=tuple)

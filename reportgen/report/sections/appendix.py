@@ -1,0 +1,91 @@
+"""All the findings, the methods, the glossary, the provenance and the sign-off."""
+
+from collections.abc import Iterator
+
+from reportgen.metrics import METRICS
+from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
+from reportgen.report.provenance import provenance
+from reportgen.report.story import Story
+from reportgen.report.summary import summarize
+
+_ONLY_IN_RESULTS = {"rows_used", "excluded_rate"}
+_SHOWN_FOR_CLASSES = {"null_error_rate", "precision", "recall", "f1", "roc_auc", "tp", "fp", "fn", "tn"}
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    evaluation, config, say = story.evaluation, story.evaluation.config, story.say
+    if further := story.remarks[len(summarize(story).findings) :]:
+        yield Heading("Further findings")
+        yield Remarks(further)
+    yield Heading("Methods")
+    yield from (Text(text, "small") for text in _methods(story) if text)
+    yield Heading("Glossary")
+    yield _glossary(story)
+    yield Heading("Provenance")
+    record = provenance(story)
+    items = [("Data", f"{source.name}, SHA-256 {source.sha256}") for source in record.data]
+    items.append(
+        (
+            "Config",
+            say(
+                "appendix.config",
+                name=record.config_name,
+                sha256=record.config_sha256,
+                overrides=record.overrides,
+            ),
+        )
+    )
+    items.append(
+        ("Run", say("appendix.run", created=story.created, seed=config.seed, versions=record.versions))
+    )
+    yield Facts(items)
+    if config.about.reviewers:
+        yield SignOff(config.about.reviewers)
+
+
+def _methods(story: Story) -> Iterator[str]:
+    evaluation, config, say = story.evaluation, story.evaluation.config, story.say
+    model, facts = evaluation.model.facts, evaluation.facts
+    yield say(
+        "appendix.intervals", replicates=config.intervals.replicates, cluster=facts.cluster, model=model
+    )
+    yield say(
+        "appendix.tests",
+        cluster=facts.cluster,
+        model=model,
+        rivals=len(evaluation.models) - 1,
+        groups=bool(evaluation.group_tests),
+        searched=any(choice.searched for choice in evaluation.choices),
+        runs=bool(evaluation.history.runs or evaluation.history.pinned),
+    )
+    if evaluation.bounded:
+        figures = story.figures_of(
+            evaluation.model,
+            (
+                e.key
+                for e in evaluation.estimates
+                if e.model == model.name and e.slice is None and e.label is None
+            ),
+        )
+        yield say("appendix.bounded", figures=[figure for figure in figures if figure.error_bound])
+    yield say(
+        "appendix.not_assessed",
+        model=model,
+        slices=bool(evaluation.groupings("slice")),
+        dated=bool(config.time or config.history),
+    )
+
+
+def _glossary(story: Story) -> Table:
+    evaluation = story.evaluation
+    gated = {gate.metric for gate in story.review.gates}
+    figures = [
+        e for e in evaluation.estimates if e.slice is None and e.model in (None, evaluation.model.name)
+    ]
+    names = {
+        e.metric for e in figures if not (e.label or e.average) or e.metric in _SHOWN_FOR_CLASSES
+    } - _ONLY_IN_RESULTS
+    metrics = [metric for metric in METRICS.values() if metric.name in names | gated]
+    rows = [[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if m.style != "count"]
+    note = story.say("appendix.counts") if "tp" in names else ""
+    return Table("", ["Metric", "Formula", "Meaning"], rows, 3, note)

@@ -1,0 +1,38 @@
+"""Whether the probabilities can be taken at face value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.charts.axis import Axis
+from reportgen.charts.canvas import RULE
+from reportgen.charts.plots import Line, bars, guide, plot
+from reportgen.evaluation.records import Key
+from reportgen.metrics import family
+from reportgen.report.blocks import Block, Pair, Text
+from reportgen.report.story import Story
+from reportgen.review.rules_binary import calibration
+from reportgen.summaries.probabilities import Forecasts, Losses
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    model, say = story.evaluation.model, story.say
+    curve, spread = model.curve("calibration"), model.curve("scores", "all")
+    if not curve or not spread:
+        return
+    verdict = calibration(story.evaluation)
+    faulty = verdict["level_fault"] or verdict["spread_fault"]
+    words = Text(say("findings.miscalibrated" if faulty else "calibration.no_fault", **verdict))
+    figures = story.figures_of(
+        model, (Key(metric.name) for reads in (Losses, Forecasts) for metric in family(reads))
+    )
+    top = spread.x[-1]
+    y = Axis(say("calibration.y"), 0, min(1, max(top, 1.1 * curve.y.max())), percent=True)
+    lines = [
+        Line(curve.x, curve.y, story.accent, lower=curve.lower, upper=curve.upper),
+        guide([0, top], [0, top]),
+        bars(spread.x, spread.y * (0.18 * y.high / np.nanmax(spread.y)), RULE),
+    ]
+    chart = plot(Axis(say("calibration.x"), 0, top, percent=True), y, lines, height=165)
+    table = story.metrics_table(say("tables.calibration"), figures)
+    yield Pair([words, table], [story.figure("calibration", chart, band=curve.lower is not None, **verdict)])

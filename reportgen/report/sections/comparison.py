@@ -1,0 +1,218 @@
+"""The model under review against the others, on the same rows."""
+
+from collections.abc import Iterator
+
+from reportgen import formatting
+from reportgen.charts.axis import Axis
+from reportgen.charts.dots import Dot, Panel, dot_chart
+from reportgen.charts.plots import guide, plot
+from reportgen.data.rows import Grouping
+from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.records import Estimate, Key, Scope
+from reportgen.metrics import METRICS
+from reportgen.report import voice
+from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.story import Story
+from reportgen.review.standing import Contest, contests
+
+_MOST_CURVES = 10
+_MOST_ROWS = 24
+_ANY = (-float("inf"), float("inf"))
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    evaluation = story.evaluation
+    rivals = evaluation.models[1:]
+    if not rivals:
+        return
+    found = {rival.name: contests(evaluation, rival) for rival in rivals}
+    yield Text(story.say("comparison.opening", model=evaluation.model.name, rivals=len(rivals)))
+    yield _ranking(story)
+    yield from _curves(story)
+    keys = list(
+        dict.fromkeys(
+            c.comparison.key for made in found.values() for c in made if METRICS[c.ours.metric].better
+        )
+    )
+    rows = [(name, {c.comparison.key: c for c in made}, name) for name, made in found.items()]
+    yield story.figure(
+        "differences",
+        dot_chart(list(found), _panels(story, keys[:3], rows)),
+        model=evaluation.model.name,
+        found=found,
+    )
+    yield _tests(story, [c for made in found.values() for c in made[: 5 if len(rivals) <= 2 else 2]])
+    yield _agreements(story)
+    yield from _use_cases(story)
+    for grouping in evaluation.groupings("slice"):
+        yield from _by_group(story, grouping, keys[:2])
+
+
+def _own_figure(story: Story, model: Detail, key: Key) -> Estimate | None:
+    """At that model's own headline threshold."""
+    estimates = story.evaluation.estimates
+    return estimates.get(model.name, key._replace(threshold=model.threshold)) or estimates.get(
+        model.name, key._replace(threshold=None)
+    )
+
+
+def _ranking(story: Story) -> Table:
+    first = story.evaluation.model
+    keys = list(dict.fromkeys([first.watched[0], *first.headline]))
+    ours = story.figures_of(first, keys)
+    figures = {
+        model.name: [_own_figure(story, model, key) for key in keys] for model in story.evaluation.models
+    }
+    sign = -1 if METRICS[keys[0].metric].better == "higher" else 1
+
+    def place(model: Detail) -> float:
+        figure = figures[model.name][0]
+        return float("inf") if figure is None or figure.value is None else sign * figure.value
+
+    binary = isinstance(first, BinaryDetail)
+    rows = [
+        [
+            Cell(f"{rank}. {model.name}", style="strong" * (model is first)),
+            *[story.say.threshold(model.threshold, model.name)] * binary,
+            *figures[model.name],
+        ]
+        for rank, model in enumerate(sorted(story.evaluation.models, key=place), 1)
+    ]
+    columns = ["Model", *["Threshold"] * binary, *(story.heading(figure, threshold=False) for figure in ours)]
+    return story.estimate_table(story.say("tables.ranking", figure=ours[0]), columns, rows)
+
+
+def _curves(story: Story) -> Iterator[Block]:
+    models = story.evaluation.models[:_MOST_CURVES]
+    roc, pr = (
+        story.lines((model.name, model.curve(name)) for model in models)
+        for name in ("roc", "precision_recall")
+    )
+    if len(roc) > 1:
+        recall = Axis("Recall", percent=True)
+        charts = [
+            plot(
+                Axis("False positive rate", percent=True), recall, [*roc, guide([0, 1], [0, 1])], height=190
+            ),
+            plot(recall, Axis("Precision", percent=True), pr, height=190),
+        ]
+        yield story.figure("model_curves", charts, shown=len(roc), total=len(story.evaluation.models))
+
+
+def _panels(story: Story, keys: list[Key], rows: list[tuple[str, dict[Key, Contest], str]]) -> list[Panel]:
+    """Each row is a label, its contests, and the rival whose colour it takes."""
+    colours = {
+        model.name: colour
+        for model, (colour, _) in zip(story.evaluation.models, story.styles(), strict=False)
+    }
+
+    def dot(contest: Contest | None, rival: str) -> Dot:
+        if contest is None:
+            return Dot(None, None, None, colours[rival])
+        found = contest.comparison
+        return Dot(
+            found.difference, found.lower, found.upper, colours[rival], hollow=contest.outcome == "undecided"
+        )
+
+    return [
+        Panel(
+            story.say.label(story.evaluation.estimates[story.evaluation.model.name, key]),
+            [dot(made.get(key), rival) for _, made, rival in rows],
+            0,
+            METRICS[key.metric].style == "percent",
+            _ANY,
+        )
+        for key in keys
+    ]
+
+
+def _tests(story: Story, shown: list[Contest]) -> Table:
+    rows = [
+        [
+            Cell(c.comparison.versus),
+            Cell(story.heading(c.ours, difference=True)),
+            Cell(story.say("comparison.outcome", outcome=c.outcome)),
+            Cell(
+                voice.gap(c.comparison.difference, c.ours.metric),
+                voice.gap_interval(c.comparison, c.ours.metric),
+            ),
+            Cell(formatting.p_value(c.comparison.p_adjusted)),
+        ]
+        for c in shown
+        if METRICS[c.ours.metric].better
+    ]
+    caption = story.say("tables.differences", model=story.evaluation.model.name)
+    return Table(caption, ["Against", "Metric", "Reading", "Difference", "Adjusted p"], rows, 3)
+
+
+def _agreements(story: Story) -> Table:
+    evaluation = story.evaluation
+    headlines = {
+        (evaluation.model.name, m.name, evaluation.model.threshold, m.threshold) for m in evaluation.models
+    }
+    counts = [
+        a for a in evaluation.agreements if (a.model, a.versus, a.threshold, a.versus_threshold) in headlines
+    ]
+    columns = story.say("comparison.agreement_columns").split(" | ")
+    rows = [
+        [
+            Cell(a.versus),
+            *(Cell(formatting.count(n)) for n in (a.only_model, a.only_versus, a.both, a.neither)),
+        ]
+        for a in counts
+    ]
+    return Table(
+        story.say("tables.agreements", model=evaluation.model.name),
+        columns,
+        [row[: len(columns)] for row in rows],
+    )
+
+
+def _use_cases(story: Story) -> Iterator[Block]:
+    evaluation = story.evaluation
+    rows = [
+        [
+            choice.name,
+            choice.model,
+            Cell(story.say.threshold(choice.nearest, choice.model), "not met" * (choice.threshold is None)),
+            *(
+                evaluation.estimates[choice.model, Key(name, choice.nearest)]
+                for name in ("recall", "precision", "fp")
+            ),
+        ]
+        for case in evaluation.config.use_cases
+        for choice in evaluation.choices
+        if choice.name == case.name
+    ]
+    if len(rows) > len(evaluation.config.use_cases):
+        columns = ["Use case", "Model", "Threshold", "Recall", "Precision", "False alarms"]
+        yield story.estimate_table(story.say("tables.use_cases_by_model"), columns, rows, 2)
+
+
+def _by_group(story: Story, grouping: Grouping, keys: list[Key]) -> Iterator[Block]:
+    evaluation = story.evaluation
+    rivals = evaluation.models[1:]
+    scopes = sorted(
+        (Scope(grouping.name, group) for group in grouping.groups),
+        key=lambda s: -evaluation.effective_rows[s],
+    )
+    rows = [
+        (
+            f"{scope.group}" + f" · {rival.name}" * (len(rivals) > 1),
+            {c.comparison.key: c for c in contests(evaluation, rival, scope)},
+            rival.name,
+        )
+        for scope in scopes[: max(1, _MOST_ROWS // len(rivals))]
+        for rival in rivals
+    ]
+    decided = [label for label, made, _ in rows if keys[0] in made and made[keys[0]].outcome != "undecided"]
+    yield story.figure(
+        "differences_by_group",
+        dot_chart([label for label, _, _ in rows], _panels(story, keys, rows)),
+        slice=grouping.name,
+        model=evaluation.model.name,
+        figure=evaluation.estimates[evaluation.model.name, keys[0]],
+        decided=decided,
+        shown=len(rows) // len(rivals),
+        total=len(scopes),
+    )

@@ -1,0 +1,49 @@
+"""Cross-validation: each fold, and their mean."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportgen import formatting
+from reportgen.evaluation.records import Scope
+from reportgen.metrics import METRICS
+from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.sections import groups
+from reportgen.report.story import Story
+
+_MOST_FOLDS = 20
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    evaluation, model, say = story.evaluation, story.evaluation.model, story.say
+    for grouping in evaluation.groupings("folds"):
+        scopes = [Scope(grouping.name, group) for group in grouping.groups[:_MOST_FOLDS]]
+        means = {mean.key: mean for mean in evaluation.fold_means if mean.model == model.name}
+        rows = []
+        for pooled in story.figures_of(model, dict.fromkeys([*model.headline, *model.watched])):
+            if mean := means.get(pooled.key):
+                texts = [
+                    formatting.number(n, METRICS[pooled.metric].style)
+                    for n in (mean.mean, mean.std_err, pooled.value)
+                ]
+                rows.append(
+                    [Cell(text) for text in (story.heading(pooled), *texts, formatting.count(mean.folds))]
+                )
+        yield Text(say("folds.meaning", folds=len(grouping.groups), column=grouping.name))
+        if rows:
+            yield Table(
+                say("tables.fold_means"),
+                ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"],
+                rows,
+            )
+        few = any(map(evaluation.too_few, scopes))
+        chart = story.figure(
+            "groups",
+            groups.chart(story, scopes),
+            slice=grouping.name,
+            few=few,
+            extremes=groups.extremes(story, scopes),
+        )
+        yield replace(chart, name="folds")
+        yield groups.table(
+            story, say("tables.folds", shown=len(scopes), total=len(grouping.groups)), "Fold", scopes
+        )

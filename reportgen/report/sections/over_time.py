@@ -1,0 +1,131 @@
+"""Periods within this data, and this run against earlier ones."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.charts.axis import Axis
+from reportgen.charts.canvas import Canvas
+from reportgen.charts.plots import Line, Mark, guide, plot
+from reportgen.data.rows import MISSING, OTHER
+from reportgen.evaluation.changes import earlier
+from reportgen.evaluation.records import Estimate, Key, Scope
+from reportgen.report import voice
+from reportgen.report.blocks import Block, Cell, Heading, Text
+from reportgen.report.sections import groups
+from reportgen.report.story import Story
+
+_MOST_PERIODS = 12
+_FAILED = "#b3261e"
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    yield from _runs(story)
+    yield from _periods(story)
+
+
+def _followed(story: Story) -> list[Estimate]:
+    evaluation, model = story.evaluation, story.evaluation.model
+    figures = story.figures_of(model, model.watched)
+    return [*figures, evaluation.estimates.get(None, Key("prevalence")) or evaluation.figure("rows_used")]
+
+
+def _trend(
+    story: Story,
+    whole: Estimate,
+    names: Sequence[str],
+    figures: Sequence[Estimate | None],
+    across: str,
+    failed: Sequence[int] = (),
+) -> Canvas:
+    values, lower, upper = (
+        [getattr(figure, end, None) for figure in figures] for end in ("value", "lower", "upper")
+    )
+    x = Axis(across, -0.5, len(names) - 0.5, names=dict(enumerate(names)))
+    lines = [Line(range(len(names)), values, story.accent, lower=lower, upper=upper, dotted=True)]
+    if figures[-1] is not whole and whole.metric != "rows_used":
+        lines.append(guide([x.low, x.high], [whole.value, whole.value]))
+    marks = [
+        Mark(index, values[index], "failed" * (len(failed) <= 3), _FAILED)
+        for index in failed
+        if values[index] is not None
+    ]
+    return plot(x, story.axis(whole, [*values, *lower, *upper]), lines, marks, height=118)
+
+
+def _runs(story: Story) -> Iterator[Block]:
+    evaluation, say, runs = story.evaluation, story.say, story.evaluation.history.runs
+    if not runs:
+        yield from [Text(say("over_time.first_run"))] if evaluation.config.history else []
+        return
+    yield Heading(say("over_time.runs"))
+    yield Text(
+        say(
+            "over_time.since",
+            created=runs[-1].provenance.created,
+            passed=runs[-1].passed,
+            drift=evaluation.drift,
+        )
+    )
+    rows = [
+        [
+            story.heading(change.now),
+            change.then,
+            change.now,
+            Cell(
+                voice.gap(change.difference, change.now.metric),
+                voice.gap_interval(change, change.now.metric),
+                "strong" * change.shown,
+            ),
+        ]
+        for change in evaluation.changes
+    ]
+    yield story.estimate_table(say("tables.changes"), ["Metric", "Previous run", "This run", "Change"], rows)
+    times = [*(run.provenance.created for run in runs), story.created]
+    same_day = len({when.date() for when in times}) == 1
+    names = [f"{when:%H:%M}" if same_day else f"{when:%Y-%m-%d}" for when in times]
+    failed = [
+        index
+        for index, passed in enumerate([*(run.passed for run in runs), story.review.passed])
+        if not passed
+    ]
+    series = [[*(earlier(run, evaluation.model, now) for run in runs), now] for now in _followed(story)]
+    charts = [
+        _trend(story, now, names, figures, "Run (UTC)", failed)
+        for figures, now in zip(series, _followed(story), strict=True)
+    ]
+    values = [
+        (figure.value, name)
+        for figure, name in zip(series[0], names, strict=True)
+        if figure and figure.value is not None
+    ]
+    yield story.figure(
+        "trend", charts, runs=len(times), failed=len(failed), figure=series[0][-1], values=sorted(values)
+    )
+
+
+def _periods(story: Story) -> Iterator[Block]:
+    evaluation, say = story.evaluation, story.say
+    for grouping in evaluation.groupings("time"):
+        scopes = [Scope(grouping.name, group) for group in grouping.groups]
+        dated = [scope for scope in scopes if scope.group not in (OTHER, MISSING)]
+        every = evaluation.config.time.every if evaluation.config.time else "period"
+        yield Heading(say("over_time.periods", every=every, column=grouping.name))
+        if len(dated) > 1:
+            names = [scope.group or "" for scope in dated]
+            charts = [
+                _trend(
+                    story,
+                    whole,
+                    names,
+                    [evaluation.estimates.get(whole.model, whole.key, scope) for scope in dated],
+                    every.title(),
+                )
+                for whole in _followed(story)
+            ]
+            yield story.figure("periods", charts, every=every, extremes=groups.extremes(story, dated))
+        shown = scopes[-_MOST_PERIODS:]
+        yield groups.table(
+            story,
+            say("tables.periods", every=every, shown=len(shown), total=len(scopes)),
+            every.title(),
+            shown,
+        )

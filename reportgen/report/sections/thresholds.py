@@ -1,0 +1,88 @@
+"""A binary model's confusion matrices, and their metrics."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen import formatting
+from reportgen.arrays import Floats
+from reportgen.charts.axis import Axis
+from reportgen.charts.counts import confusion_square, mosaic
+from reportgen.charts.plots import guide, plot
+from reportgen.evaluation.details import BinaryDetail, Explorer
+from reportgen.evaluation.records import Key
+from reportgen.metrics import METRICS, family
+from reportgen.report.blocks import Block, Slider
+from reportgen.report.story import Story
+from reportgen.review.thresholds import Point, operating_points
+from reportgen.summaries.counts import Confusion
+
+_MOST_COLUMNS = 6
+_EXPLORED = ("tp", "fn", "fp", "tn", "recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    evaluation, model, say = story.evaluation, story.evaluation.model, story.say
+    if not isinstance(model, BinaryDetail):
+        return
+    points, classes = operating_points(evaluation, model), say.classes[::-1]
+    headline = next(point for point in points if point.threshold == model.threshold)
+    per_table = -(-len(points) // -(-len(points) // _MOST_COLUMNS))
+    runs = [points[start : start + per_table] for start in range(0, len(points), per_table)]
+    squares = [
+        confusion_square(_title(story, point), classes, _matrix(point), story.accent) for point in points
+    ]
+    for start in range(0, len(points), _MOST_COLUMNS):
+        run = slice(start, start + _MOST_COLUMNS)
+        yield story.figure("confusion", squares[run], points=points[run])
+    for run_points in runs:
+        rows = [
+            [
+                metric.label,
+                *(evaluation.estimates.get(model.name, Key(metric.name, p.threshold)) for p in run_points),
+            ]
+            for metric in family(Confusion)
+            if metric.style != "count"
+        ]
+        columns = ["Metric", *(_title(story, point) for point in run_points)]
+        yield story.estimate_table(say("tables.thresholds"), columns, [row for row in rows if any(row[1:])])
+    yield story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
+    if model.explorer:
+        lines = story.lines(
+            (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
+        )
+        lines += [guide([t, t], [0, 1], dash="1 2") for t in model.points if t is not None]
+        chart = plot(score_axis(model, "Threshold"), Axis("Value", percent=True), lines, height=143)
+        yield story.figure(
+            "threshold_sweep", chart, first=points[0], last=[p for p in points if p.threshold is not None][-1]
+        )
+        yield _slider(story, model.explorer)
+
+
+def score_axis(model: BinaryDetail, label: str) -> Axis:
+    curve = model.curve("scores", "all")
+    assert curve
+    return Axis(label, curve.x[0], curve.x[-1])
+
+
+def _title(story: Story, point: Point) -> str:
+    return "Prediction column" if point.threshold is None else f"At {story.say.threshold(point.threshold)}"
+
+
+def _matrix(point: Point) -> Floats:
+    return np.array([[point.tp, point.fn], [point.fp, point.tn]])
+
+
+def _slider(story: Story, explorer: Explorer) -> Slider:
+    labels = {name: METRICS[name].label for name in _EXPLORED[4:]}
+    texts = {
+        name: [formatting.number(value, METRICS[name].style) for value in explorer.metrics[name].tolist()]
+        for name in _EXPLORED
+    }
+    for number, (use_case, costs) in enumerate(explorer.costs.items()):
+        labels[f"cost{number}"] = f"Cost per row: {use_case}"
+        texts[f"cost{number}"] = [formatting.amount(cost) for cost in costs.tolist()]
+    negative, positive = story.say.classes
+    return Slider(
+        explorer.start, (positive, negative), labels, {"threshold": list(explorer.thresholds), **texts}
+    )

@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = os.environ.get("REPORTGEN_REFERENCE_DIR")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("REPORTGEN_REFERENCE_DIR does not name the folder of reference data")
+    return Path(folder).resolve()
