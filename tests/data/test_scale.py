@@ -7,9 +7,11 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
+import reportgen
 from reportgen.data import open_dataset, passes, scheduler
 from reportgen.data.rows import Rows
 from reportgen.errors import ReportgenError, UnavailableError
@@ -141,6 +143,24 @@ def test_a_cluster_gives_the_single_machine_rows(opened, configure, in_parts, da
     config = configure(data=in_parts([1, 2500, 4000]), scheduler=dask_cluster.address, **FEATURES)
     with open_dataset(config) as dataset:
         assert_same(dataset, facts, rows, dataset.fold(lambda rows: [rows]))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"task": "binary", "truth": "y", "labels": {"positive": "yes"}, **FEATURES},
+        {"task": "multiclass", "truth": "y", "models": [{"prediction": "guess"}], "weight": "w"},
+        {"task": "regression", "truth": "x", "models": [{"prediction": "p"}], "count": "n"},
+    ],
+    ids=lambda settings: settings["task"],
+)
+def test_a_cluster_gives_the_single_machine_metrics(in_parts, dask_cluster, settings):
+    config = settings | {"data": in_parts([1, 2500, 4000]), "slices": ["site"], "time": None}
+    config["intervals"] = {"replicates": 100}
+    alone = reportgen.evaluate(config).metrics
+    spread = reportgen.evaluate(config | {"scheduler": dask_cluster.address}).metrics
+    assert alone["value"].notna().any()
+    pd.testing.assert_frame_equal(spread, alone, rtol=1e-9)
 
 
 def test_a_fault_on_a_worker_is_the_usual_message(configure, in_parts, dask_cluster):
