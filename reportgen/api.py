@@ -55,12 +55,13 @@ class Result:
         return _frame(list(curve_records(self._story.evaluation)), list(CURVE_COLUMNS))
 
     def __repr__(self) -> str:
-        return f"<reportgen.Result {self._story.title!r}: {self._story.evaluation.facts.rows.used:,} rows, passed={self.passed}>"
+        rows = self._story.evaluation.facts.rows.used
+        return f"<reportgen.Result {self._story.title!r}: {rows:,} rows, passed={self.passed}>"
 
     def _repr_html_(self) -> str:
         # In a frame, so that the report's styles and the notebook's keep apart.
-        page = escape(Page(self._story).html())
-        return f'<iframe srcdoc="{page}" title="Evaluation report" style="width:100%;height:48rem;border:0"></iframe>'
+        page, style = escape(Page(self._story).html()), "width:100%;height:48rem;border:0"
+        return f'<iframe srcdoc="{page}" title="Evaluation report" style="{style}"></iframe>'
 
 
 def _frame(records: list[dict[str, Any]], columns: list[str] | None = None) -> "pd.DataFrame":
@@ -70,7 +71,7 @@ def _frame(records: list[dict[str, Any]], columns: list[str] | None = None) -> "
 
 
 def evaluate(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> Result:
-    """Evaluate a config file or dict. `data` replaces its data: a pandas, Polars or Arrow table, or a path."""
+    """Evaluate a config file or dict. `data`, a path or a table, replaces its own."""
     if isinstance(data, str | os.PathLike):
         return Result(pipeline.analyze(load_config(config, data=os.fspath(data))))
     return Result(pipeline.analyze(load_config(config), data))

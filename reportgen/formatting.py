@@ -35,7 +35,8 @@ def score(value: float, extra: int = 0) -> str:
     """A figure without a unit, on a scale near 1."""
     if abs(value) >= 10:
         return amount(value, extra)
-    return _fixed(value, extra + (4 if 1e-10 < abs(value) < 0.00995 else 3), (0, 1))
+    decimals = 4 if 1e-10 < abs(value) < 0.00995 else 2 if abs(value) > 1.1 else 3
+    return _fixed(value, extra + decimals, (0, 1))
 
 
 def amount(value: float, extra: int = 0) -> str:
@@ -52,7 +53,7 @@ def count(value: float, extra: int = 0) -> str:
     """A number of rows, which weights can make fractional."""
     if abs(value - round(value)) < 1e-9 and not 0 < abs(value) < 1e-9:
         return _signed(f"{round(value):,}")
-    return amount(value, extra + (100 <= abs(value) < 1000))
+    return amount(value, extra)
 
 
 STYLES: dict[str, Callable[[float, int], str]] = {
@@ -98,5 +99,5 @@ def shortened(text: str, most: int) -> str:
 
 
 def visible(text: str) -> str:
-    """Control characters are spelled out: they would vanish, break an SVG or reverse the numbers after them."""
+    """Spells out control characters, which would vanish, break an SVG or reverse the text after them."""
     return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -110,6 +110,9 @@ class Canvas:
         self._elements.append("</g>")
 
     def svg(self) -> str:
-        size = f'width="{self.width:.0f}pt" height="{self.height:.0f}pt" viewBox="0 0 {self.width:.0f} {self.height:.0f}"'
-        style = f'font-family="Helvetica, Arial, Liberation Sans, sans-serif" font-size="{FONT}" stroke-linejoin="round"'
-        return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{"".join(self._elements)}</svg>'
+        width, height = round(self.width), round(self.height)
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
+            f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, Liberation Sans, sans-serif" '
+            f'font-size="{FONT}" stroke-linejoin="round">{"".join(self._elements)}</svg>'
+        )

@@ -64,7 +64,7 @@ def heat_map(rows: Sequence[str], columns: Sequence[str], matrix: Floats, colour
     left = 16 + max(map(text_width, names))
     cell, height = min((width - left) / len(columns), 90), 28 if len(rows) <= 5 else 16
     level = max(map(text_width, columns)) < cell - 2
-    heads = columns if level else [fitted(name, 70) for name in columns]
+    heads = columns if level else [fitted(name, 90) for name in columns]
     top = 26 if level else 18 + max(map(text_width, heads))
     chart = Canvas(width, top + height * len(rows))
     chart.text(left + cell * len(columns) / 2, 6, "Predicted", "middle")
@@ -101,9 +101,9 @@ def mosaic(
 ) -> Canvas:
     """A column for each true class, as wide as its share, split by the prediction. Areas are counts."""
     chart, left, top, height = Canvas(width, 160), 14, 17, 115
-    for x, shade, text in ((0, colour, "Right"), (40, tint(_WRONG, 0.6), "Wrong")):
-        chart.fill(box(x, 1, 8, 8), shade)
-        chart.text(x + 11, 5, text, colour=INK)
+    for key, shade, text in ((0, colour, "Right"), (40, tint(_WRONG, 0.6), "Wrong")):
+        chart.fill(box(key, 1, 8, 8), shade)
+        chart.text(key + 11, 5, text, colour=INK)
     chart.upright(5, top + height / 2, "Share by predicted class")
     chart.text(
         (left + width) / 2, top + height + 21, "Actual class (width: its share of rows)", "middle", INK
@@ -111,9 +111,9 @@ def mosaic(
     present = np.flatnonzero(matrix.sum(1))
     spans = matrix.sum(1) / matrix.sum() * (width - left - 3 * len(present))
     x, labelled_to = float(left), 0.0
-    for i in present:
+    for i in present.tolist():
         y, span = float(top), max(spans[i], 1)
-        for j in np.flatnonzero(matrix[i]):
+        for j in sorted(np.flatnonzero(matrix[i]).tolist(), key=lambda j: j != i):
             tall = height * matrix[i, j] / matrix[i].sum()
             shade, count = colour if i == j else tint(_WRONG, 0.6), formatting.count(matrix[i, j])
             chart.fill(box(x, y, span, max(tall - 0.8, 0.4)), shade)

@@ -150,8 +150,8 @@ class Plot(Canvas):
     def _free_place(
         self, x: float, y: float, half: float, inked: Floats, taken: Sequence[tuple[float, float, float]]
     ) -> tuple[float, float] | None:
-        for distance in (7, 15, 25, 37, 52, 70):
-            for degrees in (45, 0, 90, 135, -45, 180, -90, -135, 22, 68, 112, 158):
+        for distance in (13, 22, 32, 44, 58, 75):
+            for degrees in (45, 22, 68, 135, 158, 112, 0, 90, 180, -45, -90, -135):
                 across, down = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
                 at = (x + distance * across + half * np.sign(round(across, 3)), y + (distance + 3) * down)
                 inside = (
@@ -175,7 +175,7 @@ class Plot(Canvas):
                     zip(self.px(x), self.py(y), strict=True),
                     colour,
                     2.6 if many else 3.6,
-                    0.4 if many else 0.55,
+                    0.45 if many else 0.75,
                 )
             return
         filled = cloud.density > 0

@@ -32,7 +32,7 @@ def _options(
 ) -> None:
     """Turn a file of model predictions and a short YAML config into an evaluation report.
 
-    Exit codes: 0 written and passed; 1 a gate failed; 2 the command, config or data is wrong; 3 anything else.
+    Exit codes: 0, passed; 1, a gate failed; 2, the command, config or data is wrong; 3, anything else.
     """
     context.default_map = {name: {"debug": debug} for name in ("run", "init", "check", "demo", "verify")}
     if version:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
+_CHARACTERS_ACROSS = 112  # of a table on paper
+
 
 @dataclass(frozen=True)
 class Text:
@@ -38,15 +40,11 @@ class Table:
     @property
     def detailed(self) -> list[bool]:
         """Which columns have their details in a column beside them. With many, details go below."""
-        having = [any(row[index].detail for row in self.rows) for index in range(len(self.columns))]
-        width = sum(
-            max(len(row[index].text) for row in self.rows)
-            + 3
-            + has * max(len(row[index].detail) + 1 for row in self.rows)
-            for index, has in enumerate(having)
-            if index >= self.text_columns
-        )
-        return [has and width <= 98 and index >= self.text_columns for index, has in enumerate(having)]
+        columns = list(zip(*self.rows, strict=True))
+        texts = [min(max(len(cell.text) for cell in column), 26) + 2 for column in columns]
+        details = [max(len(cell.detail) for cell in column) for column in columns]
+        fits = sum(texts) + sum(details[self.text_columns :]) <= _CHARACTERS_ACROSS
+        return [fits and index >= self.text_columns and width > 0 for index, width in enumerate(details)]
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """The sections, in order."""
 
-from collections.abc import Callable, Iterator
-
 from reportgen.config import Config
 from reportgen.config.wording import quote, suggest
-from reportgen.report.blocks import Block, Section, Text
+from reportgen.report.blocks import Section, Text
 from reportgen.report.sections import (
     appendix,
     calibration,
@@ -24,23 +22,24 @@ from reportgen.report.sections import (
 )
 from reportgen.report.story import Story, in_pairs
 
-SECTIONS: dict[str, tuple[str, Callable[[Story], Iterator[Block]]]] = {
-    "criteria": ("Criteria", criteria.blocks),
-    "data": ("Data and baseline", data.blocks),
-    "comparison": ("Comparison", comparison.blocks),
-    "thresholds": ("Thresholds", thresholds.blocks),
-    "use_cases": ("Use cases", use_cases.blocks),
-    "ranking": ("Ranking", ranking.blocks),
-    "classes": ("Classes", classes.blocks),
-    "errors": ("Errors", errors.blocks),
-    "calibration": ("Calibration", calibration.blocks),
-    "decision_curve": ("Decision curve", decision_curve.blocks),
-    "groups": ("Groups", groups.blocks),
-    "folds": ("Folds", folds.blocks),
-    "over_time": ("Over time", over_time.blocks),
-    "reference_models": ("Reference models", reference_models.blocks),
-    "appendix": ("Appendix", appendix.blocks),
-}
+_IN_ORDER = (
+    criteria,
+    data,
+    comparison,
+    thresholds,
+    use_cases,
+    ranking,
+    classes,
+    errors,
+    calibration,
+    decision_curve,
+    groups,
+    folds,
+    over_time,
+    reference_models,
+    appendix,
+)
+SECTIONS = {module.__name__.rpartition(".")[2]: module.blocks for module in _IN_ORDER}
 PAGE_ONE = "summary"  # always there, but a config may list it or put a note under it
 
 
@@ -57,14 +56,11 @@ def check_sections(config: Config) -> None:
 
 
 def compose(story: Story) -> list[Section]:
-    output = story.evaluation.config.output
+    output, scores = story.evaluation.config.output, story.evaluation.model.facts.has_scores
     sections = []
-    for name in dict.fromkeys(SECTIONS if output.sections is None else output.sections):
-        if name != PAGE_ONE:
-            title, build = SECTIONS[name]
-            note = [Text(output.notes[name], "note")] if name in output.notes else []
-            if blocks := [*note, *in_pairs(build(story))]:
-                sections.append(Section(name, title, blocks))
-    if PAGE_ONE in output.notes:
-        sections.insert(0, Section("note", "Author's note", [Text(output.notes[PAGE_ONE], "note")]))
+    for name in dict.fromkeys([PAGE_ONE, *(SECTIONS if output.sections is None else output.sections)]):
+        note = [Text(output.notes[name], "note")] if name in output.notes else []
+        if blocks := [*note, *in_pairs(SECTIONS[name](story) if name in SECTIONS else ())]:
+            title = story.say(f"sections.{name}", scores=scores)
+            sections.append(Section("note" if name == PAGE_ONE else name, title, blocks))
     return sections

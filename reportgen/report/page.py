@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
+from jinja2 import Environment
 from markupsafe import Markup
 
 from reportgen.config import Config
@@ -56,7 +57,7 @@ class Page:
     def __init__(self, story: Story) -> None:
         self._config = config = story.evaluation.config
         self._sections = compose(story)
-        filters = {
+        filters: dict[str, Any] = {
             "svg_url": lambda svg: Markup(_data_url(svg.encode(), "image/svg+xml")),
             "shortened": shortened,
         }
@@ -104,7 +105,9 @@ def _figures(blocks: Sequence[Block]) -> Iterator[Figure]:
 
 
 def index_html(runs: Sequence[dict[str, str]]) -> str:
-    from jinja2 import Template
-
     source = templating.own_text("index.html.j2")
-    return Template(source, autoescape=True, finalize=_as_typed, trim_blocks=True).render(runs=runs)
+    return (
+        Environment(autoescape=True, finalize=_as_typed, trim_blocks=True)
+        .from_string(source)
+        .render(runs=runs)
+    )

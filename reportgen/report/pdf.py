@@ -79,7 +79,11 @@ def print_pdf(job: Job) -> Printed:
 
 def _warnings(records: list[logging.LogRecord]) -> tuple[str, ...]:
     glyphs = [record for record in records if ".notdef" in str(record.msg) and isinstance(record.args, tuple)]
-    warnings = [f"PDF: {record.getMessage()[:200]}" for record in records if record not in glyphs]
+    warnings = [
+        f"PDF: {record.getMessage().partition('base64')[0][:200]}"
+        for record in records
+        if record not in glyphs
+    ]
     if missing := "".join(dict.fromkeys(str(next(iter(record.args or ()))) for record in glyphs)):
         fonts = (
             "Install the Noto fonts (on Debian: fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji)."
@@ -121,7 +125,7 @@ class Printer:
 
 
 def serve() -> None:
-    gc.disable()  # layout makes millions of objects, and looking for cycles among them takes a fifth of the time
+    gc.disable()  # layout makes very many objects, and looking for cycles among them is slow
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(Exception):  # a fault here comes again with the first job, and is reported then
         print_pdf(Job('<p style="font: 9pt Helvetica">Loads the <b>fonts</b>.', {}, datetime.min))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import cycle
-from typing import Any
+from typing import Any, TypeAlias
 
 from reportgen import formatting
 from reportgen.charts.axis import Axis
@@ -19,6 +19,8 @@ from reportgen.metrics import METRICS
 from reportgen.report import voice
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Remark, Table
 from reportgen.review import Review
+
+Row: TypeAlias = Sequence[str | Cell | Estimate | None]
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,9 @@ class Story:
 
     def axis(self, figure: Addressed, values: Iterable[float | None]) -> Axis:
         metric = METRICS[figure.metric]
-        return Axis.around(self.heading(figure), values, metric.style == "percent", metric.range)
+        return Axis.around(
+            self.heading(figure, threshold=False), values, metric.style == "percent", metric.range
+        )
 
     def panel(self, whole: Estimate, dots: Sequence[Dot], reference: float | None) -> Panel:
         metric = METRICS[whole.metric]
@@ -86,7 +90,7 @@ class Story:
         self,
         caption: str,
         columns: Sequence[str],
-        rows: Sequence[Sequence[str | Cell | Estimate | None]],
+        rows: Sequence[Row],
         text_columns: int = 1,
         note: str = "",
     ) -> Table:

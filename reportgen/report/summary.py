@@ -17,7 +17,7 @@ from reportgen.review.thresholds import point_at
 _MOST_FINDINGS = 5
 _MOST_FAILURES = 3
 _MOST_USE_CASES = 5
-_PAGE_LINES = 37  # of body text, once the fixed parts of the shorter paper are taken off
+_PAGE_LINES = {"A4": 43, "Letter": 39}  # of body text, once the fixed parts are taken off
 
 
 def summarize(story: Story) -> Summary:
@@ -41,7 +41,9 @@ def summarize(story: Story) -> Summary:
         findings=story.remarks[:_MOST_FINDINGS],
         tables=list(use_cases.overview(story, _MOST_USE_CASES)),
     )
-    while _lines(summary) > _PAGE_LINES and (shorter := _shortened(story, summary)):
+    while _lines(summary) > _PAGE_LINES[evaluation.config.output.paper] and (
+        shorter := _shortened(story, summary)
+    ):
         summary = shorter
     more = len(story.remarks) - len(summary.findings)
     return replace(summary, findings_note=say("summary.more_findings", more=more) if more else "")
@@ -102,7 +104,7 @@ def _lines(summary: Summary) -> float:
 
     return (
         2 * wrapped(summary.title, 42)
-        + wrapped(" · ".join(summary.subtitle), 105)
+        + wrapped(" · ".join(summary.subtitle[:2]), 105)
         + (2.5 + sum(wrapped(text, 100) for text in summary.failures) if summary.verdict else 0)
         + sum(0.5 + 1.2 * wrapped(text, 88) for text in summary.lead)
         + sum(0.5 + wrapped(finding.text, 95) for finding in summary.findings)
@@ -115,6 +117,6 @@ def _shortened(story: Story, summary: Summary) -> Summary | None:
     cases = len(summary.tables[0].rows) if summary.tables else 0
     if len(summary.findings) > 2 and summary.findings[-1].severity == "info":
         return replace(summary, findings=summary.findings[:-1])
-    if cases > 2 or (cases and len(summary.findings) <= 3):
+    if cases > 2 or (cases and len(summary.findings) <= 4):
         return replace(summary, tables=list(use_cases.overview(story, cases - 1)))
     return replace(summary, findings=summary.findings[:-1]) if len(summary.findings) > 1 else None

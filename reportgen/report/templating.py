@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateError
+from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.config import Config
@@ -62,9 +62,5 @@ def user_faults(config: Config) -> Iterator[None]:
     except (TemplateError, ValueError, TypeError, FileNotFoundError) as error:
         if config.output.templates is None:
             raise
-        place = (
-            f"{error.name}:{error.lineno}: "
-            if getattr(error, "name", None) and hasattr(error, "lineno")
-            else ""
-        )  # type: ignore[union-attr]
+        place = f"{error.name}:{error.lineno}: " if isinstance(error, TemplateSyntaxError) else ""
         raise config.origin.fault(_KEY, f"a template failed: {place}{error}") from error

@@ -46,6 +46,8 @@ def quoted(name: str) -> str:
 
 
 def ends(lower: float | None, upper: float | None, style: str, extra: int = 0) -> str:
+    if style == "score" and lower is not None and upper is not None and lower < 0.99 < 0.9995 < upper < 1:
+        upper = 1 if not extra else upper  # an interval may round outwards
     extra = max(extra, formatting.digits_apart(lower, upper, style))
     return (
         "" if lower is None else " to ".join(formatting.number(end, style, extra) for end in (lower, upper))
@@ -82,8 +84,9 @@ class Voice:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, config = evaluation, evaluation.config
         classes = evaluation.facts.classes
-        # Long names would swamp every sentence and chart; page one says which class is which.
-        plain = config.task == "binary" and max(map(len, classes)) > 20
+        # Long names would swamp every sentence, and numbers be taken for counts. Page one has the names.
+        awkward = (len(name) > 20 or name.lstrip("+-").isdigit() for name in classes)
+        plain = config.task == "binary" and any(awkward)
         self.classes = ("negative", "positive") if plain else classes
         self._plain = dict(zip(classes, self.classes, strict=True)) if plain else {}
         with templating.user_faults(config):
@@ -96,8 +99,8 @@ class Voice:
             task=config.task,
             level=f"{100 * config.intervals.level:.10g}%",
             weighted=config.weight is not None,
-            negative=self.quote(classes[0]) if classes else None,
-            positive=self.quote(classes[-1]) if classes else None,
+            negative=self.class_name(classes[0]) if classes else None,
+            positive=self.class_name(classes[-1]) if classes else None,
         )
 
     def __call__(self, key: str, /, **values: Any) -> str:
@@ -110,9 +113,9 @@ class Voice:
                 source = self._jinja.template_class.from_code(
                     self._jinja, _COMPILED[source], self._jinja.globals
                 ).render(values)
-        return re.sub(r" (?=[.,;:] |[.,;:]$)", "", " ".join(source.split()))
+        return re.sub(r" (?=[.,;:] |[.,;:]$)", "", re.sub(r"[ \t\n]+", " ", source).strip())
 
-    def quote(self, name: str) -> str:
+    def class_name(self, name: str) -> str:
         return self._plain.get(name) or quoted(name)
 
     def threshold(self, threshold: float | None, model: str | None = None) -> str:
@@ -124,7 +127,7 @@ class Voice:
         """As in "Recall at 0.5" or "Macro F1"."""
         label = METRICS[figure.metric].label
         if figure.average:
-            label = f"{'Hand-Till' if figure.average == 'hand_till' else figure.average.title()} {_lowered(label)}"
+            label = f"{figure.average.title().replace('_', '-')} {_lowered(label)}"
         if figure.label is not None:
             label = f"{label} for {quoted(figure.label)}"
         if threshold and figure.threshold is not None:
@@ -156,7 +159,7 @@ class Voice:
             return f"{formatting.count(number)} {singular if number == 1 else plural or singular + 's'}"
 
         def names(items: Iterable[str], most: int = 4) -> str:
-            return formatting.listing([self.quote(item) for item in items], most)
+            return formatting.listing([quoted(item) for item in items], most)
 
         return {
             **{
@@ -167,7 +170,8 @@ class Voice:
             "counted": counted,
             "listing": lambda items, most=5: formatting.listing(list(items), most),
             "names": names,
-            "quote": self.quote,
+            "quote": quoted,
+            "class_name": self.class_name,
             "date": date,
             "p": lambda p: f"p\u00a0{'' if p < 0.001 else '= '}{formatting.p_value(p)}".replace(
                 " ", "\u00a0"

@@ -8,12 +8,11 @@ from reportgen.report.provenance import provenance
 from reportgen.report.story import Story
 from reportgen.report.summary import summarize
 
-_ONLY_IN_RESULTS = {"rows_used", "excluded_rate"}
 _SHOWN_FOR_CLASSES = {"null_error_rate", "precision", "recall", "f1", "roc_auc", "tp", "fp", "fn", "tn"}
 
 
 def blocks(story: Story) -> Iterator[Block]:
-    evaluation, config, say = story.evaluation, story.evaluation.config, story.say
+    config, say = story.evaluation.config, story.say
     if further := story.remarks[len(summarize(story).findings) :]:
         yield Heading("Further findings")
         yield Remarks(further)
@@ -78,14 +77,12 @@ def _methods(story: Story) -> Iterator[str]:
 
 def _glossary(story: Story) -> Table:
     evaluation = story.evaluation
-    gated = {gate.metric for gate in story.review.gates}
     figures = [
         e for e in evaluation.estimates if e.slice is None and e.model in (None, evaluation.model.name)
     ]
-    names = {
-        e.metric for e in figures if not (e.label or e.average) or e.metric in _SHOWN_FOR_CLASSES
-    } - _ONLY_IN_RESULTS
-    metrics = [metric for metric in METRICS.values() if metric.name in names | gated]
+    shown = [e.metric for e in figures if not (e.label or e.average) or e.metric in _SHOWN_FOR_CLASSES]
+    names = [*(name for name in shown if name != "excluded_rate"), *(g.metric for g in story.review.gates)]
+    metrics = [METRICS[name] for name in dict.fromkeys(names)]
     rows = [[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if m.style != "count"]
     note = story.say("appendix.counts") if "tp" in names else ""
     return Table("", ["Metric", "Formula", "Meaning"], rows, 3, note)

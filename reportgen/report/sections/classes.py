@@ -13,7 +13,7 @@ from reportgen.evaluation.details import MulticlassDetail
 from reportgen.evaluation.records import Key
 from reportgen.metrics import family
 from reportgen.report.blocks import Block, Cell, Pair, Table
-from reportgen.report.story import Story
+from reportgen.report.story import Row, Story
 from reportgen.review.rules_multiclass import commonest_mistakes
 from reportgen.summaries.counts import Confusion
 
@@ -37,7 +37,7 @@ def blocks(story: Story) -> Iterator[Block]:
         name for name in _PER_CLASS if evaluation.estimates.get(model.name, Key(name, average="macro"))
     ]
     shown = range(len(classes)) if len(classes) <= _MOST_IN_TABLE else worst_first[:_MOST_IN_TABLE]
-    rows = [
+    rows: list[Row] = [
         [
             Cell(classes[k]),
             formatting.count(support[k]),

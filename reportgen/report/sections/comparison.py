@@ -12,7 +12,7 @@ from reportgen.evaluation.records import Estimate, Key, Scope
 from reportgen.metrics import METRICS
 from reportgen.report import voice
 from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.story import Story
+from reportgen.report.story import Row, Story
 from reportgen.review.standing import Contest, contests
 
 _MOST_CURVES = 10
@@ -35,12 +35,10 @@ def blocks(story: Story) -> Iterator[Block]:
         )
     )
     rows = [(name, {c.comparison.key: c for c in made}, name) for name, made in found.items()]
-    yield story.figure(
-        "differences",
-        dot_chart(list(found), _panels(story, keys[:3], rows)),
-        model=evaluation.model.name,
-        found=found,
-    )
+    panels = _panels(story, keys[:3], rows)
+    shown = [not dot.hollow for panel in panels for dot in panel.dots if dot.value is not None]
+    chart, name = dot_chart(list(found), panels), evaluation.model.name
+    yield story.figure("differences", chart, model=name, shown=sum(shown), total=len(shown))
     yield _tests(story, [c for made in found.values() for c in made[: 5 if len(rivals) <= 2 else 2]])
     yield _agreements(story)
     yield from _use_cases(story)
@@ -170,7 +168,7 @@ def _agreements(story: Story) -> Table:
 
 def _use_cases(story: Story) -> Iterator[Block]:
     evaluation = story.evaluation
-    rows = [
+    rows: list[Row] = [
         [
             choice.name,
             choice.model,

@@ -11,7 +11,7 @@ from reportgen.evaluation.records import Estimate, Key, Scope
 from reportgen.report import voice
 from reportgen.report.blocks import Block, Cell, Heading, Text
 from reportgen.report.sections import groups
-from reportgen.report.story import Story
+from reportgen.report.story import Row, Story
 
 _MOST_PERIODS = 12
 _FAILED = "#b3261e"
@@ -44,9 +44,9 @@ def _trend(
     if figures[-1] is not whole and whole.metric != "rows_used":
         lines.append(guide([x.low, x.high], [whole.value, whole.value]))
     marks = [
-        Mark(index, values[index], "failed" * (len(failed) <= 3), _FAILED)
+        Mark(index, value, "failed" * (len(failed) <= 3), _FAILED)
         for index in failed
-        if values[index] is not None
+        if (value := values[index]) is not None
     ]
     return plot(x, story.axis(whole, [*values, *lower, *upper]), lines, marks, height=118)
 
@@ -65,7 +65,7 @@ def _runs(story: Story) -> Iterator[Block]:
             drift=evaluation.drift,
         )
     )
-    rows = [
+    rows: list[Row] = [
         [
             story.heading(change.now),
             change.then,
@@ -121,7 +121,12 @@ def _periods(story: Story) -> Iterator[Block]:
                 )
                 for whole in _followed(story)
             ]
-            yield story.figure("periods", charts, every=every, extremes=groups.extremes(story, dated))
+            yield story.figure(
+                "periods",
+                charts,
+                threshold=evaluation.model.threshold,
+                extremes=groups.extremes(story, dated),
+            )
         shown = scopes[-_MOST_PERIODS:]
         yield groups.table(
             story,

@@ -1,5 +1,6 @@
 """A binary model's confusion matrices, and their metrics."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,8 +13,8 @@ from reportgen.charts.plots import guide, plot
 from reportgen.evaluation.details import BinaryDetail, Explorer
 from reportgen.evaluation.records import Key
 from reportgen.metrics import METRICS, family
-from reportgen.report.blocks import Block, Slider
-from reportgen.report.story import Story
+from reportgen.report.blocks import Block, Figure, Pair, Slider, Table
+from reportgen.report.story import Row, Story
 from reportgen.review.thresholds import Point, operating_points
 from reportgen.summaries.counts import Confusion
 
@@ -27,26 +28,12 @@ def blocks(story: Story) -> Iterator[Block]:
         return
     points, classes = operating_points(evaluation, model), say.classes[::-1]
     headline = next(point for point in points if point.threshold == model.threshold)
-    per_table = -(-len(points) // -(-len(points) // _MOST_COLUMNS))
+    per_table = math.ceil(len(points) / math.ceil(len(points) / _MOST_COLUMNS))
     runs = [points[start : start + per_table] for start in range(0, len(points), per_table)]
-    squares = [
-        confusion_square(_title(story, point), classes, _matrix(point), story.accent) for point in points
-    ]
-    for start in range(0, len(points), _MOST_COLUMNS):
-        run = slice(start, start + _MOST_COLUMNS)
-        yield story.figure("confusion", squares[run], points=points[run])
-    for run_points in runs:
-        rows = [
-            [
-                metric.label,
-                *(evaluation.estimates.get(model.name, Key(metric.name, p.threshold)) for p in run_points),
-            ]
-            for metric in family(Confusion)
-            if metric.style != "count"
-        ]
-        columns = ["Metric", *(_title(story, point) for point in run_points)]
-        yield story.estimate_table(say("tables.thresholds"), columns, [row for row in rows if any(row[1:])])
-    yield story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
+    figures = [_squares(story, run) for run in runs]
+    tables = [_metrics(story, run) for run in runs]
+    areas = story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
+    yield from [Pair([*figures, areas], tables)] if len(points) == 1 else [*figures, *tables, areas]
     if model.explorer:
         lines = story.lines(
             (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
@@ -57,6 +44,25 @@ def blocks(story: Story) -> Iterator[Block]:
             "threshold_sweep", chart, first=points[0], last=[p for p in points if p.threshold is not None][-1]
         )
         yield _slider(story, model.explorer)
+
+
+def _squares(story: Story, points: list[Point]) -> Figure:
+    classes = story.say.classes[::-1]
+    charts = [confusion_square(_title(story, p), classes, _matrix(p), story.accent) for p in points]
+    return story.figure("confusion", charts, points=points)
+
+
+def _metrics(story: Story, points: list[Point]) -> Table:
+    estimates, model = story.evaluation.estimates, story.evaluation.model.name
+    rows: list[Row] = [
+        [metric.label, *(estimates.get(model, Key(metric.name, point.threshold)) for point in points)]
+        for metric in family(Confusion)
+        if metric.style != "count"
+    ]
+    columns = ["Metric", *(_title(story, point) for point in points)]
+    return story.estimate_table(
+        story.say("tables.thresholds"), columns, [row for row in rows if any(row[1:])]
+    )
 
 
 def score_axis(model: BinaryDetail, label: str) -> Axis:

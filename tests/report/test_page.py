@@ -1,0 +1,170 @@
+import csv
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import reportgen
+from reportgen.report.compose import SECTIONS
+from reportgen.report.voice import _own_wording
+from reportgen.review.findings import RULES
+from tests.support import binary, evaluate, page_text, pdf_pages, regression, scored
+
+HOSTILE = [
+    "<script>alert(1)</script>",
+    "{{ 7 * 7 }} {% x %}",
+    "$10_$20 & \\n",
+    "=SUM(A1)",
+    "</style>\"'",
+    "_under|[a](b)",
+]
+
+
+def test_every_finding_and_section_has_its_wording():
+    assert set(_own_wording()["findings"]) == set(RULES)
+    assert set(_own_wording()["sections"]) == {*SECTIONS, "summary"}
+
+
+def test_the_commentary_notices_that_a_threshold_beats_another(reference):
+    config = {
+        "task": "binary",
+        "data": reference / "penguin_predictions.csv",
+        "truth": "sex",
+        "labels": {"positive": "female"},
+        "models": [{"score": ".pred_female"}],
+    }
+    text = page_text(evaluate(config))
+    assert "wrong on 6 of 93 rows (6.5%). Always answering “male” is wrong on 39 (41.9%)." in text
+    assert "Against 0.5 it finds 1 more, for 3 more false alarms." in text
+    assert "the same 36 as at 0.5, with 1 false alarm fewer, so on this data 0.5 has no advantage" in text
+
+
+def test_a_useless_model_is_told_so_first_but_not_one_with_a_poor_threshold():
+    noise = {"y": scored(600)["y"], "p": np.random.default_rng(5).random(600)}
+    assert re.search(
+        r"20\d\d The model does no better than the baseline\.", page_text(evaluate(binary(), noise))
+    )
+    rare = page_text(evaluate(binary(), scored(20_000, 1.7, 0.01)))
+    assert "no better than the baseline" not in rare
+    assert re.search(r"20\d\d At threshold 0.5 the model finds \d+ of the \d+ positive rows", rare)
+
+
+@pytest.mark.parametrize("typed", HOSTILE)
+def test_users_text_stays_text_in_every_output(tmp_path, typed):
+    columns = scored(200)
+    columns |= {"y": np.where(columns["y"], typed, "other"), "g": np.where(np.arange(200) % 2, typed, "b")}
+    config = binary(
+        title=typed,
+        labels={"positive": typed},
+        models=[{"name": typed, "score": "p"}],
+        slices=["g"],
+        use_cases=[{"name": typed, "costs": {"fp": 1, "fn": 2}, "note": typed}],
+        gates=[{"metric": "recall", "slice": "g", "at_least": 1}],
+        output={"notes": {"ranking": typed}},
+    )
+    result = evaluate(config, columns)
+    reportgen.write(result, tmp_path, ["html", "md", "junit", "figures"])
+
+    assert page_text(result).count(typed) >= 8
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert (page.count("<script"), page.count("</style>")) == (2, 1)
+    assert typed in "".join(ElementTree.parse(tmp_path / "figures/groups.svg").getroot().itertext())
+    assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite").get("name") == typed
+    title = (tmp_path / "summary.md").read_text("utf-8").splitlines()[0].removeprefix("## ")
+    assert re.sub(r"\\(.)", r"\1", title) == typed
+    assert not re.search(r"[<\[|$_]", re.sub(r"\\.", "", title))
+    for name in ("metrics.csv", "curves.csv"):
+        with (tmp_path / name).open(encoding="utf-8", newline="") as file:
+            assert not [cell for row in csv.reader(file) for cell in row if re.match(r"[=+@]|-\D", cell)]
+
+
+@pytest.mark.filterwarnings("ignore:No font here")
+def test_controls_and_other_scripts_show_in_the_pdf_and_keep_the_charts_valid(tmp_path):
+    columns = {**scored(200), "g": np.resize(["bell\x07", "שלום"], 200)}
+    result = evaluate(
+        binary(title="<b>{{ x }}</b> $5\x1b", slices=["g"], output={"sections": ["groups"]}), columns
+    )
+    reportgen.write(result, tmp_path, ["pdf", "figures"])
+    assert "<b>{{ x }}</b> $5\\x1b" in pdf_pages(tmp_path / "report.pdf")[0]
+    labels = list(ElementTree.parse(tmp_path / "figures/groups.svg").getroot().itertext())
+    assert labels[:2] == ["bell\\x07", "שלום"]
+
+
+def test_sections_can_be_chosen_ordered_and_annotated():
+    output = {"sections": ["ranking", "data"], "notes": {"ranking": "Ours ranks well."}}
+    text = page_text(evaluate(binary(output=output), scored()))
+    assert "Contents Summary Ranking Data and baseline Ranking Ours ranks well. Figure 1." in text
+    with pytest.raises(reportgen.ReportgenError, match=r'output.sections\[0\].*Did you mean "ranking"'):
+        evaluate(binary(output={"sections": ["rankin"]}), scored())
+
+
+def test_single_templates_styles_and_sentences_can_be_replaced(tmp_path):
+    (tmp_path / "wording.toml").write_text('[sections]\nranking = "Discrimination"\n')
+    (tmp_path / "custom.css").write_text("h1 { letter-spacing: 1px }")
+    (tmp_path / "summary.html.j2").write_text("<h1>Acme: {{ summary.title }}</h1>")
+    result = evaluate(binary(title="A & B", output={"templates": str(tmp_path)}), scored())
+    page = reportgen.write(result, tmp_path / "out", ["html"])[0].read_text("utf-8")
+    assert "<h1>Acme: A &amp; B</h1>" in page
+    assert "<h2>Discrimination</h2>" in page
+    assert "letter-spacing: 1px" in page
+
+
+@pytest.mark.parametrize(
+    "template", ["{{ nothing }}", "{% if %}", "{{ summary.__class__.__init__.__globals__ }}"]
+)
+def test_a_faulty_template_is_the_users_error(tmp_path, template):
+    (tmp_path / "summary.html.j2").write_text(template)
+    result = evaluate(binary(output={"templates": str(tmp_path)}), scored())
+    with pytest.raises(reportgen.ReportgenError, match=r"output\.templates: a template failed"):
+        reportgen.write(result, tmp_path / "out", ["html"])
+
+
+@st.composite
+def tiny_cases(draw):
+    rows = draw(st.integers(1, 12))
+
+    def column(*values):
+        return draw(st.lists(st.sampled_from(values), min_size=rows, max_size=rows))
+
+    task = draw(st.sampled_from(["binary", "binary", "multiclass", "regression"]))
+    numbers = draw(st.sampled_from([(0.0, 0.3, 0.5, 1.0), (0.5,), (-4.0, 0.0, 1e9)]))
+    columns = {
+        "p": column(*numbers),
+        "q": column(*numbers),
+        "g": column("a", "b"),
+        "w": [1.0, *column(0.0, 2.5)[1:]],
+    }
+    if task == "binary":
+        columns |= {"y": column("0", "1"), "k": column("0", "1")}
+        rival = draw(st.sampled_from([{"score": "q"}, {"prediction": "k"}]))
+        cases = [{"name": "A", "at_least": {"precision": 0.9}}, {"name": "B", "costs": {"fp": 1, "fn": 3}}]
+        config = binary(
+            models=draw(st.permutations([{"score": "p"}, rival])),
+            use_cases=draw(st.sampled_from([[], cases])),
+        )
+    elif task == "multiclass":
+        columns |= {"y": column("a", "b", "c"), "r": [1 - p for p in columns["p"]], "z": [0.0] * rows}
+        config = {
+            "task": task,
+            "truth": "y",
+            "models": [{"scores": {"a": "p", "b": "r", "c": "z"}}, {"prediction": "g"}],
+        }
+    else:
+        columns["y"] = column(*numbers)
+        config = regression(models=[{"prediction": "p"}, {"prediction": "q"}])
+    options = {"weight": "w", "cluster": "g", "slices": ["g"], "folds": "w", "min_group": 1}
+    chosen = {key: setting for key, setting in options.items() if draw(st.booleans())}
+    return {**config, **chosen, "intervals": {"replicates": draw(st.sampled_from([0, 40]))}}, columns
+
+
+@settings(max_examples=150)
+@given(tiny_cases())
+def test_any_tiny_data_set_gives_a_page_without_raw_values(tmp_path_factory, case):
+    result = evaluate(*case)
+    assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b|\{", page_text(result))
+    for path in reportgen.write(result, tmp_path_factory.mktemp("tiny"), ["figures"]):
+        if path.suffix == ".svg":
+            assert not re.search(r"nan|inf", path.read_text("utf-8"))

@@ -1,0 +1,84 @@
+import re
+import zlib
+
+import pypdfium2
+import pytest
+import yaml
+
+import reportgen
+from tests.report.cases import STRAINING
+from tests.support import ROOT, binary, evaluate, pdf_pages, scored
+
+
+@pytest.fixture(scope="module")
+def penguins(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("penguins")
+    reportgen.write(reportgen.evaluate(ROOT / "configs/penguins.yaml"), folder)
+    return folder
+
+
+def test_it_has_text_bookmarks_a_running_header_and_page_numbers(penguins):
+    pages = pdf_pages(penguins / "report.pdf")
+    assert "Always answering “male” is wrong on 165 (49.5%)" in pages[0]
+    for number, text in enumerate(pages, 1):
+        assert f"Page {number} of {len(pages)}" in text
+        assert "Penguin sex classifier" in text
+    assert "False positive rate" in " ".join(pages)
+    assert "Try another threshold" not in " ".join(pages)
+    with pypdfium2.PdfDocument(penguins / "report.pdf") as pdf:
+        top = [mark.get_title() for mark in pdf.get_toc() if mark.level == 0]
+        images = [item for page in pdf for item in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])]
+    assert top[:4] == ["Penguin sex classifier", "Data and baseline", "Thresholds", "Use cases"]
+    assert top[-1] == "Appendix"
+    assert images == []
+
+
+def test_it_is_an_archive_of_the_whole_record(penguins):
+    with pypdfium2.PdfDocument(penguins / "report.pdf") as pdf:
+        attachments = [pdf.get_attachment(index) for index in range(pdf.count_attachments())]
+        files = {item.get_name(): bytes(item.get_data()) for item in attachments}
+    assert files["results.json"] == (penguins / "results.json").read_bytes()
+    assert yaml.safe_load(files["config.yaml"])["labels"] == {"positive": "female"}
+    content = (penguins / "report.pdf").read_bytes()
+    streams = re.findall(rb"stream\n(x.*?)endstream", content, re.S)
+    content += b"".join(zlib.decompressobj().decompress(stream) for stream in streams)
+    assert b'pdfaid:part="3"' in content
+    assert b'pdfaid:conformance="B"' in content
+
+
+@pytest.mark.parametrize("case", STRAINING)
+def test_the_summary_fits_page_one_and_nothing_runs_off_any_page(tmp_path, case):
+    result = evaluate(*STRAINING[case]())
+    path = reportgen.write(result, tmp_path, ["pdf"])[0]
+    pages = pdf_pages(path)
+    assert "Findings" in pages[0]
+    assert not re.search("at a glance|further finding|has \\d+ more", " ".join(pages[1:]))
+    assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b", " ".join(pages))
+    with pypdfium2.PdfDocument(path) as pdf:
+        for page in pdf:
+            text = page.get_textpage()
+            right = max(text.get_rect(index)[2] for index in range(text.count_rects()))
+            assert right <= (page.get_width() + 492) / 2 + 2
+
+
+def test_a_script_without_a_font_is_reported_with_the_fonts_to_install(tmp_path):
+    result = evaluate(binary(title="Private \U0010fff0", output={"sections": []}), scored())
+    with pytest.warns(UserWarning, match="fonts-noto-core"):
+        reportgen.write(result, tmp_path, ["pdf"])
+
+
+def test_neither_a_logo_nor_a_template_can_pull_in_a_file(tmp_path):
+    svg, private = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 30">{}</svg>', tmp_path / "p.svg"
+    private.write_text(svg.format('<text y="20">private</text>'))
+    (tmp_path / "logo.svg").write_text(
+        svg.format(f'<image href="{private.as_uri()}" width="90" height="30"/>')
+    )
+    result = evaluate(binary(output={"logo": str(tmp_path / "logo.svg"), "sections": []}), scored())
+    with pytest.warns(UserWarning, match="Failed to render SVG image"):
+        assert "private" not in pdf_pages(reportgen.write(result, tmp_path / "logo", ["pdf"])[0])[0]
+
+    (tmp_path / "summary.html.j2").write_text(f'<img src="{private.as_uri()}">')
+    result = evaluate(binary(output={"templates": str(tmp_path), "sections": []}), scored())
+    with pytest.raises(reportgen.ReportgenError, match="fetches nothing"):
+        reportgen.write(result, tmp_path / "template", ["pdf"])
+    assert not (tmp_path / "template").exists()
