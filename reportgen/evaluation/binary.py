@@ -12,7 +12,15 @@ from reportgen.data.rows import Dataset, ModelFacts
 from reportgen.evaluation import binary_passes as passes
 from reportgen.evaluation.binary_curves import describe
 from reportgen.evaluation.details import BinaryDetail
-from reportgen.evaluation.points import Points, appraised, confusion_at, cuts, find_points, fixed_thresholds
+from reportgen.evaluation.points import (
+    Points,
+    appraised,
+    confusion_at,
+    cuts,
+    find_points,
+    fixed_thresholds,
+    is_priced,
+)
 from reportgen.evaluation.readings import View
 from reportgen.evaluation.records import Key
 from reportgen.evaluation.scopes import Scopes
@@ -25,7 +33,7 @@ from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
-from reportgen.summaries.weights import effective_size
+from reportgen.summaries.weights import Size
 
 _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the whole's edges
 
@@ -50,14 +58,12 @@ class Binary(Task):
 
     def _bounding_edges(self) -> Sequence[Floats | None]:
         found: list[Floats | None] = []
-        for index, (model, sides) in enumerate(
-            zip(self.facts.models, self.dataset.fold(passes.sketch), strict=True)
-        ):
+        sketches = self.dataset.fold(passes.sketch)
+        for index, (model, sides) in enumerate(zip(self.facts.models, sketches, strict=True)):
+            quantiles = edges.quantile_edges(sides.values(), CELLS)
             fixed = cuts([*fixed_thresholds(self.config, index, model), *edges.HUNDREDTHS], model)
-            logits = edges.logit_edges(0, 1, CELLS // 4) if model.probability else []
-            found.append(
-                edges.union(edges.quantile_edges(sides.values(), CELLS), fixed, logits) if sides else None
-            )
+            logits = edges.logit_edges(0, 1, CELLS // 4) if model.probability else np.empty(0)
+            found.append(edges.union(quantiles, fixed, logits) if model.has_scores else None)
         return found
 
     def matches(self) -> dict[Match, str | None]:
@@ -161,7 +167,7 @@ class Binary(Task):
             for pair, scatter in joint.scatters.items()
             if (tables := plan.scores[pair[0]])
         }
-        size = float(effective_size(any_tables.coarse.mass.sum(), any_tables.coarse.squares.sum()))
+        size = Size.of(any_tables.coarse.mass.sum(1), any_tables.coarse.squares.sum(1))
         data = self.read_all(any_view.map(lambda table: table.classes), scopes)
         return Measured(summary.rows, size, data, models, joint.agreements, variances, tuple(details))
 
@@ -175,14 +181,16 @@ class Binary(Task):
                 assert views.scores
                 view = views.scores.map(partial(confusion_at, thresholds=threshold, model=model))
             readings |= self.read_all(view, scopes, threshold)
-            if threshold is None or not model.probability:
+            if threshold is None or not (model.probability or any(map(is_priced, self.config.use_cases))):
                 del readings[Key("net_benefit", threshold)]
         return readings
 
     def _losses(self, tables: Tables, view: View[ScoreTable], drawn: Floats | None) -> View[Losses]:
         """Paired replicates come from the rows' own losses, since cells would blur a small difference."""
         exact = tables.coarse.losses()
-        paired = None if drawn is None or view.paired is None else Losses(view.paired.classes.mass, *drawn.T)
+        paired = (
+            None if drawn is None or view.paired is None else Losses.of_sums(view.paired.classes.mass, drawn)
+        )
         own = view.own.losses() if self.independent and view.own is not None else paired
         return View(exact, exact, own, paired)
 
@@ -228,6 +236,5 @@ class Binary(Task):
         predicted = labels.at(1.0)
         cell = int(np.abs(scores.flagged.sum(0) - (predicted.tp + predicted.fp)).argmin())
         cut = scores.scores[cell] if cell < len(scores) else np.inf
-        return self.dataset.fold(partial(passes.disagreeing, model=index, cut=cut)) / float(
-            labels.classes.total
-        )
+        disagreeing = self.dataset.fold(partial(passes.disagreeing, model=index, cut=cut))
+        return disagreeing / float(labels.classes.total)

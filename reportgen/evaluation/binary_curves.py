@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -122,9 +123,7 @@ def histograms(view: View[ScoreTable], probability: bool, thresholds: list[float
 
 def _decision_curves(table: ScoreTable, model: ModelFacts) -> Iterator[Curve]:
     by_model = confusion_at(table, HUNDREDTHS, model)
-    everybody = Confusion(
-        by_model.tp + by_model.fn, by_model.fp + by_model.tn, *np.zeros((2, 1)), odds=by_model.odds
-    )
+    everybody = replace(table.at(np.array([-np.inf])), odds=by_model.odds)
     for series, counts in ((None, by_model), ("flag everybody", everybody)):
         yield Curve("decision", HUNDREDTHS, METRICS["net_benefit"](counts), series, HUNDREDTHS)
 
@@ -139,7 +138,7 @@ def _deciles(table: ScoreTable, model: ModelFacts) -> Iterator[Decile]:
         )
         for tenths in range(1, 11)
     }
-    before = np.zeros(2)
+    before: Floats = np.zeros(2)
     for cell in (descending[place] for place in sorted(places)):
         flagged = table.flagged[:, cell]
         rows, found, share = (flagged - before).sum(), (flagged - before)[1], flagged.sum() / total

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats
-from reportgen.data.rows import ModelFacts, Rows
+from reportgen.data.rows import ModelFacts, Predictions, Rows
 from reportgen.evaluation.points import cuts
 from reportgen.evaluation.tables import Tables
 from reportgen.evaluation.task import Match, agreement
@@ -19,9 +19,9 @@ from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
 
 
-def _positive(rows: Rows) -> Bools:
-    assert rows.classes is not None
-    return rows.classes.astype(bool)
+def _positive(holder: Rows | Predictions) -> Bools:
+    assert holder.classes is not None
+    return holder.classes.astype(bool)
 
 
 def sketch(rows: Rows) -> tuple[dict[bool, Distribution], ...]:
@@ -49,11 +49,8 @@ def summarize(rows: Rows, context: tuple[Sequence[ModelFacts], Sequence[Floats |
         if model.scores is not None:
             table = ScoreTable.of(model.scores, positive, weights)
             table = table if edges is None else table.merged(edges, facts.probability)
-            if (
-                facts.probability
-                and len(table)
-                and not CLIP <= table.scores[0] <= table.highest[-1] <= 1 - CLIP
-            ):
+            extreme = len(table) and (table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
+            if facts.probability and extreme:
                 certain = np.flatnonzero(np.where(positive, model.scores, 1 - model.scores) < CLIP)
         scores.append(table)
         labels.append(
@@ -103,8 +100,10 @@ def tally(dealt: Dealt, plan: Plan) -> Joint:
 
     def right(index: int, threshold: float | None) -> Bools:
         model = rows.models[index]
-        flagged = model.classes if threshold is None else model.scores >= cuts(threshold, plan.models[index])
-        return np.equal(flagged, positive)
+        if threshold is None:
+            return np.equal(_positive(model), positive)
+        assert model.scores is not None
+        return np.equal(model.scores >= cuts(threshold, plan.models[index]), positive)
 
     for match in plan.matches:
         first, second = right(match.model, match.threshold), right(match.versus, match.versus_threshold)

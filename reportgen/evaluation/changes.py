@@ -1,7 +1,7 @@
 """This run against earlier ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Change:
     difference: float | None
     lower: float | None
     upper: float | None
+    p_value: float | None = None
+    p_adjusted: float | None = None  # over the model's figures that are followed from run to run
 
     @property
     def shown(self) -> bool:
@@ -40,10 +42,13 @@ def change(now: Estimate, then: Estimate, level: float, then_level: float) -> Ch
     difference, z = now.value - then.value, intervals.critical_value(level)
     # Newcombe's square-and-add, which respects lopsided intervals.
     below, above = (
-        z * math.hypot(standard_error(now, level, side), standard_error(then, then_level, -side))
+        math.hypot(standard_error(now, level, side), standard_error(then, then_level, -side))
         for side in (-1, 1)
     )
-    return Change(now, then, difference, known(difference - below), known(difference + above))
+    p_value = known(significance.two_sided(difference, below if difference > 0 else above))
+    return Change(
+        now, then, difference, known(difference - z * below), known(difference + z * above), p_value
+    )
 
 
 def choice_in(run: Run, model: str, use_case: str | None) -> Choice | None:
@@ -71,11 +76,10 @@ def earlier(run: Run, model: Detail, now: Estimate) -> Estimate | None:
 def changes_since(run: Run, model: Detail, estimates: Estimates, level: float) -> list[Change]:
     figures = [estimates[model.name, key] for key in dict.fromkeys([*model.headline, *model.watched])]
     figures += filter(None, (estimates.get(None, Key(name)) for name in ("prevalence", "rows_used")))
-    return [
-        change(now, then, level, run.provenance.level)
-        for now in figures
-        if (then := earlier(run, model, now))
-    ]
+    pairs = ((now, earlier(run, model, now)) for now in figures)
+    found = [change(now, then, level, run.provenance.level) for now, then in pairs if then]
+    adjusted = significance.holm([c.p_value if c.now.model else None for c in found])
+    return [replace(c, p_adjusted=known(p)) for c, p in zip(found, adjusted, strict=True)]
 
 
 def profile(model: Detail, effective_rows: float) -> Profile:

@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from reportgen.arrays import Floats
 from reportgen.evaluation.readings import Reading, bounded
 from reportgen.evaluation.records import Agreement, Comparison, Scope, known
 from reportgen.evaluation.task import Match, Measured
@@ -30,7 +33,7 @@ def compare(
             theirs = measured.models[match.versus].get(key._replace(threshold=their_threshold))
             if theirs is None:
                 continue
-            difference = ours.value - theirs.value
+            difference = float(_difference(ours.value, theirs.value))
             ends, method, p_value = _paired(ours, theirs, level)
             if ours.metric.per_auc and match[:2] in measured.auc_variances:
                 variance = ours.metric.per_auc**2 * measured.auc_variances[match[:2]]
@@ -55,9 +58,16 @@ def compare(
         pairs_done.add(match[:2])
 
 
+def _difference(ours: Floats | float, theirs: Floats | float) -> Floats:
+    """The same weights summed in another order differ by rounding, which a test would take for evidence."""
+    difference = np.subtract(ours, theirs)
+    return np.where(np.abs(difference) <= 1e-12 * np.abs(ours), 0.0, difference)
+
+
 def _paired(ours: Reading, theirs: Reading, level: float) -> tuple[tuple[float, float], str, float]:
-    draws = None if ours.paired is None or theirs.paired is None else ours.paired - theirs.paired
-    p_value = significance.two_sided(ours.value - theirs.value, significance.standard_error(draws))
+    draws = None if ours.paired is None or theirs.paired is None else _difference(ours.paired, theirs.paired)
+    difference = float(_difference(ours.value, theirs.value))
+    p_value = significance.two_sided(difference, significance.standard_error(draws))
     return intervals.percentile(draws, level), "bootstrap", p_value
 
 
@@ -73,7 +83,7 @@ def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
         families[comparison.model, comparison.key, comparison.slice].append(position)
     result = list(comparisons)
     for members in families.values():
-        p_values = [math.nan if (p := comparisons[position].p_value) is None else p for position in members]
+        p_values = [comparisons[position].p_value for position in members]
         for position, p_adjusted in zip(members, significance.holm(p_values), strict=True):
             result[position] = replace(comparisons[position], p_adjusted=known(p_adjusted))
     return result

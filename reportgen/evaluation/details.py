@@ -65,7 +65,7 @@ class Explorer:
 
 @dataclass(frozen=True)
 class BinaryDetail(Detail):
-    # Each threshold to show, ascending, with the text that reproduces its counts. None is the prediction column.
+    # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
     points: Mapping[float | None, str]
     choices: tuple[Choice, ...] = ()
     deciles: tuple[Decile, ...] = ()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from reportgen.config import Config
 from reportgen.data.rows import Dataset, Facts, Grouping, RowCounts
-from reportgen.evaluation import changes, comparisons, groups
+from reportgen.evaluation import comparisons, groups
+from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
 from reportgen.evaluation.details import BinaryDetail, Detail
 from reportgen.evaluation.estimates import Estimates
 from reportgen.evaluation.history import History
@@ -28,6 +29,7 @@ from reportgen.evaluation.scopes import Scopes, filled_buckets
 from reportgen.evaluation.task import Measured
 from reportgen.evaluation.tasks import TASKS
 from reportgen.metrics import METRICS, family
+from reportgen.summaries.weights import Size
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Evaluation:
     clusters: int | None  # the buckets that they fill: about their number, while they are few
     estimates: Estimates
     models: tuple[Detail, ...]
-    effective_rows: Mapping[Scope, float]
+    sizes: Mapping[Scope, Size]
     choices: tuple[Choice, ...]
     comparisons: tuple[Comparison, ...]
     agreements: tuple[Agreement, ...]
@@ -47,8 +49,8 @@ class Evaluation:
     fold_means: tuple[FoldMean, ...]
     profiles: tuple[Profile, ...]
     history: History
-    changes: tuple[changes.Change, ...]  # since the run before this one
-    drift: changes.Drift | None
+    changes: tuple[Change, ...]  # since the run before this one
+    drift: Drift | None
 
     @property
     def model(self) -> Detail:
@@ -58,6 +60,10 @@ class Evaluation:
     @property
     def level(self) -> float:
         return self.config.intervals.level
+
+    @cached_property
+    def effective_rows(self) -> Mapping[Scope, float]:
+        return {scope: size.rows for scope, size in self.sizes.items()}
 
     def figure(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
         """Of the model under review, or of the data."""
@@ -78,12 +84,12 @@ def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
         Reading(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level) for m in family(RowCounts)
     ]
     compared: list[Comparison] = []
-    sizes: dict[Scope, float] = {}
+    sizes: dict[Scope, Size] = {}
     for scopes in (Scopes(config, dataset, whole) for whole in (True, False)[: 1 + bool(facts.groupings)]):
         for scope, measured in zip(scopes.names, task.measure(scopes), strict=True):
             found += _estimates(measured, names, scope, level)
             compared += comparisons.compare(measured, matches, names, scope, level, task.independent)
-            sizes[scope] = measured.effective_rows
+            sizes[scope] = measured.size
             if scopes.whole:
                 models, agreements = measured.details, tuple(comparisons.agreements(measured, names))
     binary = [model for model in models if isinstance(model, BinaryDetail)]
@@ -95,9 +101,7 @@ def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
         config,
         facts,
         task.bounded,
-        None
-        if task.independent
-        else dataset.fold(partial(filled_buckets, seed=config.seed)).nonzero()[0].size,
+        None if task.independent else _clusters(dataset, config.seed),
         estimates,
         models,
         sizes,
@@ -112,18 +116,24 @@ def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
             for gaps in groups.gaps(g, model, estimates, sizes)
         ),
         tuple(mean for grouping in by_kind["folds"] for mean in groups.fold_means(grouping, estimates)),
-        tuple(changes.profile(model, sizes[WHOLE]) for model in models),
+        tuple(profile(model, sizes[WHOLE].rows) for model in models),
         history,
-        tuple(changes.changes_since(before, models[0], estimates, level)) if before else (),
-        changes.drift_since(before, models[0], sizes[WHOLE], level) if before else None,
+        tuple(changes_since(before, models[0], estimates, level)) if before else (),
+        drift_since(before, models[0], sizes[WHOLE].rows, level) if before else None,
     )
+
+
+def _clusters(dataset: Dataset, seed: int) -> int:
+    return dataset.fold(partial(filled_buckets, seed=seed)).nonzero()[0].size
 
 
 def _estimates(measured: Measured, names: list[str], scope: Scope, level: float) -> Iterator[Estimate]:
     data = {Key("rows_used"): Reading(METRICS["rows_used"], measured.rows), **measured.data}
     for name, readings in zip([None, *names], [data, *measured.models], strict=True):
         for key, reading in readings.items():
-            yield reading.estimate(name, key, scope, level)
+            estimate = reading.estimate(name, key, scope, level)
+            weightless = estimate.undefined and not measured.size.rows
+            yield replace(estimate, undefined="every row has a weight of 0") if weightless else estimate
 
 
 def _with_corrections(estimates: list[Estimate], choices: tuple[Choice, ...]) -> Iterator[Estimate]:

@@ -13,29 +13,25 @@ from reportgen.evaluation.details import BinaryDetail, Detail
 from reportgen.evaluation.estimates import Estimates, standard_error
 from reportgen.evaluation.records import Estimate, FoldMean, Gaps, GroupTest, Key, Scope, known
 from reportgen.metrics import METRICS, significance
+from reportgen.summaries.weights import Size
 
 FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
-_FEWEST_IN_RATE = 10
+# By binary metric: each class that it rests on (1 is positive), with the effective rows needed of it.
+_FEWEST_IN_CLASS = {"recall": [(1, 10)], "false_positive_rate": [(0, 10)], "roc_auc": [(0, 5), (1, 5)]}
 
 
-def _judged(estimate: Estimate, sizes: Mapping[Scope, float], estimates: Estimates) -> bool:
+def _judged(estimate: Estimate, size: Size) -> bool:
     """Whether enough rows stand behind a group's figure: for a rate, in its denominator."""
-    size = sizes[estimate.scope]
-    if estimate.value is None or size < FEWEST_ROWS:
+    if estimate.value is None or size.rows < FEWEST_ROWS:
         return False
-    prevalence = estimates.get(None, Key("prevalence"), estimate.scope)
-    if prevalence is None or prevalence.value is None or not prevalence.denominator:
-        return True
-    if estimate.denominator is None:
-        return size * min(prevalence.value, 1 - prevalence.value) >= _FEWEST_IN_RATE / 2
-    return size * estimate.denominator / prevalence.denominator >= _FEWEST_IN_RATE
+    return all(size.by_class[side] >= fewest for side, fewest in _FEWEST_IN_CLASS.get(estimate.metric, ()))
 
 
 def group_tests(
     groupings: Sequence[Grouping],
     model: Detail,
     estimates: Estimates,
-    sizes: Mapping[Scope, float],
+    sizes: Mapping[Scope, Size],
     level: float,
 ) -> list[GroupTest]:
     """Each group against the mean of the others, with Holm's adjustment over all the tests."""
@@ -48,28 +44,26 @@ def group_tests(
         for key in keys
         for test in _tests(estimates.by_group(model.name, key, grouping), estimates, sizes, level)
     ]
-    adjusted = significance.holm([math.nan if test.p_value is None else test.p_value for test in tests])
+    adjusted = significance.holm([test.p_value for test in tests])
     return [replace(test, p_adjusted=known(p)) for test, p in zip(tests, adjusted, strict=True)]
 
 
 def _tests(
-    groups: list[Estimate], estimates: Estimates, sizes: Mapping[Scope, float], level: float
+    groups: list[Estimate], estimates: Estimates, sizes: Mapping[Scope, Size], level: float
 ) -> Iterator[GroupTest]:
-    groups = [group for group in groups if group.value is not None and sizes[group.scope]]
+    groups = [group for group in groups if group.value is not None and sizes[group.scope].rows]
     if len(groups) < 2:
         return
     whole = estimates[groups[0].model, groups[0].key]
-    values, rows = (
-        np.array([group.value for group in groups]),
-        np.array([sizes[group.scope] for group in groups]),
-    )
+    values = np.array([group.value for group in groups])
+    rows = np.array([sizes[group.scope].rows for group in groups])
     weights = np.array([group.denominator or size for group, size in zip(groups, rows, strict=True)])
     # A group without an interval borrows the whole's, widened for its size.
     borrowed = standard_error(whole, level) * np.sqrt(rows.sum() / rows)
     errors = np.array([[standard_error(group, level, side) for group in groups] for side in (-1, 1)])
     errors = np.where(np.isnan(errors), borrowed, errors)
     for index, group in enumerate(groups):
-        if _judged(group, sizes, estimates):
+        if _judged(group, sizes[group.scope]):
             shares = np.where(np.arange(len(groups)) == index, 0, weights)
             shares = shares / shares.sum()
             others = float(shares @ values)
@@ -81,11 +75,11 @@ def _tests(
 
 
 def gaps(
-    grouping: Grouping, model: BinaryDetail, estimates: Estimates, sizes: Mapping[Scope, float]
+    grouping: Grouping, model: BinaryDetail, estimates: Estimates, sizes: Mapping[Scope, Size]
 ) -> Iterator[Gaps]:
     def extremes(key: Key) -> tuple[float, float]:
         groups = estimates.by_group(model.name, key, grouping)
-        values = [group.value or 0 for group in groups if _judged(group, sizes, estimates)]
+        values = [group.value or 0 for group in groups if _judged(group, sizes[group.scope])]
         return (min(values), max(values)) if len(values) > 1 else (math.nan, math.nan)
 
     for threshold in model.points:
@@ -104,9 +98,9 @@ def gaps(
 
 
 def fold_means(grouping: Grouping, estimates: Estimates) -> Iterator[FoldMean]:
-    by_figure = defaultdict(list)
+    by_figure, folds = defaultdict(list), {Scope(grouping.name, g) for g in grouping.groups if g != OTHER}
     for estimate in estimates:
-        if estimate.slice == grouping.name and estimate.group != OTHER and estimate.value is not None:
+        if estimate.scope in folds and estimate.value is not None:
             by_figure[estimate.model, estimate.key].append(estimate.value)
     for (model, key), values in by_figure.items():
         error = stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None

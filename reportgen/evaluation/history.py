@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reportgen.config import Config
 from reportgen.data.labels import label_key
@@ -24,7 +24,7 @@ class _Provenance(BaseModel):
 
     created: datetime
     data: list[Fingerprint]
-    level: float
+    level: float = Field(gt=0, lt=1)
 
 
 class Run(BaseModel):

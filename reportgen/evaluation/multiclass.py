@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -23,13 +24,18 @@ from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
-from reportgen.summaries.weights import effective_size
+from reportgen.summaries.weights import Size
 
 _NO_CUTS = np.empty(0)
 
 
 def _is_averaged(metric: Metric) -> bool:
     return metric.better is not None and metric.style != "count"
+
+
+def _against_rest(with_total: tuple[Floats, Floats], position: int) -> Classes:
+    mass, total = with_total
+    return Classes(np.stack([total - mass[..., position], mass[..., position]], -1))
 
 
 class Multiclass(Task):
@@ -53,7 +59,7 @@ class Multiclass(Task):
     def measure(self, scopes: Scopes) -> Iterator[Measured]:
         thinning = 8 if self.bounded and not scopes.whole else 1
         cells = {column: column_edges[::thinning] for column, column_edges in self.edges.items()}
-        calibrated = bool(self.metrics(Forecasts, scopes)) and (scopes.whole or self._gated(Forecasts))
+        calibrated = scopes.whole or self._gated(Forecasts)
         layout = passes.Layout(self.facts.models, len(self.classes), cells, calibrated, self.bounded)
         summaries = scopes.fold(passes.summarize, [layout] * len(scopes.names))
         plans = [self._plan(layout, summary, scopes) for summary in summaries]
@@ -95,7 +101,7 @@ class Multiclass(Task):
             counts = View(
                 exact, exact, drawn, drawn if self.pairs else None, squares if self.independent else None
             )
-            support = counts.map(lambda c: c.tp + c.fn)
+            support: View[Floats] = counts.map(lambda c: c.tp + c.fn)
             readings = self._read_counts(scopes, counts, support)
             curves: list[Curve] = []
             if model.has_scores:
@@ -104,12 +110,9 @@ class Multiclass(Task):
                     curves += roc_curve(plan.tables[index, position].coarse, label)
             if model.probability:
                 sums = joint.losses[index]
-                losses = Losses(support.exact, *sums.sum(0), every_class=True)
-                redrawn = (
-                    Losses(support.own, *draws(sums).T, every_class=True)
-                    if draws and support.own is not None
-                    else None
-                )
+                losses, redrawn = Losses.of_sums(support.exact, sums.sum(0), every_class=True), None
+                if draws and support.own is not None:
+                    redrawn = Losses.of_sums(support.own, draws(sums), every_class=True)
                 readings |= self.read_all(View(losses, losses, redrawn, redrawn), scopes)
             if top := plan.top.get(index):
                 view = self._view(top, joint.top[index], draws)
@@ -124,7 +127,7 @@ class Multiclass(Task):
             )
             if scopes.whole:
                 details.append(self._detail(index, summary, tuple(curves)))
-        size = float(effective_size(*summary.matrices[0].sum((1, 2))))
+        size = Size.of(*summary.matrices[0].sum(2))
         data = self._read_data(support, self.classes if by_class else ())
         return Measured(summary.rows, size, data, models, joint.agreements, details=tuple(details))
 
@@ -134,11 +137,9 @@ class Multiclass(Task):
 
     def _read_data(self, support: View[Floats], labels: Sequence[str]) -> Readings:
         readings = {Key("null_error_rate"): read(METRICS["null_error_rate"], support.map(Classes))}
-        totals = support.map(lambda mass: (mass, mass.sum(-1)))
+        with_total = support.map(lambda mass: (mass, mass.sum(-1)))
         for position, label in enumerate(labels):
-            against_rest = totals.map(
-                lambda m, k=position: Classes(np.stack([m[1] - m[0][..., k], m[0][..., k]], -1))
-            )  # type: ignore[misc]
+            against_rest = with_total.map(partial(_against_rest, position=position))
             readings[Key("prevalence", label=label)] = read(METRICS["prevalence"], against_rest)
         return readings
 
@@ -176,17 +177,10 @@ class Multiclass(Task):
             view = self._view(tables, joint.tables[column], draws)
             by_class.append([read(metric, view, draws_too=True) for metric in metrics])
             # Hand and Till's mean over pairs of classes is the macro AUC once every class weighs the same.
-            evened = Tables(
-                joint.balanced[column],
-                tables.fine,
-                replace(tables.coarse, mass=joint.balanced_tables[column].sum(0)),
-            )
-            balanced.append(
-                read(
-                    METRICS["roc_auc"],
-                    replace(self._view(evened, joint.balanced_tables[column], draws), squares=None),
-                )
-            )
+            buckets = joint.balanced_tables[column]
+            evened = Tables(joint.balanced[column], tables.fine, replace(tables.coarse, mass=buckets.sum(0)))
+            view = replace(self._view(evened, buckets, draws), squares=None)
+            balanced.append(read(METRICS["roc_auc"], view))
         readings: Readings = {}
         for of_metric in zip(*by_class, strict=True):
             readings |= self._with_averages(of_metric, support)
@@ -208,10 +202,8 @@ class Multiclass(Task):
         model, matrix = self.facts.models[index], summary.matrices[index][0]
         accuracy, f1, auc = Key("accuracy"), Key("f1", average="macro"), Key("roc_auc", average="macro")
         last = Key("log_loss") if model.probability else Key("balanced_accuracy")
-        outputs, outputs_are = (
-            Distribution(np.arange(len(matrix), dtype=float), matrix.sum(0)),
-            "predicted classes",
-        )
+        outputs = Distribution(np.arange(len(matrix), dtype=float), matrix.sum(0))
+        outputs_are = "predicted classes"
         if index in summary.top:
             outputs, outputs_are = summary.top[index].distribution(), "top probabilities"
         return MulticlassDetail(

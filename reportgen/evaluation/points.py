@@ -35,6 +35,10 @@ def fixed_thresholds(config: Config, index: int, model: ModelFacts) -> list[floa
     return [*_listed(config, index, model), *(threshold for threshold in named if threshold is not None)]
 
 
+def is_priced(case: UseCase) -> bool:
+    return "net_benefit" in (case.maximize, *case.at_least, *case.at_most)
+
+
 def printable(table: ScoreTable, cell: int, model: ModelFacts) -> float:
     """The threshold of fewest digits, from three, that flags this cell and not the one below."""
     score, below = float(table.scores[cell]), table.highest[cell - 1] if cell else -np.inf
@@ -75,8 +79,7 @@ def find_points(config: Config, index: int, model: ModelFacts, table: ScoreTable
     def choose(case: UseCase) -> Choice:
         if case.threshold is not None:
             return Choice(case.name, model.name, case.threshold, case.threshold, False, {})
-        priced = model.probability and "net_benefit" in (case.maximize, *case.at_least, *case.at_most)
-        cell, met = search.choose(search.sweep(table, priced), case)
+        cell, met = search.choose(search.sweep(table, model.probability and is_priced(case)), case)
         threshold = observed(int(cell))
         return Choice(case.name, model.name, threshold if met else None, threshold, True, {})
 
@@ -122,6 +125,5 @@ def appraised(choice: Choice, case: UseCase, view: View[ScoreTable], model: Mode
         metric.name: known(np.clip(metric(confusion) - excess, *metric.range))
         for metric, excess in zip(family(Confusion), excesses, strict=True)
     }
-    return replace(
-        choice, corrected=corrected, cost_corrected=known(choice.cost and choice.cost - cost_excess)
-    )
+    cost_corrected = None if choice.cost is None else known(max(choice.cost - cost_excess, 0))
+    return replace(choice, corrected=corrected, cost_corrected=cost_corrected)

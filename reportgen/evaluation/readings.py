@@ -12,6 +12,7 @@ from reportgen.evaluation.records import Estimate, Key, Scope, known
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.ranking import delong_variance
 from reportgen.metrics.registry import evaluated
+from reportgen.summaries.weights import effective_size
 
 Summary = TypeVar("Summary")
 Derived = TypeVar("Derived")
@@ -101,7 +102,8 @@ def read(metric: Metric, view: View[Any], *, draws_too: bool = False) -> Reading
         part, whole = map(float, metric.parts(view.exact))
         reading = replace(reading, parts=(part, whole))
         if view.squares is not None:
-            reading = replace(reading, size=whole * (whole / float(metric.parts(view.squares)[1])))
+            size = effective_size(np.asarray(whole), metric.parts(view.squares)[1])
+            reading = replace(reading, size=float(size))
     elif metric.per_auc and view.squares is not None:
         reading = replace(reading, variance=metric.per_auc**2 * delong_variance(view.exact))
     by_formula = reading.size is not None or reading.variance is not None or metric.style == "count"
@@ -133,8 +135,9 @@ def _against_baseline(reading: Reading, view: View[Any]) -> float:
 
 def averaged(readings: Sequence[Reading], support: View[Floats], equally: bool) -> Reading:
     """The mean over the classes that occur in the truth, equally or by their mass."""
+    metric = readings[0].metric
     # Leaving out a class that is never predicted would flatter the model, so its precision counts as 0.
-    fill = 0 if readings[0].metric.name in ("precision", "npv") else np.nan
+    fill = 0 if metric.name in ("precision", "npv") else np.nan
 
     def mean(values: Sequence[Floats | float | None], mass: Floats | None) -> Any:
         if mass is None:
@@ -146,10 +149,10 @@ def averaged(readings: Sequence[Reading], support: View[Floats], equally: bool) 
         return evaluated(lambda total: terms.sum(-1) / total, weight.sum(-1))
 
     return Reading(
-        readings[0].metric,
+        metric,
         float(mean([r.value for r in readings], support.exact)),
         draws=mean([r.draws for r in readings], support.own),
         paired=mean([r.paired for r in readings], support.paired),
-        baseline=mean([r.baseline for r in readings], support.exact),
+        baseline=mean([r.baseline for r in readings], support.exact) if metric.baseline else None,
         error_bound=float(mean([r.error_bound or 0.0 for r in readings], support.exact)) or None,
     )

@@ -16,7 +16,7 @@ from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.registry import evaluated
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.moments import Moments
-from reportgen.summaries.weights import effective_size
+from reportgen.summaries.weights import Size
 
 _MOST_POINTS = 1500
 
@@ -45,7 +45,7 @@ class Regression(Task):
             details = tuple(
                 self._detail(index, summary, plan, joint, draws) for index in range(len(plan.frames))
             )
-            size = float(effective_size(*summary.mass))
+            size = Size.of(*summary.mass)
             yield Measured(summary.rows, size, {}, models, joint.agreements, details=details)
 
     def _plan(self, summary: passes.Summary) -> passes.Plan:

@@ -24,7 +24,7 @@ def _values(holder: Rows | Predictions) -> Floats:
 @dataclass(frozen=True)
 class Summary(Additive):
     rows: int
-    mass: Floats  # and the squared weights
+    mass: Floats  # (mass and squared weights, 1)
     truth: Distribution
     predictions: tuple[Distribution, ...]
     errors: tuple[Distribution, ...]  # only where they are drawn
@@ -35,7 +35,7 @@ def summarize(rows: Rows, context: tuple[int | None, bool]) -> Summary:
     truth, weights = _values(rows), Weights.of(rows)
     return Summary(
         rows.cases(),
-        weights.totals(np.zeros(len(rows), int), 1)[:, 0],
+        weights.totals(np.zeros(len(rows), int), 1),
         Distribution.of(truth, weights.mass, limit),
         tuple(Distribution.of(_values(model), weights.mass, limit) for model in rows.models),
         tuple(Distribution.of(_values(model) - truth, weights.mass, limit) for model in rows.models if drawn),

@@ -31,9 +31,9 @@ class Tables:
         if not (probability and refined):
             coarse = exact.merged(edges, probability)
             return cls(exact, coarse, coarse)
-        narrow = (
-            exact.scores if len(exact) <= _FINE_CELLS else logit_edges(*exact.scores[[0, -1]], _FINE_CELLS)
-        )
+        narrow = exact.scores
+        if len(exact) > _FINE_CELLS:
+            narrow = logit_edges(exact.scores[0], exact.scores[-1], _FINE_CELLS)
         fine = exact.merged(union(edges, narrow), probability)
         return cls(exact, fine, fine.merged(edges))
 

@@ -14,7 +14,7 @@ from reportgen.evaluation.records import Key
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import Metric, family
 from reportgen.summaries.distribution import EXACT_LINES
-from reportgen.summaries.weights import Weights
+from reportgen.summaries.weights import Size, Weights
 
 Readings: TypeAlias = dict[Key, Reading]
 
@@ -33,7 +33,7 @@ class Measured:
     """All that is read from one scope's rows."""
 
     rows: int
-    effective_rows: float
+    size: Size
     data: Readings
     models: list[Readings]
     agreements: Mapping[Match, Floats] = field(default_factory=dict)  # as from `agreement`

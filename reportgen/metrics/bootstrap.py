@@ -9,6 +9,10 @@ from reportgen.arrays import Floats
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import effective_size
 
+# Drawing n of n units gives intervals that are too narrow where units are few. Drawing n - 3, scaled up,
+# widens a 95% interval about as much as Student's t on n - 1 degrees of freedom does.
+_LEFT_UNDRAWN = 3
+
 
 def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
     """As if the rows were drawn with replacement. A cell is its effective number of equally heavy rows."""
@@ -36,9 +40,13 @@ class BucketDraws:
     @cached_property
     def _times_drawn(self) -> Floats:
         units = int(np.count_nonzero(self.mass))
-        picks = np.random.default_rng(self.seed).integers(0, max(units, 1), (self.replicates, units))
+        if not units:
+            return np.empty((self.replicates, 0))
+        drawn = max(units - _LEFT_UNDRAWN, 1)
+        picks = np.random.default_rng(self.seed).integers(0, units, (self.replicates, drawn))
         picks += np.arange(self.replicates)[:, None] * units
-        return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(float)
+        times = np.bincount(picks.ravel(), minlength=self.replicates * units)
+        return times.reshape(self.replicates, units) * (units / drawn)
 
     def __call__(self, sums: Floats) -> Floats:
         """(buckets, ...) to (replicates, ...)."""

@@ -62,15 +62,14 @@ def _recalibration(forecasts: Forecasts, free_slope: bool) -> Floats:
         mass = mass[solvable]
         start = np.array([[0.0, 0.0 if free_slope else 1.0]])
         if len(mass) > 1:  # replicates lie near the fit to their sum
-            start = _newton(mass.sum(0, keepdims=True), logit, outcome, start, free_slope).repeat(
-                len(mass), 0
-            )
+            pooled = _newton(mass.sum(0, keepdims=True), logit, outcome, start, free_slope)
+            start = pooled.repeat(len(mass), 0)
         fits[solvable] = _newton(mass, logit, outcome, start, free_slope)
     return fits.reshape(*leading, 2)
 
 
 def _solvable(present: Bools, logit: Floats, positive: Bools, free_slope: bool) -> Bools:
-    """A maximum exists when both classes are there and, for a slope, each has a score above one of the other's."""
+    """A maximum exists when both classes are there and, for a slope, their scores overlap."""
     (low0, high0), (low1, high1) = (
         (
             np.where(present[:, side], logit[side], np.inf).min(1, initial=np.inf),
@@ -109,7 +108,7 @@ def _newton(mass: Floats, logit: Floats, outcome: Floats, fits: Floats, free_slo
 
 
 def reliability(mass: Floats) -> Floats:
-    """(rows, cells): for each row of (rows, 2, cells) masses, the isotonic share of positives (the CORP curve).
+    """The isotonic share of positives (the CORP curve), as (rows, cells), from (rows, 2, cells) masses.
 
     Pools adjacent violators in all rows at once. An empty cell takes the value of the cell before it.
     """

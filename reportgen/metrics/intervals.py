@@ -34,8 +34,9 @@ def percentile(draws: Floats | None, level: float) -> tuple[float, float]:
     defined = np.sort(draws[~np.isnan(draws)])
     if len(defined) < max(2, (1 - _MOST_UNDEFINED) * len(draws)):
         return NONE
-    places = (len(defined) - 1) * np.array([1 - level, 1 + level]) / 2
-    lower, upper = np.interp(places, np.arange(len(defined)), defined)
+    # The k-th of n replicates has k / (n + 1) below it on average, so few replicates do not narrow it.
+    ranks = (len(defined) + 1) * np.array([1 - level, 1 + level]) / 2
+    lower, upper = np.interp(ranks, np.arange(1, len(defined) + 1), defined)
     return float(lower), float(upper)
 
 

@@ -41,7 +41,7 @@ def roc_auc(table: ScoreTable) -> Floats:
 def _precision_bound(table: ScoreTable) -> Floats:
     (negatives, positives), (fp, tp) = table.mass[:, table.mixed], table.flagged[:, 1:][:, table.mixed]
     widest = (tp + positives) / (tp + positives + fp) - tp / (tp + fp + negatives)
-    return _dot(positives, np.nan_to_num(widest) * (negatives + fp > 0)) / table.flagged[1, 0]
+    return _dot(positives, np.nan_to_num(widest) * (negatives + fp > 0)) / table.flagged[..., 1, 0]
 
 
 @metric(
@@ -97,7 +97,7 @@ def ks(table: ScoreTable) -> Floats:
 def placements(table: ScoreTable, side: int, cells: Ints | slice = slice(None)) -> Floats:
     """For a negative (0) or positive (1) row in each cell, the share of its pairs that are in order."""
     others = table.flagged[1 - side]
-    above = others[:-1][cells] + others[1:][cells]
+    above: Floats = others[:-1][cells] + others[1:][cells]
     above /= 2 * (others[0] or 1)
     return np.subtract(1, above, out=above) if side else above
 

@@ -62,7 +62,7 @@ def evaluated(formula: Formula, summary: Any) -> Floats:
 
 
 def metric(label: str, formula: str, **traits: Unpack[Traits]) -> Callable[[Function], Function]:
-    """Declare a metric. Its function gives the name, its docstring the meaning, and its argument the summary."""
+    """Declare a metric by a function: its name, its docstring as the meaning, and the summary it takes."""
 
     def declare(function: Function) -> Function:
         _register(function, function, label, formula, dict(traits))

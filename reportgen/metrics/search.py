@@ -39,14 +39,15 @@ def choose(confusion: Confusion, use_case: UseCase) -> tuple[Ints, Bools]:
         fewest_alarms_first = {*use_case.at_least, *use_case.at_most} <= _LIMITS_ON_MISSES
         errors = [confusion.fp, confusion.fn]
         ranks = [_shortfall(confusion, use_case), *(errors if fewest_alarms_first else errors[::-1])]
-    candidates = np.ones(confusion.tp.shape, bool)
+    candidates: Bools = np.ones(confusion.tp.shape, bool)
     leasts = []
     for rank in ranks:
         rank = np.where(candidates & ~np.isnan(rank), rank, np.inf)
         leasts.append(rank.min(-1, keepdims=True))
         candidates &= rank <= leasts[-1] + SLACK * np.abs(leasts[-1])
-    highest = candidates.shape[-1] - 1 - candidates[..., ::-1].argmax(-1)
-    return highest, leasts[0][..., 0] == 0 if len(ranks) > 1 else np.isfinite(leasts[0][..., 0])
+    highest = confusion.tp.shape[-1] - 1 - candidates[..., ::-1].argmax(-1)
+    best = leasts[0][..., 0]
+    return highest, (best == 0 if use_case.at_least or use_case.at_most else np.isfinite(best))
 
 
 def _shortfall(confusion: Confusion, use_case: UseCase) -> Floats:

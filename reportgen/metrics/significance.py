@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.metrics.registry import evaluated
 
 
 def binomial_tail(successes: float, trials: float, chance: float) -> float:
@@ -30,10 +31,10 @@ def two_sided(difference: float, standard_error: float) -> float:
 
 def standard_error(draws: Floats | None) -> float:
     defined = np.empty(0) if draws is None else draws[~np.isnan(draws)]
-    return float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
+    return float(evaluated(lambda d: d.std(ddof=1), defined)) if len(defined) > 1 else math.nan
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float | None]) -> list[float]:
     """Adjusted for the number of tests. One that could not be made does not count."""
     values = np.array(p_values, float)
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
@@ -44,7 +45,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def stability_index(
     before: Floats, now: Floats, sizes: tuple[float, float], level: float
 ) -> tuple[float, float]:
-    """The PSI of two samples' shares, and the level that noise alone stays under (Yurdakul and Naranjo, 2020)."""
+    """The PSI of two samples' shares, and the level that noise stays under (Yurdakul and Naranjo, 2020)."""
     from scipy.special import chdtri
 
     used = (before > 0) | (now > 0)

@@ -7,6 +7,7 @@ from reportgen.config import Gate
 from reportgen.data.labels import label_key
 from reportgen.evaluation import changes
 from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.estimates import Estimates
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.history import Run
 from reportgen.evaluation.records import WHOLE, Addressed, Choice, Estimate, Key, Number, Scope
@@ -51,9 +52,8 @@ class _Figure:
 
 def judge_gates(evaluation: Evaluation) -> tuple[GateResult, ...]:
     gates = list(evaluation.config.gates)
-    if gates and not any(
-        g.metric == "excluded_rate" and g.at_most is not None and not g.versus for g in gates
-    ):
+    limited = any(g.metric == "excluded_rate" and g.at_most is not None and not g.versus for g in gates)
+    if gates and not limited:
         gates.append(_MOST_EXCLUDED)
     return tuple(_judge(evaluation, gate) for gate in gates)
 
@@ -71,9 +71,8 @@ def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
     margins = {scope: _margin(gate, figure) for scope, figure in figures.items() if not figure.skipped}
     worst = min(margins, key=lambda scope: margins[scope], default=scopes[0])
     figure, failed = figures[worst], [scope for scope, margin in margins.items() if margin < -SLACK]
-    no_interval = (
-        "it has no interval" if gate.confident and figure.value is not None and figure.lower is None else None
-    )
+    if gate.confident and figure.value is not None and figure.lower is None:
+        figure = replace(figure, reason="it has no interval")
     return GateResult(
         owner,
         *key,
@@ -88,7 +87,7 @@ def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
         lower=figure.lower,
         upper=figure.upper,
         corrected=bool(choice and choice.searched),
-        reason=figure.reason or no_interval,
+        reason=figure.reason,
         failed_groups=tuple(scope.group for scope in failed if scope.group is not None),
     )
 
@@ -98,11 +97,8 @@ def _named(evaluation: Evaluation, name: str | None) -> Detail | None:
 
 
 def _choice(model: Detail | None, use_case: str | None) -> Choice | None:
-    return (
-        next((c for c in model.choices if c.name == use_case), None)
-        if isinstance(model, BinaryDetail)
-        else None
-    )
+    choices = model.choices if isinstance(model, BinaryDetail) else ()
+    return next((choice for choice in choices if choice.name == use_case), None)
 
 
 def _target(evaluation: Evaluation, gate: Gate, model: Detail) -> tuple[Key, Choice | None]:
@@ -126,11 +122,18 @@ def _target(evaluation: Evaluation, gate: Gate, model: Detail) -> tuple[Key, Cho
     return macro if key == Key(gate.metric) and evaluation.estimates.get(model.name, macro) else key, None
 
 
-def _correction(choice: Choice | None, whole: Estimate | None) -> float | None:
-    if choice is None or not choice.searched or whole is None or whole.value is None:
+def _correction(choice: Choice | None, figure: Estimate | None, estimates: Estimates) -> float | None:
+    """What correcting for optimism adds. A group's rate moves as the whole's; its count, in proportion."""
+    if choice is None or not choice.searched or figure is None:
         return 0
-    corrected = choice.corrected.get(whole.metric)
-    return None if corrected is None else corrected - whole.value
+    whole, corrected = estimates.get(figure.model, figure.key), choice.corrected.get(figure.metric)
+    if whole is None or whole.value is None or corrected is None:
+        return None
+    share = 1.0
+    if METRICS[figure.metric].style == "count":
+        ours, everyone = (estimates.get(None, Key("prevalence"), scope) for scope in (figure.scope, WHOLE))
+        share = (ours.denominator or 0) / (everyone.denominator or 1) if ours and everyone else 0
+    return (corrected - whole.value) * share
 
 
 def _figure(
@@ -141,7 +144,7 @@ def _figure(
         return _Figure(reason=now.undefined if now else "this model does not have that figure")
     if choice and choice.threshold is None:
         return _Figure(reason="no threshold meets the use case")
-    shift = _correction(choice, evaluation.estimates.get(owner, key))
+    shift = _correction(choice, now, evaluation.estimates)
     if shift is None:
         return _Figure(reason="there are no replicates to correct for optimism")
     use_case = choice.name if choice else None
@@ -172,8 +175,9 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, use_cas
     found = paired.get(threshold)
     if found is None or found.difference is None:
         return _Figure(reason="the other model does not have that figure")
-    theirs = evaluation.estimates.get(rival.name, now.key._replace(threshold=threshold))
-    return _Figure(found.difference, found.lower, found.upper).moved(-(_correction(choice, theirs) or 0))
+    theirs = evaluation.estimates.get(rival.name, now.key._replace(threshold=threshold), now.scope)
+    shift = _correction(choice, theirs, evaluation.estimates)
+    return _Figure(found.difference, found.lower, found.upper).moved(-(shift or 0))
 
 
 def _against_run(evaluation: Evaluation, now: Estimate, run: Run | None, use_case: str | None) -> _Figure:
@@ -185,7 +189,7 @@ def _against_run(evaluation: Evaluation, now: Estimate, run: Run | None, use_cas
     if then is None or then.value is None:
         return _Figure(reason="the earlier run does not have that figure")
     change = changes.change(now, then, evaluation.level, run.provenance.level)
-    shift = _correction(changes.choice_in(run, owner or "", use_case), run.estimates.get(owner, then.key))
+    shift = _correction(changes.choice_in(run, owner or "", use_case), then, run.estimates)
     return _Figure(change.difference, change.lower, change.upper).moved(-(shift or 0))
 
 

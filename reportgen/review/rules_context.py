@@ -13,9 +13,7 @@ _NAMED_GROUPS = 2
 def worsening(metric: str, value: float, reference: float) -> float:
     """How much worse the value is, where 1 is the least that matters in a group: 5 points, or a fifth."""
     declared = METRICS[metric]
-    loss = {"higher": reference - value, "lower": value - reference, None: abs(value - reference)}[
-        declared.better
-    ]
+    loss = reference - value if declared.better == "higher" else value - reference
     if declared.style == "amount":
         return loss / (0.2 * abs(reference)) if reference else float(loss > 0)
     # Where errors are rare, twice as many matters though it is under 5 points.
@@ -62,23 +60,26 @@ def rival_better(evaluation: Evaluation, model: Detail) -> Raised:
 
 @rule
 def changed_since_last_run(evaluation: Evaluation, model: Detail) -> Raised:
+    worse, improved = [], []
     for change in evaluation.changes:
         now, then, better = change.now, change.then, METRICS[change.now.metric].better
-        if change.shown and better and now.value is not None and then.value is not None:
+        shown = change.p_adjusted is not None and change.p_adjusted < 1 - evaluation.level
+        if shown and better and now.value is not None and then.value is not None:
             size = worsening(now.metric, now.value, then.value)
-            if abs(size) >= 0.4:
-                yield "warning" if size > 0 else "info", {"change": change, "worse": size > 0}
-                return
+            if size >= 0.4:
+                worse.append(change)
+            elif size <= -0.4:
+                improved.append(change)
+    # A gain in one figure must not hide a loss in another.
+    if worse or improved:
+        yield "warning" if worse else "info", {"change": (worse or improved)[0], "worse": bool(worse)}
 
 
 @rule
 def prevalence_changed(evaluation: Evaluation, model: Detail) -> Raised:
     for change in evaluation.changes:
-        if (
-            change.now.metric == "prevalence"
-            and change.shown
-            and abs(change.difference or 0) >= 0.1 * (change.then.value or 0)
-        ):
+        large = abs(change.difference or 0) >= 0.1 * (change.then.value or 0)
+        if change.now.metric == "prevalence" and change.shown and large:
             yield "warning", {"change": change}
 
 
@@ -91,9 +92,8 @@ def score_drift(evaluation: Evaluation, model: Detail) -> Raised:
 @rule
 def same_data_as_last_run(evaluation: Evaluation, model: Detail) -> Raised:
     for run in evaluation.history.runs[-1:]:
-        if [source.sha256 for source in run.provenance.data] == [
-            source.sha256 for source in evaluation.facts.sources
-        ]:
+        then = [source.sha256 for source in run.provenance.data]
+        if then == [source.sha256 for source in evaluation.facts.sources]:
             yield "warning", {"created": run.provenance.created}
 
 

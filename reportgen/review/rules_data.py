@@ -33,8 +33,8 @@ def too_good_to_be_true(evaluation: Evaluation, model: Detail) -> Raised:
 
 @rule
 def few_cases(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail) -> Raised:
-    rows = evaluation.effective_rows[WHOLE]
-    sizes = sorted((round(share * rows), label) for label, share in class_shares(evaluation).items() if share)
+    by_class = zip(evaluation.sizes[WHOLE].by_class, evaluation.facts.classes, strict=True)
+    sizes = sorted((round(size), label) for size, label in by_class if size)
     if few := [(size, label) for size, label in sizes if size < _FEW_CASES]:
         yield "warning", {"size": few[0][0], "labels": [label for _, label in few], "limit": _FEW_CASES}
 

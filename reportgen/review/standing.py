@@ -29,8 +29,18 @@ def foremost(evaluation: Evaluation) -> Estimate:
 
 def skill(evaluation: Evaluation) -> Estimate | None:
     """A figure that needs no well-chosen threshold to show that a classifier knows something."""
-    found = (evaluation.estimates.get(evaluation.model.name, Key(name)) for name in ("roc_auc", "kappa"))
+    keys = (Key("roc_auc"), Key("roc_auc", average="macro"), Key("kappa"))
+    found = (evaluation.estimates.get(evaluation.model.name, key) for key in keys)
     return next(filter(None, found), None)
+
+
+def _shown_ahead(figure: Estimate, level: float) -> bool:
+    """The test does not know that a threshold was searched for, so the corrected interval must agree."""
+    if figure.p_value is None or figure.p_value >= 1 - level:
+        return False
+    if figure.corrected is None or figure.value is None or figure.baseline is None:
+        return True
+    return figure.lower is None or above(figure, figure.baseline + figure.value - figure.corrected)
 
 
 def of(evaluation: Evaluation) -> Standing:
@@ -42,7 +52,7 @@ def of(evaluation: Evaluation) -> Standing:
     if to_beat <= 0:
         return "unjudged"
     ahead = error < to_beat * (1 - _LEAST_GAIN)
-    if ahead and figure.p_value is not None and figure.p_value < 1 - evaluation.level:
+    if ahead and _shown_ahead(figure, evaluation.level):
         return "better"
     if ranking is not None and ranking.value is not None:
         chance = ranking.baseline or 0
@@ -55,7 +65,7 @@ def of(evaluation: Evaluation) -> Standing:
 
 
 def _when(standing: Standing, evaluation: Evaluation) -> list[dict[str, object]]:
-    values = {
+    values: dict[str, object] = {
         "figure": foremost(evaluation),
         "skill": skill(evaluation),
         "threshold": evaluation.model.threshold,
@@ -91,7 +101,7 @@ def beats_baseline(evaluation: Evaluation, model: Detail) -> Raised:
 @rule
 def scores_inverted(evaluation: Evaluation, model: Detail) -> Raised:
     auc = skill(evaluation)
-    if auc and auc.metric == "roc_auc" and auc.value is not None:
+    if auc and auc.key == Key("roc_auc") and auc.value is not None:
         if (below(auc, 0.5) and auc.value <= 0.45) or auc.value == 0:
             yield "critical", {"auc": auc, "sure": True}
         elif auc.value <= 0.3:
@@ -118,13 +128,8 @@ def contest(evaluation: Evaluation, comparison: Comparison) -> Contest:
     slight = abs(difference) < 0.005 * (abs(theirs.value or 0) if metric.style == "amount" else 1)
     if comparison.p_adjusted is None or comparison.p_adjusted >= 1 - evaluation.level or not metric.better:
         return Contest(comparison, ours, theirs, "undecided", slight)
-    return Contest(
-        comparison,
-        ours,
-        theirs,
-        "better" if (difference > 0) == (metric.better == "higher") else "worse",
-        slight,
-    )
+    ahead = (difference > 0) == (metric.better == "higher")
+    return Contest(comparison, ours, theirs, "better" if ahead else "worse", slight)
 
 
 def contests(evaluation: Evaluation, rival: Detail, scope: Scope = WHOLE) -> list[Contest]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.rows import Rows
 from reportgen.summaries.weights import Weights, weighted
 
@@ -93,7 +93,7 @@ class Dealt:
         """(buckets, cells): the same, by cell."""
         return self._summed(self._bucket * cells + cell, self.buckets * cells, values).reshape(-1, cells)
 
-    def table(self, scores: Floats, positive: Ints, lowest: Floats, values: Floats | None = None) -> Floats:
+    def table(self, scores: Floats, positive: Bools, lowest: Floats, values: Floats | None = None) -> Floats:
         """(buckets, 2, cells): the mass of a score table whose cells have these lowest scores."""
         cell = np.searchsorted(lowest[1:], scores, "right")
         width = max(len(lowest), 1)

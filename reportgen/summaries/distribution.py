@@ -41,8 +41,11 @@ class Distribution:
         step = len(values) // limit | 1
         rare = bool(2 * np.count_nonzero(positive) < len(values))
         # Sampling before picking spares a copy of the larger class.
-        sides = {rare: values[positive == rare], not rare: values[::step][positive[::step] != rare]}
-        return {side: cls.of(sample, None, limit) for side, sample in sides.items()}
+        sample = cls.of(values[::step][positive[::step] != rare], None, limit)
+        return {
+            rare: cls.of(values[positive == rare], None, limit),
+            not rare: cls(sample.values, sample.mass * step, limit),
+        }
 
     def __add__(self, other: "Distribution") -> "Distribution":
         return self.of(np.append(self.values, other.values), np.append(self.mass, other.mass), self.limit)
@@ -58,7 +61,8 @@ class Distribution:
         """For each level, the lowest value with at least that share of the mass at or below it."""
         running = np.cumsum(self.mass)
         # The slack keeps rounding in the weights from moving a quantile that falls on a step.
-        return self.values[np.searchsorted(running, levels * running[-1] * (1 - 1e-12))]
+        found: Floats = self.values[np.searchsorted(running, levels * running[-1] * (1 - 1e-12))]
+        return found
 
     @property
     def median(self) -> float:

@@ -31,7 +31,15 @@ def _levels(count: int, values: int) -> Floats:
 
 def quantile_edges(sides: Iterable[Distribution], cells: int) -> Floats:
     """About `cells` edges, shared equally between two classes however rare one is."""
-    return union([], *(s.quantiles(_levels(cells // 2, len(s.values))) for s in sides if len(s.values)))
+    found: list[Floats] = []
+    for side in sides:
+        if len(side.values):
+            values, times = np.unique(
+                side.quantiles(_levels(cells // 2, len(side.values))), return_counts=True
+            )
+            # A score that many rows share needs a cell of its own, or its ties would count as lost order.
+            found += [values, isolating(values[times > 1])]
+    return union([], *found)
 
 
 def table_edges(table: ScoreTable, cells: int) -> Floats:
@@ -40,9 +48,7 @@ def table_edges(table: ScoreTable, cells: int) -> Floats:
     found = [table.scores[[0, -1]]]
     for flagged in table.flagged:
         wanted = _levels(cells // 2, len(table)) * flagged[0] * (1 - 1e-12)
-        found.append(
-            table.scores[np.clip(len(table) - np.searchsorted(flagged[::-1], wanted), 0, len(table) - 1)]
-        )
+        found.append(table.scores.take(len(table) - np.searchsorted(flagged[::-1], wanted), mode="clip"))
     return union(*found)
 
 
@@ -57,7 +63,7 @@ def around(table: ScoreTable, cut: float) -> Floats:
     """Edges that crowd towards a threshold, so that a replicate can choose a neighbour of it."""
     steps = np.unique(np.geomspace(1, len(table) + 1, 16).astype(int))
     cell = np.searchsorted(table.scores, cut)
-    return table.scores[np.clip(np.concatenate([cell - steps, cell + steps]), 0, len(table) - 1)]
+    return table.scores.take(np.concatenate([cell - steps, cell + steps]), mode="clip")
 
 
 def isolating(values: Floats) -> Floats:

@@ -40,7 +40,16 @@ class Moments(Additive):
         with np.errstate(over="ignore"):
             relative = size / np.where(scale > 0, scale, 1)
         return cls(
-            *map(total, (np.ones_like(y), y, np.abs(y), y * y, p, p * p, y * p, error, size, error * error)),
+            mass=total(np.ones_like(y)),
+            truth=total(y),
+            truth_absolute=total(np.abs(y)),
+            truth_squared=total(y * y),
+            prediction=total(p),
+            prediction_squared=total(p * p),
+            product=total(y * p),
+            error=total(error),
+            error_absolute=total(size),
+            error_squared=total(error * error),
             relative=total(relative),
             symmetric=total(size / np.where(middle > 0, middle, 1)),
             zeros=total((scale == 0).astype(float)),

@@ -25,9 +25,7 @@ class ScoreTable:
     squares: Floats  # (2, cells): summed squared weights; the very array `mass` without weights
     highest: Floats  # (cells,) the very array `scores` until cells are merged
     edges: Floats | None = None  # what the cells were merged by
-    means: Floats | None = (
-        None  # (4, 2, cells) of merged probabilities: itself, logit, squared error, log loss
-    )
+    means: Floats | None = None  # (4, 2, cells): of the probability, logit, squared error and log loss
 
     @classmethod
     def of(cls, scores: Floats, positive: Bools, weights: Weights) -> "ScoreTable":
@@ -124,7 +122,8 @@ class ScoreTable:
 
     def losses(self) -> Losses:
         assert self.means is not None
-        return Losses(self.classes.mass, *(np.tensordot(self.mass, mean, 2) for mean in self.means[2:]))
+        squared, log = (np.tensordot(self.mass, mean, 2) for mean in self.means[2:])
+        return Losses(self.classes.mass, squared, log)
 
     def forecasts(self) -> Forecasts:
         assert self.means is not None

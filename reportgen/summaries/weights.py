@@ -35,4 +35,19 @@ def weighted(values: Floats, weights: Floats | None) -> Floats:
 
 def effective_size(mass: Floats, squares: Floats) -> Floats:
     """Kish's: the number of equally weighted rows that would be as informative."""
-    return mass * np.divide(mass, squares, out=np.zeros_like(mass, dtype=float), where=squares > 0)
+    size: Floats = mass * np.divide(mass, squares, out=np.zeros_like(mass, dtype=float), where=squares > 0)
+    return size
+
+
+@dataclass(frozen=True)
+class Size:
+    """Effective rows. Those of the classes need not add up to the whole's, as where one was undersampled."""
+
+    rows: float
+    by_class: tuple[float, ...]
+
+    @classmethod
+    def of(cls, mass: Floats, squares: Floats) -> "Size":
+        """From the sums by class."""
+        whole = effective_size(mass.sum(), squares.sum())
+        return cls(float(whole), tuple(effective_size(mass, squares).tolist()))
