@@ -1,0 +1,125 @@
+"""Runs the examples in the docs. As a script, it rewrites the metric reference."""
+
+import re
+import sqlite3
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+import reportgen
+from reportgen.config import load_config
+from reportgen.metrics import METRICS
+from reportgen.report.compose import SECTIONS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BASE = {
+    "task": "binary",
+    "data": "predictions.csv",
+    "truth": "sex",
+    "labels": {"positive": "female"},
+    "models": [{"score": ".pred_female"}],
+}
+FAMILIES = {
+    "Classes": "The classes",
+    "RowCounts": "The rows",
+    "Confusion": "Confusion matrix",
+    "ScoreTable": "Ranking",
+    "Losses": "Probabilities",
+    "Forecasts": "Calibration",
+    "Moments": "Regression",
+}
+
+
+def metric_reference():
+    lines = [
+        "# Metrics",
+        "",
+        "Gates, use cases and `results.json` use these names. A config may say `sensitivity` for `recall`",
+    ]
+    lines += ["and `ppv` for `precision`. [Methods](methods.md) has the finer points, and the intervals."]
+    metrics = sorted(METRICS.values(), key=lambda metric: list(FAMILIES).index(metric.reads.__name__))
+    for family, members in groupby(metrics, lambda metric: FAMILIES[metric.reads.__name__]):
+        lines += ["", f"## {family}", "", "| Name | Formula | Better | Meaning |", "|---|---|---|---|"]
+        cells = [(f"`{m.name}`", m.formula.replace("|", "\\|"), m.better or "", m.meaning) for m in members]
+        lines += [f"| {' | '.join(row)} |" for row in cells]
+    return "\n".join(lines) + "\n"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Holds every file and column that an example names."""
+    frame = pd.read_csv(ROOT / "configs/penguins.csv")
+    mass, score, number = frame["body_mass_g"], frame["p_female"], frame["penguin_id"]
+    frame = frame.assign(
+        **{".pred_female": score, ".config": "Preprocessor1_Model03", "split": "test"},
+        p=frame["p_female_mass"], case_id=number, predicted_mass_g=mass.round(-3),
+        age=number % 60, income=mass, store_number=number % 25, country=frame["island"],
+        fare=mass, predicted_fare=mass.round(-3), pclass=number % 3,
+        clicked=(frame["sex"] == "female").astype(int), score=score,
+        scored_at=pd.to_datetime(frame["egg_date"]).dt.strftime("%d/%m/%Y"),
+    )
+    for name in ("predictions.csv", "titanic.csv"):
+        frame.to_csv(tmp_path / name, index=False)
+    frame[["case_id", "p"]].to_parquet(tmp_path / "incumbent.parquet")
+    with closing(sqlite3.connect(tmp_path / "warehouse.db")) as database:
+        frame.to_sql("predictions", database, index=False)
+    (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>')
+    (tmp_path / "my_templates").mkdir()
+    monkeypatch.setenv("WAREHOUSE_URL", f"sqlite:///{tmp_path / 'warehouse.db'}")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "yaml") or blocks(p, "python")], ids=lambda p: p.name
+)
+def test_every_config_and_python_example_runs(page, folder):
+    for text in blocks(page, "toml"):
+        (folder / "my_templates/wording.toml").write_text(text, "utf-8")
+    for text in blocks(page, "yaml"):
+        named, settings = re.match(r"# (\S+\.yaml)\n", text), yaml.safe_load(text)
+        if "scheduler" in settings:  # its address is no server of ours; the cluster tests start a real one
+            assert load_config(BASE | settings).scheduler
+            continue
+        path = folder / (named[1] if named else "example.yaml")
+        whole = "task" in settings or "extends" in settings
+        path.write_text(text if whole else yaml.safe_dump(BASE | settings), "utf-8")
+        result = reportgen.evaluate(path)
+        assert result.passed, text
+        assert reportgen.write(result, formats=["html"])[0].stat().st_size > 10_000
+    for code in blocks(page, "python"):
+        before = set(folder.glob("*/report.pdf"))
+        exec(code, {})
+        assert "write(" not in code or set(folder.glob("*/report.pdf")) > before
+
+
+def test_the_metric_reference_is_the_registers():
+    assert (ROOT / "docs/metrics.md").read_text("utf-8") == metric_reference(), "run this file as a script"
+
+
+def test_the_sections_are_listed_in_order():
+    assert re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/customising.md").read_text("utf-8"), re.M) == list(
+        SECTIONS
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+if __name__ == "__main__":
+    (ROOT / "docs/metrics.md").write_text(metric_reference(), "utf-8")
