@@ -61,7 +61,9 @@ def _tests(
     # A group without an interval borrows the whole's, widened for its size.
     borrowed = standard_error(whole, level) * np.sqrt(rows.sum() / rows)
     errors = np.array([[standard_error(group, level, side) for group in groups] for side in (-1, 1)])
-    errors = np.where(np.isnan(errors), borrowed, errors)
+    # So does one whose bootstrap gives a narrower one, as it does by chance from a handful of clusters.
+    resampled = np.array([group.method == "bootstrap" for group in groups])
+    errors = np.where(np.isnan(errors) | (resampled & (errors < borrowed)), borrowed, errors)
     for index, group in enumerate(groups):
         if _judged(group, sizes[group.scope]):
             shares = np.where(np.arange(len(groups)) == index, 0, weights)

@@ -12,7 +12,6 @@ from reportgen.evaluation.records import Estimate, Key, Scope, known
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.ranking import delong_variance
 from reportgen.metrics.registry import evaluated
-from reportgen.summaries.weights import effective_size
 
 Summary = TypeVar("Summary")
 Derived = TypeVar("Derived")
@@ -102,8 +101,9 @@ def read(metric: Metric, view: View[Any], *, draws_too: bool = False) -> Reading
         part, whole = map(float, metric.parts(view.exact))
         reading = replace(reading, parts=(part, whole))
         if view.squares is not None:
-            size = effective_size(np.asarray(whole), metric.parts(view.squares)[1])
-            reading = replace(reading, size=float(size))
+            part_squares, whole_squares = map(float, metric.parts(view.squares))
+            size = intervals.proportion_size((part, whole), (part_squares, whole_squares))
+            reading = replace(reading, size=size)
     elif metric.per_auc and view.squares is not None:
         reading = replace(reading, variance=metric.per_auc**2 * delong_variance(view.exact))
     by_formula = reading.size is not None or reading.variance is not None or metric.style == "count"

@@ -9,10 +9,27 @@ from reportgen.arrays import Floats
 
 NONE = (math.nan, math.nan)
 _MOST_UNDEFINED = 0.1  # past this share of replicates, the rest no longer stand for them all
+_KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actual one
 
 
 def critical_value(level: float) -> float:
     return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def proportion_size(parts: tuple[float, float], squares: tuple[float, float]) -> float:
+    """The effective denominator, from the numerator and denominator in weights and in squared weights.
+
+    It is Kish's, which takes the weights to be unrelated to the outcome. Where the rarer outcome carries the
+    heavy weights, as the false alarms do once negatives were undersampled, that is far too large, and the
+    size that gives the proportion's actual variance takes its place (Korn and Graubard, 1998).
+    """
+    (part, whole), (part_squares, whole_squares) = parts, squares
+    if not whole > 0 or not whole_squares > 0:
+        return 0.0
+    share, kish = part / whole, whole * (whole / whole_squares)
+    scatter = part_squares * (1 - share) ** 2 + (whole_squares - part_squares) * share**2
+    assumed = whole_squares * share * (1 - share)
+    return kish * assumed / scatter if 0 < assumed < _KISH_HOLDS_FROM * scatter else kish
 
 
 def wilson(share: float, size: float, level: float) -> tuple[float, float]:

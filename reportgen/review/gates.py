@@ -158,7 +158,7 @@ def _figure(
             if gate.versus == "previous"
             else evaluation.history.pinned[gate.versus]
         )
-        figure = _against_run(evaluation, now, run, use_case)
+        figure = _against_run(evaluation, gate, now, run, use_case)
         # Failing on a figure that the last good run lacks would block every run from becoming the next one.
         figure = replace(figure, skipped=gate.versus == "previous" and figure.value is None)
     return figure.moved(shift)
@@ -180,12 +180,23 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, use_cas
     return _Figure(found.difference, found.lower, found.upper).moved(-(shift or 0))
 
 
-def _against_run(evaluation: Evaluation, now: Estimate, run: Run | None, use_case: str | None) -> _Figure:
+def _against_run(
+    evaluation: Evaluation, gate: Gate, now: Estimate, run: Run | None, use_case: str | None
+) -> _Figure:
     if run is None:
         return _Figure(reason="no earlier run has passed")
     profile = run.profile(now.model, now.model == evaluation.model.name) if now.model else None
     owner = profile.name if profile else now.model
     then = changes.counterpart(run, owner, now.key, use_case, now.scope)
+    if (
+        then is None
+        and profile
+        and now.threshold is not None
+        and gate.threshold is None
+        and not gate.use_case
+    ):
+        # The headline threshold has moved, as a quartile of the scores does on every run.
+        then = run.estimates.get(owner, now.key._replace(threshold=profile.headline_threshold), now.scope)
     if then is None or then.value is None:
         return _Figure(reason="the earlier run does not have that figure")
     change = changes.change(now, then, evaluation.level, run.provenance.level)

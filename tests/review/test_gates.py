@@ -190,6 +190,14 @@ def test_a_use_case_is_set_against_its_earlier_threshold(nightly):
     assert nightly(config, {**rows, "p": rows["p"] / 7})["gates"][0]["value"] == approx(0, abs=0.005)
 
 
+def test_a_headline_threshold_that_moves_is_still_gated(nightly):
+    """Scores that are not probabilities are judged at their lower quartile."""
+    config = binary(gates=[{"metric": "recall", "versus": "previous", "at_least": -0.1}], **QUICK)
+    nightly(config, {"y": [0, 0, 0, 0, 1, 1, 1, 1], "p": np.arange(10, 18)})
+    gate = nightly(config, {"y": [1, 0, 0, 0, 0, 1, 1, 1], "p": np.arange(20, 28)})["gates"][0]
+    assert (gate["status"], gate["value"]) == ("fail", -0.25)
+
+
 def test_a_pinned_run(nightly, tmp_path):
     nightly(binary(**QUICK), approved := scored(seed=1))
     pinned = str(shutil.copy(tmp_path / "out" / "results.json", tmp_path / "approved.json"))
