@@ -14,7 +14,7 @@ from reportgen.config.wording import quote, suggest
 from reportgen.errors import ReportgenError
 from reportgen.report.exports import CURVE_COLUMNS, curve_records
 from reportgen.report.page import Page
-from reportgen.report.pdf import print_pdf
+from reportgen.report.pdf import in_this_process
 from reportgen.report.results import results
 from reportgen.report.story import Story
 
@@ -92,7 +92,7 @@ def write(
                 f"formats: there is no format {quote(str(name))}. {suggest(str(name), known)}"
             )
     folder = pipeline.output_folder(config) if out is None else Path(out).expanduser()
-    delivered = pipeline.deliver(story, folder, chosen, print_pdf, keep_history=not result._archived)
+    delivered = pipeline.deliver(story, folder, chosen, in_this_process, keep_history=not result._archived)
     result._archived = True
     for warning in delivered.warnings:
         warnings.warn(warning, stacklevel=2)

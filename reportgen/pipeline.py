@@ -17,7 +17,7 @@ from reportgen.publish import Published, archive, publish
 from reportgen.report.compose import check_sections
 from reportgen.report.outputs import render
 from reportgen.report.page import logo_url
-from reportgen.report.pdf import Job, Printed
+from reportgen.report.pdf import StartPdf
 from reportgen.report.results import results
 from reportgen.report.story import Story
 from reportgen.report.templating import user_text
@@ -63,11 +63,11 @@ def deliver(
     story: Story,
     folder: Path,
     formats: Collection[str],
-    print_pdf: Callable[[Job], Printed],
+    start_pdf: StartPdf,
     keep_history: bool = True,
 ) -> Delivered:
     config = story.evaluation.config
-    rendered = render(story, results(story), formats, print_pdf)
+    rendered = render(story, results(story), formats, start_pdf)
     published = publish(rendered.files, folder)
     if config.history and keep_history:
         archive(rendered.files, config.origin.path(("history",), config.history), story.created)

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from reportgen.formatting import shortened, visible
 
-FULL, HALF, THIRD = 492, 238, 154
+FULL, HALF, THIRD, QUARTER = 492, 238, 154, 120
 FONT = 8
 INK, MUTED, RULE, GRID = "#1d2630", "#59636e", "#9aa3ad", "#e3e7eb"
 # After the accent: Okabe and Ito's colour-blind-safe palette, then Tol's.
@@ -23,17 +24,16 @@ _ADVANCES = {
 }
 
 
-def text_width(text: str, size: float = FONT) -> float:
+@lru_cache(maxsize=1024)
+def _advance(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.0
+    return _ADVANCES.get(character, 0.73 if character.isupper() else 0.565 if character.isascii() else 0.62)
+
+
+def text_width(text: str) -> float:
     """Close to Helvetica's, erring wide."""
-
-    def advance(character: str) -> float:
-        if unicodedata.east_asian_width(character) in "WF":
-            return 1.0
-        return _ADVANCES.get(
-            character, 0.73 if character.isupper() else 0.565 if character.isascii() else 0.62
-        )
-
-    return size * sum(map(advance, text))
+    return FONT * sum(map(_advance, text))
 
 
 def fitted(text: str, width: float) -> str:
@@ -54,9 +54,22 @@ def ink_on(colour: str) -> str:
 
 
 def polyline(points: Iterable[tuple[float, float]]) -> str:
-    steps = [f"{x:.1f} {y:.1f}" for x, y in points]
-    kept = [step for step, before in zip(steps, [None, *steps], strict=False) if step != before]
-    return "M" + "L".join(kept) if kept else ""
+    """Leaves out the points that lie on a straight run, to within what print can show."""
+    kept: list[tuple[float, float]] = []
+    skipped: list[tuple[float, float]] = []
+    for point in points:
+        if len(kept) > 1 and all(_near(passed, kept[-2], point) for passed in (kept[-1], *skipped[::-4])):
+            skipped.append(kept.pop())
+        else:
+            skipped = []
+        kept.append(point)
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in kept) if kept else ""
+
+
+def _near(point: tuple[float, float], start: tuple[float, float], end: tuple[float, float]) -> bool:
+    along, offset = complex(*end) - complex(*start), complex(*point) - complex(*start)
+    share = min(1, max(0, (offset / along).real)) if along else 0
+    return abs(offset - share * along) < 0.12
 
 
 def box(x: float, y: float, width: float, height: float) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen import formatting
 from reportgen.arrays import Floats
-from reportgen.charts.canvas import FULL, HALF, INK, THIRD, Canvas, box, fitted, ink_on, text_width, tint
+from reportgen.charts.canvas import FULL, HALF, INK, Canvas, box, fitted, ink_on, text_width, tint
 
 _WRONG = "#d55e00"
 
@@ -26,9 +26,9 @@ def class_bars(labels: Sequence[str], masses: Sequence[float], colour: str) -> C
     return chart
 
 
-def confusion_square(title: str, labels: Sequence[str], matrix: Floats, colour: str) -> Canvas:
+def confusion_square(title: str, labels: Sequence[str], matrix: Floats, colour: str, size: int) -> Canvas:
     """Two classes, the positive first. The shade is the share of the true class."""
-    chart, left, top, width, height = Canvas(THIRD, 126), 26, 38, 64, 44
+    chart, left, top, width, height = Canvas(size, 126), 26, 38, (size - 26) / 2, 44
     chart.text(left + width, 6, fitted(title, 2 * width - 8), "middle", INK, bold=True)
     chart.text(left + width, 19, "Predicted", "middle")
     chart.upright(6, top + height, "Actual", colour="#59636e")
@@ -44,7 +44,15 @@ def confusion_square(title: str, labels: Sequence[str], matrix: Floats, colour: 
             )
             count = formatting.count(matrix[i, j])
             chart.fill(box(x - width / 2, y - height / 2, width - 1.5, height - 1.5), shade)
-            chart.text(x, y - 6, count, "middle", ink_on(shade), 12 if len(count) < 9 else 8, bold=True)
+            chart.text(
+                x,
+                y - 6,
+                count,
+                "middle",
+                ink_on(shade),
+                12 if 1.6 * text_width(count) < width - 4 else 8,
+                bold=True,
+            )
             chart.text(
                 x,
                 y + 9,

@@ -13,4 +13,7 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)  # imports make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    app(prog_name="reportgen")
+    try:
+        app(prog_name="reportgen")
+    finally:
+        gc.freeze()  # the process is ending, so a last search for cycles would only delay the exit

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from urllib.parse import quote as url_quote
 
 from reportgen.cli.terminal import explain, progress_bar, tell
 from reportgen.errors import ReportgenError
-from reportgen.report.pdf import Job, Printed, Printer, print_pdf
+from reportgen.report.pdf import Job, Printed, Printer, in_this_process
 
 if TYPE_CHECKING:
     from reportgen.config import Config
@@ -46,10 +46,14 @@ class _Printers:
 
     def __init__(self, count: int, stack: ExitStack) -> None:
         self.count, self._idle = count, SimpleQueue[Printer]()
+        self._waiters = stack.enter_context(ThreadPoolExecutor(count or 1))
         for _ in range(count):
             self._idle.put(stack.enter_context(closing(Printer())))
 
-    def __call__(self, job: Job) -> Printed:
+    def start(self, job: Job) -> Callable[[], Printed]:
+        return self._waiters.submit(self._print, job).result
+
+    def _print(self, job: Job) -> Printed:
         printer = self._idle.get()
         try:
             return printer(job)
@@ -156,13 +160,12 @@ def _run(
     config: "Config", folder: Path, formats: list[str] | None, printers: _Printers, alone: bool
 ) -> Outcome:
     from reportgen import pipeline
+    from reportgen.report.summary import summarize
 
     with progress_bar() as progress:
         story = pipeline.analyze(config, progress=progress if alone else None)
     chosen = config.output.formats if formats is None else formats
-    delivered = pipeline.deliver(story, folder, chosen, printers if printers.count else print_pdf)
-    from reportgen.report.summary import summarize
-
+    delivered = pipeline.deliver(story, folder, chosen, printers.start if printers.count else in_this_process)
     summary = summarize(story)
     said = [f"{summary.verdict}  {summary.title}: {summary.tally}" if summary.verdict else summary.title]
     said += [*summary.failures, *summary.lead]

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
-_CHARACTERS_ACROSS = 112  # of a table on paper
-
 
 @dataclass(frozen=True)
 class Text:
@@ -37,15 +35,6 @@ class Table:
     text_columns: int = 1  # those on the left that are not numbers
     note: str = ""
 
-    @property
-    def detailed(self) -> list[bool]:
-        """Which columns have their details in a column beside them. With many, details go below."""
-        columns = list(zip(*self.rows, strict=True))
-        texts = [min(max(len(cell.text) for cell in column), 26) + 2 for column in columns]
-        details = [max(len(cell.detail) for cell in column) for column in columns]
-        fits = sum(texts) + sum(details[self.text_columns :]) <= _CHARACTERS_ACROSS
-        return [fits and index >= self.text_columns and width > 0 for index, width in enumerate(details)]
-
 
 @dataclass(frozen=True)
 class Figure:
@@ -55,7 +44,7 @@ class Figure:
     name: str
     caption: str
     charts: Sequence[str]  # SVG
-    size: Literal["third", "half", "full"]
+    size: str  # the share of the page's width that each takes: full, half, third or quarter
 
 
 @dataclass(frozen=True)

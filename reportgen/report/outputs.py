@@ -1,6 +1,6 @@
 """Every file of a run, in memory."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import yaml
 from reportgen.errors import UnavailableError
 from reportgen.report import exports
 from reportgen.report.page import Page
-from reportgen.report.pdf import Job, Printed
+from reportgen.report.pdf import Job, StartPdf
 from reportgen.report.story import Story
 
 
@@ -21,30 +21,28 @@ class Rendered:
 
 
 def render(
-    story: Story, results: Mapping[str, Any], formats: Collection[str], print_pdf: Callable[[Job], Printed]
+    story: Story, results: Mapping[str, Any], formats: Collection[str], start_pdf: StartPdf
 ) -> Rendered:
-    records = {"results.json": exports.results_json(results)}
-    files: dict[str, bytes] = {}
+    record = {"results.json": exports.results_json(results)}
     page = Page(story) if set(formats) - {"junit"} else None
-    printed = no_pdf = None
+    printing = None
     if page and "pdf" in formats:
         config = yaml.safe_dump(results["provenance"]["config"], sort_keys=False, allow_unicode=True).encode()
-        try:
-            printed = print_pdf(
-                Job(page.html(printed=True), {**records, "config.yaml": config}, story.created)
-            )
-            files["report.pdf"] = printed.pdf
-        except UnavailableError as error:
-            no_pdf = error
-    if page and ("html" in formats or no_pdf):
-        files = {"report.html": page.html().encode(), **files}
-    if page and "md" in formats:
-        files["summary.md"] = page.markdown().encode()
-    if "junit" in formats:
-        files["junit.xml"] = exports.junit_xml(story)
-    records["metrics.csv"] = exports.table_csv(list(results["metrics"][0]), results["metrics"])
-    records["curves.csv"] = exports.table_csv(
-        exports.CURVE_COLUMNS, list(exports.curve_records(story.evaluation))
+        printing = start_pdf(Job(page.html(printed=True), {**record, "config.yaml": config}, story.created))
+    files = {"report.html": page.html().encode()} if page and {"html", "pdf"} & set(formats) else {}
+    others = {"summary.md": page.markdown().encode()} if page and "md" in formats else {}
+    others |= {"junit.xml": exports.junit_xml(story)} if "junit" in formats else {}
+    others |= record | {
+        "metrics.csv": exports.table_csv(list(results["metrics"][0]), results["metrics"]),
+        "curves.csv": exports.table_csv(exports.CURVE_COLUMNS, list(exports.curve_records(story.evaluation))),
+    }
+    others |= page.figures() if page and "figures" in formats else {}
+    if printing is None:
+        return Rendered(files | others)
+    try:
+        printed = printing()
+    except UnavailableError as error:
+        return Rendered(files | others, no_pdf=error)
+    return Rendered(
+        (files if "html" in formats else {}) | {"report.pdf": printed.pdf} | others, printed.warnings
     )
-    figures = page.figures() if page and "figures" in formats else {}
-    return Rendered({**files, **records, **figures}, printed.warnings if printed else (), no_pdf)

@@ -14,6 +14,7 @@ from reportgen.config import Config
 from reportgen.formatting import shortened, visible
 from reportgen.report import templating
 from reportgen.report.blocks import Block, Figure, Pair
+from reportgen.report.columns import fit_columns
 from reportgen.report.compose import compose
 from reportgen.report.sections import criteria
 from reportgen.report.story import Story
@@ -60,6 +61,7 @@ class Page:
         filters: dict[str, Any] = {
             "svg_url": lambda svg: Markup(_data_url(svg.encode(), "image/svg+xml")),
             "shortened": shortened,
+            "fit_columns": fit_columns,
         }
         self._jinja = templating.environment(config, filters, autoescape=True, finalize=_as_typed)
         self._context = {

@@ -6,14 +6,15 @@ import logging
 import pickle
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, TypeAlias
 
 from reportgen.errors import ReportgenError, UnavailableError
 
@@ -39,6 +40,13 @@ class Job:
 class Printed:
     pdf: bytes
     warnings: tuple[str, ...]
+
+
+StartPdf: TypeAlias = Callable[[Job], Callable[[], Printed]]  # gives a function that waits for the result
+
+
+def in_this_process(job: Job) -> Callable[[], Printed]:
+    return partial(print_pdf, job)
 
 
 def _weasyprint() -> Any:
@@ -120,8 +128,8 @@ class Printer:
 
     def close(self) -> None:
         self._process.kill()
-        with suppress(OSError):
-            self._process.communicate()
+        with suppress(OSError), self._process:
+            pass
 
 
 def serve() -> None:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from reportgen import formatting
 from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import DASHES, HALF, PALETTE, THIRD, Canvas
+from reportgen.charts.canvas import DASHES, FULL, HALF, PALETTE, QUARTER, THIRD, Canvas
 from reportgen.charts.dots import Dot, Panel
 from reportgen.charts.plots import Line
 from reportgen.evaluation.details import Curve, Detail
@@ -20,6 +20,7 @@ from reportgen.report import voice
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Remark, Table
 from reportgen.review import Review
 
+_SIZES: dict[float, str] = {FULL: "full", HALF: "half", THIRD: "third", QUARTER: "quarter"}
 Row: TypeAlias = Sequence[str | Cell | Estimate | None]
 
 
@@ -62,12 +63,7 @@ class Story:
         """The name picks its caption, and names its file."""
         charts = [charts] if isinstance(charts, Canvas) else charts
         caption, svgs = self.say(f"figures.{name}", **values), [chart.svg() for chart in charts]
-        return Figure(
-            name,
-            caption,
-            svgs,
-            "third" if charts[0].width == THIRD else "half" if charts[0].width == HALF else "full",
-        )
+        return Figure(name, caption, svgs, _SIZES[charts[0].width])
 
     def figures_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]

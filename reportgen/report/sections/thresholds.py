@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.axis import Axis
+from reportgen.charts.canvas import QUARTER, THIRD
 from reportgen.charts.counts import confusion_square, mosaic
 from reportgen.charts.plots import guide, plot
 from reportgen.evaluation.details import BinaryDetail, Explorer
@@ -48,7 +49,8 @@ def blocks(story: Story) -> Iterator[Block]:
 
 def _squares(story: Story, points: list[Point]) -> Figure:
     classes = story.say.classes[::-1]
-    charts = [confusion_square(_title(story, p), classes, _matrix(p), story.accent) for p in points]
+    size = QUARTER if len(points) == 4 and points[0].tn + points[0].fp < 1e7 else THIRD
+    charts = [confusion_square(_title(story, p), classes, _matrix(p), story.accent, size) for p in points]
     return story.figure("confusion", charts, points=points)
 
 
