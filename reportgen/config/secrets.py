@@ -32,7 +32,7 @@ def expand(location: str) -> str:
 
 def scrub(message: str, location: str) -> str:
     """A library's message without the secrets of the location (as typed) that it is about."""
-    hidden = {secret: HIDDEN for secret in _secrets(expand(location))}
+    hidden = dict.fromkeys(_secrets(expand(location)), HIDDEN)
     hidden |= {os.environ[name]: f"${{{name}}}" for name in VARIABLE.findall(location)}
     spellings = {
         spelling: cover

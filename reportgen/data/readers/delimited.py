@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data.readers.buffers import whole
-from reportgen.data.readers.dialect import dialect_of, value_of
+from reportgen.data.readers.dialect import all_blank, dialect_of, value_of
 from reportgen.data.readers.files import File
 from reportgen.data.readers.header import Header, find_header, named_width
 from reportgen.data.readers.lines import Run, TextFile
@@ -77,7 +77,7 @@ class Delimited:
         for offset, row in dialect.rows(run.data):
             fields = dialect.fields(row)
             if len(fields) != columns:
-                if any(map(value_of, fields if len(fields) < least else fields[columns:])):
+                if not all_blank(fields if len(fields) < least else fields[columns:]):
                     raise self._ragged(run.offset + offset, row, fields)
                 fields = (fields + [b""] * columns)[:columns]
             yield (dialect.delimiter.join(fields) or b'""') + b"\n"
@@ -85,9 +85,10 @@ class Delimited:
     def _ragged(self, offset: int, row: bytes, fields: Sequence[bytes]) -> ReportgenError:
         expected = named_width(self.columns)
         if len(fields) < expected:
-            fault = f"It ends before column {quoted(self.columns[len(fields)])}. If it was cut off, export it again."
+            absent = quoted(self.columns[len(fields)])
+            fault = f"It ends before column {absent}. If the file was cut off, export it again."
         else:
-            surplus = next(filter(None, map(value_of, fields[len(self.columns) :])))
+            surplus = next(filter(None, map(value_of, filter(None, fields[len(self.columns) :]))))
             separator = quoted(self.header.delimiter)
             fault = f"{quoted(surplus)} has no column. Put quotes around a value that holds {separator}."
         return ReportgenError(

@@ -1,7 +1,7 @@
 """The grammar of delimited text: where rows and fields begin and end."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -73,6 +73,10 @@ class Dialect:
 def value_of(field: bytes) -> str:
     content = field[1:-1].replace(b'""', b'"') if field.startswith(b'"') else field
     return content.decode(errors="replace").strip()
+
+
+def all_blank(fields: Sequence[bytes]) -> bool:
+    return not any(map(value_of, set(fields)))
 
 
 dialect_of = cache(Dialect)

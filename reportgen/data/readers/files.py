@@ -4,6 +4,7 @@ import errno
 import gzip
 import io
 import lzma
+import shutil
 import zipfile
 import zlib
 from bz2 import BZ2File
@@ -15,6 +16,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from reportgen.data.readers.tables import Request
 from reportgen.errors import ReportgenError, UnavailableError
 
 
@@ -38,6 +40,7 @@ _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     "zst": lambda path: pa.input_stream(path.open("rb"), compression="zstd"),
     "lz4": lambda path: pa.input_stream(path.open("rb"), compression="lz4"),
 }
+COMPRESSED = tuple(_DECOMPRESSORS)
 # An OSError without a number is a library's complaint about the content; RuntimeError is a locked zip's.
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -51,7 +54,8 @@ class File:
     @property
     def compression(self) -> str | None:
         suffix = self.path.suffix[1:].lower()
-        return suffix if suffix in _DECOMPRESSORS else None
+        # A Parquet file is often named for the codec inside it, as in scores.parquet.gz.
+        return suffix if suffix in COMPRESSED and not self.signature().startswith(b"PAR1") else None
 
     def extension(self) -> str:
         """The one that tells the format: "csv" for scores.CSV.gz."""
@@ -69,6 +73,19 @@ class File:
             with opened as stream:
                 yield stream
 
+    def unpacked(self, request: Request) -> "File":
+        """For a format that is not read from start to end."""
+        if not self.compression:
+            return self
+        path = request.scratch() / "unpacked"
+        with self.open() as stream, path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        return File(path, self.name)
+
+    def signature(self) -> bytes:
+        with self.reading("file"), self.path.open("rb") as stream:
+            return stream.read(64)
+
     @contextmanager
     def reading(self, what: str, *also: type[BaseException]) -> Iterator[None]:
         """Tell a damaged file from a failing disk."""
@@ -84,5 +101,6 @@ class File:
             detail = " ".join(str(error).replace(str(self.path), self.name).split())[:200]
             detail = "".join(filter(str.isprintable, detail))
             raise ReportgenError(
-                f"{self.name}: not a readable {what} ({detail}). It may be damaged or cut off: export it again."
+                f"{self.name}: not a readable {what} ({detail}). "
+                "If it is damaged or cut off, export it again."
             ) from None

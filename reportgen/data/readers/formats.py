@@ -1,5 +1,6 @@
 """Which reader a file gets."""
 
+import re
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -15,6 +16,13 @@ READERS = {
     **dict.fromkeys(["json", "jsonl", "ndjson"], "records"),
     **dict.fromkeys(["excel", "xlsx", "xlsm", "xlsb", "xls", "ods"], "workbook"),
 }
+# For a name that does not tell, as a download link's often does not.
+_SIGNATURES = {
+    "parquet": rb"PAR1",
+    "feather": rb"ARROW1|\xff{4}",
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "records": rb'\s*(\[\s*)?\{\s*"',
+}
 
 
 def check_format(request: Request) -> str | None:
@@ -28,8 +36,13 @@ def check_format(request: Request) -> str | None:
 
 
 def tables_of(file: File, request: Request) -> Sequence[Table]:
-    reader = READERS.get(check_format(request) or file.extension(), "delimited")
+    reader = READERS.get(check_format(request) or file.extension()) or _by_signature(file)
     if request.source.sheet is not None and reader != "workbook":
         raise request.fault("sheet", f"{file.name} is not a workbook. Remove this key.")
     tables: Sequence[Table] = import_module(f"{__package__}.{reader}").tables(file, request)
     return tables
+
+
+def _by_signature(file: File) -> str:
+    start = b"" if file.compression else file.signature()
+    return next((reader for reader, pattern in _SIGNATURES.items() if re.match(pattern, start)), "delimited")

@@ -5,16 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from reportgen.data.readers.dialect import Dialect, dialect_of, value_of
+from reportgen.data.readers.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.data.readers.lines import Run, TextFile
-from reportgen.data.readers.names import HEADER_ROWS, header_row, names_found, quoted, usual
+from reportgen.data.readers.names import (
+    HEADER_ROWS,
+    header_row,
+    names_found,
+    quoted,
+    refuse_rows_above,
+    usual,
+)
 from reportgen.data.readers.tables import Request
 from reportgen.errors import ReportgenError
 
 _DELIMITERS = ",;\t|"
 _SPELLED = {"\\t": "\t", "tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _HEAD_BYTES = 2**16
-_MOST_COLUMNS = 100_000
+MOST_COLUMNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,14 @@ def find_header(text: TextFile, request: Request) -> Header:
     row = dialect.row.match(head, start)
     if row is None or (not names_found(request.needs, columns) and b"\0" in row[0]):
         raise text.wrong_encoding(text.file.name) if row else text.endless(start, head[start:])
-    _refuse_rows_above(text, request, columns, readings[delimiter][:index])
+    if len(columns) > MOST_COLUMNS:
+        raise ReportgenError(
+            f"{text.place(start)}: the header has more than the limit of {MOST_COLUMNS:,} columns. "
+            "Export only those that the report needs."
+        )
+    refuse_rows_above(request.needs, readings[delimiter][: index + 1], text.file.name)
     below = [dialect.fields(each) for _, each in islice(dialect.rows(head, row.end()), HEADER_ROWS)]
-    below = [fields for fields in below if any(map(value_of, fields))]
+    below = [fields for fields in below if not all_blank(fields)]
     if _has_row_names(len(columns), below):
         columns = ["", *columns]
     width = max(usual([len(fields) for fields in below]), named_width(columns))
@@ -94,7 +106,7 @@ def _row_at(dialect: Dialect, head: bytes, start: int) -> list[str]:
     row = dialect.row.match(head, start)
     if row is None or re.match(rb'"?sep=', row[0], re.IGNORECASE):
         return []
-    return [value_of(field) for field in dialect.fields(row[0])[:_MOST_COLUMNS]]
+    return [value_of(field) for field in dialect.fields(row[0])[: MOST_COLUMNS + 1]]
 
 
 def _has_row_names(names: int, rows: Sequence[Sequence[bytes]]) -> bool:
@@ -105,19 +117,3 @@ def _has_row_names(names: int, rows: Sequence[Sequence[bytes]]) -> bool:
     firsts = [row[0] for row in rows]
     counted = len(rows) > 2 and firsts == [b"%d" % (n + 1) for n in range(len(rows))]
     return counted or (len(set(firsts)) == len(firsts) and all(first.startswith(b'"') for first in firsts))
-
-
-def _refuse_rows_above(
-    text: TextFile, request: Request, columns: Sequence[str], above: Sequence[Sequence[str]]
-) -> None:
-    """Sorting a file moves its header down, and the rows above it must not pass for a title."""
-    numbers = [need for need in request.needs if need.kind == "number"]
-    numeric = [position for position, name in enumerate(columns) if names_found(numbers, [name])]
-
-    def is_data(row: Sequence[str]) -> bool:
-        return len(row) == len(columns) and all(re.fullmatch(r"[-+.,\deE%]+", row[p]) for p in numeric)
-
-    if numeric and above and all(map(is_data, above)):
-        raise ReportgenError(
-            f"{text.file.name}: there are rows of data above the header. Move the header to the top."
-        )

@@ -86,7 +86,10 @@ class TextFile:
             raise self.wrong_encoding(self.place(run.offset + error.start)) from None
 
     def place(self, offset: int) -> str:
-        """As in "predictions.csv:17". It reads the file again, so nothing counts lines until a message needs it."""
+        """As in "predictions.csv:17". It reads the file again: lines are counted only for a message."""
+        return f"{self.file.name}:{self.line(offset)}"
+
+    def line(self, offset: int) -> int:
         line, last = 1, b""
         with closing(self.pieces()) as pieces:
             for piece in pieces:
@@ -94,7 +97,7 @@ class TextFile:
                 offset, last = offset - len(piece), piece[-1:]
                 if offset <= 0:
                     break
-        return f"{self.file.name}:{line}"
+        return line
 
     def wrong_encoding(self, place: str) -> ReportgenError:
         return ReportgenError(

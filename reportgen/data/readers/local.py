@@ -1,16 +1,15 @@
 """Finds the files that a path, folder or glob stands for."""
 
 import glob
-import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote
 
 from reportgen.config.secrets import expand, scrub
-from reportgen.data.readers.files import File
+from reportgen.data.readers.files import COMPRESSED, File
 from reportgen.data.readers.formats import READERS
-from reportgen.data.readers.names import quoted, suggestion
+from reportgen.data.readers.names import closest, quoted
 from reportgen.data.readers.tables import Request
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -51,11 +50,9 @@ def local_files(typed: str, request: Request, setting: str) -> list[File]:
         raise request.fault(setting, f"no data files in {quoted(name)}. Check the path, or set `format`.")
     if path.exists():
         raise request.fault(setting, f"{quoted(name)} is a pipe or device. Save the data to a file first.")
-    beside = (
-        os.listdir(root) if root == path.parent and location == typed and os.access(root, os.R_OK) else []
-    )  # noqa: PTH208
-    hint = suggestion(path.name, beside, "files")
-    hint = hint if hint.startswith("Did") else "A path in a config starts from the config's folder."
+    beside = root.glob("*") if root == path.parent and location == typed else ()
+    hint = closest(path.name, [file.name for file in beside])
+    hint = hint or "A path in a config starts from the config's folder."
     raise request.fault(setting, f"no file {quoted(typed)}. {hint}")
 
 
@@ -66,19 +63,14 @@ def data_members(found: Iterable[str], pattern: str) -> Sequence[str]:
         hidden = any(step.startswith((".", "_", "~$")) and "=" not in step for step in member.parts)
         return (hidden and not pattern.startswith((".", "_"))) or member.stem.lower() == "readme"
 
-    def is_known(member: PurePath) -> bool:
-        return (
-            any(suffix[1:].lower() in READERS for suffix in member.suffixes[-2:]) or member.suffix == ".zip"
-        )
+    def may_be_data(member: PurePath) -> bool:
+        """Hive and Athena name their parts without an extension, or with only .gz."""
+        inner = PurePath(member.stem) if member.suffix[1:].lower() in COMPRESSED else member
+        return not inner.suffix or inner.suffix[1:].lower() in READERS
 
     members = [member for member in map(PurePath, set(found)) if not is_aside(member)]
     if pattern.endswith("**/*"):
-        # A file without an extension, or with only .gz, may be a part, and must not be passed over.
-        members = [
-            m
-            for m in members
-            if is_known(m) or not Path(m.stem if File(Path(m), "").compression else m).suffix
-        ]
+        members = list(filter(may_be_data, members))
     return sorted((member.as_posix() for member in members), key=_natural)
 
 

@@ -27,9 +27,9 @@ class InMemory:
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         step = block_rows(len(wanted))
-        for position in wanted:
-            self._column(position)
         for start in range(0, self.rows, step):
+            for position in wanted:  # here, so that two threads do not both convert it
+                self._column(position)
             yield Block(partial(self._read, start, step), partial(self._locate, start))
 
     def _column(self, position: int) -> pa.ChunkedArray:
@@ -59,11 +59,7 @@ def in_memory(table: Any) -> InMemory:
         names, convert = table.column_names, partial(pa.Table.column, table)
     else:
         raise ReportgenError(f"data: expected a pandas, Polars or Arrow table, not {type(table).__name__}.")
-    return InMemory(NAME, [str(name) for name in names], len(table), convert, partial(_place, NAME))
-
-
-def _place(name: str, row: int) -> str:
-    return row_locator(name, 0)(row)
+    return InMemory(NAME, [str(name) for name in names], len(table), convert, row_locator(NAME, 0))
 
 
 def _is_frame(table: object, library: str, kind: str) -> bool:

@@ -1,6 +1,7 @@
 """Finds the needed columns, and the header row, by name."""
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -28,11 +29,15 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:_LISTED])) + more
 
 
+def closest(typed: str, names: Sequence[str]) -> str | None:
+    folded = {fold(name): name for name in names}
+    close = difflib.get_close_matches(fold(typed), list(folded), n=1)
+    return f"Did you mean {quoted(folded[close[0]])}?" if close else None
+
+
 def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
-    folded = {fold(name): name for name in names if name}
-    if close := difflib.get_close_matches(fold(typed), list(folded), n=1):
-        return f"Did you mean {quoted(folded[close[0]])}?"
-    return f"Its {noun} are {listed(list(folded.values()))}." if folded else f"It has no {noun}."
+    named = [name for name in names if name]
+    return closest(typed, named) or (f"Its {noun} are {listed(named)}." if named else f"It has no {noun}.")
 
 
 def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
@@ -75,6 +80,23 @@ def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:
         if count >= max(width, 1) or (unnamed_first and filled[index + 1 : index + 2] >= [width]):
             return index
     return 0
+
+
+def refuse_rows_above(needs: Sequence[Need], top: Sequence[Sequence[str]], source: str) -> None:
+    """Sorting a file moves its header down, and the rows above it must not pass for a title."""
+    *above, header = top
+    numbers = [need for need in needs if need.kind == "number"]
+    numeric = [position for position, name in enumerate(header) if names_found(numbers, [name])]
+
+    def is_data(row: Sequence[str]) -> bool:
+        return len(row) == len(header) and all(
+            re.fullmatch(r"[-+]?[.,\d][-+.,\deE%]*", row[p]) for p in numeric
+        )
+
+    if numeric and above and is_data(above[-1]) and 2 * sum(map(is_data, above)) > len(above):
+        raise ReportgenError(
+            f"{source}: there are rows of data above the header. Move the header to the top."
+        )
 
 
 def usual(counts: Sequence[int]) -> int:

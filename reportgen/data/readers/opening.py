@@ -121,7 +121,7 @@ def _check_same_columns(tables: Sequence[Table]) -> None:
             ]
             raise ReportgenError(
                 f"{table.name}: its columns differ from those of {first.name}: it {' and '.join(changes)}. "
-                "Give all parts the same columns, or choose the right files with a pattern such as part-*.csv."
+                "Give all parts the same columns, or choose the files with a pattern such as part-*.csv."
             )
 
 

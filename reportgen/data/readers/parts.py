@@ -73,7 +73,7 @@ class TablePart:
                 raise ReportgenError(f"{locate(bad.row)}: column {name}: {value} {bad.problem}") from None
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError) as error:
                 raise ReportgenError(
-                    f"{self.table.name}: column {name} cannot be read ({error}). Store it as text or numbers."
+                    f"{self.table.name}: column {name} cannot be read ({error}). Store it as text."
                 ) from None
         size = len(next(iter(stored.values()), ()))
         return Batch(size, converted["label"], converted["text"], converted["number"], locate)

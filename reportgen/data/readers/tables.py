@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol, TypeAlias
@@ -88,4 +89,8 @@ def block_rows(columns: int) -> int:
 
 def row_locator(name: str, start: int) -> Callable[[int], str]:
     """Places for a format that has no lines."""
-    return lambda row: f"{name}, row {start + row + 1}"
+    return partial(_row_place, name, start)
+
+
+def _row_place(name: str, start: int, row: int) -> str:
+    return f"{name}, row {start + row + 1}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, time
 from decimal import Decimal
-from numbers import Real
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -49,10 +49,17 @@ def from_cells(values: Sequence[object]) -> pa.Array:
     if types <= {float}:
         texts, numbers = pa.nulls(len(values), pa.string()), pa.array(values, pa.float64())
     else:
-        texts = pa.array(values if types == {str} else map(_cell_text, values), pa.string())
-        typed = any(issubclass(kind, Real | Decimal) and kind not in (int, bool) for kind in types)
+        texts = _strings(values if types == {str} else list(map(_cell_text, values)))
+        typed = any(issubclass(kind, float | np.floating | Decimal) for kind in types)
         numbers = pa.array(map(_cell_number, values), pa.float64()) if typed else pa.nulls(len(values), "f8")
     return pa.StructArray.from_arrays([texts, numbers], fields=list(CELLS))
+
+
+def _strings(texts: Sequence[Any]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.string())
+    except UnicodeError:  # half of a surrogate pair, which JSON and Python allow
+        return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
 
 
 def _cell_text(value: object) -> str | None:
