@@ -81,7 +81,7 @@ def _run(engine: "Engine", typed: str, file: File, request: Request, heard: Call
         cause = getattr(error, "orig", None) or error
         reason = " ".join(scrub(str(cause), typed).split("\nLINE ")[0].split()).rstrip(".")
         # SQLite calls a mistake in the query operational too.
-        operational = type(cause).__name__ in ("OperationalError", "InterfaceError")
+        operational = type(error).__name__ in ("OperationalError", "InterfaceError")
         if connected and not (operational and (engine.name != "sqlite" or "locked" in reason)):
             raise request.fault("query", f"the database refused it: {reason}. Correct the query.") from None
         raise UnavailableError(

@@ -9,9 +9,9 @@ from reportgen.data.readers.dialect import Dialect, all_blank, dialect_of, value
 from reportgen.data.readers.lines import Run, TextFile
 from reportgen.data.readers.names import (
     HEADER_ROWS,
+    has_number,
     header_row,
     names_found,
-    quoted,
     refuse_rows_above,
     usual,
 )
@@ -19,7 +19,6 @@ from reportgen.data.readers.tables import Request
 from reportgen.errors import ReportgenError
 
 _DELIMITERS = ",;\t|"
-_SPELLED = {"\\t": "\t", "tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _HEAD_BYTES = 2**16
 MOST_COLUMNS = 100_000
 
@@ -39,25 +38,27 @@ def find_header(text: TextFile, request: Request) -> Header:
     starts = [line.start() for line in islice(re.finditer(rb"[^\r\n]+", head), HEADER_ROWS)]
     readings = {
         delimiter: [_row_at(dialect_of(delimiter), head, start) for start in starts]
-        for delimiter in _delimiters(head, request)
+        for delimiter in request.source.delimiter or _delimiters(head)
     }
     headers = {delimiter: header_row(request.needs, rows) for delimiter, rows in readings.items()}
 
-    def merit(delimiter: str) -> tuple[int, bool, int]:
+    def merit(delimiter: str) -> tuple[int, bool, bool, int]:
         names, *below = readings[delimiter][headers[delimiter] :]
         width = usual([len(row) for row in below if row]) or len(names)
-        return (
-            names_found(request.needs, names),
-            len(names) > 1 and width - len(names) in (-1, 0, 1),
-            len(names),
-        )
+        is_table = min(width, len(names)) > 1 and abs(width - len(names)) <= 1
+        return names_found(request.needs, names), is_table, not has_number(names), len(names)
 
     delimiter = max(readings, key=merit)
     index, dialect = headers[delimiter], dialect_of(delimiter)
     columns, start = readings[delimiter][index], starts[index]
     row = dialect.row.match(head, start)
-    if row is None or (not names_found(request.needs, columns) and b"\0" in row[0]):
-        raise text.wrong_encoding(text.file.name) if row else text.endless(start, head[start:])
+    if row is None or not names_found(request.needs, columns):
+        if b"\0" in head[:_HEAD_BYTES]:
+            raise text.wrong_encoding(text.file.name)
+        unclosed = next((above for above in starts[:index] if not dialect.row.match(head, above)), None)
+        if row is None or (unclosed is not None and request.needs):
+            start = start if unclosed is None else unclosed
+            raise text.endless(start, head[start:])
     if len(columns) > MOST_COLUMNS:
         raise ReportgenError(
             f"{text.place(start)}: the header has more than the limit of {MOST_COLUMNS:,} columns. "
@@ -91,12 +92,7 @@ def _head(text: TextFile) -> bytes:
     return head
 
 
-def _delimiters(head: bytes, request: Request) -> str:
-    if (typed := request.source.delimiter) is not None:
-        delimiter = _SPELLED.get(typed.lower(), typed)
-        if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
-            raise request.fault("delimiter", f'{quoted(typed)} is not a separator. Use one like ";" or tab.')
-        return delimiter
+def _delimiters(head: bytes) -> str:
     declared = re.match(rb'"?sep=([\t -!#-~])', head, re.IGNORECASE)
     return declared[1].decode() if declared else _DELIMITERS
 

@@ -1,7 +1,6 @@
 """A text file as runs of whole rows in UTF-8, each small enough to parse on its own."""
 
 import codecs
-import io
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -39,13 +38,7 @@ class TextFile:
 
     @classmethod
     def of(cls, file: File, request: Request) -> Self:
-        try:
-            encoding = codecs.lookup(io.TextIOWrapper(io.BytesIO(), request.source.encoding).encoding).name
-        except (LookupError, ValueError):
-            raise request.fault(
-                "encoding", f'unknown encoding "{request.source.encoding}". Try utf-8, cp1252 or utf-16.'
-            ) from None
-        return cls(file, encoding, request.setting("encoding"))
+        return cls(file, codecs.lookup(request.source.encoding).name, request.setting("encoding"))
 
     def pieces(self) -> Generator[bytes, None, None]:
         """The text as UTF-8 without a byte-order mark, cut anywhere. `check` tells whether it is UTF-8."""

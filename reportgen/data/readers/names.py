@@ -10,6 +10,7 @@ from reportgen.data.readers.columns import Need
 from reportgen.errors import ReportgenError
 
 HEADER_ROWS = 200  # the header is looked for in this many rows from the top
+_NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
 _LISTED = 20
 _QUOTED_LENGTH = 80
 
@@ -71,15 +72,18 @@ def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:
     found = [names_found(needs, row) for row in rows]
     if any(found):
         return found.index(max(found))
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    width = usual([count for count in filled if count > 1])
-    # R and pandas leave the first column unnamed, so a header may be one short. A title is seldom all words.
-    for index, (row, count) in enumerate(zip(rows, filled, strict=True)):
-        numeric = any(cell.strip()[:1].isdigit() for cell in row)
-        unnamed_first = count == width - 1 and count > 1 and not numeric
-        if count >= max(width, 1) or (unnamed_first and filled[index + 1 : index + 2] >= [width]):
+    filled = [[position for position, cell in enumerate(row) if cell.strip()] for row in rows]
+    last = usual([positions[-1] for positions in filled if len(positions) > 1])
+    for index, positions in enumerate(filled):
+        # R's write.table gives its row names no header. Under a title that short, there are only words.
+        one_short = positions == list(range(last)) and any(map(has_number, rows[index + 1 : index + 2]))
+        if len(positions) > 1 and (positions[-1] >= last or one_short):
             return index
-    return 0
+    return next((index for index, positions in enumerate(filled) if positions), 0)
+
+
+def has_number(row: Sequence[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, row))
 
 
 def refuse_rows_above(needs: Sequence[Need], top: Sequence[Sequence[str]], source: str) -> None:
@@ -89,9 +93,7 @@ def refuse_rows_above(needs: Sequence[Need], top: Sequence[Sequence[str]], sourc
     numeric = [position for position, name in enumerate(header) if names_found(numbers, [name])]
 
     def is_data(row: Sequence[str]) -> bool:
-        return len(row) == len(header) and all(
-            re.fullmatch(r"[-+]?[.,\d][-+.,\deE%]*", row[p]) for p in numeric
-        )
+        return len(row) == len(header) and all(_NUMBER.fullmatch(row[position]) for position in numeric)
 
     if numeric and above and is_data(above[-1]) and 2 * sum(map(is_data, above)) > len(above):
         raise ReportgenError(

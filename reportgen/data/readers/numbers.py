@@ -12,7 +12,7 @@ from reportgen.arrays import Bools, Floats
 from reportgen.data.readers.buffers import bytes_of, mask_of, null_where, strings_of, values_of
 from reportgen.data.readers.texts import CELLS, as_texts
 
-_MISSING = ("na", "nan", "null", "#n/a")
+_MISSING = ("na", "nan", "-nan", "-nan(ind)", "null", "#n/a")
 _OTHER_MARK = {".": ",", ",": "."}
 _GAPS = " '’\u00a0\u2009\u202f"  # between thousands, whatever the decimal mark
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}\pZ*%?$"
@@ -89,7 +89,7 @@ def _parse(texts: pa.Array, decimal_mark: Callable[[], str | None], setting: str
     marks = {mark for mark in ".," if (characters == ord(mark)).any()}
     decided = decimal_mark() if marks else "."
     mark = decided or "."
-    plain = _OTHER_MARK[mark] not in marks
+    plain = decided is not None and _OTHER_MARK[mark] not in marks
     if plain and (numbers := _cast(texts, mark)) is not None:
         return numbers
     texts = as_texts(texts)

@@ -73,7 +73,7 @@ class TablePart:
                 raise ReportgenError(f"{locate(bad.row)}: column {name}: {value} {bad.problem}") from None
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError) as error:
                 raise ReportgenError(
-                    f"{self.table.name}: column {name} cannot be read ({error}). Store it as text."
+                    f"{self.table.name}: column {name} is unreadable ({error}). Store it as text."
                 ) from None
         size = len(next(iter(stored.values()), ()))
         return Batch(size, converted["label"], converted["text"], converted["number"], locate)
@@ -84,7 +84,7 @@ class TablePart:
         return as_labels(column) if need.kind == "label" else as_texts(column)
 
     def _blank_rows(self, batch: Batch, stored: Mapping[int, pa.Array], block: Block) -> Bools:
-        """A row with a value in any column is a row, to be counted. The others are read only when in doubt."""
+        """A row with a value in any column is a row. The other columns are read only when in doubt."""
         blank = np.ones(batch.size, np.bool_)
         for texts in (*batch.labels.values(), *batch.texts.values()):
             blank &= mask_of(texts.is_null()) if texts.null_count else False

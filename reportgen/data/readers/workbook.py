@@ -92,7 +92,7 @@ def _candidates(book: CalamineWorkbook, file: File, request: Request) -> list[st
 
 def _sheet(book: CalamineWorkbook, name: str, file: File, request: Request) -> _Sheet:
     unsaved = unsaved_formulas(file, name) if zipfile.is_zipfile(file.path) else []
-    rows: list[list[Any]] = book.get_sheet_by_name(name).to_python(
+    rows: list[list[Any]] = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
         skip_empty_area=False, preserve_errors=True, empty_as_none=True
     )
     width = max([*map(len, rows[:1]), *(column + 1 for _, column in unsaved)], default=0)
