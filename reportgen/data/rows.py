@@ -42,6 +42,11 @@ class Rows:
         assert truth is not None
         return len(truth)
 
+    @property
+    def many(self) -> bool:
+        """Enough to be worth a second thread."""
+        return len(self) > 50_000
+
     def cases(self, index: Ints | None = None) -> int:
         """How many cases these rows, or some of them, stand for."""
         if self.count is None:

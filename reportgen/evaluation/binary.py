@@ -1,8 +1,9 @@
 """The binary task: from score tables to readings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from reportgen.evaluation.records import Key
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
 from reportgen.evaluation.task import Match, Measured, Readings, Task
+from reportgen.metrics import significance
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
 from reportgen.metrics.ranking import delong_variance
 from reportgen.summaries import edges
@@ -34,6 +36,7 @@ from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Size
+from reportgen.threads import in_parallel
 
 _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the whole's edges
 
@@ -49,6 +52,7 @@ class Binary(Task):
 
     def __init__(self, config: Config, dataset: Dataset) -> None:
         super().__init__(config, dataset)
+        significance.load_ahead()
         self.edges = self._bounding_edges() if self.bounded else [None] * len(config.models)
         self.summary = dataset.fold(partial(passes.summarize, context=(self.facts.models, self.edges)))
         self.points = [
@@ -89,14 +93,11 @@ class Binary(Task):
     def measure(self, scopes: Scopes) -> Iterator[Measured]:
         summaries = [self.summary] if scopes.whole else self._summarize_groups(scopes)
         plans = [self._plan(summary, scopes) for summary in summaries]
+        joints: Iterable[tuple[passes.Joint, BucketDraws | None]] = repeat((passes.Joint.empty(), None))
         if self.pairs or not self.independent:
-            for summary, plan, (joint, draws) in zip(
-                summaries, plans, scopes.fold_buckets(passes.tally, plans), strict=True
-            ):
-                yield self._measure(scopes, summary, plan, joint, draws)
-        else:
-            for summary, plan in zip(summaries, plans, strict=True):
-                yield self._measure(scopes, summary, plan, passes.Joint({}, {}, {}, {}, {}), None)
+            joints = scopes.fold_buckets(passes.tally, plans)
+        for summary, plan, (joint, draws) in zip(summaries, plans, joints, strict=False):
+            yield self._measure(scopes, summary, plan, joint, draws)
 
     def _summarize_groups(self, scopes: Scopes) -> list[passes.Summary]:
         thinned = [
@@ -110,20 +111,17 @@ class Binary(Task):
     def _plan(self, summary: passes.Summary, scopes: Scopes) -> passes.Plan:
         cells = WHOLE_CELLS if scopes.whole else GROUP_CELLS
         refined = not all(metric.routine for metric in self.metrics(Forecasts, scopes))
-        scores: list[Tables | None] = []
-        for table, model, points in zip(summary.scores, self.facts.models, self.points, strict=True):
+
+        def coarsen(index: int) -> Tables | None:
+            table, model, points = summary.scores[index], self.facts.models[index], self.points[index]
+            if table is None:
+                return None
             kept = [cuts(points.thresholds, model)]
-            if table is not None and scopes.whole:
-                kept += [
-                    edges.around(table, float(cuts(c.nearest or 0, model)))
-                    for c in points.choices
-                    if c.searched
-                ]
-            scores.append(
-                None
-                if table is None
-                else Tables.of(table, edges.union(*kept), cells, model.probability, refined)
-            )
+            searched = [choice.nearest or 0 for choice in points.choices if choice.searched and scopes.whole]
+            kept += [edges.around(table, cut) for cut in cuts(searched, model)]
+            return Tables.of(table, edges.union(*kept), cells, model.probability, refined)
+
+        scores = in_parallel(coarsen, range(len(self.points)), scopes.whole)
         labels = [None if table is None else Tables(table, table, table) for table in summary.labels]
         delong_pairs = [pair for pair in self.pairs if self.independent and all(scores[i] for i in pair)]
         return passes.Plan(self.facts.models, scores, labels, list(self.matches()), delong_pairs)
@@ -144,9 +142,8 @@ class Binary(Task):
                 own = redrawn(tables.coarse, self.config.intervals.replicates, self.config.seed)
             return tables.view(own, paired, self.independent)
 
-        models, details = [], []
-        for index, model in enumerate(self.facts.models):
-            tables = plan.scores[index]
+        def read_model(index: int) -> tuple[Readings, Readings, BinaryDetail | None]:
+            model, tables = self.facts.models[index], plan.scores[index]
             views = _Views(
                 view(tables, joint.scores.get(index)), view(plan.labels[index], joint.labels.get(index))
             )
@@ -157,19 +154,31 @@ class Binary(Task):
                     drawn = draws(joint.losses[index]) if draws else None
                     readings |= self.read_all(self._losses(tables, views.scores, drawn), scopes)
                     readings |= self.read_all(tables.forecasts(views.scores), scopes)
-            models.append(readings)
-            if scopes.whole:
-                details.append(self._detail(index, views))
-        any_view, any_tables = views.scores or views.labels, plan.scores[-1] or plan.labels[-1]
-        assert any_view and any_tables
+            either = views.scores or views.labels
+            assert either
+            data = {} if index else self.read_all(either.map(lambda table: table.classes), scopes)
+            return readings, data, self._detail(index, views) if scopes.whole else None
+
+        models, data, details = zip(
+            *in_parallel(read_model, range(len(self.points)), scopes.whole), strict=True
+        )
+        first = plan.scores[0] or plan.labels[0]
+        assert first
         variances = {
             pair: delong_variance(tables.exact, scatter)
             for pair, scatter in joint.scatters.items()
             if (tables := plan.scores[pair[0]])
         }
-        size = Size.of(any_tables.coarse.mass.sum(1), any_tables.coarse.squares.sum(1))
-        data = self.read_all(any_view.map(lambda table: table.classes), scopes)
-        return Measured(summary.rows, size, data, models, joint.agreements, variances, tuple(details))
+        size = Size.of(first.coarse.mass.sum(1), first.coarse.squares.sum(1))
+        return Measured(
+            summary.rows,
+            size,
+            data[0],
+            list(models),
+            joint.agreements,
+            variances,
+            tuple(filter(None, details)),
+        )
 
     def _read_counts(self, scopes: Scopes, model: ModelFacts, points: Points, views: _Views) -> Readings:
         readings: Readings = {}

@@ -10,13 +10,13 @@ from reportgen.data.rows import ModelFacts, Predictions, Rows
 from reportgen.evaluation.points import cuts
 from reportgen.evaluation.tables import Tables
 from reportgen.evaluation.task import Match, agreement
-from reportgen.metrics import METRICS
 from reportgen.metrics.ranking import placements
 from reportgen.summaries.buckets import Dealt
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
+from reportgen.threads import in_parallel
 
 
 def _positive(holder: Rows | Predictions) -> Bools:
@@ -42,22 +42,23 @@ class Summary(Additive):
 
 
 def summarize(rows: Rows, context: tuple[Sequence[ModelFacts], Sequence[Floats | None]]) -> Summary:
-    positive, weights = _positive(rows), Weights.of(rows)
-    scores, labels, clipped = [], [], []
-    for model, facts, edges in zip(rows.models, *context, strict=True):
-        table, certain = None, np.empty(0, int)
-        if model.scores is not None:
-            table = ScoreTable.of(model.scores, positive, weights)
-            table = table if edges is None else table.merged(edges, facts.probability)
-            extreme = len(table) and (table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
-            if facts.probability and extreme:
-                certain = np.flatnonzero(np.where(positive, model.scores, 1 - model.scores) < CLIP)
-        scores.append(table)
-        labels.append(
-            None if model.classes is None else ScoreTable.of_labels(model.classes, positive, weights)
-        )
-        clipped.append(rows.cases(certain))
-    return Summary(rows.cases(), tuple(scores), tuple(labels), tuple(clipped))
+    (models, all_edges), positive, weights = context, _positive(rows), Weights.of(rows)
+
+    def tabulate(index: int) -> tuple[ScoreTable | None, int]:
+        scores, probability, edges = rows.models[index].scores, models[index].probability, all_edges[index]
+        if scores is None:
+            return None, 0
+        table = ScoreTable.of(scores, positive, weights)
+        table = table if edges is None else table.merged(edges, probability)
+        if probability and len(table) and (table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP):
+            return table, rows.cases(np.flatnonzero(np.where(positive, scores, 1 - scores) < CLIP))
+        return table, 0
+
+    tables, clipped = zip(*in_parallel(tabulate, range(len(models)), rows.many), strict=True)
+    labels = (
+        None if m.classes is None else ScoreTable.of_labels(m.classes, positive, weights) for m in rows.models
+    )
+    return Summary(rows.cases(), tables, tuple(labels), clipped)
 
 
 def disagreeing(rows: Rows, model: int, cut: float) -> float:
@@ -85,18 +86,27 @@ class Joint(Additive):
     agreements: dict[Match, Floats]
     scatters: dict[tuple[int, int], Floats]  # for DeLong's variance of a difference
 
+    @classmethod
+    def empty(cls) -> "Joint":
+        return cls({}, {}, {}, {}, {})
+
 
 def tally(dealt: Dealt, plan: Plan) -> Joint:
     rows, positive = dealt.rows, _positive(dealt.rows)
-    joint = Joint({}, {}, {}, {}, {})
-    for index, (model, scores, labels) in enumerate(zip(rows.models, plan.scores, plan.labels, strict=True)):
+    joint = Joint.empty()
+    deviations = {}
+
+    def tally_model(index: int) -> None:
+        model, scores, labels = rows.models[index], plan.scores[index], plan.labels[index]
         if scores and model.scores is not None:
-            joint.scores[index] = dealt.table(model.scores, positive, scores.coarse.scores)
+            joint.scores[index] = dealt.tables(model.scores, positive, scores.coarse.scores)[0]
             if plan.models[index].probability:
                 given = np.clip(np.where(positive, model.scores, 1 - model.scores), 0, 1)
                 joint.losses[index] = np.array([dealt.sums((1 - given) ** 2), dealt.sums(surprise(given))]).T
+            if any(index in pair for pair in plan.delong_pairs):
+                deviations[index] = _deviations(model.scores, positive, scores)
         if labels and model.classes is not None:
-            joint.labels[index] = dealt.table(model.classes.astype(float), positive, labels.coarse.scores)
+            joint.labels[index] = dealt.tables(model.classes.astype(float), positive, labels.coarse.scores)[0]
 
     def right(index: int, threshold: float | None) -> Bools:
         model = rows.models[index]
@@ -105,13 +115,10 @@ def tally(dealt: Dealt, plan: Plan) -> Joint:
         assert model.scores is not None
         return np.equal(model.scores >= cuts(threshold, plan.models[index]), positive)
 
+    in_parallel(tally_model, range(len(rows.models)), rows.many)
     for match in plan.matches:
         first, second = right(match.model, match.threshold), right(match.versus, match.versus_threshold)
         joint.agreements[match] = agreement(first, second, dealt.weights)
-    paired = {index for pair in plan.delong_pairs for index in pair}
-    deviations = {
-        index: _deviations(rows.models[index].scores, positive, plan.scores[index]) for index in paired
-    }
     squares = dealt.weights.mass if dealt.weights.squares is None else dealt.weights.squares
     for ours, theirs in plan.delong_pairs:
         scatter = weighted((deviations[ours] - deviations[theirs]) ** 2, squares)
@@ -119,9 +126,8 @@ def tally(dealt: Dealt, plan: Plan) -> Joint:
     return joint
 
 
-def _deviations(scores: Floats | None, positive: Bools, tables: Tables | None) -> Floats:
+def _deviations(scores: Floats, positive: Bools, tables: Tables) -> Floats:
     """Each row's placement, less the AUC."""
-    assert scores is not None and tables
     table = tables.exact
     deviations = np.zeros(len(scores))
     if len(table):
@@ -130,4 +136,4 @@ def _deviations(scores: Floats | None, positive: Bools, tables: Tables | None) -
         for side in (0, 1):
             ours = positive[order] == side
             deviations[order[ours]] = placements(table, side, cells[ours])
-    return deviations - float(METRICS["roc_auc"](table))
+    return deviations - tables.auc

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 from reportgen.config import Config
 from reportgen.data.rows import Dataset, Facts, Grouping, RowCounts
@@ -61,10 +61,6 @@ class Evaluation:
     def level(self) -> float:
         return self.config.intervals.level
 
-    @cached_property
-    def effective_rows(self) -> Mapping[Scope, float]:
-        return {scope: size.rows for scope, size in self.sizes.items()}
-
     def figure(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
         """Of the model under review, or of the data."""
         key = Key(metric, threshold, label)
@@ -74,7 +70,7 @@ class Evaluation:
         return [grouping for grouping in self.facts.groupings if grouping.kind == kind]
 
     def too_few(self, scope: Scope) -> bool:
-        return self.effective_rows[scope] < groups.FEWEST_ROWS
+        return self.sizes[scope].rows < groups.FEWEST_ROWS
 
 
 def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:

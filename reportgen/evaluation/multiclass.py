@@ -1,7 +1,7 @@
 """The multiclass task: a confusion matrix, and a score table for each class against the rest."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +25,7 @@ from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Size
+from reportgen.threads import in_parallel
 
 _NO_CUTS = np.empty(0)
 
@@ -38,6 +39,17 @@ def _against_rest(with_total: tuple[Floats, Floats], position: int) -> Classes:
     return Classes(np.stack([total - mass[..., position], mass[..., position]], -1))
 
 
+@dataclass(frozen=True)
+class _Sums:
+    """What the passes gave for one scope."""
+
+    summary: passes.Summary
+    plan: passes.Plan
+    balanced: dict[passes.Column, ScoreTable]
+    joint: passes.Joint
+    draws: BucketDraws | None
+
+
 class Multiclass(Task):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
 
@@ -46,7 +58,9 @@ class Multiclass(Task):
         self.classes = self.facts.classes
         limit = max(CELLS // len(self.classes), 1024) if self.bounded else None
         sketches = (
-            dataset.fold(passes.Sketcher(limit)) if any(m.has_scores for m in self.facts.models) else {}
+            dataset.fold(partial(passes.sketch, limit=limit))
+            if any(m.has_scores for m in self.facts.models)
+            else {}
         )
         # Ranking metrics only ask how many other rows lie between one class's own scores.
         self.edges = {
@@ -63,10 +77,10 @@ class Multiclass(Task):
         layout = passes.Layout(self.facts.models, len(self.classes), cells, calibrated, self.bounded)
         summaries = scopes.fold(passes.summarize, [layout] * len(scopes.names))
         plans = [self._plan(layout, summary, scopes) for summary in summaries]
-        for summary, plan, (joint, draws) in zip(
-            summaries, plans, scopes.fold_buckets(passes.tally, plans), strict=True
-        ):
-            yield self._measure(scopes, summary, plan, joint, draws)
+        balanced = scopes.fold(passes.balanced_tables, plans) if self.edges else [{} for _ in plans]
+        joints = scopes.fold_buckets(passes.tally, plans)
+        for summary, plan, evened, joint in zip(summaries, plans, balanced, joints, strict=True):
+            yield self._measure(scopes, _Sums(summary, plan, evened, *joint))
 
     def _gated(self, reads: type) -> bool:
         return any(gate.slice and METRICS[gate.metric].reads is reads for gate in self.config.gates)
@@ -85,14 +99,8 @@ class Multiclass(Task):
             list(self.matches()),
         )
 
-    def _measure(
-        self,
-        scopes: Scopes,
-        summary: passes.Summary,
-        plan: passes.Plan,
-        joint: passes.Joint,
-        draws: BucketDraws | None,
-    ) -> Measured:
+    def _measure(self, scopes: Scopes, sums: _Sums) -> Measured:
+        summary, plan, joint, draws = sums.summary, sums.plan, sums.joint, sums.draws
         by_class = scopes.whole or any(gate.slice and gate.label for gate in self.config.gates)
         models, details = [], []
         for index, model in enumerate(self.facts.models):
@@ -105,14 +113,14 @@ class Multiclass(Task):
             readings = self._read_counts(scopes, counts, support)
             curves: list[Curve] = []
             if model.has_scores:
-                readings |= self._read_ranking(scopes, index, plan, joint, draws, support)
+                readings |= self._read_ranking(scopes, index, sums, support)
                 for position, label in enumerate(self.classes if scopes.whole else ()):
                     curves += roc_curve(plan.tables[index, position].coarse, label)
             if model.probability:
-                sums = joint.losses[index]
-                losses, redrawn = Losses.of_sums(support.exact, sums.sum(0), every_class=True), None
+                buckets = joint.losses[index]
+                losses, redrawn = Losses.of_sums(support.exact, buckets.sum(0), every_class=True), None
                 if draws and support.own is not None:
-                    redrawn = Losses.of_sums(support.own, draws(sums), every_class=True)
+                    redrawn = Losses.of_sums(support.own, draws(buckets), every_class=True)
                 readings |= self.read_all(View(losses, losses, redrawn, redrawn), scopes)
             if top := plan.top.get(index):
                 view = self._view(top, joint.top[index], draws)
@@ -161,26 +169,26 @@ class Multiclass(Task):
                     readings[Key(metric.name, average="micro")] = read(metric, pooled)
         return readings
 
-    def _read_ranking(
-        self,
-        scopes: Scopes,
-        model: int,
-        plan: passes.Plan,
-        joint: passes.Joint,
-        draws: BucketDraws | None,
-        support: View[Floats],
-    ) -> Readings:
+    def _read_ranking(self, scopes: Scopes, model: int, sums: _Sums, support: View[Floats]) -> Readings:
         metrics = self.metrics(ScoreTable, scopes)
-        by_class, balanced = [], []
-        for column in ((model, position) for position in range(len(self.classes))):
-            tables = plan.tables[column]
-            view = self._view(tables, joint.tables[column], draws)
-            by_class.append([read(metric, view, draws_too=True) for metric in metrics])
+
+        def read_class(position: int) -> tuple[list[Reading], Reading]:
+            column = (model, position)
+            tables, (buckets, evened_buckets) = sums.plan.tables[column], sums.joint.tables[column]
+            view = self._view(tables, buckets, sums.draws)
             # Hand and Till's mean over pairs of classes is the macro AUC once every class weighs the same.
-            buckets = joint.balanced_tables[column]
-            evened = Tables(joint.balanced[column], tables.fine, replace(tables.coarse, mass=buckets.sum(0)))
-            view = replace(self._view(evened, buckets, draws), squares=None)
-            balanced.append(read(METRICS["roc_auc"], view))
+            coarse, drawn = (
+                replace(tables.coarse, mass=evened_buckets.sum(0)),
+                tables.drawn(evened_buckets, sums.draws),
+            )
+            evened = View(sums.balanced[column], coarse, drawn, drawn if self.pairs else None)
+            return [read(metric, view, draws_too=True) for metric in metrics], read(
+                METRICS["roc_auc"], evened
+            )
+
+        by_class, balanced = zip(
+            *in_parallel(read_class, range(len(self.classes)), scopes.whole), strict=True
+        )
         readings: Readings = {}
         for of_metric in zip(*by_class, strict=True):
             readings |= self._with_averages(of_metric, support)

@@ -1,6 +1,6 @@
 """What the multiclass task takes from the rows, in each pass over them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -16,6 +16,7 @@ from reportgen.summaries.edges import logit_edges
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
+from reportgen.threads import Result, in_parallel
 
 Column: TypeAlias = tuple[int, int]  # a model and a class, by position
 
@@ -25,11 +26,18 @@ def _labels(holder: Rows | Predictions) -> Ints:
     return holder.classes
 
 
-def _columns(rows: Rows) -> Iterator[tuple[Column, Floats, Bools]]:
-    """Each column of scores, and the rows that are of its class."""
-    for index, model in enumerate(rows.models):
-        for position, scores in enumerate(() if model.scores is None else model.scores):
-            yield (index, position), np.ascontiguousarray(scores), _labels(rows) == position
+def _by_column(rows: Rows, work: Callable[[Column, Floats, Bools], Result]) -> dict[Column, Result]:
+    """The work is given each column of scores, and the rows that are of its class."""
+    columns = {
+        (index, position): scores
+        for index, model in enumerate(rows.models)
+        for position, scores in enumerate(() if model.scores is None else model.scores)
+    }
+
+    def work_on(column: Column) -> Result:
+        return work(column, np.ascontiguousarray(columns[column]), _labels(rows) == column[1])
+
+    return dict(zip(columns, in_parallel(work_on, columns, rows.many), strict=True))
 
 
 def _top(scores: Floats, truth: Ints) -> tuple[Floats, Bools]:
@@ -40,19 +48,11 @@ def _given(scores: Floats, truth: Ints) -> Floats:
     return scores[truth, np.arange(len(truth))]
 
 
-@dataclass(frozen=True)
-class Sketcher:
+def sketch(rows: Rows, limit: int | None) -> dict[Column, dict[bool, Distribution]]:
     """Each class's own scores: all of them or, given a limit, a sketch of them and of the rest."""
-
-    limit: int | None
-
-    def __call__(self, rows: Rows) -> dict[Column, dict[bool, Distribution]]:
-        return {
-            column: Distribution.by_side(scores, own, self.limit)
-            if self.limit
-            else {True: Distribution.of(scores[own], None)}
-            for column, scores, own in _columns(rows)
-        }
+    if limit:
+        return _by_column(rows, lambda _, scores, own: Distribution.by_side(scores, own, limit))
+    return _by_column(rows, lambda _, scores, own: {True: Distribution.of(scores[own], None)})
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,14 @@ def summarize(rows: Rows, layout: Layout) -> Summary:
             top = ScoreTable.of(*_top(model.scores, truth), weights)
             summary.top[index] = top.merged(logit_edges(0, 1, CELLS), True) if layout.bounded else top
             summary.clipped[index] = rows.cases(np.flatnonzero(_given(model.scores, truth) < CLIP))
-    for column, scores, own in _columns(rows):
-        summary.tables[column] = ScoreTable.of(scores, own, weights).merged(layout.edges[column])
+    summary.tables.update(_tables(rows, weights, layout))
     return summary
+
+
+def _tables(rows: Rows, weights: Weights, layout: Layout) -> dict[Column, ScoreTable]:
+    return _by_column(
+        rows, lambda c, scores, own: ScoreTable.of(scores, own, weights).merged(layout.edges[c])
+    )
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,15 @@ class Plan:
     matches: Sequence[Match]
 
 
+def _evening(rows: Rows, plan: Plan) -> Floats:
+    """The weights that make every class weigh the same."""
+    return (1 / np.where(plan.class_mass > 0, plan.class_mass, 1))[_labels(rows)]
+
+
+def balanced_tables(rows: Rows, plan: Plan) -> dict[Column, ScoreTable]:
+    return _tables(rows, Weights(weighted(_evening(rows, plan), Weights.of(rows).mass), None), plan.layout)
+
+
 @dataclass(frozen=True)
 class Joint(Additive):
     """Arrays have the buckets first."""
@@ -106,16 +120,14 @@ class Joint(Additive):
     counts: dict[int, Floats]  # by model: (TP, FP and FN, classes)
     losses: dict[int, Floats]  # squared error and log loss
     top: dict[int, Floats]
-    tables: dict[Column, Floats]
-    balanced_tables: dict[Column, Floats]  # with every class weighing the same
-    balanced: dict[Column, ScoreTable]  # likewise, unmerged
+    tables: dict[Column, tuple[Floats, ...]]  # as they are, and with every class weighing the same
     agreements: dict[Match, Floats]
 
 
 def tally(dealt: Dealt, plan: Plan) -> Joint:
     rows, size = dealt.rows, plan.layout.classes
     truth = _labels(rows)
-    joint = Joint({}, {}, {}, {}, {}, {}, {})
+    joint = Joint({}, {}, {}, {}, {})
     right = [_labels(model) == truth for model in rows.models]
     for index, model in enumerate(rows.models):
         hits, misses = right[index].astype(float), (~right[index]).astype(float)
@@ -129,14 +141,11 @@ def tally(dealt: Dealt, plan: Plan) -> Joint:
                 [dealt.sums(np.einsum("ki,ki->i", scores, scores)), dealt.sums(surprise(given))]
             ).T
             if index in plan.top:
-                joint.top[index] = dealt.table(*_top(model.scores, truth), plan.top[index].coarse.scores)
-    evening = 1 / np.where(plan.class_mass > 0, plan.class_mass, 1)[truth]
-    evened = Weights(weighted(evening, dealt.weights.mass), None)
-    for column, scores, own in _columns(rows):
-        lowest = plan.tables[column].coarse.scores
-        joint.tables[column] = dealt.table(scores, own, lowest)
-        joint.balanced_tables[column] = dealt.table(scores, own, lowest, evening)
-        joint.balanced[column] = ScoreTable.of(scores, own, evened).merged(plan.layout.edges[column])
+                joint.top[index] = dealt.tables(*_top(model.scores, truth), plan.top[index].coarse.scores)[0]
+    weighings = (None, _evening(rows, plan))
+    joint.tables.update(
+        _by_column(rows, lambda c, s, own: dealt.tables(s, own, plan.tables[c].coarse.scores, weighings))
+    )
     for match in plan.matches:
         joint.agreements[match] = agreement(right[match.model], right[match.versus], dealt.weights)
     return joint

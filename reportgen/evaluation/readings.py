@@ -10,7 +10,6 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.evaluation.records import Estimate, Key, Scope, known
 from reportgen.metrics import Metric, intervals, significance
-from reportgen.metrics.ranking import delong_variance
 from reportgen.metrics.registry import evaluated
 
 Summary = TypeVar("Summary")
@@ -26,6 +25,7 @@ class View(Generic[Summary]):
     own: Summary | None  # replicates, along a leading axis
     paired: Summary | None  # replicates that share their draws with the other models'
     squares: Summary | None = None  # with squared weights; None where no formula applies, as for clusters
+    auc_variance: float | None = None  # DeLong's, for a score table
 
     def map(self, derive: Callable[[Summary], Derived]) -> "View[Derived]":
         forms = (self.exact, self.coarse, self.own, self.paired, self.squares)
@@ -104,8 +104,8 @@ def read(metric: Metric, view: View[Any], *, draws_too: bool = False) -> Reading
             part_squares, whole_squares = map(float, metric.parts(view.squares))
             size = intervals.proportion_size((part, whole), (part_squares, whole_squares))
             reading = replace(reading, size=size)
-    elif metric.per_auc and view.squares is not None:
-        reading = replace(reading, variance=metric.per_auc**2 * delong_variance(view.exact))
+    elif metric.per_auc and view.auc_variance is not None:
+        reading = replace(reading, variance=metric.per_auc**2 * view.auc_variance)
     by_formula = reading.size is not None or reading.variance is not None or metric.style == "count"
     own = None if by_formula and not draws_too else view.own
     if own is not None or view.paired is not None:

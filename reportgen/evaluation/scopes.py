@@ -14,6 +14,7 @@ from reportgen.data.rows import Dataset, Rows
 from reportgen.evaluation.records import WHOLE, Scope
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.summaries.buckets import Dealer, Dealt
+from reportgen.threads import in_parallel
 
 Context = TypeVar("Context")
 BUCKETS = 1000
@@ -67,12 +68,15 @@ def _by_scope(
 ) -> dict[int, Any]:
     if sizes is None:
         return {0: summarize(rows, contexts[0])}
-    summaries = {}
+    summaries: dict[int, Any] = {}
     for codes, first in zip(rows.groups, accumulate(sizes, initial=0), strict=False):
         order = np.argsort(codes.astype(np.int16), kind="stable")  # a radix sort
-        for scope, members in enumerate(np.split(order, np.cumsum(np.bincount(codes))[:-1]), first):
-            if len(members):
-                summaries[scope] = summarize(rows.take(members), contexts[scope])
+        groups = enumerate(np.split(order, np.cumsum(np.bincount(codes))[:-1]), first)
+        members = {scope: index for scope, index in groups if len(index)}
+        done = in_parallel(
+            lambda item: summarize(rows.take(item[1]), contexts[item[0]]), members.items(), rows.many
+        )
+        summaries.update(zip(members, done, strict=True))
     return summaries
 
 

@@ -1,10 +1,13 @@
 """The views of a score table, which binary models and single classes share."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.readings import View
+from reportgen.metrics import METRICS
 from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.metrics.ranking import delong_variance
 from reportgen.summaries.edges import CERTAINTY, logit_edges, table_edges, union
 from reportgen.summaries.probabilities import Forecasts
 from reportgen.summaries.scores import ScoreTable
@@ -37,12 +40,19 @@ class Tables:
         fine = exact.merged(union(edges, narrow), probability)
         return cls(exact, fine, fine.merged(edges))
 
+    @cached_property
+    def auc(self) -> float:
+        return float(METRICS["roc_auc"](self.exact))
+
     def drawn(self, buckets: Floats | None, draws: BucketDraws | None) -> ScoreTable | None:
         return None if buckets is None or draws is None else replace(self.coarse, mass=draws(buckets))
 
     def view(self, own: ScoreTable | None, paired: ScoreTable | None, independent: bool) -> View[ScoreTable]:
-        squares = self.coarse.of_squares() if independent else None
-        return View(self.exact, self.coarse, own, paired, squares)
+        if not independent:
+            return View(self.exact, self.coarse, own, paired)
+        return View(
+            self.exact, self.coarse, own, paired, self.coarse.of_squares(), delong_variance(self.exact)
+        )
 
     def forecasts(self, view: View[ScoreTable]) -> View[Forecasts]:
         return replace(view, exact=self.fine, squares=None).map(ScoreTable.forecasts)

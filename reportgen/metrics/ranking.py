@@ -1,5 +1,7 @@
 """Metrics of the order of the scores, and DeLong's variance of the ROC AUC."""
 
+from itertools import product
+
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
@@ -10,8 +12,8 @@ from reportgen.summaries.weights import effective_size
 
 
 def _dot(left: Floats, right: Floats) -> Floats:
-    product: Floats = np.einsum("...i,...i", left, right)
-    return product
+    total: Floats = np.einsum("...i,...i", left, right)
+    return total
 
 
 def _pairs(table: ScoreTable) -> Floats:
@@ -54,9 +56,12 @@ def _precision_bound(table: ScoreTable) -> Floats:
 def average_precision(table: ScoreTable) -> Floats:
     """The mean precision at which positive rows are found."""
     fp, tp = table.flagged[..., 0, :-1], table.flagged[..., 1, :-1]
-    precision = fp + tp
-    np.divide(tp, precision, out=precision, where=precision > 0)
-    return _dot(table.mass[..., 1, :], precision) / table.flagged[..., 1, 0]
+    total = np.zeros(tp.shape[:-1])
+    for span in table.spans():
+        precision = fp[..., span] + tp[..., span]
+        np.divide(tp[..., span], precision, out=precision, where=precision > 0)
+        total += _dot(table.mass[..., 1, span], precision)
+    return total / table.flagged[..., 1, 0]
 
 
 @metric(
@@ -88,13 +93,14 @@ def _ks_bound(table: ScoreTable) -> float:
 def ks(table: ScoreTable) -> Floats:
     """Kolmogorov–Smirnov: the widest gap between the two classes' score distributions."""
     fp, tp = table.flagged[..., 0, :], table.flagged[..., 1, :]
-    gap = fp * (tp[..., :1] / fp[..., :1])
-    gap -= tp
-    widest: Floats = np.maximum(gap.max(-1), -gap.min(-1)) / tp[..., 0]
-    return widest
+    scale = tp[..., :1] / fp[..., :1]
+    widest: Floats = np.max(
+        [np.abs(fp[..., span] * scale - tp[..., span]).max(-1) for span in table.spans()], 0
+    )
+    return widest / tp[..., 0]
 
 
-def placements(table: ScoreTable, side: int, cells: Ints | slice = slice(None)) -> Floats:
+def placements(table: ScoreTable, side: int, cells: Ints | slice) -> Floats:
     """For a negative (0) or positive (1) row in each cell, the share of its pairs that are in order."""
     others = table.flagged[1 - side]
     above: Floats = others[:-1][cells] + others[1:][cells]
@@ -113,8 +119,6 @@ def delong_variance(table: ScoreTable, scatter: Floats | None = None) -> float:
         return np.nan
     if scatter is None:
         auc, scatter = roc_auc(table), np.zeros(2)
-        for side in (0, 1):
-            deviation = placements(table, side)
-            deviation -= auc
-            scatter[side] = np.einsum("i,i,i", table.squares[side], deviation, deviation)
+        for side, span in product((0, 1), table.spans()):
+            scatter[side] += table.squares[side, span] @ (placements(table, side, span) - auc) ** 2
     return float(np.sum(scatter / mass**2 * size / (size - 1)))

@@ -1,12 +1,21 @@
 """Tests, as p-values. Each gives NaN where it cannot be made."""
 
 import math
+import sys
 from collections.abc import Sequence
+from importlib import import_module
+from threading import Thread
 
 import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.metrics.registry import evaluated
+
+
+def load_ahead() -> None:
+    """SciPy takes a quarter of a second to import, which a second core can spend while the first sorts."""
+    if "scipy.special" not in sys.modules:
+        Thread(target=import_module, args=["scipy.special"]).start()
 
 
 def binomial_tail(successes: float, trials: float, chance: float) -> float:

@@ -12,6 +12,8 @@ Raised: TypeAlias = Iterator[tuple[Severity, Mapping[str, Any]]]
 Rule: TypeAlias = Callable[[Evaluation, Any], Raised]
 
 RULES: dict[str, Rule] = {}
+# Page one has room for five, so of equally grave findings those most likely to change a decision go first.
+_DECISIVE = {"too_good_to_be_true", "rival_better", "group_worse", "changed_since_last_run", "rows_excluded"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ def find_all(evaluation: Evaluation) -> tuple[Finding, ...]:
         if isinstance(evaluation.model, get_type_hints(function)["model"])
         for severity, values in function(evaluation, evaluation.model)
     ]
-    return tuple(sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)))
+    return tuple(
+        sorted(findings, key=lambda f: (get_args(Severity).index(f.severity), f.code not in _DECISIVE))
+    )
 
 
 def above(estimate: Estimate, limit: float) -> bool:

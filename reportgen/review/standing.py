@@ -90,7 +90,10 @@ def baseline_not_shown_beaten(evaluation: Evaluation, model: Detail) -> Raised:
 
 @rule
 def skill_without_accuracy(evaluation: Evaluation, model: Detail) -> Raised:
-    yield from (("warning", values) for values in _when("skilled", evaluation))
+    # A threshold chosen for a use case is not meant to make the fewest errors.
+    chosen = bool(evaluation.config.use_cases) and model.threshold is not None
+    for values in _when("skilled", evaluation):
+        yield "info" if chosen else "warning", {**values, "chosen": chosen}
 
 
 @rule

@@ -7,7 +7,9 @@ from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.records import Estimate, Key
 
-Job: TypeAlias = Literal["nothing", "everything", "chance", "screening", "balance", "action", "unknown"]
+Job: TypeAlias = Literal[
+    "nothing", "everything", "chance", "queue", "screening", "balance", "action", "unknown"
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ def point_at(evaluation: Evaluation, model: BinaryDetail, threshold: float | Non
         suits = "unknown"
     elif (separation.value if separation.lower is None else separation.lower) <= 0:
         suits = "chance"
+    elif tp < min(fp, fn):
+        suits = "queue"
     else:
         suits = "screening" if fp > 1.4 * fn else "action" if fn > 1.4 * fp else "balance"
     return Point(threshold, tp, fp, tn, fn, figure("recall"), figure("precision"), suits)

@@ -1,6 +1,6 @@
 """Sums kept in seeded buckets of rows or clusters, for what a score table cannot resample."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -93,12 +93,14 @@ class Dealt:
         """(buckets, cells): the same, by cell."""
         return self._summed(self._bucket * cells + cell, self.buckets * cells, values).reshape(-1, cells)
 
-    def table(self, scores: Floats, positive: Bools, lowest: Floats, values: Floats | None = None) -> Floats:
-        """(buckets, 2, cells): the mass of a score table whose cells have these lowest scores."""
-        cell = np.searchsorted(lowest[1:], scores, "right")
+    def tables(
+        self, scores: Floats, positive: Bools, lowest: Floats, weighings: Sequence[Floats | None] = (None,)
+    ) -> tuple[Floats, ...]:
+        """For each further weighing, the (buckets, 2, cells) of a table with these lowest scores."""
         width = max(len(lowest), 1)
-        mass = self.cells(cell + positive.astype(np.int64) * width, 2 * width, values)
-        return mass.reshape(self.buckets, 2, width)[..., : len(lowest)]
+        cell = np.searchsorted(lowest[1:], scores, "right") + positive * width
+        masses = (self.cells(cell, 2 * width, values) for values in weighings)
+        return tuple(mass.reshape(self.buckets, 2, width)[..., : len(lowest)] for mass in masses)
 
     def _summed(self, index: Ints, size: int, values: Floats | None) -> Floats:
         mass = self.weights.mass if values is None else weighted(values, self.weights.mass)

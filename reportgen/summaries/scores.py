@@ -12,6 +12,7 @@ from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import Distribution, run_starts
 from reportgen.summaries.probabilities import Forecasts, Losses, surprise
 from reportgen.summaries.weights import Weights
+from reportgen.threads import in_parallel
 
 _IN_CACHE = 2**15  # cells worked on at a time
 
@@ -69,9 +70,20 @@ class ScoreTable:
     def merged(self, edges: Floats, probability: bool = False) -> "ScoreTable":
         """Join the cells between neighbouring edges. Counts at an edge and sums of losses stay exact."""
         if len(self) > _IN_CACHE and self.edges is None:
-            spans = (slice(start, start + _IN_CACHE) for start in range(0, len(self), _IN_CACHE))
-            return _joined([self._cells(span).merged(edges, probability) for span in spans])
+            return _joined(
+                in_parallel(
+                    lambda span: self._cells(span).merged(edges, probability), self.spans(), self.large
+                )
+            )
         return self._reduced(_cell_starts(self.scores, edges), edges, probability)
+
+    def spans(self) -> list[slice]:
+        """Runs of cells that fit the processor's cache, where arithmetic is several times quicker."""
+        return [slice(start, start + _IN_CACHE) for start in range(0, max(len(self), 1), _IN_CACHE)]
+
+    @property
+    def large(self) -> bool:
+        return len(self) > 64 * _IN_CACHE
 
     def _cells(self, index: slice | Ints) -> "ScoreTable":
         return _assembled([self], lambda arrays: arrays[0][..., index])
@@ -92,7 +104,13 @@ class ScoreTable:
     @cached_property
     def flagged(self) -> Floats:
         """(..., 2, cells + 1): the mass at or above each cell, and lastly above them all."""
-        return _from_the_top(self.mass)
+        running = np.zeros((*self.mass.shape[:-1], len(self) + 1))
+
+        def fill(side: int) -> None:
+            np.cumsum(self.mass[..., side, ::-1], -1, out=running[..., side, -2::-1])
+
+        in_parallel(fill, (0, 1), self.large)
+        return running
 
     @property
     def classes(self) -> Classes:
@@ -129,12 +147,6 @@ class ScoreTable:
         assert self.means is not None
         certain = (self.highest <= 0) | (self.scores >= 1)
         return Forecasts(self.mass, self.means[0], np.where(certain, np.nan, self.means[1]))
-
-
-def _from_the_top(mass: Floats) -> Floats:
-    running = np.zeros((*mass.shape[:-1], mass.shape[-1] + 1))
-    np.cumsum(mass[..., ::-1], -1, out=running[..., -2::-1])
-    return running
 
 
 def _probability_terms(scores: Floats) -> Sequence[Floats]:

@@ -192,7 +192,7 @@ def _by_group(story: Story, grouping: Grouping, keys: list[Key]) -> Iterator[Blo
     rivals = evaluation.models[1:]
     scopes = sorted(
         (Scope(grouping.name, group) for group in grouping.groups),
-        key=lambda s: -evaluation.effective_rows[s],
+        key=lambda s: -evaluation.sizes[s].rows,
     )
     rows = [
         (

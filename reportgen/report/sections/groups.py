@@ -60,7 +60,7 @@ def _shown(story: Story, grouping: Grouping) -> list[Scope]:
     worst = list(dict.fromkeys(test.scope for test in ranked if test.slice == grouping.name))[
         : _MOST_GROUPS // 2
     ]
-    largest = sorted(scopes, key=lambda scope: -evaluation.effective_rows[scope])
+    largest = sorted(scopes, key=lambda scope: -evaluation.sizes[scope].rows)
     return list(dict.fromkeys([*worst, *largest]))[:_MOST_GROUPS]
 
 

@@ -34,7 +34,10 @@ def blocks(story: Story) -> Iterator[Block]:
     figures = [_squares(story, run) for run in runs]
     tables = [_metrics(story, run) for run in runs]
     areas = story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
-    yield from [Pair([*figures, areas], tables)] if len(points) == 1 else [*figures, *tables, areas]
+    if len(points) == 1:
+        yield Pair([*figures, areas], tables)
+    else:
+        yield from (*figures, *tables, areas)
     if model.explorer:
         lines = story.lines(
             (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
