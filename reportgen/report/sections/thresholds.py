@@ -37,7 +37,9 @@ def blocks(story: Story) -> Iterator[Block]:
     if len(points) == 1:
         yield Pair([*figures, areas], tables)
     else:
-        yield from (*figures, *tables, areas)
+        yield from figures
+        yield from tables
+        yield areas
     if model.explorer:
         lines = story.lines(
             (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
