@@ -29,7 +29,9 @@ def write_forms(folder: Path, rows: int) -> dict[str, Path]:
 
     def text(quoting: str) -> bytes:
         sink = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(False, quoting_style=quoting))
+        pyarrow.csv.write_csv(
+            table, sink, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting)
+        )
         return b"score,predicted,truth\n" + sink.getvalue().to_pybytes()
 
     clean = text("none")

@@ -11,16 +11,21 @@ HIDDEN = "***"
 # alone may be a token. In `host:8080/a@b` and `host/a?b=c@d` the @ belongs to what follows the host.
 _USER = re.compile(r"(?<=://)(?:[^/?#:@\[]*(?:@[^/?#:@]*)?:(?!\d+/[^@]*@[^/:]*$).*|[^/?#]*)@", re.DOTALL)
 _QUERY = re.compile(r"[?#;].*", re.DOTALL)
+# A query after ${BASE}, a connection string of settings, and a URL that lacks its scheme.
+_OUTSIDE_A_URL = re.compile(
+    r"\?\w+=.*|\b(password|pwd) *=.*|^[^\s/\\:]{2,}:(?!\\).*@", re.DOTALL | re.IGNORECASE
+)
 _URL = re.compile(r"(?<=://)\S*[^\s'\".,:)>]")
 _SHORTEST_SETTING = 6  # shorter query values, as in `v=2`, would blot out parts of ordinary words
 
 
 def redact(text: str) -> str:
-    """A location without its user, password and query string. Anything but a URL stays as it is."""
+    """A location without its user, password and query string. A plain path stays as it is."""
     start, separator, rest = _USER.sub("", text, count=1).partition("://")
-    if not separator and text.startswith("${"):  # the scheme may be in the variable
-        return re.sub(r"\?[^/=]+=.*", "", text, flags=re.DOTALL)
-    if separator and re.search(r"://[^@]*\?[^@]*=[^@]*@", text):  # the @ may lie inside a token
+    if not separator:
+        return _OUTSIDE_A_URL.sub("", text)
+    # The @ may lie inside a token, or have been forgotten, which leaves the password where a port belongs.
+    if re.search(r"://[^@]*\?[^@]*=[^@]*@", text) or re.match(r"[^/?#:\[]*:(?!\d*([/?#;]|$)|\$\{)", rest):
         return start + separator + HIDDEN
     return start + separator + _QUERY.sub("", rest)
 

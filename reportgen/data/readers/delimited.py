@@ -62,7 +62,8 @@ class Delimited:
             pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=len(data) + 1, column_names=list(map(str, range(width)))
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.header.delimiter, newlines_in_values=True),
+            # `newlines_in_values` only tells Arrow where it may cut, at a cost, and this is one block.
+            pyarrow.csv.ParseOptions(delimiter=self.header.delimiter),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False, include_columns=names, column_types=dict.fromkeys(names, pa.string())
             ),

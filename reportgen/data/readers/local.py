@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote
 
-from reportgen.config.secrets import expand, scrub
+from reportgen.config.secrets import expand, redact, scrub
 from reportgen.data.readers.files import COMPRESSED, File
 from reportgen.data.readers.formats import READERS
 from reportgen.data.readers.names import closest, quoted
@@ -21,7 +21,7 @@ def is_pattern(text: str) -> bool:
 
 def public_name(typed: str) -> str:
     """A path as it may be published: as typed, unless that would show this machine's folders."""
-    path = PurePath(typed)
+    path = PurePath(redact(typed))
     if not (path.is_absolute() or typed.startswith("~") or ".." in path.parts):
         return path.as_posix()
     starred = (index for index, step in enumerate(path.parts) if "*" in step or "${" in step)
@@ -53,7 +53,7 @@ def local_files(typed: str, request: Request, setting: str) -> list[File]:
     beside = root.glob("*") if root == path.parent and location == typed else ()
     hint = closest(path.name, [file.name for file in beside])
     hint = hint or "A path in a config starts from the config's folder."
-    raise request.fault(setting, f"no file {quoted(typed)}. {hint}")
+    raise request.fault(setting, f"no file {quoted(redact(typed))}. {hint}")
 
 
 def data_members(found: Iterable[str], pattern: str) -> Sequence[str]:

@@ -84,7 +84,8 @@ class RowGroups:
             )
             size, columns = block_rows(len(names)), list(names.values())
             for batch in parquet.iter_batches(size, list(groups), columns, use_threads=False):
-                batch.validate(full=True)
+                for column in batch.columns:  # the decoder checks all but that text is UTF-8
+                    getattr(column, "dictionary", column).validate(full=True)
                 stored = {p: batch.column(batch.schema.names.index(name)) for p, name in names.items()}
                 yield range(start, start + len(batch)), stored
                 start += len(batch)

@@ -87,7 +87,9 @@ class TablePart:
         """A row with a value in any column is a row. The other columns are read only when in doubt."""
         blank = np.ones(batch.size, np.bool_)
         for texts in (*batch.labels.values(), *batch.texts.values()):
-            blank &= mask_of(texts.is_null()) if texts.null_count else False
+            if not texts.null_count:
+                return np.zeros(batch.size, np.bool_)
+            blank &= mask_of(texts.is_null())
         for numbers in batch.numbers.values():
             blank &= np.isnan(numbers)
         others = [position for position in range(len(self.table.columns)) if position not in stored]

@@ -14,6 +14,7 @@ from reportgen.data.readers.buffers import flags_of, mask_of, null_where, values
 
 # Cells of any type, as a sheet holds them. A typed number is kept apart, so no decimal mark applies to it.
 CELLS = pa.struct([("text", pa.string()), ("number", pa.float64())])
+_PROBE = 4096
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\u200b\ufeff"
 
 
@@ -25,15 +26,16 @@ def as_texts(column: pa.Array) -> pa.Array:
 
 def as_labels(column: pa.Array) -> pa.DictionaryArray:
     """The same, with each text that occurs in the dictionary once."""
-    if pa.types.is_dictionary(column.type):
-        encoded = column.indices.dictionary_encode()
-        distinct = column.dictionary.take(encoded.dictionary)
-    else:
-        encoded = (as_texts(column) if _is_exotic(column.type) else column).dictionary_encode()
-        distinct = encoded.dictionary
-    clean = as_texts(distinct).dictionary_encode()
-    unchanged = len(clean.dictionary) == len(distinct)
-    codes = encoded.indices if unchanged else clean.indices.take(encoded.indices)
+    if not pa.types.is_dictionary(column.type):
+        column = (as_texts(column) if _is_exotic(column.type) else column).dictionary_encode()
+    elif len(column.indices[:_PROBE].drop_null().unique()) < len(column.dictionary):  # some may be unused
+        used = column.indices.dictionary_encode()
+        column = pa.DictionaryArray.from_arrays(
+            used.indices, column.dictionary.take(used.dictionary), safe=False
+        )
+    clean = as_texts(column.dictionary).dictionary_encode()
+    unchanged = len(clean.dictionary) == len(column.dictionary)
+    codes = column.indices.cast(pa.int32()) if unchanged else clean.indices.take(column.indices)
     return pa.DictionaryArray.from_arrays(codes, clean.dictionary, safe=False)
 
 

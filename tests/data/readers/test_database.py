@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import traceback
 from contextlib import closing
 from pathlib import Path
 
@@ -143,10 +144,14 @@ def test_a_missing_database_file_is_not_created(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_an_unknown_database_tells_no_secret():
-    with pytest.raises(ReportgenError, match="not the URL of a database") as caught:
-        read(url=f"nosuch://ann:{PASSWORD}@db/x", query="select 1")
-    assert "s3cret" not in everything_said(caught.value)
+@pytest.mark.parametrize(
+    "typed",
+    ["nosuch://ann:s3cret@db/x", "postgresql://ann:s3cret/x", "ann:s3cret@db", "host=db password=s3cret"],
+)
+def test_a_malformed_url_tells_no_secret(typed):
+    with pytest.raises(ReportgenError, match=r"data\.url") as caught:
+        read(url=typed, query="select 1")
+    assert "s3cret" not in "".join(traceback.format_exception(caught.value))
 
 
 def test_a_missing_extra_gives_its_install_command(sqlite, monkeypatch):
