@@ -24,8 +24,9 @@ def differences(
         overrides, through = [str(item) for item in record["overrides"]], str(record["history_through"] or "")
         hashes = [str(source["sha256"]) for source in record["data"]]
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        fix = "Save the PDF's attachment of that name." if stored_path.suffix == ".pdf" else "Check the path."
         raise ReportgenError(
-            f"{stored_path}: cannot be read as a results.json of reportgen. Check the path."
+            f"{stored_path}: cannot be read as a results.json of reportgen. {fix}"
         ) from error
     overrides = [item for item in overrides if not (data and item.startswith("data.path="))]
     story = pipeline.analyze(load_config(config, data=data, overrides=overrides), None, progress, through)
@@ -39,7 +40,16 @@ def differences(
     now["findings"] = [
         {"code": finding["code"], "severity": finding["severity"]} for finding in now["findings"]
     ]
-    return [*changed, *_differing("", stored, now)]
+    numbers = sorted(_differing("", stored, now), key=_rank)
+    return [*changed, *(numbers or ["Every number is the same."] * bool(changed))]
+
+
+def _rank(difference: str) -> int:
+    """The verdict and the rows come first, then the estimates, then their details."""
+    place = difference.partition(": ")[0]
+    if place.startswith(("passed", "rows")) or place.endswith(".status"):
+        return 0
+    return 1 if place.startswith("metrics") and place.endswith(".value") else 2
 
 
 def _differing(place: str, then: Any, now: Any) -> Iterator[str]:

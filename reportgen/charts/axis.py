@@ -62,6 +62,6 @@ class Axis:
     def _text(self, value: float, step: float) -> str:
         scale, suffix = (100, "%") if self.percent else (1e-6, "M") if 1e5 <= step < 1e12 else (1, "")
         if not value or not 1e-7 < step < 1e12:
-            return f"{value:.10g}{'%' * self.percent}".replace("-", "−")
+            return f"{value:.14g}{'%' * self.percent}".replace("-", "−")
         decimals = max(0, -math.floor(math.log10(step * scale) + 1e-9))
         return f"{value * scale:,.{decimals}f}{suffix}".replace("-", "−")

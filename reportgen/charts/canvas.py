@@ -50,7 +50,7 @@ def tint(colour: str, strength: float) -> str:
 
 def ink_on(colour: str) -> str:
     red, green, blue = (int(colour[start : start + 2], 16) for start in (1, 3, 5))
-    return "#ffffff" if 0.299 * red + 0.587 * green + 0.114 * blue < 135 else INK
+    return "#ffffff" if 0.299 * red + 0.587 * green + 0.114 * blue < 150 else INK
 
 
 def polyline(points: Iterable[tuple[float, float]]) -> str:

@@ -127,7 +127,7 @@ def mosaic(
             chart.fill(box(x, y, span, max(tall - 0.8, 0.4)), shade)
             fitting = (
                 text
-                for text in (f"{columns[j]}: {count}", fitted(columns[j], 60))
+                for text in (f"as {columns[j]}: {count}", fitted(columns[j], 60))
                 if text_width(text) < span - 4
             )
             if tall >= 9 and (text := next(fitting, "")):

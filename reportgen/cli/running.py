@@ -169,6 +169,7 @@ def _run(
     summary = summarize(story)
     said = [f"{summary.verdict}  {summary.title}: {summary.tally}" if summary.verdict else summary.title]
     said += [*summary.failures, *summary.lead]
+    said += [f"{r.severity.title()}: {r.text}" for r in story.remarks if r.severity != "info"]
     complaints = [*exclusions(story.evaluation.facts.rows), *delivered.warnings]
     if delivered.no_pdf:
         complaints.append(f"{delivered.no_pdf} The HTML report was written.")

@@ -28,7 +28,7 @@ _COLUMNS_OF_TASK: dict[Task, str] = {
 
 def find_faults(config: Config) -> Faults:
     """Only the first is meant to be shown: each check relies on those before it."""
-    for check in (_task, _sources, _labels, _models, _use_cases, _slices, _gates, _thresholds, _scheduler):
+    for check in (_task, _sources, _labels, _models, _use_cases, _slices, _gates, _scheduler):
         yield from check(config)
 
 
@@ -189,24 +189,6 @@ def _versus(key: Key, versus: str, model: Model, config: Config) -> Faults:
         yield key, f"{quote(versus)} is neither a model nor the path of a results.json. {fix}"
 
 
-def _thresholds(config: Config) -> Faults:
-    scored = [model for model in config.models if _has_scores(model)]
-    uses: list[tuple[Key, float | None, list[Model]]] = []
-    for i, model in enumerate(config.models):
-        uses += [(("models", i, "thresholds"), value, [model]) for value in model.thresholds or ()]
-    sharing = [model for model in scored if not model.thresholds]
-    uses += [(("thresholds",), value, sharing) for value in config.thresholds or ()]
-    uses += [(("use_cases", i, "threshold"), u.threshold, scored) for i, u in enumerate(config.use_cases)]
-    uses += [
-        (("gates", i, "threshold"), g.threshold, [_judged(g, config)]) for i, g in enumerate(config.gates)
-    ]
-    for key, value, models in uses:
-        # Where some of the models have other scores, the threshold may be meant for those.
-        if value is not None and not 0 <= value <= 1 and models and all(map(_gives_probabilities, models)):
-            fix = f"Did you mean {value / 100:g}?" if 1 < value <= 100 else "Give one from 0 to 1."
-            yield key, f"{value:g} is no threshold for probabilities, which lie between 0 and 1. {fix}"
-
-
 def _scheduler(config: Config) -> Faults:
     reasons = {"fit": "a fit needs all rows on one machine", "data": "a join needs all rows on one machine"}
     for i, model in enumerate(config.models):
@@ -242,10 +224,6 @@ def _judged(gate: Gate, config: Config) -> Model:
 
 def _has_scores(model: Model) -> bool:
     return bool(model.score or model.scores or model.fit)
-
-
-def _gives_probabilities(model: Model) -> bool:
-    return bool(model.probability or model.fit)
 
 
 def _folded(label: str) -> str:

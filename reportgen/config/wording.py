@@ -1,14 +1,12 @@
 """Pieces of messages that show what the user typed, without its secrets."""
 
 import difflib
-import json
 import re
 from collections.abc import Iterable
 
 from reportgen.config.secrets import redact
 
 _LONGEST_VALUE = 80
-_MOST_CHOICES = 12
 
 
 def without_secrets(text: str) -> str:
@@ -19,15 +17,25 @@ def without_secrets(text: str) -> str:
 
 
 def quote(text: str) -> str:
+    """Short, on one line, and harmless to a terminal."""
     safe = without_secrets(text)  # before cutting: half a URL may no longer look like one
-    return json.dumps(safe[:_LONGEST_VALUE] + "…" * (len(safe) > _LONGEST_VALUE), ensure_ascii=False)
+    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in safe[:_LONGEST_VALUE])
+    return f'"{shown}{"…" * (len(safe) > _LONGEST_VALUE)}"'
+
+
+def listing(items: Iterable[str], most: int = 12) -> str:
+    every = list(items)
+    return ", ".join(every[:most]) + f" and {len(every) - most:,} more" * (len(every) > most)
+
+
+def closest(typed: str, choices: Iterable[str]) -> str:
+    """As in `Did you mean "female"?`, or nothing."""
+    folded = {name.casefold()[:_LONGEST_VALUE]: name for name in choices}
+    nearest = difflib.get_close_matches(typed.casefold()[:_LONGEST_VALUE], folded, n=1)
+    return f"Did you mean {quote(folded[nearest[0]])}?" if nearest else ""
 
 
 def suggest(typed: str, choices: Iterable[str]) -> str:
     """A sentence that names the nearest choice, or else lists them."""
     names = list(choices)
-    folded = {name.casefold()[:_LONGEST_VALUE]: name for name in names}
-    if nearest := difflib.get_close_matches(typed.casefold()[:_LONGEST_VALUE], folded, n=1):
-        return f"Did you mean {quote(folded[nearest[0]])}?"
-    more = f" and {len(names) - _MOST_CHOICES} more" * (len(names) > _MOST_CHOICES)
-    return f"Choose from {', '.join(map(quote, names[:_MOST_CHOICES]))}{more}."
+    return closest(typed, names) or f"Choose from {listing(map(quote, names))}."

@@ -12,9 +12,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats, Ints
+from reportgen.config.wording import quote
 from reportgen.data.readers.buffers import bytes_of, mask_of, values_of
 from reportgen.data.readers.columns import Batch
-from reportgen.data.texts import distinct, pick, quoted, without_nulls
+from reportgen.data.texts import distinct, pick, without_nulls
 from reportgen.errors import ReportgenError
 
 FEW = 4  # up to this many texts, a comparison for each is several times quicker than indexing
@@ -108,7 +109,7 @@ class Chunk:
             {name: Coded.of_labels(column) for name, column in batch.labels.items()},
             {name: without_nulls(column) for name, column in batch.texts.items()},
             batch.numbers,
-            lambda row, column: f"{locate(row)}: column {quoted(column)}",
+            lambda row, column: f"{locate(row)}: column {quote(column)}",
         )
 
     @staticmethod

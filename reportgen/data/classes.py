@@ -7,10 +7,11 @@ from typing import TypeAlias
 
 from reportgen.arrays import Ints
 from reportgen.config.limits import CLASSES
+from reportgen.config.wording import closest, listing, quote
 from reportgen.data.chunks import Chunk, Coded, code_type
 from reportgen.data.labels import Label, Vocabulary, label_key, plain
 from reportgen.data.layout import Layout
-from reportgen.data.texts import MISSING_WORDS, listing, natural, quoted, suggestion
+from reportgen.data.texts import MISSING_WORDS, natural
 from reportgen.errors import ReportgenError
 
 MAX_SPELLINGS = 10 * CLASSES
@@ -80,7 +81,7 @@ class _Found:
 
     def listed(self, column: str) -> str:
         tally = self.seen[column]
-        return listing(f"{quoted(text)} ({tally[text]:,})" for text in _commonest_first(tally) if text)
+        return listing(f"{quote(text)} ({tally[text]:,})" for text in _commonest_first(tally) if text)
 
     def refuse_others(self, allowed: Sequence[Label], problem: str, fix: str) -> None:
         known = set(allowed)
@@ -88,12 +89,12 @@ class _Found:
             for text in _commonest_first(tally):
                 if text in self.labels and self.labels[text] not in known:
                     names = [self.name(label) for label in allowed]
-                    raise LabelError(
-                        column,
-                        text,
-                        f"{quoted(text)} {problem} {listing(map(quoted, names))}.{suggestion(text, names)} "
-                        f"Labels found: {self.listed(column)}. {fix}",
-                    )
+                    sentences = [
+                        f"{quote(text)} {problem} {listing(map(quote, names))}.",
+                        closest(text, names),
+                    ]
+                    sentences += [f"Labels found: {self.listed(column)}.", fix]
+                    raise LabelError(column, text, " ".join(filter(None, sentences)))
 
 
 def _binary(layout: Layout, found: _Found) -> list[Label]:
@@ -102,7 +103,7 @@ def _binary(layout: Layout, found: _Found) -> list[Label]:
     positive = Label(vocabulary.positive, known=True)
     named = [Label(name, known=True) for name in vocabulary.classes if name != positive.name]
     if len(named) > 1:
-        classes = listing(map(quoted, vocabulary.classes))
+        classes = listing(map(quote, vocabulary.classes))
         raise config.origin.fault(
             ("labels", "classes" if vocabulary.declared else "map"),
             f"a binary task has two classes, not {classes}. Map them to two, or set `task: multiclass`.",
@@ -123,16 +124,14 @@ def _check_absent_positive(layout: Layout, found: _Found, names: list[str]) -> N
     near = [name for name in names if _near_miss(label_key(positive), label_key(name))]
     if len(names) > 1 or near:
         fix = (
-            f" Did you mean {quoted(near[0])}?"
+            f" Did you mean {quote(near[0])}?"
             if near
-            else suggestion(positive, names) or " Name one of them."
+            else " " + (closest(positive, names) or "Name one of them.")
         )
         if len(names) == 1:
             fix += " If the data has no positive case, list both classes in `labels.classes`."
         truth = layout.config.truth
-        problem = (
-            f"no label {quoted(positive)} in column {quoted(truth)}. Labels found: {found.listed(truth)}."
-        )
+        problem = f"no label {quote(positive)} in column {quote(truth)}. Labels found: {found.listed(truth)}."
         raise layout.config.origin.fault(("labels", "positive"), problem + fix)
 
 
@@ -166,7 +165,7 @@ def _multiclass(layout: Layout, found: _Found) -> list[Label]:
     if len(order) > CLASSES:
         raise too_many_classes(layout)
     if len(order) < 2:
-        problem = f"the data has only one class, {quoted(found.name(order[0]))}."
+        problem = f"the data has only one class, {quote(found.name(order[0]))}."
         raise config.origin.fault(("truth",), f"{problem} List all the classes in `labels.classes`.")
     return order
 
@@ -181,7 +180,7 @@ def _refuse_ambiguous(truth: str, found: _Found) -> None:
             raise LabelError(
                 truth,
                 text,
-                f"{quoted(text)} may be a class or a missing value. Labels found: {found.listed(truth)}. "
+                f"{quote(text)} may be a class or a missing value. Labels found: {found.listed(truth)}. "
                 "List the classes in `labels.classes`: with it to keep its rows, without to exclude them.",
             )
 

@@ -93,7 +93,7 @@ def _survey(passes: Passes, layout: Layout, aside: RowCounts) -> tuple[Survey, t
         survey = add(survey, part)
         used.append(part.rows.used if part else 0)
     if survey is None:
-        raise config.origin.fault(("data",), "no usable rows: there is nothing under the column names.")
+        raise config.origin.fault(("data",), "no usable rows: the file or query has columns, but no rows.")
     check_candidates(survey.candidates, config, ("data",))
     if survey.rows.filtered == survey.rows.read:
         check_where(passes, layout)

@@ -9,12 +9,13 @@ from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 
 from reportgen.arrays import Bools, Floats
+from reportgen.config.wording import quote
 from reportgen.data.chunks import Chunk, Coded
 from reportgen.data.formula import MAX_TERMS, SYNTAX, Formula, Variable
 from reportgen.data.naming import MOST_UNBANDED, Namer, Numbers
 from reportgen.data.numerals import open_question, readings, style_among
 from reportgen.data.scores import LARGEST_VALUE
-from reportgen.data.texts import NUMBER, is_missing, natural, quoted
+from reportgen.data.texts import NUMBER, is_missing, natural
 
 MAX_CELLS = 200_000_000
 
@@ -84,7 +85,7 @@ def _predictor(
         raise chunk.fault(
             row,
             column,
-            f"{quoted(named.texts[named.codes[row]])} occurs in no training row, so the fit has no "
+            f"{quote(named.texts[named.codes[row]])} occurs in no training row, so the fit has no "
             "coefficient for it. Merge rare values, or remove the column from the formula.",
         )
     return pd.Categorical.from_codes(codes, range(len(levels))), levels
@@ -95,7 +96,7 @@ def _refuse_stray_text(chunk: Chunk, column: str, named: Coded) -> None:
     numeric = np.array([bool(NUMBER.fullmatch(text.replace(",", "."))) for text in named.texts])
     stray = ~named.spread(numeric) & ~is_missing(chunk.texts[column])
     if numeric.sum() > max(MOST_UNBANDED, len(numeric) / 2) and stray.any():
-        value = quoted(chunk.texts[column][stray.argmax()].as_py())
+        value = quote(chunk.texts[column][stray.argmax()].as_py())
         fix = f"Leave a missing value blank, or write C({column}) in the formula for categories."
         raise chunk.fault(stray.argmax(), column, f"{value} is text among numbers. {fix}")
 
@@ -103,10 +104,10 @@ def _refuse_stray_text(chunk: Chunk, column: str, named: Coded) -> None:
 def _check_levels(column: str, levels: list[str]) -> None:
     if len(levels) < 2:
         raise ValueError(
-            f"column {quoted(column)} has one value in the training rows. Remove it from the formula."
+            f"column {quote(column)} has one value in the training rows. Remove it from the formula."
         )
     if len(levels) > MAX_TERMS:
         raise ValueError(
-            f"column {quoted(column)} is read as {len(levels):,} categories, such as {quoted(levels[-1])}, "
+            f"column {quote(column)} is read as {len(levels):,} categories, such as {quote(levels[-1])}, "
             f"and the limit is {MAX_TERMS}. Merge some of them."
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Task
+from reportgen.config.wording import quote
 from reportgen.data.chunks import Chunk
 from reportgen.data.classes import Classes
 from reportgen.data.extras import extra_needed
@@ -16,7 +17,7 @@ from reportgen.data.layout import Layout, ModelColumns, no_value_in
 from reportgen.data.rows import Fit, RowCounts
 from reportgen.data.screening import exclude, screen
 from reportgen.data.split import training_rows
-from reportgen.data.texts import as_ids, distinct, is_missing, quoted
+from reportgen.data.texts import as_ids, distinct, is_missing
 
 FAMILIES: Mapping[Task, Literal["linear", "logistic", "multinomial"]] = {
     "regression": "linear",
@@ -133,4 +134,4 @@ def _check_outcomes(truth: Ints | Floats, classes: Classes) -> None:
         raise ValueError(f"no training row has all the predictors. {fix}")
     for code, name in enumerate(classes.names):
         if code not in truth:
-            raise ValueError(f"no complete training row has the class {quoted(name)}. {fix}")
+            raise ValueError(f"no complete training row has the class {quote(name)}. {fix}")

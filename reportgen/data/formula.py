@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from math import prod
 
 from reportgen.config.settings import Config
+from reportgen.config.wording import quote
 from reportgen.data.labels import label_key
-from reportgen.data.texts import quoted
 
 NAME = r"`[^`]+`|(?:[^\W\d]|\.)[\w.]*"
 TOKEN = re.compile(
@@ -51,17 +51,17 @@ class Formula:
 def _parse(typed: str, truth: str) -> Formula:
     sides = re.fullmatch(r"\s*(`[^`]+`|[^~]*?)\s*~(.*\S)\s*", typed, re.DOTALL)
     if sides is None:
-        raise ValueError(f"{quoted(typed)} needs a ~ with predictors after it. {SYNTAX}")
+        raise ValueError(f"{quote(typed)} needs a ~ with predictors after it. {SYNTAX}")
     if sides[1] and label_key(sides[1].strip("`")) != label_key(truth):
         raise ValueError(
-            f"the formula predicts {quoted(sides[1])}, not the truth. Put {quoted(truth)} before the ~."
+            f"the formula predicts {quote(sides[1])}, not the truth. Put {quote(truth)} before the ~."
         )
     variables: dict[Variable, str] = {}
     terms, position, right = [], 0, sides[2]
     while position < len(right):
         token = TOKEN.match(right, position)
         if token is None or token["column"] == ".":
-            raise ValueError(f"cannot read {quoted(right[position:].strip())}. {SYNTAX}")
+            raise ValueError(f"cannot read {quote(right[position:].strip())}. {SYNTAX}")
         position = token.end()
         if name := token["factor"] or token["column"]:
             variable = Variable(name.strip("`"), categorical=bool(token["factor"]))
@@ -69,9 +69,9 @@ def _parse(typed: str, truth: str) -> Formula:
         else:
             terms.append(token["intercept"] or token["sign"])
     if any(label_key(variable.column) == label_key(truth) for variable in variables):
-        raise ValueError(f"the truth, {quoted(truth)}, cannot predict itself. Remove it from after the ~.")
+        raise ValueError(f"the truth, {quote(truth)}, cannot predict itself. Remove it from after the ~.")
     if (most := _most_terms(terms)) is None:
-        raise ValueError(f"cannot read {quoted(right.strip())}. {SYNTAX}")
+        raise ValueError(f"cannot read {quote(right.strip())}. {SYNTAX}")
     if most > MAX_TERMS or len(terms) > 4 * MAX_TERMS:
         raise ValueError(f"the formula expands to over {MAX_TERMS} terms, which is the limit. Use fewer.")
     return Formula(tuple(variables), " ".join(terms))

@@ -8,13 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Bools, Ints
+from reportgen.config.wording import quote
 from reportgen.data.chunks import Chunk
 from reportgen.data.layout import Layout, column_of, no_value_in
 from reportgen.data.readers.buffers import mask_of, strings_of, values_of
 from reportgen.data.rows import RowCounts
 from reportgen.data.screening import choose, exclude
 from reportgen.data.survey import candidates_in, check_candidates
-from reportgen.data.texts import as_ids, distinct, is_missing, pick, quoted
+from reportgen.data.texts import as_ids, distinct, is_missing, pick
 
 SAME_NUMBER = 1e-6  # relative; a truth may have been stored as float32 in one of the files
 
@@ -60,7 +61,7 @@ def _identified(
         raise chunk.fault(
             row,
             column,
-            f"the id {quoted(ids[row].as_py())} is repeated from {chunk.cell(int(codes[row]), column)}. "
+            f"the id {quote(ids[row].as_py())} is repeated from {chunk.cell(int(codes[row]), column)}. "
             "To join a model's own data, each file needs one row for each id.",
         )
     return chunk, ids, blank
@@ -74,10 +75,10 @@ def _positions(ids: pa.StringArray, among: pa.StringArray) -> Ints:
 
 def _check_overlap(ids: pa.StringArray, own_ids: pa.StringArray, found: Ints, layout: Layout, n: int) -> None:
     if len(ids) and (found < 0).all():
-        example = f"such as {quoted(own_ids[0].as_py())}" if len(own_ids) else "it has none"
+        example = f"such as {quote(own_ids[0].as_py())}" if len(own_ids) else "it has none"
         raise layout.config.origin.fault(
             ("models", n, "data"),
-            f"none of its ids ({example}) is in the main data, whose ids look like {quoted(ids[0].as_py())}. "
+            f"none of its ids ({example}) is in the main data, whose ids look like {quote(ids[0].as_py())}. "
             "Check `id`, and that both files are of the same rows.",
         )
 
@@ -114,7 +115,7 @@ def _check_truth(main: Chunk, own: Chunk, found: Ints, layout: Layout) -> None:
 def _shown(chunk: Chunk, column: str, row: int) -> str:
     if column in chunk.numbers:
         return str(chunk.numbers[column][row])
-    return quoted(chunk.labels[column].texts[chunk.labels[column].codes[row]])
+    return quote(chunk.labels[column].texts[chunk.labels[column].codes[row]])
 
 
 def _beside(main: Chunk, own: Chunk, layout: Layout, n: int) -> Chunk:

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
-from reportgen.data.texts import MISSING_WORDS, listing, quoted, suggestion
+from reportgen.config.wording import closest, listing, quote
+from reportgen.data.texts import MISSING_WORDS
 
 WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9]\d*))(?:\.0+|,00?)")  # "1,000" may be a thousand
 
@@ -79,9 +80,9 @@ class Vocabulary:
     def resolve(self, typed: str, key: Key) -> str:
         """The class that a setting refers to."""
         if (name := self._typed(typed)) is None:
-            classes = listing(map(quoted, self.classes))
-            fix = suggestion(typed, self.classes) or " Name one of them."
-            raise self.origin.fault(key, f"{quoted(typed)} is none of the classes: {classes}.{fix}")
+            classes = listing(map(quote, self.classes))
+            fix = closest(typed, self.classes) or "Name one of them."
+            raise self.origin.fault(key, f"{quote(typed)} is none of the classes: {classes}. {fix}")
         return name
 
     def _typed(self, typed: str) -> str | None:

@@ -7,11 +7,11 @@ from typing import Literal, TypeAlias
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Source
+from reportgen.config.wording import listing, quote
 from reportgen.data.formula import Formula
 from reportgen.data.groups import groupers_of
 from reportgen.data.labels import Vocabulary
 from reportgen.data.readers.columns import Need
-from reportgen.data.texts import listing, quoted
 
 Kind: TypeAlias = Literal["label", "text", "number"]
 
@@ -113,12 +113,10 @@ class Layout:
         for typed, column in self.config.models[n].scores.items():
             name = self.vocabulary.resolve(typed, (*key, typed))
             if name in columns:
-                raise fault((*key, typed), f"the class {quoted(name)} has two score columns. Keep one.")
+                raise fault((*key, typed), f"the class {quote(name)} has two score columns. Keep one.")
             columns[name] = column
         if lacking := [name for name in self.vocabulary.classes if name not in columns]:
-            raise fault(
-                key, f"no score column for {listing(map(quoted, lacking))}. Give one for every class."
-            )
+            raise fault(key, f"no score column for {listing(map(quote, lacking))}. Give one for every class.")
         return [columns[name] for name in self.vocabulary.classes]
 
     def _required(self) -> dict[tuple[Kind, str], str]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from reportgen.arrays import Ints
 from reportgen.config.settings import Time
+from reportgen.config.wording import quote
 from reportgen.data.bands import Histogram
 from reportgen.data.chunks import Chunk, Coded
 from reportgen.data.labels import plain
@@ -17,7 +18,7 @@ from reportgen.data.numerals import numbers_of, open_question, readings, style_a
 from reportgen.data.periods import days_of, period_of, read_day, settle_order
 from reportgen.data.readers.buffers import strings_of
 from reportgen.data.rows import MISSING
-from reportgen.data.texts import MISSING_WORDS, natural, quoted
+from reportgen.data.texts import MISSING_WORDS, natural
 
 MOST_UNBANDED = 20
 QUARTILES = 4
@@ -55,10 +56,10 @@ def raw_texts(chunk: Chunk, column: str, time: Time | None) -> Coded:
     unread = next((text for text in days.texts if not _is_blank(text) and not read_day(text, time)), None)
     if unread is not None:
         row = days.apply(unread.__eq__, bool).argmax()
-        value = quoted(chunk.texts[column][row].as_py())
+        value = quote(chunk.texts[column][row].as_py())
         if time.format:
             raise chunk.fault(
-                row, column, f"{value} does not fit {quoted(time.format)}. Correct it, or `time.format`."
+                row, column, f"{value} does not fit {quote(time.format)}. Correct it, or `time.format`."
             )
         raise chunk.fault(
             row,
@@ -144,10 +145,10 @@ def namer_for(
         bands = QUARTILES if measures.distinct > MOST_UNBANDED else 0
     if bands and not measures.histograms:
         example = next(
-            (f", such as {quoted(text)}" for text in sorted(texts) if not readings(strings_of(text))), ""
+            (f", such as {quote(text)}" for text in sorted(texts) if not readings(strings_of(text))), ""
         )
         raise ValueError(
-            f"`bands` needs numbers, but column {quoted(column)} holds text{example}. Remove `bands`."
+            f"`bands` needs numbers, but column {quote(column)} holds text{example}. Remove `bands`."
         )
     if bands and style is None:
         raise ValueError(open_question(column))

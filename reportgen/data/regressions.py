@@ -10,10 +10,10 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import WLS
 
 from reportgen.arrays import Floats, Ints
+from reportgen.config.wording import quote
 from reportgen.data.design import Design
 from reportgen.data.formula import MAX_TERMS
 from reportgen.data.rows import Coefficient
-from reportgen.data.texts import quoted
 
 SETTLED = 0.01  # the most that one more Newton step may move a log-odds; under separation it moves by about 1
 SEPARATION = (
@@ -127,7 +127,7 @@ def _orthogonal_basis(design: Design, equations: int) -> Floats:
     triangle = np.linalg.qr(x, mode="r")
     redundant = np.abs(np.diag(triangle)) <= 1e-10 * np.linalg.norm(x, axis=0)
     if redundant.any():
-        term = quoted(terms[redundant.argmax()])
+        term = quote(terms[redundant.argmax()])
         raise ValueError(
             f"in the training rows, the term {term} is constant or follows from the others. Remove it."
         )

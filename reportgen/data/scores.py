@@ -8,9 +8,9 @@ import numpy as np
 from reportgen.arrays import Additive, Bools
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
+from reportgen.config.wording import quote
 from reportgen.data.chunks import Chunk
 from reportgen.data.layout import Layout
-from reportgen.data.texts import quoted
 
 ROUNDING = 1e-6  # a few steps of float32 beyond 0 or 1
 ROUNDING_OF_A_CLASS = 0.005  # probabilities printed with two decimals
@@ -73,7 +73,7 @@ def check_thresholds(config: Config, n: int) -> None:
             raise config.origin.fault(
                 key,
                 f"the threshold {threshold:g} is outside [0, 1], but the scores of "
-                f"{quoted(config.models[n].name)} are probabilities. {fix}. For other scores, set "
+                f"{quote(config.models[n].name)} are probabilities. {fix}. For other scores, set "
                 "`probability: false` on the model, or give each model its own `thresholds`.",
             )
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reportgen.arrays import Additive, add
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
+from reportgen.config.wording import closest, listing, quote
 from reportgen.data.chunks import Chunk
 from reportgen.data.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.data.groups import GroupSurvey
@@ -18,7 +19,7 @@ from reportgen.data.passes import Passes
 from reportgen.data.rows import RowCounts
 from reportgen.data.scores import LARGEST_VALUE, ScoreSurvey, check_values, survey_scores
 from reportgen.data.screening import MAX_CASES, cases_of, screen
-from reportgen.data.texts import as_ids, hashes, is_missing, listing, natural, quoted, suggestion
+from reportgen.data.texts import as_ids, hashes, is_missing, natural
 
 SAMPLED_ROWS = 2**16
 
@@ -108,9 +109,9 @@ def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key:
     }
     if several:
         found = " and ".join(
-            f"{quoted(c)} has {listing(map(quoted, texts), 6)}" for c, texts in several.items()
+            f"{quote(c)} has {listing(map(quote, texts), 6)}" for c, texts in several.items()
         )
-        where = ", ".join(f"{column}: {quoted(texts[0])}" for column, texts in several.items())
+        where = ", ".join(f"{column}: {quote(texts[0])}" for column, texts in several.items())
         raise config.origin.fault(
             key,
             f"the rows are the predictions of several models, which must not be pooled: column {found}. "
@@ -124,8 +125,10 @@ def check_where(passes: Passes, layout: Layout) -> None:
         found = passes.fold(partial(_some_values, column, wanted)) or {}
         if label_key(wanted) not in map(label_key, found):
             texts = sorted(found, key=natural)
-            problem = f"no row has {quoted(wanted)} in column {quoted(column)}.{suggestion(wanted, texts)}"
-            values = f"Choose among its values, such as {', '.join(map(quoted, texts[:12]))}."
+            problem = (
+                f"no row has {quote(wanted)} in column {quote(column)}. {closest(wanted, texts)}".rstrip()
+            )
+            values = f"Choose among its values, such as {', '.join(map(quote, texts[:12]))}."
             raise layout.config.origin.fault(("data", "where", column), f"{problem} {values}")
 
 
@@ -142,7 +145,7 @@ def check_totals(survey: Survey, rows: RowCounts, config: Config) -> None:
         problem = f"the counts add up to over {MAX_CASES:,}, which is the limit. For weights, use `weight`."
         raise config.origin.fault(("count",), problem)
     if config.weight and not survey.weighty_rows:
-        problem = f"every weight in column {quoted(config.weight)} is 0, or under {1 / LARGEST_VALUE:g}."
+        problem = f"every weight in column {quote(config.weight)} is 0, or under {1 / LARGEST_VALUE:g}."
         raise config.origin.fault(("weight",), f"{problem} Give some rows a weight, or remove `weight`.")
 
 

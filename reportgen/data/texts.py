@@ -1,8 +1,6 @@
-"""Work on whole columns of text, in which a blank is "", and pieces of messages about it."""
+"""Work on whole columns of text, in which a blank is ""."""
 
 import re
-from collections.abc import Iterable
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -83,20 +81,3 @@ def natural(text: str) -> tuple[Any, ...]:
         return 0, float(text), text
     pieces = re.split(r"(\d+)", text.casefold())
     return 1, [float(piece) if n % 2 else piece for n, piece in enumerate(pieces)], text
-
-
-def quoted(text: str) -> str:
-    shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:80])
-    return f'"{shown}…"' if len(text) > 80 else f'"{shown}"'
-
-
-def listing(items: Iterable[str], most: int = 12) -> str:
-    every = list(items)
-    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
-
-
-def suggestion(text: str, options: Iterable[str]) -> str:
-    """As in ` Did you mean "female"?`, or nothing."""
-    spellings = {option.casefold(): option for option in options}
-    close = get_close_matches(text.casefold(), spellings, n=1)
-    return f" Did you mean {quoted(spellings[close[0]])}?" if close else ""

@@ -1,11 +1,10 @@
 """The config's use of metric names, checked against the registry before any data is read."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from reportgen.config import Config, Gate
 from reportgen.config.origin import Key
-from reportgen.config.wording import quote, suggest
+from reportgen.config.wording import closest, quote, suggest
 from reportgen.data.labels import label_key
 from reportgen.data.rows import Facts, RowCounts
 from reportgen.evaluation.tasks import TASKS
@@ -30,8 +29,8 @@ def _check_gate(config: Config, key: Key, gate: Gate) -> None:
     usable = (m for m in METRICS.values() if m.reads in (RowCounts, *TASKS[config.task].families))
     metric = _named(config, (*key, "metric"), gate.metric, usable)
     for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
-        if limit is not None and not gate.versus:
-            _check_range(config, (*key, kind), metric, limit)
+        if limit is not None:
+            _check_range(config, (*key, kind), metric, limit, difference=bool(gate.versus))
     if metric.reads is not Confusion and (gate.threshold is not None or gate.use_case):
         kind = "use_case" if gate.use_case else "threshold"
         raise config.origin.fault(
@@ -42,22 +41,20 @@ def _check_gate(config: Config, key: Key, gate: Gate) -> None:
 def _named(config: Config, key: Key, name: str, usable: Iterable[Metric]) -> Metric:
     names = [metric.name for metric in usable]
     if name not in names:
-        close = get_close_matches(name.lower(), names, 1, 0.5)
-        fix = (
-            f'Did you mean "{close[0]}"?'
-            if close and name not in METRICS
-            else f"Use one of: {', '.join(names)}."
-        )
+        fix = (name not in METRICS and closest(name, names)) or f"Use one of: {', '.join(names)}."
         raise config.origin.fault(key, f'"{name}" is not a metric that can be used here. {fix}')
     return METRICS[name]
 
 
-def _check_range(config: Config, key: Key, metric: Metric, limit: float) -> None:
+def _check_range(config: Config, key: Key, metric: Metric, limit: float, difference: bool = False) -> None:
     low, high = metric.range
+    if difference:
+        low, high = low - high, high - low
     if not low <= limit <= high:
+        figure = "a difference in " * difference + metric.name
         span = f"at least {low:g}" if limit < low else f"at most {high:g}"
-        fix = f" For {limit:g}%, write {limit / 100:g}." if high == 1 < limit <= 100 else ""
-        raise config.origin.fault(key, f"{metric.name} is {span}, so {limit:g} cannot be a limit on it.{fix}")
+        fix = f" For {limit:g}%, write {limit / 100:g}." if low <= limit / 100 <= high else ""
+        raise config.origin.fault(key, f"{figure} is {span}, so {limit:g} cannot be a limit on it.{fix}")
 
 
 def check_classes(config: Config, facts: Facts) -> None:

@@ -69,8 +69,9 @@ class Evaluation:
     def groupings(self, kind: str) -> list[Grouping]:
         return [grouping for grouping in self.facts.groupings if grouping.kind == kind]
 
-    def too_few(self, scope: Scope) -> bool:
-        return self.sizes[scope].rows < groups.FEWEST_ROWS
+    def too_few(self, figure: Estimate) -> bool:
+        """Whether a group's figure rests on too few rows to be judged."""
+        return figure.scope != WHOLE and not groups.judged(figure, self.sizes[figure.scope])
 
 
 def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:

@@ -20,7 +20,7 @@ FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
 _FEWEST_IN_CLASS = {"recall": [(1, 10)], "false_positive_rate": [(0, 10)], "roc_auc": [(0, 5), (1, 5)]}
 
 
-def _judged(estimate: Estimate, size: Size) -> bool:
+def judged(estimate: Estimate, size: Size) -> bool:
     """Whether enough rows stand behind a group's figure: for a rate, in its denominator."""
     if estimate.value is None or size.rows < FEWEST_ROWS:
         return False
@@ -65,7 +65,7 @@ def _tests(
     resampled = np.array([group.method == "bootstrap" for group in groups])
     errors = np.where(np.isnan(errors) | (resampled & (errors < borrowed)), borrowed, errors)
     for index, group in enumerate(groups):
-        if _judged(group, sizes[group.scope]):
+        if judged(group, sizes[group.scope]):
             shares = np.where(np.arange(len(groups)) == index, 0, weights)
             shares = shares / shares.sum()
             others = float(shares @ values)
@@ -81,7 +81,7 @@ def gaps(
 ) -> Iterator[Gaps]:
     def extremes(key: Key) -> tuple[float, float]:
         groups = estimates.by_group(model.name, key, grouping)
-        values = [group.value or 0 for group in groups if _judged(group, sizes[group.scope])]
+        values = [group.value or 0 for group in groups if judged(group, sizes[group.scope])]
         return (min(values), max(values)) if len(values) > 1 else (math.nan, math.nan)
 
     for threshold in model.points:

@@ -49,7 +49,7 @@ def rsq(m: Moments) -> Floats:
 
 
 @metric(
-    "Variance explained (r2)",
+    "R² (r2)",
     "1 − Σ error² / Σ (truth − mean)²",
     range=(-math.inf, 1),
     undefined="the truth is constant",
@@ -75,13 +75,13 @@ def mape(m: Moments) -> Floats:
 
 @metric(
     "sMAPE",
-    "200 × mean of |error| / (|truth| + |prediction|)",
+    "100 × mean of |error| / midpoint",
     better="lower",
     range=(0, 200),
     style="percentage",
 )
 def smape(m: Moments) -> Floats:
-    """The average error as a percentage of the midpoint of truth and prediction. Two zeros are no error."""
+    """The average error as a percentage of the midpoint of the two sizes. Two zeros are no error."""
     return 100 * m.symmetric / m.mass
 
 

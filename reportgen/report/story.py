@@ -68,9 +68,13 @@ class Story:
     def figures_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]
 
-    def heading(self, figure: Addressed, difference: bool = False, threshold: bool = True) -> str:
-        unit = self.say.unit(figure.metric, difference).strip()
+    def heading(self, figure: Addressed, threshold: bool = True) -> str:
+        unit = self.say.unit(figure.metric).strip()
         return self.say.label(figure, threshold) + f" ({unit})" * bool(unit)
+
+    def paired_heading(self, ours: Estimate, theirs: Estimate, difference: bool) -> str:
+        unit = self.say.unit(ours.metric, difference).strip()
+        return self.say.paired_label(ours, theirs) + f" ({unit})" * bool(unit)
 
     def axis(self, figure: Addressed, values: Iterable[float | None]) -> Axis:
         metric = METRICS[figure.metric]

@@ -63,17 +63,22 @@ def _against_baseline(story: Story) -> str:
         return opening + story.say("summary.regression", rmse=figure, mae=evaluation.figure("mae"))
     null = evaluation.figure("null_error_rate")
     shares = class_shares(evaluation)
-    values = {
+    values: dict[str, object] = {
         "null": null,
         "largest": max(shares, key=lambda label: shares[label]),
         "threshold": model.threshold,
     }
-    if isinstance(model, BinaryDetail) and 0 < shares[evaluation.facts.classes[1]] <= 0.1:
-        return opening + story.say(
-            "summary.rare", point=point_at(evaluation, model, model.threshold), **values
-        )
+    if isinstance(model, BinaryDetail):
+        point = point_at(evaluation, model, model.threshold)
+        if 0 < shares[evaluation.facts.classes[1]] <= 0.1:
+            return opening + story.say("summary.rare", point=point, **values)
+        if model.choices:
+            opening += story.say("summary.use_case", point=point, name=model.choices[0].name) + " "
+            values["threshold"] = None
     total, right = figure.denominator or 0, figure.numerator or 0
-    return opening + story.say("summary.errors", wrong=total - right, total=total, **values)
+    return opening + story.say(
+        "summary.errors", wrong=total - right, total=total, told=bool(opening), **values
+    )
 
 
 def _against_rivals(story: Story) -> Iterator[str]:

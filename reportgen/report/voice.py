@@ -121,7 +121,11 @@ class Voice:
     def threshold(self, threshold: float | None, model: str | None = None) -> str:
         detail = next((m for m in self._evaluation.models if m.name == model), self._evaluation.model)
         shown = detail.points.get(threshold) if isinstance(detail, BinaryDetail) else None
-        return shown or ("prediction" if threshold is None else formatting.exact(threshold))
+        if shown or threshold is None:
+            return shown or "prediction"
+        # An earlier run's searched threshold is a raw score, with every digit.
+        typed = any(gate.threshold == threshold for gate in self._evaluation.config.gates)
+        return formatting.exact(threshold if typed else float(f"{threshold:.4g}"))
 
     def label(self, figure: Addressed, threshold: bool = True) -> str:
         """As in "Recall at 0.5" or "Macro F1"."""
@@ -133,6 +137,13 @@ class Voice:
         if threshold and figure.threshold is not None:
             label = f"{label} at {self.threshold(figure.threshold, figure.model)}"
         return label
+
+    def paired_label(self, ours: Estimate, theirs: Estimate) -> str:
+        """Names both thresholds where they differ, as in "Recall at 0.13 against 0.2"."""
+        if ours.threshold == theirs.threshold:
+            return self.label(ours)
+        thresholds = (self.threshold(figure.threshold, figure.model) for figure in (ours, theirs))
+        return f"{self.label(ours, threshold=False)} at {' against '.join(thresholds)}"
 
     def unit(self, metric: str, difference: bool = False) -> str:
         """With a space before it, where there is one."""
@@ -179,6 +190,7 @@ class Voice:
             "fraction": lambda share: min(_FRACTIONS, key=lambda name: abs(_FRACTIONS[name] - share)),
             "threshold": self.threshold,
             "label": self.label,
+            "paired_label": self.paired_label,
             "lowered": _lowered,
             "metric": lambda name: _lowered(METRICS[name].label),
             "limit": lambda number, name: limit(number, name) + self.unit(name),
@@ -198,6 +210,7 @@ def limit(number: float, metric: str, difference: bool = False) -> str:
     """A limit from the config, with the digits that it was given."""
     style = METRICS[metric].style
     text = formatting.exact(float(f"{number * (100 if style == 'percent' else 1):.12g}")).replace("-", "−")
+    text = f"{number:,.0f}" if abs(number) >= 1000 and number == round(number) else text
     return text + "%" * (style.startswith("percent") and not difference)
 
 

@@ -35,6 +35,7 @@ class GateResult(Addressed):
     corrected: bool = False  # for optimism
     reason: str | None = None  # why it was skipped, or failed without being measured
     failed_groups: tuple[str, ...] = ()
+    by_default: bool = False  # the config does not list it
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
         upper=figure.upper,
         corrected=bool(choice and choice.searched),
         reason=figure.reason,
+        by_default=gate is _MOST_EXCLUDED,
         failed_groups=tuple(scope.group for scope in failed if scope.group is not None),
     )
 

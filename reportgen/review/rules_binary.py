@@ -72,3 +72,10 @@ def miscalibrated(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail
         verdict = calibration(evaluation)
         if verdict["level_fault"] or verdict["spread_fault"]:
             yield "warning", verdict
+
+
+@rule
+def probabilities_below_baseline(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail) -> Raised:
+    figures = map(evaluation.figure, ("brier", "log_loss") if model.facts.probability else ())
+    if worse := [figure for figure in figures if figure.baseline and above(figure, 1.01 * figure.baseline)]:
+        yield "warning", {"figure": worse[0]}

@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.records import GroupTest
+from reportgen.evaluation.records import GroupTest, Scope
 from reportgen.metrics import METRICS
 from reportgen.review.findings import Raised, rule
 from reportgen.review.standing import contests
@@ -22,30 +22,34 @@ def worsening(metric: str, value: float, reference: float) -> float:
 
 
 def worse_groups(evaluation: Evaluation) -> list[GroupTest]:
-    """One test for each group that does worse, the largest shortfall first."""
-    shown = [
-        test
-        for test in evaluation.group_tests
-        if test.p_adjusted is not None and test.p_adjusted < 1 - evaluation.level
-    ]
+    """The tests in which a group does worse, the largest shortfall first."""
+    tests, chance = evaluation.group_tests, 1 - evaluation.level
+    shown = (test for test in tests if test.p_adjusted is not None and test.p_adjusted < chance)
     sizes = {test: worsening(test.metric, test.value, test.others) for test in shown}
-    worst_first = sorted((test for test in shown if sizes[test] >= 1), key=lambda test: -sizes[test])
-    return [
-        test
-        for index, test in enumerate(worst_first)
-        if test.scope not in [t.scope for t in worst_first[:index]]
-    ]
+    return sorted((test for test in sizes if sizes[test] >= 1), key=lambda test: -sizes[test])
 
 
 @rule
 def group_worse(evaluation: Evaluation, model: Detail) -> Raised:
-    tests = worse_groups(evaluation)
-    for rank, test in enumerate(tests[:_NAMED_GROUPS], 1):
+    worst: dict[Scope, GroupTest] = {}
+    # The foremost figure goes first: rates at a threshold also differ where only the prevalence does.
+    for test in sorted(worse_groups(evaluation), key=lambda test: test.key != model.watched[0]):
+        worst.setdefault(test.scope, test)
+    for rank, test in enumerate(list(worst.values())[:_NAMED_GROUPS], 1):
         figure = evaluation.estimates.get(test.model, test.key, test.scope)
-        yield (
-            "warning",
-            {"test": test, "figure": figure, "more": (len(tests) - rank) * (rank == _NAMED_GROUPS)},
-        )
+        more = len(worst) - rank if rank == _NAMED_GROUPS else 0
+        yield "warning", {"test": test, "figure": figure, "more": more}
+
+
+@rule
+def gate_backwards(evaluation: Evaluation, model: Detail) -> Raised:
+    for gate in evaluation.config.gates:
+        better = METRICS[gate.metric].better
+        # A ceiling on a higher-is-better figure can be meant, as a guard against leakage.
+        if (better == "lower" and gate.at_most is None) or (
+            better == "higher" and gate.versus and gate.at_least is None
+        ):
+            yield "warning", {"metric": gate.metric, "better": better}
 
 
 @rule
@@ -72,7 +76,12 @@ def changed_since_last_run(evaluation: Evaluation, model: Detail) -> Raised:
                 improved.append(change)
     # A gain in one figure must not hide a loss in another.
     if worse or improved:
-        yield "warning" if worse else "info", {"change": (worse or improved)[0], "worse": bool(worse)}
+        values = {
+            "change": (worse or improved)[0],
+            "worse": bool(worse),
+            "passed": evaluation.history.runs[-1].passed,
+        }
+        yield "warning" if worse else "info", values
 
 
 @rule

@@ -63,4 +63,6 @@ def classes_absent(evaluation: Evaluation, model: MulticlassDetail) -> Raised:
 @rule
 def most_confused(evaluation: Evaluation, model: MulticlassDetail) -> Raised:
     if mistakes := commonest_mistakes(evaluation, model, 2):
-        yield "info", {"mistakes": mistakes}
+        recalls = (evaluation.figure("recall", label=label) for label in evaluation.facts.classes)
+        weakest = min((recall for recall in recalls if recall.value is not None), key=lambda r: r.value or 0)
+        yield "info", {"mistakes": mistakes, "weakest": weakest}

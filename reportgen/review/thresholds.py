@@ -39,7 +39,7 @@ def point_at(evaluation: Evaluation, model: BinaryDetail, threshold: float | Non
         suits = "unknown"
     elif (separation.value if separation.lower is None else separation.lower) <= 0:
         suits = "chance"
-    elif tp < min(fp, fn):
+    elif tp < min(fp, fn) or (fn > 1.4 * fp and tp < 3 * fp):  # too many of its flags are false to act on
         suits = "queue"
     else:
         suits = "screening" if fp > 1.4 * fn else "action" if fn > 1.4 * fp else "balance"
@@ -54,7 +54,7 @@ def operating_points(evaluation: Evaluation, model: BinaryDetail) -> list[Point]
         better = (
             p for p in ordered if p.fn <= point.fn and p.fp <= point.fp and p.fn + p.fp < point.fn + point.fp
         )
-        useful = [p for p in better if p.suits not in ("nothing", "everything")]
+        useful = [p for p in better if p.tp and p.suits != "everything"]
         points[index] = replace(
             point,
             neighbour=None if index == headline else ordered[index + (1 if index < headline else -1)],

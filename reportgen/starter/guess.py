@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from reportgen.config import Source, Task
+from reportgen.config.wording import quote
 from reportgen.data.labels import label_key
-from reportgen.data.readers.names import listed, quoted
+from reportgen.data.readers.names import listed
 from reportgen.data.texts import natural
 from reportgen.starter import naming
 from reportgen.starter.class_scores import class_scores
@@ -61,7 +62,7 @@ def guess(source: Source, columns: Sequence[Column]) -> Guesses:
     if len(classes) > 2 and (scores or (prediction and not _is_quantity(truth.value, classes))):
         task: Guess[Task] = Guess("multiclass", f"there are {len(classes)} classes")
         return Guesses(task, truth, prediction, scores=scores, classes=tuple(classes.values()))
-    name = quoted(truth.value.name)
+    name = quote(truth.value.name)
     if len(classes) == 1:
         raise NoGuessError(f"the task, since {name} holds only {listed(list(classes.values()))}")
     if truth.value.is_numeric and (value := _surest([c for c in others if c.is_numeric], naming.PREDICTION)):
@@ -91,7 +92,7 @@ def _binary(
     else:
         found = _score(others, prediction)
         if not (found or prediction):
-            raise NoGuessError(f"which column predicts {quoted(truth.value.name)}")
+            raise NoGuessError(f"which column predicts {quote(truth.value.name)}")
         if customary:  # even if it scores lower: that is a fault for the report to show
             positive = Guess(customary, "the usual name of a positive class")
         elif found:

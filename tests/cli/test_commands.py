@@ -177,6 +177,7 @@ def test_verify_repeats_the_overrides_and_names_what_differs(tmp_path):
     write_case(tmp_path, binary(), {**scored(), "unused": np.zeros(400)})
     done = invoke("verify", config, stored)
     assert (done.exit_code, "model.csv: the data is not the same" in done.stdout) == (1, True)
+    assert "Every number is the same." in done.stdout
     assert invoke("verify", config, config).exit_code == 2
 
 
@@ -192,3 +193,8 @@ def test_no_secret_reaches_an_output(tmp_path, monkeypatch):
     monkeypatch.setenv("WAREHOUSE", "postgresql+psycopg://user:hunter2@127.0.0.1:1/db")
     done = invoke("run", config, "--formats", "md", "--debug")
     assert (done.exit_code, "hunter2" in done.output) == (3, False)
+
+
+def test_a_grave_finding_reaches_the_console(tmp_path):
+    done = invoke("run", write_case(tmp_path, binary(labels={"positive": "0"}), scored()), "--formats", "md")
+    assert "Critical: The scores look inverted" in done.stdout

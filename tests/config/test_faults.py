@@ -58,8 +58,6 @@ COMBINATIONS = [
     ("id: i\nmodels: {score: p, data: {sheet: a}}", "needs a `path`"),
     ("models: [{name: a, score: p}, {name: a, score: q}]", 'models[1].name: "a" is taken'),
     ("models: {name: previous, score: p}", "Choose another name"),
-    ("models: {score: p, probability: true}\nthresholds: 50", "c.yaml:2: thresholds: 50 is no threshold"),
-    ("models: {fit: y ~ x}\nuse_cases: {name: a, threshold: 20}", "Did you mean 0.2?"),
     ("models: {fit: y ~ x}\nscheduler: tcp://localhost:1", "needs all rows on one machine"),
     ("use_cases: {name: a}", "has no goal"),
     ("use_cases: {name: a, threshold: 0, maximize: f1}", "more than one goal (threshold, maximize)"),

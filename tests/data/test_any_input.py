@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from reportgen.data import open_dataset
 from reportgen.errors import ReportgenError
+from tests.support import binary, results
 
 BLANKS = ["", None, "NA"]
 ODD = [
@@ -84,3 +85,10 @@ def test_rows_are_clean_and_accounted_for(configure, rows, task, chosen, options
         sizes = dict(zip(grouping.groups, np.bincount(codes, cases), strict=True))
         assert len(sizes) == len(grouping.groups)
         assert all(size >= (1 if name == "(other)" else config.min_group) for name, size in sizes.items())
+
+
+def test_a_json_record_of_only_late_keys_is_counted(tmp_path):
+    records = '{"y": 1, "p": 0.75}\n{"y": 0, "p": 0.25}\n' * 150_000 + '{"error": "timed out"}\n{}\n'
+    (tmp_path / "p.jsonl").write_text(records)
+    rows = results(binary(data=str(tmp_path / "p.jsonl"), intervals={"replicates": 0}))["rows"]
+    assert (rows["used"], rows["excluded"]) == (300_000, 1)

@@ -39,7 +39,7 @@ def test_the_commentary_notices_that_a_threshold_beats_another(reference):
     text = page_text(evaluate(config))
     assert "wrong on 6 of 93 rows (6.5%). Always answering “male” is wrong on 39 (41.9%)." in text
     assert "Against 0.5 it finds 1 more, for 3 more false alarms." in text
-    assert "the same 36 as at 0.5, with 1 false alarm fewer, so on this data 0.5 has no advantage" in text
+    assert "the same 36 as at 0.5, with 1 fewer false alarm, so on this data 0.5 has no advantage" in text
 
 
 def test_a_useless_model_is_told_so_first_but_not_one_with_a_poor_threshold():
@@ -168,3 +168,48 @@ def test_any_tiny_data_set_gives_a_page_without_raw_values(tmp_path_factory, cas
     for path in reportgen.write(result, tmp_path_factory.mktemp("tiny"), ["figures"]):
         if path.suffix == ".svg":
             assert not re.search(r"nan|inf", path.read_text("utf-8"))
+
+
+def test_a_figure_is_never_labelled_with_a_threshold_that_it_was_not_computed_at(tmp_path):
+    columns = scored()
+    models = [{"score": "p", "thresholds": [0.3]}, {"score": "q", "thresholds": [0.6]}]
+    text = page_text(evaluate(binary(models=models), {**columns, "q": columns["p"] ** 0.5}))
+    assert "q Accuracy at 0.3 against 0.6 (points)" in text
+
+    for threshold in (0.25, 0.75):
+        result = evaluate(
+            binary(history=str(tmp_path), use_cases=[{"name": "A", "threshold": threshold}]), columns
+        )
+        reportgen.write(result, tmp_path / ".out", [])
+    assert "Recall at 0.75 against 0.25" in page_text(result)
+    assert "The threshold moved too, from 0.25 to 0.75." in page_text(result)
+
+
+@pytest.mark.parametrize(
+    ("limits", "words"),
+    [
+        ({"at_least": -0.02}, "at most 0.02 below that of “q”"),
+        ({"at_least": 0.01}, "at least 0.01 above that of “q”"),
+        ({"at_least": 0}, "no lower than that of “q”"),
+        ({"at_least": -0.1, "at_most": 0.2}, "at most 0.1 below and at most 0.2 above that of “q”"),
+    ],
+)
+def test_a_criterion_on_a_difference_is_put_in_plain_words(limits, words):
+    columns, gates = scored(), [{"metric": "roc_auc", "versus": "q", **limits}]
+    config = binary(models=[{"score": "p"}, {"score": "q"}], gates=gates)
+    assert f"ROC AUC {words}" in page_text(evaluate(config, {**columns, "q": columns["p"].round(1)}))
+
+
+def test_a_difference_in_points_is_not_taken_for_a_share():
+    config = binary(history="h", gates=[{"metric": "roc_auc", "versus": "previous", "at_least": -2}])
+    with pytest.raises(reportgen.ReportgenError, match=r"For -2%, write -0\.02"):
+        evaluate(config, scored())
+
+
+def test_a_group_is_marked_on_the_figure_where_it_does_worse_or_is_too_small():
+    columns = scored(3000)
+    group = np.where(np.arange(3000) < 20, "tiny", np.resize(["a", "b", "weak"], 3000))
+    columns["p"] = np.where((group == "weak") & (columns["y"] == 1), columns["p"] / 4, columns["p"])
+    text = page_text(evaluate(binary(slices=["g"]), {**columns, "g": group}))
+    assert "weak worse ROC AUC and recall " in text
+    assert "tiny too few to judge 20 " in text

@@ -49,6 +49,8 @@ CASES = {
     "no_better_than_baseline": (scores({"p": UNIFORM}), scores(scored(5000, prevalence=0.01))),
     "skill_without_accuracy": (scores(scored(5000, prevalence=0.01)), SOUND),
     "baseline_not_shown_beaten": (scores(FOUR_ROWS), SOUND),
+    "probabilities_below_baseline": (scores({"p": UNIFORM}), SOUND),
+    "gate_backwards": tuple(scores(gates=[{"metric": "brier", k: 0.5}]) for k in ("at_least", "at_most")),
     "constant_truth": (scores({"y": 0 * Y}), SOUND),
     "scores_inverted": (scores({"p": 1 - P}), scores({"p": UNIFORM})),
     "too_good_to_be_true": (scores({"p": (Y + UNIFORM) / 2}), SOUND),

@@ -5,15 +5,16 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import quote as url_quote
 
 import pyarrow as pa
 
 from reportgen.config.secrets import expand, redact, scrub
+from reportgen.config.wording import quote
 from reportgen.data.readers.feather import Feather
 from reportgen.data.readers.files import File
 from reportgen.data.readers.local import public_name
-from reportgen.data.readers.names import positions, quoted
+from reportgen.data.readers.names import positions
 from reportgen.data.readers.patience import patiently
 from reportgen.data.readers.tables import Request, Table, missing_extra, no_room
 from reportgen.data.readers.texts import CELLS, from_cells
@@ -48,8 +49,8 @@ def _engine(typed: str, name: str, request: Request, setting: str) -> "Engine":
         if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
             path = request.origin.path((*request.key, setting), str(url.database)).absolute()
             if not path.is_file():
-                raise request.fault(setting, f"no database file {quoted(name)}. Check the path.")
-            url = url.set(database=f"file:{quote(path.as_posix())}", query={"mode": "ro", "uri": "true"})
+                raise request.fault(setting, f"no database file {quote(name)}. Check the path.")
+            url = url.set(database=f"file:{url_quote(path.as_posix())}", query={"mode": "ro", "uri": "true"})
         return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
     except ImportError as error:
         package = _DRIVERS.get(str(error.name), error.name)
@@ -59,7 +60,7 @@ def _engine(typed: str, name: str, request: Request, setting: str) -> "Engine":
     except (sqlalchemy.exc.SQLAlchemyError, ValueError, TypeError, OSError):
         raise request.fault(
             setting,
-            f"{quoted(name)} is not the URL of a database that SQLAlchemy knows. "
+            f"{quote(name)} is not the URL of a database that SQLAlchemy knows. "
             "Write one like postgresql://user:password@host/database, and install that database's dialect.",
         ) from None
 

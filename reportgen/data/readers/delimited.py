@@ -9,12 +9,12 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.csv
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.buffers import whole
 from reportgen.data.readers.dialect import all_blank, dialect_of, value_of
 from reportgen.data.readers.files import File
 from reportgen.data.readers.header import Header, find_header, named_width
 from reportgen.data.readers.lines import Run, TextFile
-from reportgen.data.readers.names import quoted
 from reportgen.data.readers.tables import Block, Request, Table, Wanted
 from reportgen.data.readers.texts import blanks
 from reportgen.errors import ReportgenError
@@ -86,14 +86,14 @@ class Delimited:
     def _ragged(self, offset: int, row: bytes, fields: Sequence[bytes]) -> ReportgenError:
         expected = named_width(self.columns)
         if len(fields) < expected:
-            absent = quoted(self.columns[len(fields)])
+            absent = quote(self.columns[len(fields)])
             fault = f"It ends before column {absent}. If the file was cut off, export it again."
         else:
             surplus = next(filter(None, map(value_of, filter(None, fields[len(self.columns) :]))))
-            separator = quoted(self.header.delimiter)
-            fault = f"{quoted(surplus)} has no column. Put quotes around a value that holds {separator}."
+            separator = quote(self.header.delimiter)
+            fault = f"{quote(surplus)} has no column. Put quotes around a value that holds {separator}."
         return ReportgenError(
-            f"{self.text.place(offset)}: the row {quoted(row.decode().rstrip())} has {len(fields)} "
+            f"{self.text.place(offset)}: the row {quote(row.decode().rstrip())} has {len(fields)} "
             f"field{'s' * (len(fields) != 1)}, but the header has {expected}. {fault}"
         )
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from importlib import import_module
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.files import File
-from reportgen.data.readers.names import quoted
 from reportgen.data.readers.tables import Request, Table
 
 # The module of each extension or `format`. It has `tables(file, request)`, and is imported when first used.
@@ -30,7 +30,7 @@ def check_format(request: Request) -> str | None:
     name = typed and typed.lower().lstrip(".")
     if typed is not None and name not in READERS:
         raise request.fault(
-            "format", f"unknown format {quoted(typed)}. Use csv, parquet, arrow, json or xlsx."
+            "format", f"unknown format {quote(typed)}. Use csv, parquet, arrow, json or xlsx."
         )
     return name
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.files import File
 from reportgen.data.readers.lines import LONGEST_ROW, TextFile
-from reportgen.data.readers.names import quoted
 from reportgen.data.readers.tables import Request, no_room
 from reportgen.errors import ReportgenError
 
@@ -75,5 +75,5 @@ def _next(pieces: Iterator[str], text: TextFile) -> str:
 def _malformed(text: TextFile, offset: int, rest: str, reason: str) -> ReportgenError:
     problem = "the array is not closed"
     if rest:
-        problem = f"{quoted(rest)} is not a JSON record of at most {LONGEST_ROW >> 20} MB ({reason})"
+        problem = f"{quote(rest)} is not a JSON record of at most {LONGEST_ROW >> 20} MB ({reason})"
     return ReportgenError(f"{text.place(offset)}: {problem}. {MEND}")

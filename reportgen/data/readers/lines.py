@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Self
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.files import File
-from reportgen.data.readers.names import quoted
 from reportgen.data.readers.tables import Request
 from reportgen.errors import ReportgenError
 
@@ -102,7 +102,7 @@ class TextFile:
         if line_end := last_line_end(data, LONGEST_ROW):
             first = data[: min(line_end, 400)].splitlines()[0].decode(errors="replace")
             return ReportgenError(
-                f"{self.place(offset)}: unclosed quote in the row {quoted(first)}. "
+                f"{self.place(offset)}: unclosed quote in the row {quote(first)}. "
                 'Close it, and write a quote inside a quoted field as "".'
             )
         return ReportgenError(

@@ -7,9 +7,9 @@ from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote
 
 from reportgen.config.secrets import expand, redact, scrub
+from reportgen.config.wording import closest, quote
 from reportgen.data.readers.files import COMPRESSED, File
 from reportgen.data.readers.formats import READERS
-from reportgen.data.readers.names import closest, quoted
 from reportgen.data.readers.tables import Request
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -42,18 +42,18 @@ def local_files(typed: str, request: Request, setting: str) -> list[File]:
         members = data_members((each for each in found if (root / each).is_file()), pattern)
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or scrub(str(error), typed)
-        raise request.fault(setting, f"cannot read {quoted(name)} ({reason}).") from None
+        raise request.fault(setting, f"cannot read {quote(name)} ({reason}).") from None
     if members:
         folder = name if root == path else ""
         return [member_file(root / member, folder, member, typed) for member in members]
     if root == path or "*" in pattern:
-        raise request.fault(setting, f"no data files in {quoted(name)}. Check the path, or set `format`.")
+        raise request.fault(setting, f"no data files in {quote(name)}. Check the path, or set `format`.")
     if path.exists():
-        raise request.fault(setting, f"{quoted(name)} is a pipe or device. Save the data to a file first.")
+        raise request.fault(setting, f"{quote(name)} is a pipe or device. Save the data to a file first.")
     beside = root.glob("*") if root == path.parent and location == typed else ()
     hint = closest(path.name, [file.name for file in beside])
-    hint = hint or "A path in a config starts from the config's folder."
-    raise request.fault(setting, f"no file {quoted(redact(typed))}. {hint}")
+    hint = hint or "A path starts from its config's folder, or on the command line from the working one."
+    raise request.fault(setting, f"no file {quote(redact(typed))}. {hint}")
 
 
 def data_members(found: Iterable[str], pattern: str) -> Sequence[str]:

@@ -1,39 +1,25 @@
 """Finds the needed columns, and the header row, by name."""
 
-import difflib
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from reportgen.config.wording import closest, listing, quote
 from reportgen.data.readers.columns import Need
 from reportgen.errors import ReportgenError
 
 HEADER_ROWS = 200  # the header is looked for in this many rows from the top
 _NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
 _LISTED = 20
-_QUOTED_LENGTH = 80
 
 
 def fold(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
 
 
-def quoted(text: str) -> str:
-    """The user's text for a message: short, on one line, and harmless to a terminal."""
-    short = text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…"
-    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in short) + '"'
-
-
 def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return ", ".join(map(quoted, names[:_LISTED])) + more
-
-
-def closest(typed: str, names: Sequence[str]) -> str | None:
-    folded = {fold(name): name for name in names}
-    close = difflib.get_close_matches(fold(typed), list(folded), n=1)
-    return f"Did you mean {quoted(folded[close[0]])}?" if close else None
+    return listing(map(quote, names), _LISTED)
 
 
 def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
@@ -50,16 +36,16 @@ def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dic
         alike = [position for position, column in enumerate(folded) if column == name]
         matches = [position for position in alike if columns[position] == need.column] or alike
         if len(matches) > 1:
-            places = " and ".join(f"{p + 1} ({quoted(columns[p])})" for p in matches[:2])
+            places = " and ".join(f"{p + 1} ({quote(columns[p])})" for p in matches[:2])
             raise ReportgenError(
-                f"{need.asked_by}: the column {quoted(need.column)} is repeated in {source}, "
+                f"{need.asked_by}: the column {quote(need.column)} is repeated in {source}, "
                 f"as columns {places}. Rename or remove one of them."
             )
         if matches:
             found[need] = matches[0]
         elif not need.optional:
             hint = suggestion(need.column, columns, "columns")
-            raise ReportgenError(f"{need.asked_by}: no column {quoted(need.column)} in {source}. {hint}")
+            raise ReportgenError(f"{need.asked_by}: no column {quote(need.column)} in {source}. {hint}")
     return found
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats
+from reportgen.config.wording import quote
 from reportgen.data.readers.buffers import flags_of, mask_of
 from reportgen.data.readers.columns import Batch, Need
 from reportgen.data.readers.marks import DecimalMarks
-from reportgen.data.readers.names import quoted
 from reportgen.data.readers.numbers import BadNumberError, as_numbers
 from reportgen.data.readers.tables import Block, Table, block_rows
 from reportgen.data.readers.texts import as_labels, as_texts, blanks
@@ -65,11 +65,11 @@ class TablePart:
         for need, position in self.positions.items():
             if need.column in converted[need.kind]:
                 continue
-            column, name = stored[position], quoted(self.table.columns[position])
+            column, name = stored[position], quote(self.table.columns[position])
             try:
                 converted[need.kind][need.column] = self._as_needed(need, column)
             except BadNumberError as bad:
-                value = quoted(as_texts(column[bad.row : bad.row + 1])[0].as_py())
+                value = quote(as_texts(column[bad.row : bad.row + 1])[0].as_py())
                 raise ReportgenError(f"{locate(bad.row)}: column {name}: {value} {bad.problem}") from None
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError) as error:
                 raise ReportgenError(

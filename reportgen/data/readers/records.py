@@ -11,16 +11,18 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.json
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.buffers import whole
 from reportgen.data.readers.files import File
 from reportgen.data.readers.json_array import MEND, as_lines, is_one_a_line, place_of_record
 from reportgen.data.readers.lines import Run, TextFile
-from reportgen.data.readers.names import fold, quoted
+from reportgen.data.readers.names import fold
 from reportgen.data.readers.tables import Block, Request, Table, Wanted
 from reportgen.data.readers.texts import from_cells
 from reportgen.errors import ReportgenError
 
 _SAMPLE = 64
+_ANY_KEY = ""  # a column for keys that first come late, so that a record of only those is not taken for blank
 _ARROW_TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 
 
@@ -55,7 +57,7 @@ def tables(file: File, request: Request) -> Sequence[Table]:
             break
     if not columns:
         raise ReportgenError(f"{file.name}: the file has no records. Export the predictions again.")
-    return [Records(lines.text, tuple(columns), lines.place)]
+    return [Records(lines.text, tuple({**columns, _ANY_KEY: None}), lines.place)]
 
 
 def _rewritten(text: TextFile, request: Request) -> "Records":
@@ -85,19 +87,22 @@ class Records:
                 if not isinstance(record, _Object):
                     raise ValueError("expected an object in { }")
                 if repeated := [key for key in record.repeated if key in keys]:
-                    raise ValueError(f"the key {quoted(repeated[0])} is repeated")
+                    raise ValueError(f"the key {quote(repeated[0])} is repeated")
             except (ValueError, RecursionError) as error:
                 raise ReportgenError(
-                    f"{self.place(offset)}: {quoted(line.decode().strip())} is not a JSON record "
+                    f"{self.place(offset)}: {quote(line.decode().strip())} is not a JSON record "
                     f"({getattr(error, 'msg', error)}). {MEND}"
                 ) from None
             yield record
 
     def _read(self, run: Run, positions: Sequence[int]) -> Sequence[pa.Array]:
         keys = [self.columns[position] for position in positions]
-        with suppress(pa.ArrowInvalid, KeyError, UnicodeError):
-            return self._read_alike(run, keys)
+        if _ANY_KEY not in keys:
+            with suppress(pa.ArrowInvalid, KeyError, UnicodeError):
+                return self._read_alike(run, keys)
         records = list(self.records(run, keys))
+        for record in records if _ANY_KEY in keys else ():
+            record[_ANY_KEY] = "".join(str(value) for value in record.values() if value is not None)
         return [from_cells([record.get(key) for record in records]) for key in keys]
 
     def _read_alike(self, run: Run, keys: Sequence[str]) -> Sequence[pa.Array]:

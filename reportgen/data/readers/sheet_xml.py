@@ -4,8 +4,8 @@ import re
 import zipfile
 from xml.etree import ElementTree
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.files import File
-from reportgen.data.readers.names import quoted
 from reportgen.errors import ReportgenError
 
 MOST_CELLS = 50_000_000  # calamine holds the whole rectangle from A1, and ends the process if it cannot
@@ -23,7 +23,7 @@ def unsaved_formulas(file: File, sheet: str) -> list[tuple[int, int]]:
         book = archive.read(_BOOK)
         xml = archive.read(_member(sheet, book, archive.read(_LINKS)))
     if extent := re.search(rb'dimension ref="(?:\w+:)?([A-Z]+\d+)"', xml[:4096]):
-        _check_size(xml, extent[1], f"{file.name}, sheet {quoted(sheet)}")
+        _check_size(xml, extent[1], f"{file.name}, sheet {quote(sheet)}")
     if not re.search(rb"[<:]f[ >/]", xml):
         return []
     # XlsxWriter saves 0 for every formula, and asks the spreadsheet to compute them on opening.

@@ -17,6 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from reportgen.config.wording import quote
 from reportgen.data.readers.files import File
 from reportgen.data.readers.memory import InMemory
 from reportgen.data.readers.names import (
@@ -26,7 +27,6 @@ from reportgen.data.readers.names import (
     listed,
     names_found,
     positions,
-    quoted,
     refuse_rows_above,
     suggestion,
 )
@@ -50,7 +50,7 @@ def tables(file: File, request: Request) -> Sequence[Table]:
     with _reading(file), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         sheets = [_sheet(book, name, file, request) for name in _candidates(book, file, request)]
     sheet = _chosen([sheet for sheet in sheets if sheet.top], file, request)
-    place = f"{file.name}, sheet {quoted(sheet.name)}"
+    place = f"{file.name}, sheet {quote(sheet.name)}"
     refuse_rows_above(request.needs, sheet.top, place)
     columns, rows = sheet.top[-1], sheet.rows[len(sheet.top) :]
     for position in positions(request.needs, columns, place).values():
@@ -86,7 +86,7 @@ def _candidates(book: CalamineWorkbook, file: File, request: Request) -> list[st
     if matches := [typed] if typed in names else [name for name in names if fold(name) == fold(typed)]:
         return matches
     raise request.fault(
-        "sheet", f"no sheet {quoted(typed)} in {file.name}. {suggestion(typed, names, 'sheets')}"
+        "sheet", f"no sheet {quote(typed)} in {file.name}. {suggestion(typed, names, 'sheets')}"
     )
 
 
@@ -126,7 +126,7 @@ def _refuse_faults(sheet: _Sheet, position: int, place: str) -> None:
             problem = f"the error {cell.value}. Correct the formula, or leave the cell blank"
         else:
             continue
-        column = quoted(sheet.top[-1][position])
+        column = quote(sheet.top[-1][position])
         raise ReportgenError(f"{place}, cell {cell_name(row, position)}: column {column} holds {problem}.")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.formatting import shortened
 from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
 from reportgen.report.provenance import provenance
@@ -23,6 +24,12 @@ def blocks(story: Story) -> Iterator[Block]:
     yield Heading("Provenance")
     record = provenance(story)
     items = [("Data", f"{source.name}, SHA-256 {source.sha256}") for source in record.data]
+    query = record.config.get("data", {}).get("query")
+    items += [("Query", shortened(" ".join(query.split()), 400))] if query else []
+    columns = [
+        (m.name, [*filter(None, (m.score, *m.scores.values(), m.prediction, m.fit))]) for m in config.models
+    ]
+    items.append(("Columns", say("appendix.columns", truth=config.truth, models=columns)))
     items.append(
         (
             "Config",
@@ -37,7 +44,7 @@ def blocks(story: Story) -> Iterator[Block]:
     items.append(
         ("Run", say("appendix.run", created=story.created, seed=config.seed, versions=record.versions))
     )
-    yield Facts(items)
+    yield Facts([*items, ("Record", say("appendix.record"))])
     if config.about.reviewers:
         yield SignOff(config.about.reviewers)
 

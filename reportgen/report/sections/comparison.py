@@ -114,7 +114,7 @@ def _panels(story: Story, keys: list[Key], rows: list[tuple[str, dict[Key, Conte
 
     return [
         Panel(
-            story.say.label(story.evaluation.estimates[story.evaluation.model.name, key]),
+            story.heading(story.evaluation.estimates[story.evaluation.model.name, key], threshold=False),
             [dot(made.get(key), rival) for _, made, rival in rows],
             0,
             METRICS[key.metric].style == "percent",
@@ -128,7 +128,7 @@ def _tests(story: Story, shown: list[Contest]) -> Table:
     rows = [
         [
             Cell(c.comparison.versus),
-            Cell(story.heading(c.ours, difference=True)),
+            Cell(story.paired_heading(c.ours, c.theirs, difference=True)),
             Cell(story.say("comparison.outcome", outcome=c.outcome)),
             Cell(
                 voice.gap(c.comparison.difference, c.ours.metric),
@@ -190,17 +190,18 @@ def _use_cases(story: Story) -> Iterator[Block]:
 def _by_group(story: Story, grouping: Grouping, keys: list[Key]) -> Iterator[Block]:
     evaluation = story.evaluation
     rivals = evaluation.models[1:]
-    scopes = sorted(
-        (Scope(grouping.name, group) for group in grouping.groups),
-        key=lambda s: -evaluation.sizes[s].rows,
-    )
+    scopes = [Scope(grouping.name, group) for group in grouping.groups]
+    largest = sorted(scopes, key=lambda scope: -evaluation.sizes[scope].rows)[
+        : max(1, _MOST_ROWS // len(rivals))
+    ]
     rows = [
         (
             f"{scope.group}" + f" · {rival.name}" * (len(rivals) > 1),
             {c.comparison.key: c for c in contests(evaluation, rival, scope)},
             rival.name,
         )
-        for scope in scopes[: max(1, _MOST_ROWS // len(rivals))]
+        for scope in scopes
+        if scope in largest
         for rival in rivals
     ]
     decided = [label for label, made, _ in rows if keys[0] in made and made[keys[0]].outcome != "undecided"]

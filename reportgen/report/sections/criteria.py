@@ -26,15 +26,18 @@ def blocks(story: Story) -> Iterator[Table]:
 
 
 def criterion(story: Story, gate: GateResult) -> str:
-    unit, difference = story.say.unit(gate.metric, bool(gate.versus)), bool(gate.versus)
-    limits = {"at least": gate.at_least, "at most": gate.at_most}
-    words = [
-        f"{kind} {voice.limit(limit, gate.metric, difference)}{unit}"
-        for kind, limit in limits.items()
+    unit = story.say.unit(gate.metric, difference=bool(gate.versus))
+    limits = [
+        {
+            "floor": floor,
+            "sign": limit,
+            "text": voice.limit(abs(limit) if gate.versus else limit, gate.metric, bool(gate.versus)) + unit,
+        }
+        for floor, limit in ((True, gate.at_least), (False, gate.at_most))
         if limit is not None
     ]
     other = gate.model not in (None, story.evaluation.model.name)
-    return story.say("criteria.criterion", gate=gate, limits=words, other=other)
+    return story.say("criteria.criterion", gate=gate, limits=limits, other=other)
 
 
 def remark(story: Story, gate: GateResult) -> str:

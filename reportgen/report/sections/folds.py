@@ -35,15 +35,7 @@ def blocks(story: Story) -> Iterator[Block]:
                 ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"],
                 rows,
             )
-        few = any(map(evaluation.too_few, scopes))
-        chart = story.figure(
-            "groups",
-            groups.chart(story, scopes),
-            slice=grouping.name,
-            few=few,
-            extremes=groups.extremes(story, scopes),
-        )
-        yield replace(chart, name="folds")
+        yield replace(groups.figure(story, scopes), name="folds")
         yield groups.table(
             story, say("tables.folds", shown=len(scopes), total=len(grouping.groups)), "Fold", scopes
         )

@@ -1,14 +1,14 @@
 """For whom the model does worse."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from reportgen.charts.canvas import Canvas
 from reportgen.charts.dots import Dot, dot_chart
 from reportgen.data.rows import Grouping
 from reportgen.evaluation.records import WHOLE, Estimate, Key, Scope
 from reportgen.metrics import METRICS
-from reportgen.report.blocks import Block, Cell, Heading, Table, Text
-from reportgen.report.story import Story
+from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
+from reportgen.report.story import Row, Story, cell
 from reportgen.review.rules_context import worse_groups, worsening
 
 _MOST_GROUPS = 16
@@ -19,28 +19,18 @@ def blocks(story: Story) -> Iterator[Block]:
     for grouping in evaluation.groupings("slice"):
         scopes = _shown(story, grouping)
         worse = [test for test in worse_groups(evaluation) if test.slice == grouping.name]
-        judged = {test.group for test in evaluation.group_tests if test.slice == grouping.name}
-        gaps = [
-            g
-            for g in evaluation.gaps
-            if (g.model, g.slice, g.threshold) == (model.name, grouping.name, model.threshold)
+        by_figure = [
+            (figure, METRICS[figure.metric].better, groups)
+            for figure in story.figures_of(model, model.watched)
+            if (groups := [test.group for test in worse if test.key == figure.key])
         ]
+        judged = len({test.group for test in evaluation.group_tests if test.slice == grouping.name})
+        address, total = (model.name, grouping.name, model.threshold), len(grouping.groups)
+        gaps = [gaps for gaps in evaluation.gaps if (gaps.model, gaps.slice, gaps.threshold) == address]
         yield Heading(story.say("groups.heading", slice=grouping.name))
-        yield Text(
-            story.say(
-                "groups.verdict", worse=worse, judged=len(judged), total=len(grouping.groups), gaps=gaps
-            )
-        )
-        yield story.figure(
-            "groups",
-            chart(story, scopes),
-            slice=grouping.name,
-            few=any(map(evaluation.too_few, scopes)),
-            extremes=extremes(story, scopes),
-        )
-        caption = story.say(
-            "tables.groups", slice=grouping.name, shown=len(scopes), total=len(grouping.groups)
-        )
+        yield Text(story.say("groups.verdict", worse=by_figure, judged=judged, total=total, gaps=gaps))
+        yield figure(story, scopes)
+        caption = story.say("tables.groups", slice=grouping.name, shown=len(scopes), total=total)
         yield table(story, caption, "Group", scopes)
 
 
@@ -76,40 +66,31 @@ def extremes(story: Story, scopes: list[Scope]) -> list[Estimate]:
     return [ordered[0], ordered[-1]] if len(ordered) > 1 else []
 
 
-def chart(story: Story, scopes: list[Scope]) -> Canvas:
-    evaluation = story.evaluation
-    panels = [
-        story.panel(
-            whole,
-            [
-                Dot(f.value, f.lower, f.upper, story.accent, evaluation.too_few(f.scope))
-                for f in _figures(story, whole.key, scopes)
-            ],
-            whole.value,
-        )
-        for whole in story.figures_of(evaluation.model, evaluation.model.watched)
-    ]
-    return dot_chart([scope.group or "" for scope in scopes], panels)
+def figure(story: Story, scopes: list[Scope]) -> Figure:
+    evaluation, panels = story.evaluation, []
+    for whole in story.figures_of(evaluation.model, evaluation.model.watched):
+        figures = _figures(story, whole.key, scopes)
+        dots = [Dot(f.value, f.lower, f.upper, story.accent, hollow=evaluation.too_few(f)) for f in figures]
+        panels.append(story.panel(whole, dots, whole.value))
+    few = any(dot.hollow and dot.value is not None for panel in panels for dot in panel.dots)
+    chart = dot_chart([scope.group or "" for scope in scopes], panels)
+    return story.figure("groups", chart, slice=scopes[0].slice, few=few, extremes=extremes(story, scopes))
 
 
 def table(story: Story, caption: str, heading: str, scopes: list[Scope]) -> Table:
     evaluation, model = story.evaluation, story.evaluation.model
-    worse = {test.scope for test in worse_groups(evaluation)}
+    worse = {(test.scope, test.key) for test in worse_groups(evaluation)}
     data = [key for key in (Key("rows_used"), Key("prevalence")) if evaluation.estimates.get(None, key)]
     keys = [*model.watched, *(key for key in model.headline if key.metric == "precision")]
 
-    def row(scope: Scope) -> list[Cell | Estimate | None]:
-        remark = (
-            "does worse"
-            if scope in worse
-            else "too few to judge" * (scope != WHOLE and evaluation.too_few(scope))
-        )
+    def row(scope: Scope) -> Row:
+        figures = [found for key in keys for found in _figures(story, key, [scope])]
+        few = [found for found in figures if found.key in model.watched and evaluation.too_few(found)]
+        bad = [found for found in figures if (scope, found.key) in worse]
+        remark = story.say("groups.remark", worse=bad, few=few, all_few=len(few) == len(model.watched))
         name = Cell("All rows", style="strong") if scope == WHOLE else Cell(scope.group or "", remark)
-        return [
-            name,
-            *(evaluation.estimates.get(None, key, scope) for key in data),
-            *(evaluation.estimates.get(model.name, key, scope) for key in keys),
-        ]
+        marked = [replace(cell(found), style="fail") if found in bad else found for found in figures]
+        return [name, *(evaluation.estimates.get(None, key, scope) for key in data), *marked]
 
     columns = [
         heading,

@@ -67,7 +67,7 @@ def _runs(story: Story) -> Iterator[Block]:
     )
     rows: list[Row] = [
         [
-            story.heading(change.now),
+            story.paired_heading(change.now, change.then, difference=False),
             change.then,
             change.now,
             Cell(

@@ -79,7 +79,13 @@ def score_axis(model: BinaryDetail, label: str) -> Axis:
 
 
 def _title(story: Story, point: Point) -> str:
-    return "Prediction column" if point.threshold is None else f"At {story.say.threshold(point.threshold)}"
+    if point.threshold is None:
+        return "Prediction column"
+    evaluation, at = story.evaluation, story.say.threshold(point.threshold)
+    names = (
+        c.name for c in evaluation.choices if (c.model, c.nearest) == (evaluation.model.name, point.threshold)
+    )
+    return next((f"{at}: {formatting.shortened(name, 26)}" for name in names), f"At {at}")
 
 
 def _matrix(point: Point) -> Floats:
