@@ -8,6 +8,7 @@ from reportgen.arrays import Bools, Floats, Ints
 
 EXACT_LINES = 16_000_000  # beyond this many stored rows, summaries are bounded
 CELLS = 65_536
+_BATCHES_A_SKETCH = 8  # data this large has many batches, so each gives only a part of the sample
 
 
 def run_starts(ordered: Floats | Ints) -> Ints:
@@ -24,21 +25,21 @@ class Distribution:
     @classmethod
     def of(cls, values: Floats, mass: Floats | None, limit: int | None = None) -> "Distribution":
         if limit is not None and mass is None and len(values) > 2 * limit:
-            step = len(values) // limit | 1
+            step = _BATCHES_A_SKETCH * len(values) // limit | 1
             sample = cls.of(np.append(values[::step], [values.min(), values.max()]), None)
             return cls(sample.values, sample.mass * (len(values) / sample.mass.sum()), limit)
         if mass is None:
             ordered = np.sort(values)
             starts = run_starts(ordered)
             return cls(ordered[starts], np.diff(starts, append=len(values)).astype(float), limit)
-        order = np.argsort(values)
+        order = np.argsort(values, kind="stable" if limit else None)  # sketches are runs in order
         starts = run_starts(values[order])
         return cls(values[order[starts]], np.add.reduceat(mass[order], starts), limit)._thinned()
 
     @classmethod
     def by_side(cls, values: Floats, positive: Bools, limit: int) -> dict[bool, "Distribution"]:
-        """A sketch of each class, from about `limit` of its rows."""
-        step = len(values) // limit | 1
+        """A sketch of each class, from a sample of its rows."""
+        step = _BATCHES_A_SKETCH * len(values) // limit | 1
         rare = bool(2 * np.count_nonzero(positive) < len(values))
         # Sampling before picking spares a copy of the larger class.
         sample = cls.of(values[::step][positive[::step] != rare], None, limit)

@@ -65,17 +65,25 @@ class ScoreTable:
         return len(self.scores)
 
     def __add__(self, other: "ScoreTable") -> "ScoreTable":
-        return _joined([self, other])
+        order = np.argsort(np.append(self.scores, other.scores), kind="stable")
+        both = _assembled([self, other], lambda arrays: np.concatenate(arrays, -1).take(order, -1))
+        starts = run_starts(both.scores) if self.edges is None else _cell_starts(both.scores, self.edges)
+        return both._reduced(starts, self.edges)
 
     def merged(self, edges: Floats, probability: bool = False) -> "ScoreTable":
         """Join the cells between neighbouring edges. Counts at an edge and sums of losses stay exact."""
-        if len(self) > _IN_CACHE and self.edges is None:
-            return _joined(
-                in_parallel(
-                    lambda span: self._cells(span).merged(edges, probability), self.spans(), self.large
-                )
-            )
-        return self._reduced(_cell_starts(self.scores, edges), edges, probability)
+        starts = _cell_starts(self.scores, edges)
+        if len(self) <= _IN_CACHE:
+            return self._reduced(starts, edges, probability)
+
+        def reduce_run(run: tuple[Ints, int]) -> "ScoreTable":
+            own, end = run
+            return self._cells(slice(own[0], end))._reduced(own - own[0], edges, probability)
+
+        runs = np.split(starts, run_starts(starts // _IN_CACHE)[1:])
+        ends = [*(int(run[0]) for run in runs[1:]), len(self)]
+        pieces = in_parallel(reduce_run, zip(runs, ends, strict=True), self.large)
+        return _assembled(pieces, lambda arrays: np.concatenate(arrays, -1))
 
     def spans(self) -> list[slice]:
         """Runs of cells that fit the processor's cache, where arithmetic is several times quicker."""
@@ -177,13 +185,4 @@ def _assembled(tables: Sequence[ScoreTable], build: Any) -> ScoreTable:
         scores if first.edges is None else build([t.highest for t in tables]),
         first.edges,
         None if first.means is None else build([t.means for t in tables]),
-    )
-
-
-def _joined(tables: Sequence[ScoreTable]) -> ScoreTable:
-    order = np.argsort(np.concatenate([table.scores for table in tables]), kind="stable")
-    table = _assembled(tables, lambda arrays: np.concatenate(arrays, -1).take(order, -1))
-    edges = table.edges
-    return table._reduced(
-        run_starts(table.scores) if edges is None else _cell_starts(table.scores, edges), edges
     )

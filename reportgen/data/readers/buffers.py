@@ -11,8 +11,9 @@ from reportgen.arrays import Bools, Ints
 
 
 def values_of(array: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
-    """A view of a numeric array. What stands at its nulls is arbitrary."""
-    return np.frombuffer(array.buffers()[1] or b"", dtype, array.offset + len(array))[array.offset :]
+    """A read-only view of a numeric array. What stands at its nulls is arbitrary."""
+    buffer = memoryview(array.buffers()[1] or b"").toreadonly()
+    return np.frombuffer(buffer, dtype, array.offset + len(array))[array.offset :]
 
 
 def mask_of(flags: pa.Array) -> Bools:
