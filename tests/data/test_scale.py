@@ -9,12 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import reportgen
 from reportgen.data import open_dataset, passes, scheduler
 from reportgen.data.rows import Rows
 from reportgen.errors import ReportgenError, UnavailableError
+from tests.report.cases import many_classes
+from tests.support import binary, scored
 
 SIZE = 6000
 FEATURES = {
@@ -161,6 +164,24 @@ def test_a_cluster_gives_the_single_machine_metrics(in_parts, dask_cluster, sett
     spread = reportgen.evaluate(config | {"scheduler": dask_cluster.address}).metrics
     assert alone["value"].notna().any()
     pd.testing.assert_frame_equal(spread, alone, rtol=1e-9)
+
+
+@pytest.mark.parametrize("bounded", [False, True])
+@pytest.mark.parametrize("kind", ["binary", "multiclass"])
+def test_parquet_parts_on_a_cluster_give_the_single_machine_estimates(
+    tmp_path, dask_cluster, monkeypatch, kind, bounded
+):
+    config, columns = many_classes(3, 3000) if kind == "multiclass" else (binary(), scored(3000))
+    for part in range(3):
+        pq.write_table(pa.table(columns).slice(1000 * part, 1000), tmp_path / f"{part}.parquet")
+    config |= {"data": str(tmp_path), "intervals": {"replicates": 50}}
+    alone = reportgen.evaluate(config).metrics
+    monkeypatch.setattr("reportgen.evaluation.task.EXACT_LINES", 100 if bounded else 3000)
+    spread = reportgen.evaluate(config | {"scheduler": dask_cluster.address}).metrics
+    ranking = alone["metric"].isin(["roc_auc", "gini", "average_precision", "ks"])
+    exact = alone["metric"].isin(["tp", "fp", "accuracy", "brier", "log_loss"]) | (not bounded)
+    allowed = 1e-9 + spread["error_bound"].astype(float).fillna(0)
+    assert ((spread["value"] - alone["value"]).abs().fillna(0) <= allowed)[ranking | exact].all()
 
 
 def test_a_fault_on_a_worker_is_the_usual_message(configure, in_parts, dask_cluster):
