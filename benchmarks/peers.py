@@ -1,18 +1,22 @@
-"""peers.py evidently|sklearn-evaluation IN OUT.html: another tool's report, run in its environment."""
+"""peers.py TOOL IN OUT.html: another tool's report, run in that tool's environment."""
 
 import sys
 
 import pandas as pd
 
 
-def evidently(frame: pd.DataFrame, out: str) -> None:
+def evidently(frame: pd.DataFrame, out: str, positive: str | int = "female") -> None:
     from evidently import BinaryClassification, DataDefinition, Dataset, Report
     from evidently.presets import ClassificationPreset
 
-    frame = pd.DataFrame({"target": (frame["sex"] == "female").astype(int), "score": frame[".pred_female"]})
-    task = BinaryClassification(target="target", prediction_probas="score", pos_label=1)
+    task = BinaryClassification(target="sex", prediction_probas=".pred_female", pos_label=positive)
     data = Dataset.from_pandas(frame, data_definition=DataDefinition(classification=[task]))
     Report([ClassificationPreset()]).run(data, None).save_html(out)
+
+
+def evidently_coded(frame: pd.DataFrame, out: str) -> None:
+    """It is much quicker on labels that are 0 and 1 than on the file's own."""
+    evidently(frame[[".pred_female"]].assign(sex=(frame["sex"] == "female").astype(int)), out, 1)
 
 
 def sklearn_evaluation(frame: pd.DataFrame, out: str) -> None:
@@ -31,5 +35,6 @@ def sklearn_evaluation(frame: pd.DataFrame, out: str) -> None:
 
 
 if __name__ == "__main__":
-    tool, data, out = sys.argv[1:]
-    {"evidently": evidently, "sklearn-evaluation": sklearn_evaluation}[tool](pd.read_csv(data), out)
+    name, data, out = sys.argv[1:]
+    tools = {tool.__name__: tool for tool in (evidently, evidently_coded, sklearn_evaluation)}
+    tools[name](pd.read_csv(data), out)

@@ -75,13 +75,13 @@ def script(data: Path, *options: str) -> list[object]:
     return [PYTHON, HERE / "handwritten.py", data, WORK / "script.html", "--pdf", *options]
 
 
-def peer(name: str, data: Path) -> list[object]:
+def peer(name: str, data: Path, variant: str = "") -> list[object]:
     python = WORK / name / "bin/python"
     if not (WORK / name / "installed").exists():
         subprocess.run([PYTHON, "-m", "venv", WORK / name], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *PEERS[name]], check=True)
         (WORK / name / "installed").touch()
-    return [python, HERE / "peers.py", name, data, WORK / "peer.html"]
+    return [python, HERE / "peers.py", name.replace("-", "_") + variant, data, WORK / "peer.html"]
 
 
 def heading(*columns: str) -> None:
@@ -102,13 +102,19 @@ def peers() -> None:
         ("1 million", "the script, `--pdf`", medium, script(medium)),
         ("10 million", "the script, `--pdf`", large, script(large)),
         ("1 million", "Evidently, HTML", medium, peer("evidently", medium)),
+        (
+            "1 million",
+            "Evidently on labels recoded to 0 and 1, HTML",
+            medium,
+            peer("evidently", medium, "_coded"),
+        ),
         ("1 million", "sklearn-evaluation, HTML", medium, peer("sklearn-evaluation", medium)),
         ("10 million", "sklearn-evaluation, HTML", large, peer("sklearn-evaluation", large)),
     ]
     heading("Rows", "Beside", "Its cost", "reportgen", "Times as fast", "Share of its memory")
     for rows, name, data, command in cases:
         formats = "html" if name.endswith("HTML") else "html,pdf"
-        theirs, ours = measure(command, [*run(BINARY, data), "--formats", formats], runs=5)
+        theirs, ours = measure(command, [*run(BINARY, data), "--formats", formats])
         row(
             rows,
             name,

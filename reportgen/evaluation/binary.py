@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -38,6 +38,7 @@ from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Size
 from reportgen.threads import in_parallel
 
+_SCOPES_AT_A_TIME = 8  # each holds its replicates until it has been read
 _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the whole's edges
 
 
@@ -96,8 +97,9 @@ class Binary(Task):
         joints: Iterable[tuple[passes.Joint, BucketDraws | None]] = repeat((passes.Joint.empty(), None))
         if self.pairs or not self.independent:
             joints = scopes.fold_buckets(passes.tally, plans)
-        for summary, plan, (joint, draws) in zip(summaries, plans, joints, strict=False):
-            yield self._measure(scopes, summary, plan, joint, draws)
+        waiting = zip(summaries, plans, joints, strict=False)
+        while some := list(islice(waiting, _SCOPES_AT_A_TIME)):
+            yield from in_parallel(lambda scope: self._measure(scopes, scope[0], scope[1], *scope[2]), some)
 
     def _summarize_groups(self, scopes: Scopes) -> list[passes.Summary]:
         thinned = [
