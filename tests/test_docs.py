@@ -61,10 +61,18 @@ def folder(tmp_path, monkeypatch):
     mass, score, number = frame["body_mass_g"], frame["p_female"], frame["penguin_id"]
     frame = frame.assign(
         **{".pred_female": score, ".config": "Preprocessor1_Model03", "split": "test"},
-        p=frame["p_female_mass"], case_id=number, predicted_mass_g=mass.round(-3),
-        age=number % 60, income=mass, store_number=number % 25, country=frame["island"],
-        fare=mass, predicted_fare=mass.round(-3), pclass=number % 3,
-        clicked=(frame["sex"] == "female").astype(int), score=score,
+        p=frame["p_female_mass"],
+        case_id=number,
+        predicted_mass_g=mass.round(-3),
+        age=number % 60,
+        income=mass,
+        store_number=number % 25,
+        country=frame["island"],
+        fare=mass,
+        predicted_fare=mass.round(-3),
+        pclass=number % 3,
+        clicked=(frame["sex"] == "female").astype(int),
+        score=score,
         scored_at=pd.to_datetime(frame["egg_date"]).dt.strftime("%d/%m/%Y"),
     )
     for name in ("predictions.csv", "titanic.csv"):

@@ -29,10 +29,8 @@ def blocks(story: Story) -> Iterator[Block]:
         return
     points, classes = operating_points(evaluation, model), say.classes[::-1]
     headline = next(point for point in points if point.threshold == model.threshold)
-    per_table = math.ceil(len(points) / math.ceil(len(points) / _MOST_COLUMNS))
-    runs = [points[start : start + per_table] for start in range(0, len(points), per_table)]
-    figures = [_squares(story, run) for run in runs]
-    tables = [_metrics(story, run) for run in runs]
+    figures = [_squares(story, run) for run in _runs(points, 4 if len(points) == 4 else 3)]
+    tables = [_metrics(story, run) for run in _runs(points, _MOST_COLUMNS)]
     areas = story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
     if len(points) == 1:
         yield Pair([*figures, areas], tables)
@@ -50,6 +48,12 @@ def blocks(story: Story) -> Iterator[Block]:
             "threshold_sweep", chart, first=points[0], last=[p for p in points if p.threshold is not None][-1]
         )
         yield _slider(story, model.explorer)
+
+
+def _runs(points: list[Point], most: int) -> list[list[Point]]:
+    """As few as hold them all, and about equally long."""
+    length = math.ceil(len(points) / math.ceil(len(points) / most))
+    return [points[start : start + length] for start in range(0, len(points), length)]
 
 
 def _squares(story: Story, points: list[Point]) -> Figure:
