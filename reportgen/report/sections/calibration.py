@@ -33,6 +33,6 @@ def blocks(story: Story) -> Iterator[Block]:
         guide([0, top], [0, top]),
         bars(spread.x, spread.y * (0.18 * y.high / np.nanmax(spread.y)), RULE),
     ]
-    chart = plot(Axis(say("calibration.x"), 0, top, percent=True), y, lines, height=165)
+    chart = plot(Axis(say("calibration.x"), 0, top, percent=True), y, lines, height=135)
     table = story.metrics_table(say("tables.calibration"), figures)
     yield Pair([words, table], [story.figure("calibration", chart, band=curve.lower is not None, **verdict)])
