@@ -19,6 +19,8 @@ def tables(file: File, request: Request) -> Sequence[Table]:
     with file.reading(_WHAT), pa.OSFile(str(file.path)) as stream:
         parquet = pq.ParquetFile(stream)
         columns, metadata = tuple(parquet.schema_arrow.names), parquet.metadata
+        # Asked for once: `schema` ties the footer into a cycle, and a part's copy would outlive its reading.
+        leaves = frozenset(metadata.schema.column(leaf).path for leaf in range(metadata.num_columns))
         parts: list[dict[int, range]] = [{}]
         start = part_start = 0
         for group in range(metadata.num_row_groups):
@@ -29,13 +31,14 @@ def tables(file: File, request: Request) -> Sequence[Table]:
             start = rows.stop
         if start != metadata.num_rows:
             raise ValueError(f"its row groups hold {start} of {metadata.num_rows} rows")
-    return [RowGroups(file, columns, groups) for groups in parts]
+    return [RowGroups(file, columns, leaves, groups) for groups in parts]
 
 
 @dataclass(frozen=True)
 class RowGroups:
     file: File
     columns: Sequence[str]
+    leaves: frozenset[str]  # the columns that are not nested
     groups: Mapping[int, range]  # each group's rows in the file
 
     @property
@@ -71,13 +74,10 @@ class RowGroups:
             return
         start, names = spans[0].start, {position: self.columns[position] for position in wanted}
         with self.file.reading(_WHAT, KeyError), pa.OSFile(str(self.file.path)) as stream:
-            metadata = pq.read_metadata(stream)
-            leaves = {metadata.schema.column(leaf).path for leaf in range(metadata.num_columns)}
             # Without a buffer of its own, or with pre-buffering, Arrow loads whole row groups.
             parquet = pq.ParquetFile(
                 stream,
-                metadata=metadata,
-                read_dictionary=[name for p, name in names.items() if wanted[p] and name in leaves],
+                read_dictionary=[name for p, name in names.items() if wanted[p] and name in self.leaves],
                 buffer_size=2**20,
                 pre_buffer=False,
                 page_checksum_verification=True,

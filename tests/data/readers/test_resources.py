@@ -1,5 +1,6 @@
 """Limits, memory and imports, each seen from a process of its own."""
 
+import gc
 import gzip
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.data.readers.support import CSV, TABLE, read
+from tests.data.readers.support import CSV, TABLE, batches_of, opening, read
 
 READ = """
 import resource, sys
@@ -94,3 +95,21 @@ def test_one_large_row_group_streams_in_large_batches(tmp_path):
     assert sum(full) + last == rows
     assert 250_000 <= min(full) <= max(full) <= 1_000_000
     assert peak < table.nbytes / 2
+
+
+def test_passes_over_parquet_leave_no_footer_for_the_garbage_collector(tmp_path):
+    """A large file's footer takes megabytes, and is read for each part in each pass."""
+    pq.write_table(pa.table(TABLE), tmp_path / "p.parquet")
+
+    def footers():
+        return sum(type(item) is pq.FileMetaData for item in gc.get_objects())
+
+    with opening(tmp_path / "p.parquet") as opened:
+        gc.disable()
+        try:
+            before = footers()
+            for _ in range(5):
+                assert batches_of(opened)[0].size == 3
+            assert footers() == before
+        finally:
+            gc.enable()
