@@ -41,7 +41,7 @@ def wide(rng: np.random.Generator, rows: int) -> dict[str, object]:
         **{name: groups.take(rng.integers(0, 10, rows)) for name in "abc"},
         "weight": rng.lognormal(0, 0.5, rows),
         "customer": rng.integers(0, rows // 5, rows),
-        "day": np.datetime64("2026-01-05") + rng.integers(0, 182, rows),
+        "day": np.datetime64("2026-01-05") + rng.integers(0, 182, rows).astype("m8[D]"),
     }
 
 

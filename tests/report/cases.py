@@ -43,7 +43,7 @@ def everything(paper="Letter"):
         "customer": rng.integers(0, 25, rows),
         "store": rng.choice([*LONG, "North", "South"], rows),
         "fold": rng.integers(1, 4, rows),
-        "day": (np.datetime64("2026-01-01") + rng.integers(0, 120, rows)).astype(str),
+        "day": (np.datetime64("2026-01-01") + rng.integers(0, 120, rows).astype("m8[D]")).astype(str),
     }
     config = binary(
         title="Quarterly revalidation of the retail credit default early-warning model, second generation",
