@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, get_args
@@ -38,7 +38,7 @@ class Outcome:
     title: str
     said: Sequence[str] = ()
     complaints: Sequence[str] = ()
-    written: Sequence[Path] = field(default_factory=tuple)
+    written: Sequence[Path] = ()
 
 
 class _Printers:

@@ -73,7 +73,9 @@ class Multiclass(Task):
     def measure(self, scopes: Scopes) -> Iterator[Measured]:
         thinning = 8 if self.bounded and not scopes.whole else 1
         cells = {column: column_edges[::thinning] for column, column_edges in self.edges.items()}
-        calibrated = scopes.whole or self._gated(Forecasts)
+        calibrated = scopes.whole or any(
+            g.slice and METRICS[g.metric].reads is Forecasts for g in self.config.gates
+        )
         layout = passes.Layout(self.facts.models, len(self.classes), cells, calibrated, self.bounded)
         summaries = scopes.fold(passes.summarize, [layout] * len(scopes.names))
         plans = [self._plan(layout, summary, scopes) for summary in summaries]
@@ -81,9 +83,6 @@ class Multiclass(Task):
         joints = scopes.fold_buckets(passes.tally, plans)
         for summary, plan, evened, joint in zip(summaries, plans, balanced, joints, strict=True):
             yield self._measure(scopes, _Sums(summary, plan, evened, *joint))
-
-    def _gated(self, reads: type) -> bool:
-        return any(gate.slice and METRICS[gate.metric].reads is reads for gate in self.config.gates)
 
     def _plan(self, layout: passes.Layout, summary: passes.Summary, scopes: Scopes) -> passes.Plan:
         budget = 4 * WHOLE_CELLS if scopes.whole else 4 * GROUP_CELLS

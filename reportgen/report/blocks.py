@@ -1,7 +1,7 @@
 """What a section is made of. These hold only finished text, so templates are given plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
 
@@ -124,4 +124,4 @@ class Summary:
     tiles_note: str
     findings: Sequence[Remark]
     findings_note: str = ""
-    tables: Sequence[Table] = field(default_factory=tuple)
+    tables: Sequence[Table] = ()

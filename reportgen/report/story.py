@@ -69,12 +69,14 @@ class Story:
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]
 
     def heading(self, figure: Addressed, threshold: bool = True) -> str:
-        unit = self.say.unit(figure.metric).strip()
-        return self.say.label(figure, threshold) + f" ({unit})" * bool(unit)
+        return self._with_unit(self.say.label(figure, threshold), figure, difference=False)
 
     def paired_heading(self, ours: Estimate, theirs: Estimate, difference: bool) -> str:
-        unit = self.say.unit(ours.metric, difference).strip()
-        return self.say.paired_label(ours, theirs) + f" ({unit})" * bool(unit)
+        return self._with_unit(self.say.paired_label(ours, theirs), ours, difference)
+
+    def _with_unit(self, label: str, figure: Addressed, difference: bool) -> str:
+        unit = self.say.unit(figure.metric, difference).strip()
+        return f"{label} ({unit})" if unit else label
 
     def axis(self, figure: Addressed, values: Iterable[float | None]) -> Axis:
         metric = METRICS[figure.metric]

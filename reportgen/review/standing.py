@@ -7,7 +7,7 @@ from reportgen.evaluation.details import Detail, RegressionDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.records import WHOLE, Comparison, Estimate, Key, Scope
 from reportgen.metrics import METRICS
-from reportgen.review.findings import Raised, above, below, rule
+from reportgen.review.findings import Raised, Severity, above, below, rule
 
 # "skilled": it tells the classes apart, but makes no fewer errors than the baseline as it is used.
 # "unproven": it looks better, on too little data. "unjudged": the truth does not vary.
@@ -64,41 +64,40 @@ def of(evaluation: Evaluation) -> Standing:
     return "unproven" if ahead else "no_better"
 
 
-def _when(standing: Standing, evaluation: Evaluation) -> list[dict[str, object]]:
-    values: dict[str, object] = {
-        "figure": foremost(evaluation),
-        "skill": skill(evaluation),
-        "threshold": evaluation.model.threshold,
-    }
-    return [values] * (of(evaluation) == standing)
+def _when(standing: Standing, severity: Severity, evaluation: Evaluation, **more: object) -> Raised:
+    if of(evaluation) == standing:
+        threshold = evaluation.model.threshold
+        yield (
+            severity,
+            {"figure": foremost(evaluation), "skill": skill(evaluation), "threshold": threshold, **more},
+        )
 
 
 @rule
 def no_better_than_baseline(evaluation: Evaluation, model: Detail) -> Raised:
-    yield from (("critical", values) for values in _when("no_better", evaluation))
+    return _when("no_better", "critical", evaluation)
 
 
 @rule
 def constant_truth(evaluation: Evaluation, model: Detail) -> Raised:
-    yield from (("critical", values) for values in _when("unjudged", evaluation))
+    return _when("unjudged", "critical", evaluation)
 
 
 @rule
 def baseline_not_shown_beaten(evaluation: Evaluation, model: Detail) -> Raised:
-    yield from (("warning", values) for values in _when("unproven", evaluation))
+    return _when("unproven", "warning", evaluation)
 
 
 @rule
 def skill_without_accuracy(evaluation: Evaluation, model: Detail) -> Raised:
     # A threshold chosen for a use case is not meant to make the fewest errors.
     chosen = bool(evaluation.config.use_cases) and model.threshold is not None
-    for values in _when("skilled", evaluation):
-        yield "info" if chosen else "warning", {**values, "chosen": chosen}
+    return _when("skilled", "info" if chosen else "warning", evaluation, chosen=chosen)
 
 
 @rule
 def beats_baseline(evaluation: Evaluation, model: Detail) -> Raised:
-    yield from (("info", values) for values in _when("better", evaluation))
+    return _when("better", "info", evaluation)
 
 
 @rule

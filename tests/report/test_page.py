@@ -11,7 +11,7 @@ import reportgen
 from reportgen.report.compose import SECTIONS
 from reportgen.report.voice import _own_wording
 from reportgen.review.findings import RULES
-from tests.support import binary, evaluate, page_text, pdf_pages, regression, scored
+from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -213,3 +213,10 @@ def test_a_group_is_marked_on_the_figure_where_it_does_worse_or_is_too_small():
     text = page_text(evaluate(binary(slices=["g"]), {**columns, "g": group}))
     assert "weak worse ROC AUC and recall " in text
     assert "tiny too few to judge 20 " in text
+
+
+def test_bounded_summaries_state_their_error_in_the_report(monkeypatch):
+    monkeypatch.setattr("reportgen.evaluation.task.EXACT_LINES", 100)
+    result = evaluate(binary(), scored(50_000))
+    bound = record(result.to_dict()["metrics"], "roc_auc")["error_bound"]
+    assert f"Merging can have moved ROC AUC by at most {bound:.1e}" in page_text(result)

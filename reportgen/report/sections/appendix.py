@@ -65,15 +65,8 @@ def _methods(story: Story) -> Iterator[str]:
         runs=bool(evaluation.history.runs or evaluation.history.pinned),
     )
     if evaluation.bounded:
-        figures = story.figures_of(
-            evaluation.model,
-            (
-                e.key
-                for e in evaluation.estimates
-                if e.model == model.name and e.slice is None and e.label is None
-            ),
-        )
-        yield say("appendix.bounded", figures=[figure for figure in figures if figure.error_bound])
+        whole = (e for e in evaluation.estimates if (e.model, e.slice, e.label) == (model.name, None, None))
+        yield say("appendix.bounded", figures=[figure for figure in whole if figure.error_bound])
     yield say(
         "appendix.not_assessed",
         model=model,

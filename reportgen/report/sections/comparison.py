@@ -29,11 +29,8 @@ def blocks(story: Story) -> Iterator[Block]:
     yield Text(story.say("comparison.opening", model=evaluation.model.name, rivals=len(rivals)))
     yield _ranking(story)
     yield from _curves(story)
-    keys = list(
-        dict.fromkeys(
-            c.comparison.key for made in found.values() for c in made if METRICS[c.ours.metric].better
-        )
-    )
+    every = [contest for made in found.values() for contest in made]
+    keys = list(dict.fromkeys(c.comparison.key for c in every if METRICS[c.ours.metric].better))
     rows = [(name, {c.comparison.key: c for c in made}, name) for name, made in found.items()]
     panels = _panels(story, keys[:3], rows)
     shown = [not dot.hollow for panel in panels for dot in panel.dots if dot.value is not None]
@@ -48,10 +45,8 @@ def blocks(story: Story) -> Iterator[Block]:
 
 def _own_figure(story: Story, model: Detail, key: Key) -> Estimate | None:
     """At that model's own headline threshold."""
-    estimates = story.evaluation.estimates
-    return estimates.get(model.name, key._replace(threshold=model.threshold)) or estimates.get(
-        model.name, key._replace(threshold=None)
-    )
+    keys = (key._replace(threshold=threshold) for threshold in (model.threshold, None))
+    return next(iter(story.figures_of(model, keys)), None)
 
 
 def _ranking(story: Story) -> Table:
@@ -144,26 +139,14 @@ def _tests(story: Story, shown: list[Contest]) -> Table:
 
 
 def _agreements(story: Story) -> Table:
-    evaluation = story.evaluation
-    headlines = {
-        (evaluation.model.name, m.name, evaluation.model.threshold, m.threshold) for m in evaluation.models
-    }
-    counts = [
-        a for a in evaluation.agreements if (a.model, a.versus, a.threshold, a.versus_threshold) in headlines
-    ]
-    columns = story.say("comparison.agreement_columns").split(" | ")
+    model, columns = story.evaluation.model, story.say("comparison.agreement_columns").split(" | ")
+    headlines = {(model.name, m.name, model.threshold, m.threshold) for m in story.evaluation.models}
     rows = [
-        [
-            Cell(a.versus),
-            *(Cell(formatting.count(n)) for n in (a.only_model, a.only_versus, a.both, a.neither)),
-        ]
-        for a in counts
+        [a.versus, *map(formatting.count, (a.only_model, a.only_versus, a.both, a.neither))][: len(columns)]
+        for a in story.evaluation.agreements
+        if (a.model, a.versus, a.threshold, a.versus_threshold) in headlines
     ]
-    return Table(
-        story.say("tables.agreements", model=evaluation.model.name),
-        columns,
-        [row[: len(columns)] for row in rows],
-    )
+    return story.estimate_table(story.say("tables.agreements", model=model.name), columns, rows)
 
 
 def _use_cases(story: Story) -> Iterator[Block]:

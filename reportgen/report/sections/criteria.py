@@ -61,10 +61,5 @@ def measured(gate: GateResult) -> Cell:
 
 def failure(story: Story, gate: GateResult) -> str:
     found = measured(gate)
-    return story.say(
-        "criteria.failure",
-        criterion=criterion(story, gate),
-        found=found,
-        gate=gate,
-        remark=remark(story, gate),
-    )
+    words = {"criterion": criterion(story, gate), "remark": remark(story, gate)}
+    return story.say("criteria.failure", found=found, gate=gate, **words)

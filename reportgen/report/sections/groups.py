@@ -40,16 +40,12 @@ def _shown(story: Story, grouping: Grouping) -> list[Scope]:
     scopes = [Scope(grouping.name, group) for group in grouping.groups]
     if len(scopes) <= _MOST_GROUPS:
         return scopes
-    tests = (
-        t for t in evaluation.group_tests if t.slice == grouping.name and t.key == evaluation.model.watched[0]
-    )
+    tests = [test for test in evaluation.group_tests if test.key == evaluation.model.watched[0]]
     ranked = [
         *worse_groups(evaluation),
-        *sorted(tests, key=lambda test: -worsening(test.metric, test.value, test.others)),
+        *sorted(tests, key=lambda t: -worsening(t.metric, t.value, t.others)),
     ]
-    worst = list(dict.fromkeys(test.scope for test in ranked if test.slice == grouping.name))[
-        : _MOST_GROUPS // 2
-    ]
+    worst = list(dict.fromkeys(t.scope for t in ranked if t.slice == grouping.name))[: _MOST_GROUPS // 2]
     largest = sorted(scopes, key=lambda scope: -evaluation.sizes[scope].rows)
     return list(dict.fromkeys([*worst, *largest]))[:_MOST_GROUPS]
 
