@@ -6,12 +6,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from reportgen import pipeline
-from reportgen.config import Format, load_config
-from reportgen.config.wording import quote, suggest
-from reportgen.errors import ReportgenError
+from reportgen.config import load_config
 from reportgen.report.exports import CURVE_COLUMNS, curve_records
 from reportgen.report.page import Page
 from reportgen.report.pdf import in_this_process
@@ -81,16 +79,12 @@ def write(
     result: Result, out: str | os.PathLike[str] | None = None, formats: Iterable[str] | None = None
 ) -> list[Path]:
     """Write the report, by default where and as its config says, and return the paths written."""
-    story, known = result._story, get_args(Format)
+    story = result._story
     config = story.evaluation.config
     chosen = (
         config.output.formats if formats is None else [formats] if isinstance(formats, str) else list(formats)
     )
-    for name in chosen:
-        if name not in known:
-            raise ReportgenError(
-                f"formats: there is no format {quote(str(name))}. {suggest(str(name), known)}"
-            )
+    pipeline.check_formats(chosen, "formats")
     folder = pipeline.output_folder(config) if out is None else Path(out).expanduser()
     delivered = pipeline.deliver(story, folder, chosen, in_this_process, keep_history=not result._archived)
     result._archived = True

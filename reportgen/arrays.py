@@ -1,4 +1,4 @@
-"""Array types, and the sum that joins the summaries of two batches of rows."""
+"""Array types, a bit mixer, and the sum that joins the summaries of two batches of rows."""
 
 from dataclasses import fields, replace
 from typing import Any, Self, TypeAlias, TypeVar, cast
@@ -10,6 +10,15 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Summary = TypeVar("Summary")
+
+
+def mixed(bits: NDArray[np.uint64], seed: int = 0) -> NDArray[np.uint64]:
+    """One step of SplitMix64."""
+    bits = bits + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
 
 
 def add(first: Summary, second: Summary) -> Summary:

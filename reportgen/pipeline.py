@@ -1,13 +1,14 @@
 """The stages, in order: config, read, summarize, evaluate, review, compose, render, publish."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
-from reportgen.config import Config
+from reportgen.config import Config, Format
+from reportgen.config.wording import quote, suggest
 from reportgen.data import Facts, open_dataset
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.evaluation.checks import check_classes, check_metrics
@@ -78,6 +79,13 @@ def deliver(
         f"{old} was not as reportgen left it, so it is kept as {new.name}." for old, new in published.moved
     )
     return Delivered(published, (*rendered.warnings, *kept, *moved), rendered.no_pdf)
+
+
+def check_formats(names: Iterable[str], asked_by: str) -> None:
+    for name in names:
+        if name not in get_args(Format):
+            fix = suggest(str(name), get_args(Format))
+            raise ReportgenError(f"{asked_by}: there is no format {quote(str(name))}. {fix}")
 
 
 def output_folder(config: Config) -> Path:

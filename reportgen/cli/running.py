@@ -8,11 +8,10 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 from urllib.parse import quote as url_quote
 
 from reportgen.cli.terminal import explain, progress_bar, tell
-from reportgen.errors import ReportgenError
 from reportgen.report.pdf import Job, Printed, Printer, in_this_process
 
 if TYPE_CHECKING:
@@ -122,15 +121,10 @@ def _index_row(path: Path, outcome: Outcome, home: Path) -> dict[str, str]:
 
 
 def _formats(typed: str | None) -> list[str] | None:
-    from reportgen.config import Format
-    from reportgen.config.wording import quote, suggest
+    from reportgen.pipeline import check_formats
 
     names = None if typed is None else [name.strip().lower() for name in typed.split(",") if name.strip()]
-    for name in names or ():
-        if name not in get_args(Format):
-            raise ReportgenError(
-                f"--formats: there is no format {quote(name)}. {suggest(name, get_args(Format))}"
-            )
+    check_formats(names or (), "--formats")
     return names
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Ints, mixed
 from reportgen.data.readers.buffers import bytes_of, indices_of, mask_of, strings_of, values_of
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
@@ -56,23 +56,14 @@ def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
     word_at = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     lengths = values_of(pc.binary_length(texts), np.int32)
     starts = np.cumsum(lengths) - lengths
-    state = _mixed(lengths.astype(np.uint64))
+    state = mixed(lengths.astype(np.uint64))
     rows: Ints | slice = slice(None)
     for done in range(0, int(lengths.max(initial=0)), 8):
         if lengths[rows].min() <= done:
             rows = np.flatnonzero(lengths > done)
         word = word_at[starts[rows] + done] & LOW_BYTES[np.minimum(lengths[rows] - done, 8)]
-        state[rows] = _mixed(state[rows] ^ word)
+        state[rows] = mixed(state[rows] ^ word)
     return state
-
-
-def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """One step of SplitMix64."""
-    bits = bits + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
 
 
 def natural(text: str) -> tuple[Any, ...]:

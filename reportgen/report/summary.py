@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportgen.evaluation.details import BinaryDetail, RegressionDetail
 from reportgen.evaluation.records import Estimate
+from reportgen.metrics import METRICS
 from reportgen.report import voice
 from reportgen.report.blocks import Summary, Table, Tile
 from reportgen.report.sections import criteria, use_cases
@@ -82,12 +83,8 @@ def _against_baseline(story: Story) -> str:
 
 
 def _against_rivals(story: Story) -> Iterator[str]:
-    evaluation = story.evaluation
-    deciding = [
-        found[0] for rival in evaluation.models[1:] if (found := standing.contests(evaluation, rival))
-    ]
-    if deciding:
-        sign = 1 if deciding[0].ours.metric in ("roc_auc", "accuracy") else -1
+    if deciding := standing.deciding_contests(story.evaluation):
+        sign = 1 if METRICS[deciding[0].ours.metric].better == "higher" else -1
         strongest = min(deciding, key=lambda c: (c.outcome != "worse", sign * (c.comparison.difference or 0)))
         outcomes = [contest.outcome for contest in deciding]
         yield story.say("summary.rivals", contest=strongest, outcomes=outcomes)

@@ -5,7 +5,7 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.records import GroupTest, Scope
 from reportgen.metrics import METRICS
 from reportgen.review.findings import Raised, rule
-from reportgen.review.standing import contests
+from reportgen.review.standing import deciding_contests
 
 _NAMED_GROUPS = 2
 
@@ -54,7 +54,7 @@ def gate_backwards(evaluation: Evaluation, model: Detail) -> Raised:
 
 @rule
 def rival_better(evaluation: Evaluation, model: Detail) -> Raised:
-    deciding = [found[0] for rival in evaluation.models[1:] if (found := contests(evaluation, rival))]
+    deciding = deciding_contests(evaluation)
     if lost := [contest for contest in deciding if contest.outcome == "worse" and not contest.slight]:
         yield (
             "warning",

@@ -147,3 +147,8 @@ def contests(evaluation: Evaluation, rival: Detail, scope: Scope = WHOLE) -> lis
     accuracy = Key("accuracy", model.threshold)
     keys = dict.fromkeys([model.watched[0], accuracy, *model.headline, *model.watched])
     return [contest(evaluation, made[key]) for key in keys if key in made]
+
+
+def deciding_contests(evaluation: Evaluation) -> list[Contest]:
+    """One for each rival."""
+    return [found[0] for rival in evaluation.models[1:] if (found := contests(evaluation, rival))]

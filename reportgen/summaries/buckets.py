@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints, mixed
 from reportgen.data.rows import Rows
 from reportgen.summaries.weights import Weights, weighted
 
@@ -14,11 +14,7 @@ _PIECES_AT_A_TIME = 2**20
 
 
 def _scrambled(keys: Ints, seed: int) -> Ints:
-    """SplitMix64's finalizer."""
-    bits = keys.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return (bits >> np.uint64(33)).view(np.int64)
+    return (mixed(keys.astype(np.uint64), seed) >> np.uint64(33)).view(np.int64)
 
 
 @dataclass(frozen=True)
