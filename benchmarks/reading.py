@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from reportgen.config.origin import Origin
 from reportgen.config.settings import Source
-from reportgen.data.readers import Need, open_source
+from reportgen.sources import Need, open_source
 
 NEEDS = [Need("score", "number", ""), Need("predicted", "label", ""), Need("truth", "label", "")]
 ROUNDS = 5

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen import pipeline
 from reportgen.config import load_config
-from reportgen.report.exports import CURVE_COLUMNS, curve_records
-from reportgen.report.page import Page
-from reportgen.report.pdf import in_this_process
+from reportgen.render.exports import CURVE_COLUMNS, curve_records
+from reportgen.render.page import Page
+from reportgen.render.pdf import in_this_process
+from reportgen.report.report import Story
 from reportgen.report.results import results
-from reportgen.report.story import Story
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import TypeAlias, get_args
 
 from reportgen.config import Config, Format
-from reportgen.config.wording import quote, suggest
-from reportgen.data import Facts, open_dataset
+from reportgen.dataset import Facts, open_dataset
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.evaluation.checks import check_classes, check_metrics
 from reportgen.evaluation.evaluation import evaluate
-from reportgen.evaluation.history import History, read_history
+from reportgen.messages import quote, suggest
 from reportgen.publish import Published, archive, publish
+from reportgen.record.history import History, read_history
+from reportgen.render.outputs import render
+from reportgen.render.page import logo_url
+from reportgen.render.pdf import StartPdf
 from reportgen.report.compose import check_sections
-from reportgen.report.outputs import render
-from reportgen.report.page import logo_url
-from reportgen.report.pdf import StartPdf
+from reportgen.report.report import Story
 from reportgen.report.results import results
-from reportgen.report.story import Story
 from reportgen.report.templating import user_text
 from reportgen.review import review
 

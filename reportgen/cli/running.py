@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote as url_quote
 
 from reportgen.cli.terminal import explain, progress_bar, tell
-from reportgen.report.pdf import Job, Printed, Printer, in_this_process
+from reportgen.render.pdf import Job, Printed, Printer, in_this_process
 
 if TYPE_CHECKING:
     from reportgen.config import Config
-    from reportgen.data.rows import RowCounts
+    from reportgen.dataset.rows import RowCounts
 
 _MOST_PRINTERS = 4
 
@@ -73,7 +73,7 @@ def run_all(paths: Sequence[Path], options: Options) -> int:
 
 def _run_many(paths: Sequence[Path], options: Options, formats: list[str] | None, printers: _Printers) -> int:
     from reportgen.publish import publish
-    from reportgen.report.page import index_html
+    from reportgen.render.page import index_html
 
     def failed(path: Path, error: Exception) -> Outcome:
         code, message = explain(error, options.debug)
@@ -154,7 +154,7 @@ def _run(
     config: "Config", folder: Path, formats: list[str] | None, printers: _Printers, alone: bool
 ) -> Outcome:
     from reportgen import pipeline
-    from reportgen.report.summary import summarize
+    from reportgen.report.page_one import summarize
 
     with progress_bar() as progress:
         story = pipeline.analyze(config, progress=progress if alone else None)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Gate, Model, Settings, Source, Task
-from reportgen.config.wording import quote, suggest
+from reportgen.messages import quote, suggest
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]
 

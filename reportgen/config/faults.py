@@ -5,8 +5,8 @@ import re
 from pydantic_core import ErrorDetails
 
 from reportgen.config.origin import Origin
-from reportgen.config.wording import quote, suggest
 from reportgen.errors import ReportgenError
+from reportgen.messages import quote, suggest
 
 _EXPECTED = {
     "string_type": "text (in quotes if it starts with [ or {{)",

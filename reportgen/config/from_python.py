@@ -11,7 +11,7 @@ from typing import Any
 
 from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
-from reportgen.config.wording import quote
+from reportgen.messages import quote
 
 _PLACE = Place("config", Path())
 

@@ -9,7 +9,7 @@ import yaml
 
 from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
-from reportgen.config.wording import quote
+from reportgen.messages import quote
 
 _SYNTAX_FIX = "Check the indentation, and put quotes around text that holds any of : # , { } [ ] * &"
 

@@ -12,7 +12,7 @@ from reportgen.config.origin import Key, Place, dotted
 from reportgen.config.settings import Config, Source
 from reportgen.config.shapes import field_shapes, is_settings, item_shape, known_key, spell_out
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
-from reportgen.config.wording import quote, without_secrets
+from reportgen.messages import quote, without_secrets
 
 _SET = Place("--set", Path())
 _STEP = re.compile(r"\[([0-9]{1,9})\]|\.([^.\[]+)")

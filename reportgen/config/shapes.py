@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeGuard, Union, get_args, get_origin
 from reportgen.config.origin import Key, Place
 from reportgen.config.settings import Config, Settings
 from reportgen.config.tree import Node, fault, shown_key
-from reportgen.config.wording import quote, suggest
+from reportgen.messages import quote, suggest
 
 
 def shape_of(annotation: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 from pydantic import AfterValidator, Field, FiniteFloat
 
 from reportgen.config import limits
-from reportgen.config.wording import quote
+from reportgen.messages import quote
 
 METRIC_ALIASES = {"sensitivity": "recall", "ppv": "precision"}
 

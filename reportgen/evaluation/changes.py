@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.estimates import Estimates, standard_error
-from reportgen.evaluation.history import Run
-from reportgen.evaluation.records import WHOLE, Choice, Estimate, Key, Profile, Scope, known
 from reportgen.metrics import intervals, significance
+from reportgen.record.estimates import WHOLE, Choice, Estimate, Key, Profile, Scope, known
+from reportgen.record.history import Run
+from reportgen.record.lookup import Estimates, standard_error
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from reportgen.config import Config, Gate
 from reportgen.config.origin import Key
-from reportgen.config.wording import closest, quote, suggest
-from reportgen.data.labels import label_key
-from reportgen.data.rows import Facts, RowCounts
-from reportgen.evaluation.tasks import TASKS
+from reportgen.dataset.labels import label_key
+from reportgen.dataset.rows import Facts, RowCounts
+from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import METRICS, Metric, family
 from reportgen.summaries.counts import Confusion
+from reportgen.tasks.registry import TASKS
 
 
 def check_metrics(config: Config) -> None:

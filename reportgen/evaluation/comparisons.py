@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.evaluation.evaluator import Match, Measured
 from reportgen.evaluation.readings import Reading, bounded
-from reportgen.evaluation.records import Agreement, Comparison, Scope, known
-from reportgen.evaluation.task import Match, Measured
 from reportgen.metrics import intervals, significance
+from reportgen.record.estimates import Agreement, Comparison, Scope, known
 from reportgen.summaries.counts import Confusion
 
 

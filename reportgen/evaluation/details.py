@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reportgen.arrays import Floats
-from reportgen.data.rows import ModelFacts
-from reportgen.evaluation.records import Choice, Key
+from reportgen.dataset.rows import ModelFacts
+from reportgen.record.estimates import Choice, Key
 from reportgen.summaries.distribution import Distribution
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from reportgen.config import Config
-from reportgen.data.rows import Dataset, Facts, Grouping, RowCounts
+from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
 from reportgen.evaluation import comparisons, groups
 from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.estimates import Estimates
-from reportgen.evaluation.history import History
+from reportgen.evaluation.evaluator import Measured
 from reportgen.evaluation.readings import Reading
-from reportgen.evaluation.records import (
+from reportgen.evaluation.scopes import Scopes, filled_buckets
+from reportgen.metrics import METRICS, family
+from reportgen.record.estimates import (
     WHOLE,
     Agreement,
     Choice,
@@ -25,11 +26,10 @@ from reportgen.evaluation.records import (
     Profile,
     Scope,
 )
-from reportgen.evaluation.scopes import Scopes, filled_buckets
-from reportgen.evaluation.task import Measured
-from reportgen.evaluation.tasks import TASKS
-from reportgen.metrics import METRICS, family
+from reportgen.record.history import History
+from reportgen.record.lookup import Estimates
 from reportgen.summaries.weights import Size
+from reportgen.tasks.registry import TASKS
 
 
 @dataclass(frozen=True)

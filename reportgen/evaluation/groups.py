@@ -8,11 +8,11 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from reportgen.data.rows import OTHER, Grouping
+from reportgen.dataset.rows import OTHER, Grouping
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.estimates import Estimates, standard_error
-from reportgen.evaluation.records import Estimate, FoldMean, Gaps, GroupTest, Key, Scope, known
 from reportgen.metrics import METRICS, significance
+from reportgen.record.estimates import Estimate, FoldMean, Gaps, GroupTest, Key, Scope, known
+from reportgen.record.lookup import Estimates, standard_error
 from reportgen.summaries.weights import Size
 
 FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge

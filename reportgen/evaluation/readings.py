@@ -8,9 +8,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.records import Estimate, Key, Scope, known
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.registry import evaluated
+from reportgen.record.estimates import Estimate, Key, Scope, known
 
 Summary = TypeVar("Summary")
 Derived = TypeVar("Derived")

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from reportgen.arrays import Floats, Summary, add
+from reportgen.concurrency import in_parallel
 from reportgen.config import Config
-from reportgen.data.rows import Dataset, Rows
-from reportgen.evaluation.records import WHOLE, Scope
+from reportgen.dataset.rows import Dataset, Rows
 from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.record.estimates import WHOLE, Scope
 from reportgen.summaries.buckets import Dealer, Dealt
-from reportgen.threads import in_parallel
 
 Context = TypeVar("Context")
 BUCKETS = 1000

@@ -3,7 +3,7 @@
 import math
 
 from reportgen.arrays import Floats
-from reportgen.data.rows import RowCounts
+from reportgen.dataset.rows import RowCounts
 from reportgen.metrics.registry import metric, proportion
 from reportgen.summaries.counts import Classes
 

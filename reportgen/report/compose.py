@@ -1,26 +1,23 @@
 """The sections, in order."""
 
 from reportgen.config import Config
-from reportgen.config.wording import quote, suggest
+from reportgen.messages import quote, suggest
 from reportgen.report.blocks import Section, Text
+from reportgen.report.report import Story, in_pairs
 from reportgen.report.sections import (
     appendix,
     calibration,
-    classes,
     comparison,
     criteria,
     data,
-    decision_curve,
-    errors,
     folds,
     groups,
     over_time,
-    ranking,
     reference_models,
-    thresholds,
-    use_cases,
 )
-from reportgen.report.story import Story, in_pairs
+from reportgen.tasks.binary.sections import decision_curve, ranking, thresholds, use_cases
+from reportgen.tasks.multiclass.sections import classes
+from reportgen.tasks.regression.sections import errors
 
 _IN_ORDER = (
     criteria,

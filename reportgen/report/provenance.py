@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.data.readers.columns import Fingerprint
-from reportgen.report.story import Story
+from reportgen.report.report import Story
+from reportgen.sources.columns import Fingerprint
 from reportgen.version import VERSION
 
 

@@ -8,10 +8,10 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from reportgen.config import Task
-from reportgen.data.rows import Fit
+from reportgen.dataset.rows import Fit
 from reportgen.evaluation.changes import Drift
 from reportgen.evaluation.details import MulticlassDetail
-from reportgen.evaluation.records import (
+from reportgen.record.estimates import (
     Agreement,
     Choice,
     Comparison,
@@ -23,7 +23,7 @@ from reportgen.evaluation.records import (
 )
 from reportgen.report.blocks import Remark
 from reportgen.report.provenance import Provenance, provenance
-from reportgen.report.story import Story
+from reportgen.report.report import Story
 from reportgen.review.gates import GateResult
 
 

@@ -3,16 +3,12 @@
 from dataclasses import dataclass
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.review import (
-    rules_binary,
-    rules_context,
-    rules_data,
-    rules_multiclass,
-    rules_regression,
-    standing,
-)
+from reportgen.review import rules_context, rules_data, standing
 from reportgen.review.findings import Finding, find_all
 from reportgen.review.gates import GateResult, judge_gates
+from reportgen.tasks.binary import rules as rules_binary
+from reportgen.tasks.multiclass import rules as rules_multiclass
+from reportgen.tasks.regression import rules as rules_regression
 
 # Importing a file of rules registers them.
 __all__ = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args, get_type_hints
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.records import Estimate
+from reportgen.record.estimates import Estimate
 
 Severity: TypeAlias = Literal["critical", "warning", "info"]
 Raised: TypeAlias = Iterator[tuple[Severity, Mapping[str, Any]]]

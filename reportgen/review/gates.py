@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reportgen.config import Gate
-from reportgen.data.labels import label_key
+from reportgen.dataset.labels import label_key
 from reportgen.evaluation import changes
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.estimates import Estimates
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.history import Run
-from reportgen.evaluation.records import WHOLE, Addressed, Choice, Estimate, Key, Number, Scope
 from reportgen.metrics import METRICS
 from reportgen.metrics.search import SLACK
+from reportgen.record.estimates import WHOLE, Addressed, Choice, Estimate, Key, Number, Scope
+from reportgen.record.history import Run
+from reportgen.record.lookup import Estimates
 from reportgen.summaries.counts import Confusion
 
 Status: TypeAlias = Literal["pass", "fail", "skipped"]

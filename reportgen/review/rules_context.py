@@ -2,8 +2,8 @@
 
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.records import GroupTest, Scope
 from reportgen.metrics import METRICS
+from reportgen.record.estimates import GroupTest, Scope
 from reportgen.review.findings import Raised, rule
 from reportgen.review.standing import deciding_contests
 

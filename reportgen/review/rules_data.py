@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.details import BinaryDetail, Detail, MulticlassDetail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.records import WHOLE, Key
+from reportgen.record.estimates import WHOLE, Key
 from reportgen.review.findings import Raised, rule
 from reportgen.review.standing import foremost, skill
 

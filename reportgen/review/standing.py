@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 from reportgen.evaluation.details import Detail, RegressionDetail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.records import WHOLE, Comparison, Estimate, Key, Scope
 from reportgen.metrics import METRICS
+from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, Scope
 from reportgen.review.findings import Raised, Severity, above, below, rule
 
 # "skilled": it tells the classes apart, but makes no fewer errors than the baseline as it is used.

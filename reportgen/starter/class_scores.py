@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reportgen.data.labels import label_key
+from reportgen.dataset.labels import label_key
 from reportgen.starter.naming import readings, words
 from reportgen.starter.survey import Column
 

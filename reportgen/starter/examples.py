@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from reportgen.config.wording import quote, suggest
 from reportgen.errors import ReportgenError
+from reportgen.messages import quote, suggest
 from reportgen.starter.files import create
 
 _PACKAGE = "reportgen.configs"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from reportgen.config import Source, Task
-from reportgen.config.wording import quote
-from reportgen.data.labels import label_key
-from reportgen.data.readers.names import listed
-from reportgen.data.texts import natural
+from reportgen.dataset.labels import label_key
+from reportgen.dataset.texts import natural
+from reportgen.messages import quote
+from reportgen.sources.names import listed
 from reportgen.starter import naming
 from reportgen.starter.class_scores import class_scores
 from reportgen.starter.naming import is_named, sureness, words

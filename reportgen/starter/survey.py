@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from reportgen.config import Origin, Source, limits
 from reportgen.config.origin import Place
-from reportgen.data.labels import label_key, plain
-from reportgen.data.readers import Batch, Need, open_source, peek
-from reportgen.data.readers.numbers import BadNumberError, as_numbers, shown_mark
-from reportgen.data.scores import ROUNDING
-from reportgen.data.texts import MISSING_WORDS
+from reportgen.dataset.labels import label_key, plain
+from reportgen.dataset.scores import ROUNDING
+from reportgen.dataset.texts import MISSING_WORDS
+from reportgen.sources import Batch, Need, open_source, peek
+from reportgen.sources.numbers import BadNumberError, as_numbers, shown_mark
 
 _ORIGIN = Origin(places={(): Place("init", Path())})
 _KEY = ("data",)

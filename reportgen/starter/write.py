@@ -24,7 +24,7 @@ models:
 def write_starter(data: str, out: Path | None = None) -> Path:
     """Returns the config's path: `out`, or one in the working directory that is named for the data."""
     # These import Arrow, which listing and copying the examples can do without.
-    from reportgen.data.readers.names import listed
+    from reportgen.sources.names import listed
     from reportgen.starter.draft import draft
     from reportgen.starter.guess import NoGuessError, guess
     from reportgen.starter.survey import survey

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, mixed
-from reportgen.data.rows import Rows
+from reportgen.dataset.rows import Rows
 from reportgen.summaries.weights import Weights, weighted
 
 _PIECES_AT_A_TIME = 2**20

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.concurrency import in_parallel
 from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import Distribution, run_starts
 from reportgen.summaries.probabilities import Forecasts, Losses, surprise
 from reportgen.summaries.weights import Weights
-from reportgen.threads import in_parallel
 
 _IN_CACHE = 2**15  # cells worked on at a time
 

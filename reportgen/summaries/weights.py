@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.data.rows import Rows
+from reportgen.dataset.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.config import Source
-from reportgen.data.readers.formats import READERS
+from reportgen.sources.formats.detection import READERS
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import reportgen
 from reportgen.report.compose import SECTIONS
-from reportgen.report.voice import _own_wording
+from reportgen.report.wording import _own_wording
 from reportgen.review.findings import RULES
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
@@ -216,7 +216,7 @@ def test_a_group_is_marked_on_the_figure_where_it_does_worse_or_is_too_small():
 
 
 def test_bounded_summaries_state_their_error_in_the_report(monkeypatch):
-    monkeypatch.setattr("reportgen.evaluation.task.EXACT_LINES", 100)
+    monkeypatch.setattr("reportgen.evaluation.evaluator.EXACT_LINES", 100)
     result = evaluate(binary(), scored(50_000))
     bound = record(result.to_dict()["metrics"], "roc_auc")["error_bound"]
     assert f"Merging can have moved ROC AUC by at most {bound:.1e}" in page_text(result)

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 import reportgen
-from reportgen.evaluation.history import Run
+from reportgen.record.history import Run
 from reportgen.report.results import results_schema
 from reportgen.starter import example_names
 from tests.report.cases import everything

@@ -1,7 +1,7 @@
 import pytest
 
 from reportgen.config import load_config
-from reportgen.data import open_dataset
+from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.starter import copy_example, example_names
 

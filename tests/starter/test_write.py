@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.config import load_config
-from reportgen.data import open_dataset
+from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError
 from reportgen.starter import write_starter
 from reportgen.starter.write import _location

@@ -6,10 +6,15 @@ import pytest
 from pyarrow import csv
 from scipy.special import expit, logit
 
-from reportgen.data import passes
-from reportgen.evaluation import binary, binary_passes, multiclass, multiclass_passes, regression, task
+from reportgen.dataset import passes
+from reportgen.evaluation import evaluator as task
 from reportgen.metrics import METRICS
 from reportgen.summaries.scores import ScoreTable
+from reportgen.tasks.binary import evaluator as binary
+from reportgen.tasks.binary import passes as binary_passes
+from reportgen.tasks.multiclass import evaluator as multiclass
+from reportgen.tasks.multiclass import passes as multiclass_passes
+from reportgen.tasks.regression import evaluator as regression
 from tests.evaluation.cases import NO_BOOTSTRAP, QUICK, TASKS, alike, config_for, figures, rows_for, taken
 from tests.support import record, results
 

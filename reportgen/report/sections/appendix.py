@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from reportgen.formatting import shortened
 from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
+from reportgen.report.page_one import summarize
 from reportgen.report.provenance import provenance
-from reportgen.report.story import Story
-from reportgen.report.summary import summarize
+from reportgen.report.report import Story
 
 _SHOWN_FOR_CLASSES = {"null_error_rate", "precision", "recall", "f1", "roc_auc", "tp", "fp", "fn", "tn"}
 

@@ -7,12 +7,12 @@ import numpy as np
 from reportgen.charts.axis import Axis
 from reportgen.charts.canvas import RULE
 from reportgen.charts.plots import Line, bars, guide, plot
-from reportgen.evaluation.records import Key
 from reportgen.metrics import family
+from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Pair, Text
-from reportgen.report.story import Story
-from reportgen.review.rules_binary import calibration
+from reportgen.report.report import Story
 from reportgen.summaries.probabilities import Forecasts, Losses
+from reportgen.tasks.binary.rules import calibration
 
 
 def blocks(story: Story) -> Iterator[Block]:

@@ -6,13 +6,13 @@ from reportgen import formatting
 from reportgen.charts.axis import Axis
 from reportgen.charts.dots import Dot, Panel, dot_chart
 from reportgen.charts.plots import guide, plot
-from reportgen.data.rows import Grouping
+from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.records import Estimate, Key, Scope
 from reportgen.metrics import METRICS
-from reportgen.report import voice
+from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.report import wording as voice
 from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.story import Row, Story
+from reportgen.report.report import Row, Story
 from reportgen.review.standing import Contest, contests
 
 _MOST_CURVES = 10

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from reportgen import formatting
 from reportgen.metrics import METRICS
-from reportgen.report import voice
+from reportgen.report import wording as voice
 from reportgen.report.blocks import Cell, Table
-from reportgen.report.story import Story
+from reportgen.report.report import Story
 from reportgen.review.gates import GateResult
 
 

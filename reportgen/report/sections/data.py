@@ -7,7 +7,7 @@ from reportgen.charts.counts import class_bars
 from reportgen.charts.plots import bars, plot
 from reportgen.evaluation.details import RegressionDetail
 from reportgen.report.blocks import Block, Facts, Pair, Text
-from reportgen.report.story import Story
+from reportgen.report.report import Story
 from reportgen.review.rules_data import class_shares
 
 _MOST_BARS = 12

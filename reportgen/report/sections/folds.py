@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen import formatting
-from reportgen.evaluation.records import Scope
 from reportgen.metrics import METRICS
+from reportgen.record.estimates import Scope
 from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.report import Story
 from reportgen.report.sections import groups
-from reportgen.report.story import Story
 
 _MOST_FOLDS = 20
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.charts.dots import Dot, dot_chart
-from reportgen.data.rows import Grouping
-from reportgen.evaluation.records import WHOLE, Estimate, Key, Scope
+from reportgen.dataset.rows import Grouping
 from reportgen.metrics import METRICS
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
-from reportgen.report.story import Row, Story, cell
+from reportgen.report.report import Row, Story, cell
 from reportgen.review.rules_context import worse_groups, worsening
 
 _MOST_GROUPS = 16

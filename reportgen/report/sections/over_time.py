@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from reportgen.charts.axis import Axis
 from reportgen.charts.canvas import Canvas
 from reportgen.charts.plots import Line, Mark, guide, plot
-from reportgen.data.rows import MISSING, OTHER
+from reportgen.dataset.rows import MISSING, OTHER
 from reportgen.evaluation.changes import earlier
-from reportgen.evaluation.records import Estimate, Key, Scope
-from reportgen.report import voice
+from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.report import wording as voice
 from reportgen.report.blocks import Block, Cell, Heading, Text
+from reportgen.report.report import Row, Story
 from reportgen.report.sections import groups
-from reportgen.report.story import Row, Story
 
 _MOST_PERIODS = 12
 _FAILED = "#b3261e"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen import formatting
-from reportgen.report import voice
+from reportgen.report import wording as voice
 from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.story import Story
+from reportgen.report.report import Story
 
 _MOST_TERMS = 60
 

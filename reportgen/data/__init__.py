@@ -1,6 +1,0 @@
-"""From a config and its data to clean rows, and the facts about them."""
-
-from reportgen.data.dataset import open_dataset
-from reportgen.data.rows import Dataset, Facts, Rows
-
-__all__ = ["Dataset", "Facts", "Rows", "open_dataset"]

@@ -1,6 +1,0 @@
-"""One small reader a format, all feeding one conversion to labels, texts and numbers."""
-
-from reportgen.data.readers.columns import Batch, Fingerprint, Need, Opened, Part
-from reportgen.data.readers.opening import open_source, open_table, peek
-
-__all__ = ["Batch", "Fingerprint", "Need", "Opened", "Part", "open_source", "open_table", "peek"]

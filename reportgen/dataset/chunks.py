@@ -1,0 +1,165 @@
+"""Rows on their way from a reader to `Rows`, in a form that is cheap to filter and to join."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.texts import distinct, pick, without_nulls
+from reportgen.errors import ReportgenError
+from reportgen.messages import quote
+from reportgen.sources.buffers import bytes_of, mask_of, values_of
+from reportgen.sources.columns import Batch
+
+FEW = 4  # up to this many texts, a comparison for each is several times quicker than indexing
+
+
+def code_type(options: int) -> np.dtype[np.signedinteger[Any]]:
+    return np.dtype(np.int8 if options < 2**7 else np.int16 if options < 2**15 else np.int32)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of few distinct texts, so that work on a text is done once, not for each row."""
+
+    texts: Sequence[str]  # each occurs; a blank is ""
+    codes: Ints
+    sizes: Ints  # rows with each text
+
+    @staticmethod
+    def of(texts: Sequence[str], codes: Ints) -> "Coded":
+        codes = codes.astype(code_type(len(texts)), copy=False)
+        if len(texts) <= FEW:
+            sizes = np.array([np.count_nonzero(codes == code) for code in range(len(texts))], np.int64)
+        else:
+            sizes = np.bincount(codes, minlength=len(texts))
+        if sizes.all():
+            return Coded(texts, codes, sizes)
+        kept = np.flatnonzero(sizes)
+        renumbered = Coded(texts, codes, sizes).spread((np.cumsum(sizes > 0) - 1).astype(codes.dtype))
+        return Coded([texts[code] for code in kept.tolist()], renumbered, sizes[kept])
+
+    @staticmethod
+    def of_labels(labels: pa.DictionaryArray) -> "Coded":
+        texts, codes = (
+            without_nulls(labels.dictionary).to_pylist(),
+            values_of(labels.indices.cast(pa.int32()), np.int32),
+        )
+        if labels.null_count:
+            codes = np.where(mask_of(labels.indices.is_null()), np.int32(len(texts)), codes)
+            texts.append("")
+        return Coded.of(texts, codes)
+
+    @staticmethod
+    def of_texts(column: pa.StringArray) -> "Coded":
+        texts, codes = distinct(column)
+        return Coded.of(texts.to_pylist(), codes)
+
+    @staticmethod
+    def joined(columns: Sequence["Coded"]) -> "Coded":
+        texts = list(dict.fromkeys(text for column in columns for text in column.texts))
+        position = {text: code for code, text in enumerate(texts)}
+        codes = [column.apply(position.__getitem__, code_type(len(texts))) for column in columns]
+        return Coded.of(texts, np.concatenate(codes))
+
+    def take(self, index: Ints) -> "Coded":
+        return Coded.of(self.texts, self.codes[index])
+
+    def apply(self, function: Callable[[str], object], dtype: np.dtype[Any] | type) -> NDArray[Any]:
+        return self.spread(np.array([function(text) for text in self.texts], dtype))
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From a value for each text to a value for each row."""
+        if len(values) > FEW or values.itemsize > 1:
+            return values.take(self.codes)
+        result = np.zeros(len(self.codes), np.int8)
+        for code in np.flatnonzero(values).tolist():
+            result += (self.codes == code).view(np.int8) * values.view(np.int8)[code]
+        return result.view(values.dtype)
+
+    def tally(self, count: Ints | None = None) -> dict[str, int]:
+        """The cases with each text."""
+        sizes = self.sizes if count is None else np.bincount(self.codes, count, len(self.texts))
+        cases: dict[str, int] = {}
+        for text, size in zip(self.texts, sizes.tolist(), strict=True):
+            cases[text] = cases.get(text, 0) + int(size)
+        return cases
+
+
+@dataclass(frozen=True)
+class Chunk:
+    size: int
+    labels: Mapping[str, Coded]
+    texts: Mapping[str, pa.StringArray]  # a blank is ""
+    numbers: Mapping[str, Floats]
+    cell: Callable[[int, str], str]  # the place of a row's value, as in 'predictions.csv:17: column "sex"'
+
+    @staticmethod
+    def of(batch: Batch) -> "Chunk":
+        locate = batch.locate
+        return Chunk(
+            batch.size,
+            {name: Coded.of_labels(column) for name, column in batch.labels.items()},
+            {name: without_nulls(column) for name, column in batch.texts.items()},
+            batch.numbers,
+            lambda row, column: f"{locate(row)}: column {quote(column)}",
+        )
+
+    @staticmethod
+    def joined(chunks: Sequence["Chunk"]) -> "Chunk":
+        first, cells = chunks[0], [chunk.cell for chunk in chunks]
+        if len(chunks) == 1:
+            return first
+        starts = [0, *accumulate(chunk.size for chunk in chunks)]
+
+        def cell(row: int, column: str) -> str:
+            piece = bisect_right(starts, row) - 1
+            return cells[piece](row - starts[piece], column)
+
+        return Chunk(
+            starts[-1],
+            {name: Coded.joined([chunk.labels[name] for chunk in chunks]) for name in first.labels},
+            {name: pa.concat_arrays([chunk.texts[name] for chunk in chunks]) for name in first.texts},
+            {name: np.concatenate([chunk.numbers[name] for chunk in chunks]) for name in first.numbers},
+            cell,
+        )
+
+    def take(self, index: Ints) -> "Chunk":
+        cell = self.cell
+        return Chunk(
+            len(index),
+            {name: column.take(index) for name, column in self.labels.items()},
+            {name: pick(column, index) for name, column in self.texts.items()},
+            {name: column[index] for name, column in self.numbers.items()},
+            lambda row, column: cell(int(index[row]), column),
+        )
+
+    def fault(self, row: int | np.integer[Any], column: str, message: str) -> ReportgenError:
+        return ReportgenError(f"{self.cell(int(row), column)}: {message}")
+
+    @property
+    def nbytes(self) -> int:
+        columns = [
+            *(column.codes for column in self.labels.values()),
+            *self.texts.values(),
+            *self.numbers.values(),
+        ]
+        return sum(column.nbytes for column in columns)
+
+    def checksum(self) -> int:
+        """Cheap, and changed by nearly any change of content, though not by how rows are split in chunks."""
+        total = 0
+        for column in self.labels.values():
+            total += sum(crc32(text.encode()) * size for text, size in column.tally().items())
+        for texts in self.texts.values():
+            total += int(bytes_of(texts).sum())
+        for numbers in self.numbers.values():
+            total += int(numbers.view(f"u{numbers.itemsize}").sum(dtype=np.uint64))
+        return total

@@ -1,0 +1,81 @@
+"""From chunks to `Rows`, once the classes and the groups are settled."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints, Summary, add
+from reportgen.dataset.chunks import Chunk, code_type
+from reportgen.dataset.classes import Classes
+from reportgen.dataset.groups.grouping import Groups
+from reportgen.dataset.layout import Layout, ModelColumns
+from reportgen.dataset.passes import changed_error
+from reportgen.dataset.rows import Predictions, Rows
+from reportgen.dataset.screening import cases_of, screen
+from reportgen.dataset.texts import as_ids, hashes
+
+
+@dataclass(frozen=True)
+class Coding:
+    layout: Layout
+    classes: Classes
+    groups: tuple[Groups, ...]
+    cluster: str | None
+
+    def summarize(
+        self, summarize: Callable[[Rows], Summary], starts: Sequence[int], part: int, chunks: Iterable[Chunk]
+    ) -> Summary | None:
+        """`starts` holds the used cases before each part."""
+        start, total = starts[part], None
+        for chunk in chunks:
+            screened = screen(chunk, self.layout)
+            if screened.used.size:
+                total = add(total, summarize(self._rows(screened.used, start)))
+                start += screened.counts.used
+        return total
+
+    def _rows(self, chunk: Chunk, start: int) -> Rows:
+        config = self.layout.config
+        try:
+            return Rows(
+                start,
+                *self._outcome(chunk, config.truth),
+                tuple(self._predictions(chunk, columns) for columns in self.layout.models),
+                _wide(chunk.numbers[config.weight]) if config.weight else None,
+                cases_of(chunk, config.count),
+                hashes(as_ids(chunk.texts[self.cluster])) if self.cluster else None,
+                tuple(groups.codes(chunk) for groups in self.groups),
+            )
+        except (KeyError, ValueError) as unknown:  # a label, date or number that the first pass did not see
+            raise changed_error(config) from unknown
+
+    def _outcome(self, chunk: Chunk, column: str | None) -> tuple[Ints | None, Floats | None]:
+        if column is None:
+            return None, None
+        if self.layout.truth_kind == "number":
+            return None, _wide(chunk.numbers[column])
+        return self.classes.codes(chunk.labels[column]), None
+
+    def _predictions(self, chunk: Chunk, columns: ModelColumns) -> Predictions:
+        classes, values = self._outcome(chunk, columns.prediction)
+        scores = [chunk.numbers[column] for column in columns.scores]
+        if len(scores) > 1:
+            return Predictions(
+                np.array(scores, np.float64), _largest(scores) if classes is None else classes, None
+            )
+        return Predictions(_wide(scores[0]) if scores else None, classes, values)
+
+
+def _wide(numbers: Floats) -> Floats:
+    return numbers.astype(np.float64, copy=False)
+
+
+def _largest(scores: Sequence[Floats]) -> Ints:
+    """The class with the largest score, the first in a tie. Quicker than `argmax` across the columns."""
+    codes = np.zeros(len(scores[0]), code_type(len(scores)))
+    best = scores[0].astype(np.float64)
+    for code in range(1, len(scores)):
+        np.maximum(codes, (scores[code] > best) * codes.dtype.type(code), out=codes)
+        np.maximum(best, scores[code], out=best)
+    return codes

@@ -1,0 +1,1 @@
+"""Slices, folds and periods: the group that each row belongs to."""

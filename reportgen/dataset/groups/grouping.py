@@ -1,0 +1,204 @@
+"""Slices, folds and periods: which groups there are, and the group of each row.
+
+The first pass counts the rows of each combination of texts, and those counts usually settle the groups.
+A numeric column with very many values is only measured then, and its bands are counted in a second pass.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from reportgen.arrays import Ints, add
+from reportgen.config.origin import Key, Origin
+from reportgen.config.settings import Config, Time
+from reportgen.dataset.chunks import Chunk, Coded, code_type
+from reportgen.dataset.groups.naming import Measures, Namer, measure, namer_for, raw_texts
+from reportgen.dataset.rows import MISSING, OTHER, Grouping
+from reportgen.errors import ReportgenError
+
+MAX_GROUPS = {"slice": 1000, "folds": 1000, "time": 5000}
+MAX_RAW_VALUES = 100_000
+MANY_NUMBERS = 2000  # beyond this, a second pass costs less than counting each number's rows
+
+Group: TypeAlias = tuple[str, ...]  # a text for each column
+
+
+@dataclass(frozen=True)
+class Grouper:
+    """A grouping as the config asks for it."""
+
+    kind: Literal["slice", "folds", "time"]
+    columns: tuple[str, ...]
+    bands: int | None
+    time: Time | None
+    min_group: int
+    decimal: str | None
+    origin: Origin
+    key: Key
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.columns)
+
+    def survey(self, chunk: Chunk, cases: Ints | None) -> "GroupSurvey":
+        measures = tuple(Measures({}) if self.time else measure(chunk.texts[c], cases) for c in self.columns)
+        survey = GroupSurvey(self, measures, None)
+        if survey.may_band and any(column.distinct > MANY_NUMBERS for column in measures):
+            return survey
+        columns = [raw_texts(chunk, column, self.time) for column in self.columns]
+        return replace(survey, tally=self.tally(columns, cases)).checked()
+
+    def tally(self, columns: Sequence[Coded], cases: Ints | None) -> dict[Group, int]:
+        groups, codes = self.combine(columns)
+        tally: Counter[Group] = Counter()
+        for group, size in zip(groups, np.bincount(codes, cases).tolist(), strict=True):
+            tally[group] += int(size)
+        return dict(tally)
+
+    def combine(self, columns: Sequence[Coded]) -> tuple[list[Group], Ints]:
+        """The combinations that occur, and each row's position among them."""
+        self.check_raw(max(len(column.texts) for column in columns))
+        groups: list[Group] = [(text,) for text in columns[0].texts]
+        codes = columns[0].codes
+        for column in columns[1:]:
+            width = len(column.texts)
+            pairs = codes.astype(np.int64) * width + column.codes
+            if len(groups) * width <= len(pairs):
+                occurs = np.bincount(pairs) > 0
+                found, codes = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[pairs]
+            else:
+                found, codes = np.unique(pairs, return_inverse=True)
+            self.check_raw(len(found))
+            groups = [(*groups[pair // width], column.texts[pair % width]) for pair in found.tolist()]
+        return groups, codes
+
+    def check_raw(self, values: int) -> None:
+        if values > MAX_RAW_VALUES:
+            raise self.fault(
+                f"has over {MAX_RAW_VALUES:,} different values, which is the limit. Use a coarser column."
+            )
+
+    def check_groups(self, groups: int) -> None:
+        if groups > MAX_GROUPS[self.kind]:
+            fix = (
+                "Choose a longer period in `time.every`"
+                if self.time
+                else "Use a coarser column or a larger `min_group`"
+            )
+            raise self.fault(f"has over {MAX_GROUPS[self.kind]:,} groups, which is the limit. {fix}.")
+
+    def fault(self, problem: str) -> ReportgenError:
+        return self.origin.fault(self.key, f'"{self.name}" {problem}')
+
+
+@dataclass(frozen=True)
+class GroupSurvey:
+    grouper: Grouper
+    measures: tuple[Measures, ...]
+    tally: dict[Group, int] | None  # None: the numbers are too many to count one by one
+
+    @property
+    def may_band(self) -> bool:
+        return self.grouper.bands != 0 and any(column.histograms for column in self.measures)
+
+    def __add__(self, other: "GroupSurvey") -> "GroupSurvey":
+        tally = None if self.tally is None or other.tally is None else add(self.tally, other.tally)
+        return GroupSurvey(self.grouper, add(self.measures, other.measures), tally).checked()
+
+    def checked(self) -> "GroupSurvey":
+        """Refuses as soon as the counts show that the end of the pass would."""
+        if self.tally is not None and self.may_band:
+            return replace(self, tally=None) if len(self.tally) > 5 * MANY_NUMBERS else self
+        self.grouper.check_raw(len(self.tally or ()))
+        if self.tally and not self.grouper.time and not any(column.histograms for column in self.measures):
+            large = sum(size >= self.grouper.min_group for size in self.tally.values())
+            self.grouper.check_groups(large // 2)  # with room for spellings that will prove to be one group
+        return self
+
+    def draft(self) -> "Draft":
+        grouper, tally = self.grouper, self.tally
+        texts = [list(column) for column in zip(*tally, strict=True)] if tally else [[]] * len(self.measures)
+        try:
+            namers = tuple(
+                namer_for(column, measures, found, grouper.bands, grouper.time, grouper.decimal)
+                for column, measures, found in zip(grouper.columns, self.measures, texts, strict=True)
+            )
+        except ValueError as problem:
+            raise grouper.origin.fault(grouper.key, str(problem)) from None
+        if tally is None:
+            return Draft(grouper, namers, None)
+        columns = [namer.name_texts(found) for namer, found in zip(namers, texts, strict=True)]
+        return Draft(grouper, namers, grouper.tally(columns, np.array(list(tally.values()))))
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each column's groups have their names, but the small groups are not yet pooled."""
+
+    grouper: Grouper
+    namers: tuple[Namer, ...]
+    tally: Mapping[Group, int] | None
+
+    def named(self, chunk: Chunk) -> list[Coded]:
+        return [n.name_rows(chunk.texts[c]) for n, c in zip(self.namers, self.grouper.columns, strict=True)]
+
+    def counted(self, chunk: Chunk, cases: Ints | None) -> "Draft":
+        return replace(self, tally=self.grouper.tally(self.named(chunk), cases))
+
+    def __add__(self, other: "Draft") -> "Draft":
+        tally = add(self.tally, other.tally)
+        self.grouper.check_raw(len(tally or ()))
+        return replace(self, tally=tally)
+
+    def pooled(self) -> "Groups":
+        assert self.tally is not None
+        grouper = self.grouper
+
+        def display_order(group: Group) -> list[object]:
+            return [
+                (1,) if name == MISSING else (0, n.rank(name))
+                for n, name in zip(self.namers, group, strict=True)
+            ]
+
+        large = [
+            group for group, size in self.tally.items() if size >= grouper.min_group and group != (OTHER,)
+        ]
+        grouper.check_groups(len(large))
+        positions = {group: n for n, group in enumerate(sorted(large, key=display_order))}
+        names = [" × ".join(group) for group in positions] + [OTHER] * (len(large) < len(self.tally))
+        return Groups(
+            Grouping(grouper.kind, grouper.name, tuple(names)), replace(self, tally=None), positions
+        )
+
+
+@dataclass(frozen=True)
+class Groups:
+    grouping: Grouping
+    draft: Draft
+    positions: Mapping[Group, int]  # of the groups that are not pooled
+
+    def codes(self, chunk: Chunk) -> Ints:
+        groups, codes = self.draft.grouper.combine(self.draft.named(chunk))
+        last = len(self.grouping.groups) - 1
+        return np.array([self.positions.get(group, last) for group in groups], code_type(last + 1)).take(
+            codes
+        )
+
+
+def groupers_of(config: Config) -> tuple[Grouper, ...]:
+    """The slices (a loaded config lists the gates' among them), then folds, then time."""
+    decimal = config.data.decimal if config.data else None
+
+    def grouper(
+        kind: Literal["slice", "folds", "time"], columns: tuple[str, ...], bands: int | None, *key: str | int
+    ) -> Grouper:
+        time = config.time if kind == "time" else None
+        return Grouper(kind, columns, bands, time, config.min_group, decimal, config.origin, key)
+
+    slices = [grouper("slice", s.columns, s.bands, "slices", n) for n, s in enumerate(config.slices)]
+    last = [grouper("folds", config.folds.columns, config.folds.bands or 0, "folds")] if config.folds else []
+    last += [grouper("time", (config.time.column,), 0, "time", "column")] if config.time else []
+    return (*slices, *last)

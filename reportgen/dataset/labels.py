@@ -1,0 +1,100 @@
+"""Which class a text in the data stands for, as far as the config alone says."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from reportgen.config.origin import Key
+from reportgen.config.settings import Config
+from reportgen.dataset.texts import MISSING_WORDS
+from reportgen.messages import closest, listing, quote
+
+WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9]\d*))(?:\.0+|,00?)")  # "1,000" may be a thousand
+
+
+def plain(text: str) -> str:
+    """The text without the differences that come of how it was stored."""
+    text = unicodedata.normalize("NFC", text).strip()
+    return whole[1] if (whole := WHOLE_NUMBER.fullmatch(text)) else text
+
+
+@lru_cache(maxsize=2**15)
+def label_key(text: str) -> str:
+    """Equal for texts that differ only in letter case, outer spaces, Unicode form, or as 1 and 1.0."""
+    return plain(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
+
+
+class Spellings:
+    """Texts typed in the config. They match loosely, except those that only their spelling tells apart."""
+
+    def __init__(self, typed: Iterable[str]) -> None:
+        self.exact = {unicodedata.normalize("NFC", text).strip(): text for text in typed}
+        self.loose: dict[str, str | None] = {}
+        for text in self.exact.values():
+            self.loose[label_key(text)] = None if label_key(text) in self.loose else text
+
+    def find(self, text: str) -> str | None:
+        exact = self.exact.get(unicodedata.normalize("NFC", text).strip())
+        return self.loose.get(label_key(text)) if exact is None else exact
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str  # the config's spelling, or else the `label_key`
+    known: bool  # the config names it
+
+
+class Vocabulary:
+    def __init__(self, config: Config) -> None:
+        labels, self.origin = config.labels, config.origin
+        self.mapped = Spellings(labels.map)
+        self.targets = labels.map
+        self.declared = labels.classes or self._scored_classes(config)
+        names = list(self.declared or dict.fromkeys(filter(None, labels.map.values())))
+        self.names = Spellings(names)
+        self.positive = None
+        if config.task == "binary" and labels.positive is not None:
+            if not self.declared and len(names) < 2 and self._typed(labels.positive) is None:
+                self.names = Spellings([*names, labels.positive])
+            self.positive = self.resolve(labels.positive, ("labels", "positive"))
+        self.targets = {
+            value: target and self.resolve(target, ("labels", "map", value))
+            for value, target in labels.map.items()
+        }
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.names.exact.values())
+
+    def read(self, text: str) -> Label | None:
+        """None is a missing value."""
+        if (value := self.mapped.find(text)) is not None:
+            return Label(self.targets[value], known=True) if self.targets[value] else None
+        if (name := self.names.find(text)) is not None:
+            return Label(name, known=True)
+        key = label_key(text)
+        return None if not key or key in MISSING_WORDS else Label(key, known=False)
+
+    def resolve(self, typed: str, key: Key) -> str:
+        """The class that a setting refers to."""
+        if (name := self._typed(typed)) is None:
+            classes = listing(map(quote, self.classes))
+            fix = closest(typed, self.classes) or "Name one of them."
+            raise self.origin.fault(key, f"{quote(typed)} is none of the classes: {classes}. {fix}")
+        return name
+
+    def _typed(self, typed: str) -> str | None:
+        name, value = self.names.find(typed), self.mapped.find(typed)
+        return name if name is not None or value is None else self.names.find(self.targets[value])
+
+    def _scored_classes(self, config: Config) -> tuple[str, ...]:
+        """The keys of the first `scores`, which may be classes or the values that map to them."""
+        keys = next((tuple(model.scores) for model in config.models if model.scores), ())
+        targets = Spellings(self.targets.values())
+        values = [None if targets.find(key) else self.mapped.find(key) for key in keys]
+        names = (
+            key if value is None else self.targets[value] for key, value in zip(keys, values, strict=True)
+        )
+        return tuple(dict.fromkeys(names))

@@ -1,0 +1,149 @@
+"""Which columns the config needs, and what each one is for."""
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from reportgen.config.origin import Key
+from reportgen.config.settings import Config, Source
+from reportgen.dataset.groups.grouping import groupers_of
+from reportgen.dataset.labels import Vocabulary
+from reportgen.fitting.formula import Formula
+from reportgen.messages import listing, quote
+from reportgen.sources.columns import Need
+
+Kind: TypeAlias = Literal["label", "text", "number"]
+
+# tidymodels' columns: several candidates in one file, and the row of the original data.
+CANDIDATE_COLUMNS = (".config", "wflow_id")
+ROW_COLUMN = ".row"
+
+
+@dataclass(frozen=True)
+class ModelColumns:
+    """Keys in a `Chunk`."""
+
+    scores: tuple[str, ...]  # one in a binary task, else one for each class, in order
+    prediction: str | None
+
+
+class Layout:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.source = config.data or Source()
+        self.truth_kind: Kind = "number" if config.task == "regression" else "label"
+        self.vocabulary = Vocabulary(config)
+        self.groupers = groupers_of(config)
+        self.formulas = {n: Formula.of(config, n) for n, model in enumerate(config.models) if model.fit}
+        self.models = tuple(self._model_columns(n) for n in range(len(config.models)))
+        self.required = self._required()
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The truth, then the predicted classes."""
+        columns = [self.config.truth, *(model.prediction for model in self.models if model.prediction)]
+        return list(dict.fromkeys(columns)) if self.truth_kind == "label" else []
+
+    @property
+    def joined(self) -> dict[int, Source]:
+        return {n: model.data for n, model in enumerate(self.config.models) if model.data}
+
+    def key(self, model: int, column: str) -> str:
+        """Sets the columns of a model's own file apart from the main file's, which may share their names."""
+        return f"{column}\0{model}" if self.config.models[model].data else column
+
+    def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "Layout":
+        layout = copy(self)
+        layout.models = tuple(fitted.get(n, columns) for n, columns in enumerate(self.models))
+        return layout
+
+    def needs(self) -> list[Need]:
+        config = self.config
+        needs = [self._need(config.truth, self.truth_kind, ("truth",))]
+        for n, model in enumerate(config.models):
+            needs += [] if model.data else self._model_needs(n)
+        roles: dict[str, Kind] = {"weight": "number", "count": "number", "cluster": "text", "id": "text"}
+        needs += [
+            self._need(column, kind, (role,))
+            for role, kind in roles.items()
+            if (column := getattr(config, role))
+        ]
+        needs += [self._need(column, "text", g.key) for g in self.groupers for column in g.columns]
+        for n, formula in self.formulas.items():
+            needs += [self._need(column, "text", ("models", n, "fit")) for column in formula.columns]
+        if self.formulas and config.split.strata:
+            needs.append(self._need(config.split.strata, "text", ("split", "strata")))
+        if config.cluster is None:
+            needs.append(self._need(ROW_COLUMN, "text", ("data",), optional=True))
+        return _once([*needs, *self._choice_needs(self.source.where, ("data",))])
+
+    def own_needs(self, model: int) -> list[Need]:
+        """Of a model's own file."""
+        truth = self._need(self.config.truth, self.truth_kind, ("truth",), optional=True)
+        ids = self._need(self.config.id or "", "text", ("id",))
+        choices = self._choice_needs(self.joined[model].where, ("models", model, "data"))
+        return _once([ids, *self._model_needs(model), *choices, truth])
+
+    def _need(self, column: str, kind: Kind, key: Key, optional: bool = False) -> Need:
+        return Need(column, kind, self.config.origin.describe(key), optional)
+
+    def _choice_needs(self, where: Mapping[str, str], key: Key) -> list[Need]:
+        chosen = [self._need(column, "label", (*key, "where", column)) for column in where]
+        return chosen + [self._need(column, "label", key, optional=True) for column in CANDIDATE_COLUMNS]
+
+    def _model_needs(self, n: int) -> Iterator[Need]:
+        model = self.config.models[n]
+        if model.score:
+            yield self._need(model.score, "number", ("models", n, "score"))
+        for name, column in model.scores.items():
+            yield self._need(column, "number", ("models", n, "scores", name))
+        if model.prediction:
+            yield self._need(model.prediction, self.truth_kind, ("models", n, "prediction"))
+
+    def _model_columns(self, n: int) -> ModelColumns:
+        model = self.config.models[n]
+        scores = self._class_scores(n) if model.scores else [model.score] if model.score else []
+        prediction = self.key(n, model.prediction) if model.prediction else None
+        return ModelColumns(tuple(self.key(n, column) for column in scores), prediction)
+
+    def _class_scores(self, n: int) -> list[str]:
+        columns: dict[str, str] = {}
+        fault, key = self.config.origin.fault, ("models", n, "scores")
+        for typed, column in self.config.models[n].scores.items():
+            name = self.vocabulary.resolve(typed, (*key, typed))
+            if name in columns:
+                raise fault((*key, typed), f"the class {quote(name)} has two score columns. Keep one.")
+            columns[name] = column
+        if lacking := [name for name in self.vocabulary.classes if name not in columns]:
+            raise fault(key, f"no score column for {listing(map(quote, lacking))}. Give one for every class.")
+        return [columns[name] for name in self.vocabulary.classes]
+
+    def _required(self) -> dict[tuple[Kind, str], str]:
+        """The columns in which a blank excludes the row, each with the reason to give."""
+        config = self.config
+        columns: list[tuple[Kind, str | None, str]] = [(self.truth_kind, config.truth, "")]
+        for model, keys in zip(config.models, self.models, strict=True):
+            owner = f" for {model.name}" if model.data else ""
+            columns += [("number", column, owner) for column in keys.scores]
+            columns.append((self.truth_kind, keys.prediction, owner))
+        columns += [("number", config.weight, ""), ("number", config.count, ""), ("text", config.cluster, "")]
+        return {(kind, key): no_value_in(column_of(key)) + owner for kind, key, owner in columns if key}
+
+
+def column_of(key: str) -> str:
+    """Undoes `Layout.key`."""
+    return key.partition("\0")[0]
+
+
+def no_value_in(column: str) -> str:
+    return f'no value in "{column}"'
+
+
+def _once(needs: list[Need]) -> list[Need]:
+    kept: dict[tuple[str, Kind], Need] = {}
+    for need in needs:
+        first = kept.setdefault((need.column, need.kind), need)
+        if first.optional and not need.optional:
+            kept[need.column, need.kind] = need
+    return list(kept.values())

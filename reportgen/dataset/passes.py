@@ -1,0 +1,183 @@
+"""Goes over the parts of a source, as often as needed, and keeps them in memory while they are small."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from threading import Event, Lock
+from typing import Generic, Protocol, TypeAlias, TypeVar
+
+from reportgen.arrays import Summary, add
+from reportgen.config.settings import Config
+from reportgen.dataset.chunks import Chunk
+from reportgen.errors import ReportgenError
+from reportgen.sources.columns import Part
+
+HELD_LINES = 16_000_000
+HELD_BYTES = 2_000_000_000
+THREADS = 2
+
+Item = TypeVar("Item")
+Progress: TypeAlias = Callable[[int, int | None], None]
+Work: TypeAlias = Callable[[int, Iterable[Chunk]], Summary]  # on a part's position and its chunks
+
+
+@dataclass
+class Contents:
+    """What a part held in one pass, to be compared with the next."""
+
+    lines: int = 0
+    checksum: int = 0
+
+
+@dataclass(frozen=True)
+class Done(Generic[Summary]):
+    summary: Summary
+    contents: Contents | None
+
+
+class Runner(Protocol):
+    """Where the work is done. `advance` takes the lines done since it was last called."""
+
+    @property
+    def held(self) -> Sequence[Chunk] | None: ...
+
+    def run(
+        self, work: Work[Summary], advance: Callable[[int], None]
+    ) -> Generator[Done[Summary], None, None]: ...
+
+
+def chunks_of(part: Part) -> Generator[Chunk, None, None]:
+    yield from (Chunk.of(batch) for batch in part.batches() if batch.size)
+
+
+def work_on(work: Work[Summary], position: int, chunks: Iterable[Chunk]) -> Done[Summary]:
+    contents = Contents()
+
+    def noted() -> Iterator[Chunk]:
+        for chunk in chunks:
+            contents.lines += chunk.size
+            contents.checksum = (contents.checksum + chunk.checksum()) % 2**64
+            yield chunk
+
+    return Done(work(position, noted()), contents)
+
+
+class Threads:
+    """Works on this machine, two parts at a time.
+
+    The first pass keeps the chunks unless they are too many. From then on, each chunk is a part.
+    """
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts = parts
+        self.held: list[Chunk] | None = None
+        self._keeping: list[list[Chunk]] | None = [[] for _ in parts]
+        self._lines = self._bytes = 0
+        self._lock = Lock()
+
+    @staticmethod
+    def holding(chunk: Chunk) -> "Threads":
+        threads = Threads([])
+        threads.held = [chunk]
+        return threads
+
+    @property
+    def overflowed(self) -> bool:
+        return self._keeping is None
+
+    def run(
+        self, work: Work[Summary], advance: Callable[[int], None]
+    ) -> Generator[Done[Summary], None, None]:
+        stop, parts = Event(), len(self.held or self.parts)
+
+        def task(position: int) -> Done[Summary]:
+            if self.held:  # which cannot change, so there is nothing to note
+                return Done(work(position, [self.held[position]]), None)
+            with closing(self._read(position, stop, advance)) as chunks:
+                return work_on(work, position, chunks)
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            try:
+                running: deque[Future[Done[Summary]]] = deque()
+                for position in range(parts):
+                    running.append(pool.submit(task, position))
+                    if len(running) > THREADS:
+                        yield running.popleft().result()
+                while running:
+                    yield running.popleft().result()
+            finally:
+                stop.set()
+        if self._keeping is not None and not self.held:
+            self.held = [chunk for part in self._keeping for chunk in part]
+
+    def _read(
+        self, position: int, stop: Event, advance: Callable[[int], None]
+    ) -> Generator[Chunk, None, None]:
+        chunks = chunks_of(self.parts[position])
+        with closing(_read_ahead(chunks) if len(self.parts) == 1 else chunks) as reading:
+            while not stop.is_set():
+                if (chunk := next(reading, None)) is None:
+                    return
+                with self._lock:
+                    self._keep(position, chunk)
+                    advance(chunk.size)
+                yield chunk
+        raise CancelledError
+
+    def _keep(self, position: int, chunk: Chunk) -> None:
+        if self._keeping is not None:
+            self._keeping[position].append(chunk)
+            self._lines, self._bytes = self._lines + chunk.size, self._bytes + chunk.nbytes
+            if self._lines > HELD_LINES or self._bytes > HELD_BYTES:
+                self._keeping = None
+
+
+def _read_ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:
+    """Gives the second thread something to do when a source is all one part."""
+    with closing(items), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
+@dataclass
+class Passes:
+    runner: Runner
+    config: Config
+    progress: Progress | None = None
+    first: dict[int, Contents] = field(default_factory=dict)  # by part
+
+    def each_part(self, work: Work[Summary]) -> Iterator[Summary]:
+        """The results in the parts' order, so that their sum is the same on every run."""
+        total, lines = sum(contents.lines for contents in self.first.values()) or None, 0
+
+        def advance(more: int) -> None:
+            nonlocal lines
+            lines += more
+            if self.progress:
+                self.progress(lines, total)
+
+        with closing(self.runner.run(work, advance)) as results:
+            for position, done in enumerate(results):
+                if done.contents and done.contents != self.first.setdefault(position, done.contents):
+                    raise changed_error(self.config)
+                yield done.summary
+
+    def fold(self, summarize: Callable[[Chunk], Summary]) -> Summary | None:
+        return reduce(add, self.each_part(partial(fold_chunks, summarize)), None)
+
+
+def fold_chunks(
+    summarize: Callable[[Chunk], Summary], _position: int, chunks: Iterable[Chunk]
+) -> Summary | None:
+    return reduce(add, map(summarize, chunks), None)
+
+
+def changed_error(config: Config) -> ReportgenError:
+    return config.origin.fault(
+        ("data",), "the data changed while it was being read. Run again once it is complete, or on a copy."
+    )

@@ -1,0 +1,157 @@
+"""What the data stage hands on: clean rows as arrays, and the facts about them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import chain
+from typing import Any, Literal, Protocol, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Additive, Floats, Ints, Summary
+from reportgen.sources.columns import Fingerprint
+
+OTHER = "(other)"
+MISSING = "(missing)"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's columns. Classes are positions in `Facts.classes`."""
+
+    scores: Floats | None  # float64; binary: (rows,); multiclass: (classes, rows)
+    classes: Ints | None  # the `prediction` column; in multiclass, else the class with the largest score
+    values: Floats | None  # regression
+
+
+@dataclass(frozen=True)
+class Rows:
+    """At least one usable row. Nothing in it is missing or infinite, and nothing may be changed."""
+
+    start: int  # how many used cases come before these in the whole data set, counting `count`
+    classes: Ints | None  # the truth; in a binary task 1 is positive
+    values: Floats | None  # the truth in regression, as float64
+    models: tuple[Predictions, ...]
+    weight: Floats | None
+    count: Ints | None  # at least 1
+    cluster: NDArray[np.uint64] | None  # a hash of the cluster's name, the same on every machine
+    groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
+
+    def __len__(self) -> int:
+        truth = self.values if self.classes is None else self.classes
+        assert truth is not None
+        return len(truth)
+
+    @property
+    def many(self) -> bool:
+        """Enough to be worth a second thread."""
+        return len(self) > 50_000
+
+    def cases(self, index: Ints | None = None) -> int:
+        """How many cases these rows, or some of them, stand for."""
+        if self.count is None:
+            return len(self if index is None else index)
+        return int(self.count[slice(None) if index is None else index].sum())
+
+    def take(self, index: Ints | slice) -> "Rows":
+        return _columnwise([self], lambda columns: columns[0][..., index])
+
+    @staticmethod
+    def gathered(batches: Iterator["Rows"], lines: int) -> "Rows":
+        """The batches as one of `lines` rows. Each can be freed as soon as it is copied."""
+        first = next(batches)
+        if len(first) == lines:
+            return first
+        whole = _columnwise([first], lambda same: np.empty((*same[0].shape[:-1], lines), same[0].dtype))
+        done = 0
+        for batch in chain([first], batches):
+            _columnwise([whole.take(slice(done, done + len(batch))), batch], lambda same: np.copyto(*same))
+            done += len(batch)
+        return whole
+
+
+def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -> Rows:
+    """Applies `merge` to the pieces' arrays, column by column."""
+
+    def walk(same: Sequence[Any]) -> Any:
+        first = same[0]
+        if isinstance(first, Rows | Predictions):
+            return type(first)(*(walk([getattr(one, field.name) for one in same]) for field in fields(first)))
+        if isinstance(first, tuple):
+            return tuple(map(walk, zip(*same, strict=True)))
+        return merge(same) if isinstance(first, np.ndarray) else first
+
+    return cast(Rows, walk(pieces))
+
+
+@dataclass(frozen=True)
+class Grouping:
+    kind: Literal["slice", "folds", "time"]
+    name: str  # the column; for an intersection, the columns joined by a times sign
+    groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    lower: float
+    upper: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    formula: str
+    family: Literal["linear", "logistic", "multinomial"]
+    rows_fitted: int
+    rows_incomplete: int  # training rows left out for a missing value
+    coefficients: tuple[Coefficient, ...]
+
+
+@dataclass(frozen=True)
+class ModelFacts:
+    name: str
+    has_scores: bool
+    has_prediction: bool  # a `prediction` column, or a fitted regression
+    probability: bool
+    single_precision: bool  # the scores were stored as float32
+    fit: Fit | None
+
+
+@dataclass(frozen=True)
+class RowCounts(Additive):
+    """In cases, so a `count` of 3 is three rows. read = used + excluded + training + filtered."""
+
+    read: int
+    used: int
+    reasons: Mapping[str, int]  # a short phrase, as in 'no value in "sex"' -> rows excluded for it first
+    training: int = 0
+    filtered: int = 0  # left aside by `data.where`
+
+    @property
+    def excluded(self) -> int:
+        return sum(self.reasons.values())
+
+
+@dataclass(frozen=True)
+class Facts:
+    rows: RowCounts
+    lines: int  # used rows as stored, not counting `count`
+    classes: tuple[str, ...]  # binary: (negative, positive). Multiclass: in display order
+    models: tuple[ModelFacts, ...]
+    groupings: tuple[Grouping, ...]  # the slices in order, then folds, then time
+    cluster: str | None  # the column: `cluster`, or ".row" where its values repeat
+    repeated_ids: int | None  # rows whose `id` came before; None where that was not looked at
+    sources: tuple[Fingerprint, ...]
+
+
+class Dataset(Protocol):
+    @property
+    def facts(self) -> Facts: ...
+
+    def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
+        """Go over all rows, and join the batches' summaries with `arrays.add`, in the rows' order.
+
+        Data that is held in memory comes as one batch. `summarize` must be picklable and thread-safe.
+        """

@@ -1,0 +1,163 @@
+"""The first pass: everything that must be known about all the rows before any of them can be coded."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Additive, add
+from reportgen.config.origin import Key
+from reportgen.config.settings import Config
+from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
+from reportgen.dataset.groups.grouping import GroupSurvey
+from reportgen.dataset.labels import label_key
+from reportgen.dataset.layout import CANDIDATE_COLUMNS, ROW_COLUMN, Layout
+from reportgen.dataset.passes import Passes
+from reportgen.dataset.rows import RowCounts
+from reportgen.dataset.scores import LARGEST_VALUE, ScoreSurvey, check_values, survey_scores
+from reportgen.dataset.screening import MAX_CASES, cases_of, screen
+from reportgen.dataset.texts import as_ids, hashes, is_missing, natural
+from reportgen.messages import closest, listing, quote
+
+SAMPLED_ROWS = 2**16
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The smallest hashes of a column: a sample of its values that keeps each value's repeats together."""
+
+    hashes: NDArray[np.uint64]
+
+    @staticmethod
+    def of(hashes: NDArray[np.uint64]) -> "Sample":
+        return Sample(np.sort(hashes)[:SAMPLED_ROWS].copy())
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample.of(np.concatenate([self.hashes, other.hashes]))
+
+    @property
+    def repeats(self) -> bool:
+        return bool((self.hashes[1:] == self.hashes[:-1]).any())
+
+
+@dataclass(frozen=True)
+class LabelTallies:
+    layout: Layout
+    columns: dict[str, dict[str, int]]
+
+    def __post_init__(self) -> None:
+        if any(len(tally) > MAX_SPELLINGS for tally in self.columns.values()):
+            raise too_many_classes(self.layout)
+
+    def __add__(self, other: "LabelTallies") -> "LabelTallies":
+        return LabelTallies(self.layout, add(self.columns, other.columns))
+
+    @staticmethod
+    def of(chunk: Chunk, layout: Layout) -> "LabelTallies":
+        cases = cases_of(chunk, layout.config.count)
+        return LabelTallies(layout, {name: chunk.labels[name].tally(cases) for name in layout.label_columns})
+
+
+@dataclass(frozen=True)
+class Survey(Additive):
+    rows: RowCounts
+    lines: int
+    seen_labels: LabelTallies
+    used_labels: LabelTallies
+    candidates: dict[str, dict[str, int]]
+    # The rest is of the used rows, and None until there is one.
+    weighty_rows: int | None = None
+    scores: tuple[ScoreSurvey, ...] | None = None
+    groups: tuple[GroupSurvey, ...] | None = None
+    original_rows: Sample | None = None
+
+
+def survey_chunk(chunk: Chunk, layout: Layout) -> Survey:
+    config = layout.config
+    screened = screen(chunk, layout)
+    chosen, used = screened.chosen, screened.used
+    check_values(chosen, layout)
+    labels = LabelTallies.of(chosen, layout), LabelTallies.of(used, layout)
+    if not used.size:
+        return Survey(screened.counts, 0, *labels, candidates_in(chosen))
+    cases = cases_of(used, config.count)
+    models = zip(layout.models, config.models, strict=True)
+    return Survey(
+        screened.counts,
+        used.size,
+        *labels,
+        candidates_in(chosen),
+        _weighty_rows(used, config.weight),
+        tuple(survey_scores(used, columns.scores, model.probability) for columns, model in models),
+        tuple(grouper.survey(used, cases) for grouper in layout.groupers),
+        _original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
+    )
+
+
+def candidates_in(chunk: Chunk) -> dict[str, dict[str, int]]:
+    return {name: chunk.labels[name].tally() for name in CANDIDATE_COLUMNS if name in chunk.labels}
+
+
+def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key: Key) -> None:
+    """tidymodels stacks the predictions of all the candidates that were tuned or compared."""
+    several = {
+        column: sorted(filter(None, tally), key=natural)
+        for column, tally in candidates.items()
+        if len({label_key(text) for text in tally if text}) > 1
+    }
+    if several:
+        found = " and ".join(
+            f"{quote(c)} has {listing(map(quote, texts), 6)}" for c, texts in several.items()
+        )
+        where = ", ".join(f"{column}: {quote(texts[0])}" for column, texts in several.items())
+        raise config.origin.fault(
+            key,
+            f"the rows are the predictions of several models, which must not be pooled: column {found}. "
+            f"Choose one by adding this line under `data`, beside `path`:\n  where: {{{where}}}",
+        )
+
+
+def check_where(passes: Passes, layout: Layout) -> None:
+    """When `where` has kept no row: is one of its values nowhere in the data?"""
+    for column, wanted in layout.source.where.items():
+        found = passes.fold(partial(_some_values, column, wanted)) or {}
+        if label_key(wanted) not in map(label_key, found):
+            texts = sorted(found, key=natural)
+            problem = (
+                f"no row has {quote(wanted)} in column {quote(column)}. {closest(wanted, texts)}".rstrip()
+            )
+            values = f"Choose among its values, such as {', '.join(map(quote, texts[:12]))}."
+            raise layout.config.origin.fault(("data", "where", column), f"{problem} {values}")
+
+
+def check_totals(survey: Survey, rows: RowCounts, config: Config) -> None:
+    if not rows.used:
+        causes = [f"{n:,} with {reason}" for reason, n in rows.reasons.items() if n]
+        causes += [f"{rows.filtered:,} left aside by `where`"] * bool(rows.filtered)
+        causes += [f"{rows.training:,} taken for training"] * bool(rows.training)
+        found = f"{rows.read:,} read, {listing(causes)}" if rows.read else "every count is 0"
+        raise config.origin.fault(
+            ("data",), f"no usable rows: {found}. Check the columns that the config names."
+        )
+    if rows.read > MAX_CASES:
+        problem = f"the counts add up to over {MAX_CASES:,}, which is the limit. For weights, use `weight`."
+        raise config.origin.fault(("count",), problem)
+    if config.weight and not survey.weighty_rows:
+        problem = f"every weight in column {quote(config.weight)} is 0, or under {1 / LARGEST_VALUE:g}."
+        raise config.origin.fault(("weight",), f"{problem} Give some rows a weight, or remove `weight`.")
+
+
+def _weighty_rows(chunk: Chunk, weight: str | None) -> int | None:
+    return int(np.count_nonzero(chunk.numbers[weight] > np.float64(1 / LARGEST_VALUE))) if weight else None
+
+
+def _original_rows(chunk: Chunk) -> Sample:
+    texts = chunk.texts[ROW_COLUMN]
+    return Sample.of(hashes(as_ids(texts))[~is_missing(texts)])
+
+
+def _some_values(column: str, wanted: str, chunk: Chunk) -> dict[str, int]:
+    texts = sorted(chunk.labels[column].texts, key=lambda text: label_key(text) != label_key(wanted))
+    return dict.fromkeys(texts[:20], 1)

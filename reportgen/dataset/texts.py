@@ -1,0 +1,74 @@
+"""Work on whole columns of text, in which a blank is ""."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reportgen.arrays import Bools, Ints, mixed
+from reportgen.sources.buffers import bytes_of, indices_of, mask_of, strings_of, values_of
+
+MISSING_WORDS = ("na", "nan", "null", "#n/a")
+NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+
+
+def pick(texts: pa.StringArray, index: Ints) -> pa.StringArray:
+    return texts.take(indices_of(index))
+
+
+def without_nulls(texts: pa.StringArray) -> pa.StringArray:
+    return texts.fill_null(strings_of("")[0]) if texts.null_count else texts
+
+
+def is_missing(texts: pa.StringArray) -> Bools:
+    missing: Bools = values_of(pc.binary_length(texts), np.int32) <= max(map(len, MISSING_WORDS))
+    if not missing.any():
+        return missing
+    return mask_of(pc.is_in(pc.ascii_lower(texts), strings_of("", *MISSING_WORDS)))
+
+
+def distinct(texts: pa.StringArray) -> tuple[pa.StringArray, Ints]:
+    """The different texts, and each row's position among them."""
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary, values_of(encoded.indices, np.int32)
+
+
+def abridged(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:
+    """Like `distinct`, but leaves a column as it is where finding its few repeats would save no work."""
+    head = texts[:2000]
+    return (texts, slice(None)) if len(head.unique()) > 0.9 * len(head) else distinct(texts)
+
+
+def as_ids(texts: pa.StringArray) -> pa.StringArray:
+    """pandas writes the id 7 as 7.0 once its column has a blank."""
+    if not mask_of(pc.ends_with(texts, ".0")).any():
+        return texts
+    return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
+
+
+def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
+    """A well mixed 64-bit hash of each text, the same on every machine. Takes eight bytes at a time."""
+    padded = np.concatenate([bytes_of(texts), np.zeros(8, np.uint8)])
+    word_at = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    lengths = values_of(pc.binary_length(texts), np.int32)
+    starts = np.cumsum(lengths) - lengths
+    state = mixed(lengths.astype(np.uint64))
+    rows: Ints | slice = slice(None)
+    for done in range(0, int(lengths.max(initial=0)), 8):
+        if lengths[rows].min() <= done:
+            rows = np.flatnonzero(lengths > done)
+        word = word_at[starts[rows] + done] & LOW_BYTES[np.minimum(lengths[rows] - done, 8)]
+        state[rows] = mixed(state[rows] ^ word)
+    return state
+
+
+def natural(text: str) -> tuple[Any, ...]:
+    """Sorts numbers by value and first, and "Fold2" before "Fold10"."""
+    if NUMBER.fullmatch(text):
+        return 0, float(text), text
+    pieces = re.split(r"(\d+)", text.casefold())
+    return 1, [float(piece) if n % 2 else piece for n, piece in enumerate(pieces)], text

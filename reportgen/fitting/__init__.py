@@ -1,0 +1,1 @@
+"""Reference models, fitted from a formula in the config."""

@@ -1,0 +1,1 @@
+"""What a run leaves for later: its results, their provenance, and the history of runs."""

@@ -1,0 +1,1 @@
+"""A composed report as the bytes of each output format."""

@@ -1,0 +1,48 @@
+"""Every file of a run, in memory."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from reportgen.errors import UnavailableError
+from reportgen.render import exports
+from reportgen.render.page import Page
+from reportgen.render.pdf import Job, StartPdf
+from reportgen.report.report import Story
+
+
+@dataclass(frozen=True)
+class Rendered:
+    files: dict[str, bytes]
+    warnings: tuple[str, ...] = ()
+    no_pdf: UnavailableError | None = None  # then the HTML stands in for it
+
+
+def render(
+    story: Story, results: Mapping[str, Any], formats: Collection[str], start_pdf: StartPdf
+) -> Rendered:
+    record = {"results.json": exports.results_json(results)}
+    page = Page(story) if set(formats) - {"junit"} else None
+    printing = None
+    if page and "pdf" in formats:
+        config = yaml.safe_dump(results["provenance"]["config"], sort_keys=False, allow_unicode=True).encode()
+        printing = start_pdf(Job(page.html(printed=True), {**record, "config.yaml": config}, story.created))
+    files = {"report.html": page.html().encode()} if page and {"html", "pdf"} & set(formats) else {}
+    others = {"summary.md": page.markdown().encode()} if page and "md" in formats else {}
+    others |= {"junit.xml": exports.junit_xml(story)} if "junit" in formats else {}
+    others |= record | {
+        "metrics.csv": exports.table_csv(list(results["metrics"][0]), results["metrics"]),
+        "curves.csv": exports.table_csv(exports.CURVE_COLUMNS, list(exports.curve_records(story.evaluation))),
+    }
+    others |= page.figures() if page and "figures" in formats else {}
+    if printing is None:
+        return Rendered(files | others)
+    try:
+        printed = printing()
+    except UnavailableError as error:
+        return Rendered(files | others, no_pdf=error)
+    return Rendered(
+        (files if "html" in formats else {}) | {"report.pdf": printed.pdf} | others, printed.warnings
+    )

@@ -1,0 +1,6 @@
+"""One small reader a format, all feeding one conversion to labels, texts and numbers."""
+
+from reportgen.sources.columns import Batch, Fingerprint, Need, Opened, Part
+from reportgen.sources.opening import open_source, open_table, peek
+
+__all__ = ["Batch", "Fingerprint", "Need", "Opened", "Part", "open_source", "open_table", "peek"]

@@ -1,0 +1,64 @@
+"""SHA-256 of files, beside the reading, and of tables that have no file."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Event
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reportgen.sources.buffers import bytes_of, mask_of, values_of
+from reportgen.sources.columns import Part
+from reportgen.sources.files import File
+
+_PIECE_BYTES = 2**21
+
+
+@contextmanager
+def hashing(files: Sequence[File]) -> Iterator[Callable[[], str]]:
+    """One file's own hash; for several, the hash of their hashes, one a line."""
+    stop = Event()
+
+    def hash_file(file: File) -> str:
+        digest, piece = hashlib.sha256(), memoryview(bytearray(_PIECE_BYTES))
+        with file.reading("file"), file.path.open("rb", buffering=0) as stream:
+            while size := stream.readinto(piece):
+                if stop.is_set():
+                    raise RuntimeError("the source was closed")
+                digest.update(piece[:size])
+        return digest.hexdigest()
+
+    def hash_all() -> str:
+        hashes = [hash_file(file) for file in files]
+        return (
+            hashes[0] if len(hashes) == 1 else hashlib.sha256("\n".join([*hashes, ""]).encode()).hexdigest()
+        )
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(hash_all).result
+        finally:
+            stop.set()
+
+
+def hash_content(parts: Sequence[Part]) -> str:
+    """Of the needed columns as they are read, so the same for any library, storage type or batch size."""
+    digests: dict[tuple[str, str], hashlib._Hash] = {}
+
+    def feed(column: str, aspect: str, values: NDArray[np.generic]) -> None:
+        digests.setdefault((column, aspect), hashlib.sha256()).update(np.ascontiguousarray(values).data)
+
+    for batch in (batch for part in parts for batch in part.batches()):
+        for name, numbers in batch.numbers.items():
+            feed(name, "numbers", np.where(np.isnan(numbers), np.nan, numbers).astype("<f8"))
+        for name, column in {**batch.labels, **batch.texts}.items():
+            texts = column.drop_null().cast(pa.string())
+            feed(name, "blanks", mask_of(column.is_null()))
+            feed(name, "lengths", values_of(pc.binary_length(texts), np.int32))
+            feed(name, "texts", bytes_of(texts))
+    lines = (f"{key!r} {digests[key].hexdigest()}\n" for key in sorted(digests))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()

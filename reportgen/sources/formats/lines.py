@@ -1,0 +1,111 @@
+"""A text file as runs of whole rows in UTF-8, each small enough to parse on its own."""
+
+import codecs
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Self
+
+from reportgen.errors import ReportgenError
+from reportgen.messages import quote
+from reportgen.sources.files import File
+from reportgen.sources.tables import Request
+
+LONGEST_ROW = 16 * 2**20
+RUN_BYTES = 2**21
+
+
+def count_lines(data: bytes) -> int:
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+
+
+def last_line_end(data: bytes, before: int | None = None) -> int:
+    newline = data.rfind(b"\n", 0, before) + 1
+    return max(newline, data.rfind(b"\r", newline, before) + 1)
+
+
+@dataclass(frozen=True)
+class Run:
+    offset: int  # in the file's text as UTF-8
+    data: bytes
+
+
+@dataclass(frozen=True)
+class TextFile:
+    file: File
+    encoding: str
+    setting: str  # the key that names the encoding
+
+    @classmethod
+    def of(cls, file: File, request: Request) -> Self:
+        return cls(file, codecs.lookup(request.source.encoding).name, request.setting("encoding"))
+
+    def pieces(self) -> Generator[bytes, None, None]:
+        """The text as UTF-8 without a byte-order mark, cut anywhere. `check` tells whether it is UTF-8."""
+        with self.file.open() as stream:
+            pieces = iter(lambda: stream.read(RUN_BYTES), b"")
+            if self.encoding != "utf-8":
+                pieces = (text.encode() for text in codecs.iterdecode(pieces, self.encoding))
+            try:
+                yield next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+                yield from pieces
+            except UnicodeError:
+                raise self.wrong_encoding(self.file.name) from None
+
+    def runs(self, start: int = 0, whole_rows: Callable[[bytes], int] = last_line_end) -> Iterator[Run]:
+        """From the offset on. `whole_rows` measures the complete rows at the start of some text."""
+        offset, rest = 0, b""
+        for piece in self.pieces():
+            skipped = min(max(start - offset, 0), len(piece))
+            offset += skipped
+            data = rest + piece[skipped:]
+            end = whole_rows(data)
+            if len(data) > LONGEST_ROW and not whole_rows(data[: LONGEST_ROW + 1]):
+                raise self.endless(offset, data)
+            if end:
+                yield Run(offset, data[:end])
+            offset, rest = offset + end, data[end:]
+        if rest:
+            rest += b"\n"
+            if end := whole_rows(rest):
+                yield Run(offset, rest[:end])
+            if end < len(rest):
+                raise self.endless(offset + end, rest[end:])
+
+    def check(self, run: Run) -> None:
+        try:
+            run.data.isascii() or run.data.decode()
+        except UnicodeDecodeError as error:
+            raise self.wrong_encoding(self.place(run.offset + error.start)) from None
+
+    def place(self, offset: int) -> str:
+        """As in "predictions.csv:17". It reads the file again: lines are counted only for a message."""
+        return f"{self.file.name}:{self.line(offset)}"
+
+    def line(self, offset: int) -> int:
+        line, last = 1, b""
+        with closing(self.pieces()) as pieces:
+            for piece in pieces:
+                line += count_lines(last + piece[:offset]) - count_lines(last)
+                offset, last = offset - len(piece), piece[-1:]
+                if offset <= 0:
+                    break
+        return line
+
+    def wrong_encoding(self, place: str) -> ReportgenError:
+        return ReportgenError(
+            f"{place}: the file is not {self.encoding.upper()} text. Save it as UTF-8, or set {self.setting} "
+            'to its encoding, such as cp1252 for Excel\'s "CSV" or utf-16 for its "Unicode text".'
+        )
+
+    def endless(self, offset: int, data: bytes) -> ReportgenError:
+        if line_end := last_line_end(data, LONGEST_ROW):
+            first = data[: min(line_end, 400)].splitlines()[0].decode(errors="replace")
+            return ReportgenError(
+                f"{self.place(offset)}: unclosed quote in the row {quote(first)}. "
+                'Close it, and write a quote inside a quoted field as "".'
+            )
+        return ReportgenError(
+            f"{self.place(offset)}: the line is longer than the limit of {LONGEST_ROW >> 20} MB. "
+            "Leave out the long column, or check that this is a table with one row a line."
+        )

@@ -1,0 +1,92 @@
+"""Finds the needed columns, and the header row, by name."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.errors import ReportgenError
+from reportgen.messages import closest, listing, quote
+from reportgen.sources.columns import Need
+
+HEADER_ROWS = 200  # the header is looked for in this many rows from the top
+_NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
+_LISTED = 20
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
+
+
+def listed(names: Sequence[str]) -> str:
+    return listing(map(quote, names), _LISTED)
+
+
+def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
+    named = [name for name in names if name]
+    return closest(typed, named) or (f"Its {noun} are {listed(named)}." if named else f"It has no {noun}.")
+
+
+def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
+    """Where each needed column is. An optional one that is absent is left out."""
+    folded = [fold(column) for column in columns]
+    found = {}
+    for need in needs:
+        name = fold(need.column)
+        alike = [position for position, column in enumerate(folded) if column == name]
+        matches = [position for position in alike if columns[position] == need.column] or alike
+        if len(matches) > 1:
+            places = " and ".join(f"{p + 1} ({quote(columns[p])})" for p in matches[:2])
+            raise ReportgenError(
+                f"{need.asked_by}: the column {quote(need.column)} is repeated in {source}, "
+                f"as columns {places}. Rename or remove one of them."
+            )
+        if matches:
+            found[need] = matches[0]
+        elif not need.optional:
+            hint = suggestion(need.column, columns, "columns")
+            raise ReportgenError(f"{need.asked_by}: no column {quote(need.column)} in {source}. {hint}")
+    return found
+
+
+def names_found(needs: Sequence[Need], row: Sequence[str]) -> int:
+    return len({fold(need.column) for need in needs} & set(map(fold, row)))
+
+
+def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:
+    """The first row with the most needed names or, when none shows, the first as wide as the table."""
+    found = [names_found(needs, row) for row in rows]
+    if any(found):
+        return found.index(max(found))
+    filled = [[position for position, cell in enumerate(row) if cell.strip()] for row in rows]
+    last = usual([positions[-1] for positions in filled if len(positions) > 1])
+    for index, positions in enumerate(filled):
+        # R's write.table gives its row names no header. Under a title that short, there are only words.
+        one_short = positions == list(range(last)) and any(map(has_number, rows[index + 1 : index + 2]))
+        if len(positions) > 1 and (positions[-1] >= last or one_short):
+            return index
+    return next((index for index, positions in enumerate(filled) if positions), 0)
+
+
+def has_number(row: Sequence[str]) -> bool:
+    return any(map(_NUMBER.fullmatch, row))
+
+
+def refuse_rows_above(needs: Sequence[Need], top: Sequence[Sequence[str]], source: str) -> None:
+    """Sorting a file moves its header down, and the rows above it must not pass for a title."""
+    *above, header = top
+    numbers = [need for need in needs if need.kind == "number"]
+    numeric = [position for position, name in enumerate(header) if names_found(numbers, [name])]
+
+    def is_data(row: Sequence[str]) -> bool:
+        return len(row) == len(header) and all(_NUMBER.fullmatch(row[position]) for position in numeric)
+
+    if numeric and above and is_data(above[-1]) and 2 * sum(map(is_data, above)) > len(above):
+        raise ReportgenError(
+            f"{source}: there are rows of data above the header. Move the header to the top."
+        )
+
+
+def usual(counts: Sequence[int]) -> int:
+    """The commonest count, and of those the largest."""
+    return max(((times, count) for count, times in Counter(counts).items()), default=(0, 0))[1]

@@ -1,0 +1,96 @@
+"""What the reader of a format provides: columns as they are stored, a block of rows at a time."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol, TypeAlias
+
+import pyarrow as pa
+
+from reportgen.config.origin import Key, Origin
+from reportgen.config.settings import Source
+from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.sources.columns import Need
+
+# The positions of the columns that will be read, and for each whether it holds few distinct values.
+Wanted: TypeAlias = Mapping[int, bool]
+
+_BLOCK_ROWS = 2**19
+_BLOCK_CELLS = 2**21
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows. `read` runs on another thread, so the heavy work belongs there."""
+
+    read: Callable[[Sequence[int]], Sequence[pa.Array]]  # the columns at these positions, wanted or not
+    locate: Callable[[int], str]
+
+
+class Table(Protocol):
+    """A file, sheet or query result, or a run of its rows."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    def blocks(self, wanted: Wanted) -> Iterator[Block]: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    """A source, what is needed of it, and where the config says so."""
+
+    source: Source
+    needs: Sequence[Need]
+    origin: Origin
+    key: Key
+    cleanup: ExitStack = field(default_factory=ExitStack)
+
+    def setting(self, name: str) -> str:
+        """As in `models[1].data.encoding`."""
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in (*self.key, name))
+        return "".join(steps).removeprefix(".")
+
+    def fault(self, name: str, message: str) -> ReportgenError:
+        return self.origin.fault((*self.key, name), message)
+
+    def scratch(self) -> Path:
+        """A new private folder, removed when the source is closed."""
+        try:
+            folder = TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)
+        except OSError as error:
+            raise no_room(error) from None
+        return Path(self.cleanup.enter_context(folder))
+
+
+def no_room(error: OSError) -> UnavailableError:
+    return UnavailableError(
+        f"Cannot write a temporary copy of the data ({error.strerror}). Free some space, or set TMPDIR."
+    )
+
+
+def missing_extra(source: str, extra: str, packages: str) -> UnavailableError:
+    return UnavailableError(
+        f'{source}: reading this needs the "{extra}" extra. Run `pip install ".[{extra}]"` '
+        f"in the project's folder, or `pip install {packages}`."
+    )
+
+
+def block_rows(columns: int) -> int:
+    """How many rows to take at once, so that memory does not grow with the number of columns."""
+    return max(1024, min(_BLOCK_ROWS, _BLOCK_CELLS // max(columns, 1)))
+
+
+def row_locator(name: str, start: int) -> Callable[[int], str]:
+    """Places for a format that has no lines."""
+    return partial(_row_place, name, start)
+
+
+def _row_place(name: str, start: int, row: int) -> str:
+    return f"{name}, row {start + row + 1}"

@@ -1,0 +1,1 @@
+"""Two classes, told apart by a score or a predicted label."""

@@ -1,0 +1,1 @@
+"""Several classes, of which each row has one."""

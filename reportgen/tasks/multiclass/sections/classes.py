@@ -1,0 +1,114 @@
+"""A multiclass model, overall and class by class. With many classes, the worst of them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen import formatting
+from reportgen.charts.axis import Axis
+from reportgen.charts.canvas import FULL, HALF
+from reportgen.charts.counts import heat_map, mosaic
+from reportgen.charts.plots import guide, plot
+from reportgen.evaluation.details import MulticlassDetail
+from reportgen.metrics import family
+from reportgen.record.estimates import Key
+from reportgen.report.blocks import Block, Cell, Pair, Table
+from reportgen.report.report import Row, Story
+from reportgen.summaries.counts import Confusion
+from reportgen.tasks.multiclass.rules import commonest_mistakes
+
+_MOST_IN_MATRIX = 14
+_MOST_IN_TABLE = 20
+_MOST_CURVES = 6
+_PER_CLASS = ("precision", "recall", "f1", "roc_auc")
+
+
+def blocks(story: Story) -> Iterator[Block]:
+    evaluation, model, say = story.evaluation, story.evaluation.model, story.say
+    if not isinstance(model, MulticlassDetail):
+        return
+    classes, support = evaluation.facts.classes, model.matrix.sum(1)
+    worst_first = sorted(
+        range(len(classes)),
+        key=lambda k: evaluation.figure("f1", label=classes[k]).value or 2 * (not support[k]),
+    )
+    yield from _matrices(story, model, worst_first)
+    metrics = [
+        name for name in _PER_CLASS if evaluation.estimates.get(model.name, Key(name, average="macro"))
+    ]
+    shown = range(len(classes)) if len(classes) <= _MOST_IN_TABLE else worst_first[:_MOST_IN_TABLE]
+    rows: list[Row] = [
+        [
+            Cell(classes[k]),
+            formatting.count(support[k]),
+            *(evaluation.figure(name, label=classes[k]) for name in metrics),
+        ]
+        for k in shown
+    ]
+    rows += [
+        [
+            Cell(f"{average.title()} average", style="strong"),
+            "",
+            *(evaluation.estimates.get(model.name, Key(name, average=average)) for name in metrics),
+        ]
+        for average in ("macro", "weighted", "micro")
+    ]
+    columns = [
+        "Class",
+        "Rows",
+        *(say.label(evaluation.figure(name, label=classes[0])).split(" for ")[0] for name in metrics),
+    ]
+    yield story.estimate_table(
+        say("tables.classes", shown=len(shown), total=len(classes)),
+        columns,
+        rows,
+        note=say("tables.averages"),
+    )
+    keys = [*(Key(metric.name) for metric in family(Confusion)), Key("roc_auc", average="hand_till")]
+    overall = story.metrics_table(say("tables.overall"), story.figures_of(model, keys))
+    yield from [Pair([overall], roc)] if (roc := list(_roc_curves(story, model))) else [overall]
+    if mistakes := commonest_mistakes(evaluation, model, 10 if len(classes) > 4 else 0):
+        cells = [
+            [
+                m.truth,
+                m.predicted,
+                formatting.count(m.rows),
+                *map(formatting.percent, (m.of_class, m.of_errors)),
+            ]
+            for m in mistakes
+        ]
+        columns = ["True class", "Predicted as", "Rows", "Of the class", "Of all errors"]
+        yield Table(say("tables.mistakes"), columns, [list(map(Cell, row)) for row in cells], 2)
+
+
+def _matrices(story: Story, model: MulticlassDetail, worst_first: list[int]) -> Iterator[Block]:
+    classes, matrix = story.evaluation.facts.classes, model.matrix
+    rows, columns = list(classes), list(classes)
+    if len(classes) > _MOST_IN_MATRIX:
+        kept = worst_first[:_MOST_IN_MATRIX]
+        rows = [classes[k] for k in kept]
+        columns = [*rows, "(the others)"]
+        matrix = np.column_stack([matrix[kept][:, kept], np.delete(matrix[kept], kept, 1).sum(1)])
+    mistakes, chart = (
+        commonest_mistakes(story.evaluation, model, 1),
+        heat_map(rows, columns, matrix, story.accent),
+    )
+    yield story.figure("class_confusion", chart, shown=len(rows), total=len(classes), mistakes=mistakes)
+    chart = mosaic(rows, columns, matrix, story.accent, HALF if chart.width == HALF else FULL)
+    yield story.figure(
+        "class_mosaic", chart, weakest=story.evaluation.figure("recall", label=classes[worst_first[0]])
+    )
+
+
+def _roc_curves(story: Story, model: MulticlassDetail) -> Iterator[Block]:
+    drawn = {curve.series or "": curve for curve in model.curves if curve.name == "roc"}
+    aucs = sorted(
+        (story.evaluation.figure("roc_auc", label=label) for label in drawn), key=lambda auc: auc.value or 0
+    )
+    if aucs:
+        shown = [auc.label for auc in aucs[:_MOST_CURVES]]
+        lines = [*story.lines(item for item in drawn.items() if item[0] in shown), guide([0, 1], [0, 1])]
+        chart = plot(
+            Axis("False positive rate", percent=True), Axis("Recall", percent=True), lines, height=165
+        )
+        yield story.figure("class_roc", chart, worst=aucs[0], shown=len(shown), total=len(aucs))

@@ -1,0 +1,8 @@
+"""The tasks, by their name in the config."""
+
+from reportgen.evaluation.evaluator import Task
+from reportgen.tasks.binary.evaluator import Binary
+from reportgen.tasks.multiclass.evaluator import Multiclass
+from reportgen.tasks.regression.evaluator import Regression
+
+TASKS: dict[str, type[Task]] = {"binary": Binary, "multiclass": Multiclass, "regression": Regression}

@@ -1,0 +1,1 @@
+"""The sections that only a regression report has."""
