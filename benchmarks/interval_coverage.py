@@ -150,9 +150,9 @@ def coverage(options, task: str) -> None:
     heading(f"Coverage: {task}", "Rows", "Design", *truth)
     for rows, design in product(options.rows or TASKS[task].sizes, options.designs):
         covered = []
-        for story in stories(options, task, rows, design):
-            model = story.evaluation.model
-            figures = (story.evaluation.estimates[model.name, key] for key in model.headline)
+        for report in stories(options, task, rows, design):
+            model = report.evaluation.model
+            figures = (report.evaluation.estimates[model.name, key] for key in model.headline)
             pairs = zip(figures, truth.values(), strict=True)
             covered.append([f.lower is not None and f.lower <= true <= f.upper for f, true in pairs])
         line(f"{rows:,}", design, *np.mean(covered, 0))
@@ -162,7 +162,9 @@ def groups(options) -> None:
     heading(f"Reports with a group finding, among {GROUPS} groups alike", "Task", "Rows", "Design", "Share")
     for task, rows, design in product(options.tasks, options.rows or [2000], options.designs):
         found = stories(options, task, rows, design, slices=["g"])
-        raised = [any(finding.code == "group_worse" for finding in story.review.findings) for story in found]
+        raised = [
+            any(finding.code == "group_worse" for finding in report.review.findings) for report in found
+        ]
         line(task, f"{rows:,}", design, np.mean(raised))
 
 
@@ -170,9 +172,9 @@ def comparisons(options) -> None:
     heading("Equally good models called different", "Task", "Rows", "Design", "Metric", "Share")
     for task, rows, design in product(options.tasks, options.rows or [1000], options.designs):
         called = {}
-        for story in stories(options, task, rows, design, models=2):
-            keys = story.evaluation.model.headline
-            for comparison in story.evaluation.comparisons:
+        for report in stories(options, task, rows, design, models=2):
+            keys = report.evaluation.model.headline
+            for comparison in report.evaluation.comparisons:
                 if comparison.key in (keys[0], keys[-1], ("accuracy", 0.5, None, None)):
                     called.setdefault(comparison.metric, []).append(comparison.p_adjusted < 0.05)
         for metric, outcomes in called.items():

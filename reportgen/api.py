@@ -13,7 +13,7 @@ from reportgen.config import load_config
 from reportgen.render.exports import CURVE_COLUMNS, curve_records
 from reportgen.render.page import Page
 from reportgen.render.pdf import in_this_process
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.report.results import results
 
 if TYPE_CHECKING:
@@ -23,18 +23,18 @@ if TYPE_CHECKING:
 class Result:
     """An evaluation. In a notebook it shows as the report."""
 
-    def __init__(self, story: Story) -> None:
-        self._story = story
+    def __init__(self, report: Report) -> None:
+        self._report = report
         self._archived = False
 
     @property
     def passed(self) -> bool:
         """Whether no gate failed."""
-        return self._story.review.passed
+        return self._report.review.passed
 
     def to_dict(self) -> dict[str, Any]:
         """The content of results.json."""
-        return results(self._story)
+        return results(self._report)
 
     @cached_property
     def metrics(self) -> "pd.DataFrame":
@@ -50,15 +50,15 @@ class Result:
 
     @cached_property
     def curves(self) -> "pd.DataFrame":
-        return _frame(list(curve_records(self._story.evaluation)), list(CURVE_COLUMNS))
+        return _frame(list(curve_records(self._report.evaluation)), list(CURVE_COLUMNS))
 
     def __repr__(self) -> str:
-        rows = self._story.evaluation.facts.rows.used
-        return f"<reportgen.Result {self._story.title!r}: {rows:,} rows, passed={self.passed}>"
+        rows = self._report.evaluation.facts.rows.used
+        return f"<reportgen.Result {self._report.title!r}: {rows:,} rows, passed={self.passed}>"
 
     def _repr_html_(self) -> str:
         # In a frame, so that the report's styles and the notebook's keep apart.
-        page, style = escape(Page(self._story).html()), "width:100%;height:48rem;border:0"
+        page, style = escape(Page(self._report).html()), "width:100%;height:48rem;border:0"
         return f'<iframe srcdoc="{page}" title="Evaluation report" style="{style}"></iframe>'
 
 
@@ -79,14 +79,14 @@ def write(
     result: Result, out: str | os.PathLike[str] | None = None, formats: Iterable[str] | None = None
 ) -> list[Path]:
     """Write the report, by default where and as its config says, and return the paths written."""
-    story = result._story
-    config = story.evaluation.config
+    report = result._report
+    config = report.evaluation.config
     chosen = (
         config.output.formats if formats is None else [formats] if isinstance(formats, str) else list(formats)
     )
     pipeline.check_formats(chosen, "formats")
     folder = pipeline.output_folder(config) if out is None else Path(out).expanduser()
-    delivered = pipeline.deliver(story, folder, chosen, in_this_process, keep_history=not result._archived)
+    delivered = pipeline.deliver(report, folder, chosen, in_this_process, keep_history=not result._archived)
     result._archived = True
     for warning in delivered.warnings:
         warnings.warn(warning, stacklevel=2)

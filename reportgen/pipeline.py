@@ -19,7 +19,7 @@ from reportgen.render.outputs import render
 from reportgen.render.page import logo_url
 from reportgen.render.pdf import StartPdf
 from reportgen.report.compose import check_sections
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.report.results import results
 from reportgen.report.templating import user_text
 from reportgen.review import review
@@ -45,12 +45,12 @@ def check(config: Config, progress: Progress | None = None) -> Facts:
 
 def analyze(
     config: Config, table: object = None, progress: Progress | None = None, history_through: str | None = None
-) -> Story:
+) -> Report:
     created, history = _now(), _before_reading(config, history_through)
     with open_dataset(config, table, progress) as dataset:
         check_classes(config, dataset.facts)
         evaluation = evaluate(config, dataset, history)
-    return Story(evaluation, review(evaluation), created)
+    return Report(evaluation, review(evaluation), created)
 
 
 @dataclass(frozen=True)
@@ -61,17 +61,17 @@ class Delivered:
 
 
 def deliver(
-    story: Story,
+    report: Report,
     folder: Path,
     formats: Collection[str],
     start_pdf: StartPdf,
     keep_history: bool = True,
 ) -> Delivered:
-    config = story.evaluation.config
-    rendered = render(story, results(story), formats, start_pdf)
+    config = report.evaluation.config
+    rendered = render(report, results(report), formats, start_pdf)
     published = publish(rendered.files, folder)
     if config.history and keep_history:
-        archive(rendered.files, config.origin.path(("history",), config.history), story.created)
+        archive(rendered.files, config.origin.path(("history",), config.history), report.created)
     kept = (
         f"{path} is from an earlier run, and stays because it was changed since." for path in published.kept
     )

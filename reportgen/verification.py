@@ -29,14 +29,14 @@ def differences(
             f"{stored_path}: cannot be read as a results.json of reportgen. {fix}"
         ) from error
     overrides = [item for item in overrides if not (data and item.startswith("data.path="))]
-    story = pipeline.analyze(load_config(config, data=data, overrides=overrides), None, progress, through)
-    sources = story.evaluation.facts.sources
+    report = pipeline.analyze(load_config(config, data=data, overrides=overrides), None, progress, through)
+    sources = report.evaluation.facts.sources
     changed = [
         f"{s.name}: the data is not the same (SHA-256 {s.sha256[:12]}…)"
         for s in sources
         if s.sha256 not in hashes
     ]
-    now = {key: value for key, value in results(story).items() if key not in _WORDS}
+    now = {key: value for key, value in results(report).items() if key not in _WORDS}
     now["findings"] = [
         {"code": finding["code"], "severity": finding["severity"]} for finding in now["findings"]
     ]

@@ -154,20 +154,22 @@ def _run(
     config: "Config", folder: Path, formats: list[str] | None, printers: _Printers, alone: bool
 ) -> Outcome:
     from reportgen import pipeline
-    from reportgen.report.page_one import summarize
+    from reportgen.report.page_one import page_one
 
     with progress_bar() as progress:
-        story = pipeline.analyze(config, progress=progress if alone else None)
+        report = pipeline.analyze(config, progress=progress if alone else None)
     chosen = config.output.formats if formats is None else formats
-    delivered = pipeline.deliver(story, folder, chosen, printers.start if printers.count else in_this_process)
-    summary = summarize(story)
+    delivered = pipeline.deliver(
+        report, folder, chosen, printers.start if printers.count else in_this_process
+    )
+    summary = page_one(report)
     said = [f"{summary.verdict}  {summary.title}: {summary.tally}" if summary.verdict else summary.title]
     said += [*summary.failures, *summary.lead]
-    said += [f"{r.severity.title()}: {r.text}" for r in story.remarks if r.severity != "info"]
-    complaints = [*exclusions(story.evaluation.facts.rows), *delivered.warnings]
+    said += [f"{r.severity.title()}: {r.text}" for r in report.remarks if r.severity != "info"]
+    complaints = [*exclusions(report.evaluation.facts.rows), *delivered.warnings]
     if delivered.no_pdf:
         complaints.append(f"{delivered.no_pdf} The HTML report was written.")
-    code = 3 if delivered.no_pdf else int(not story.review.passed)
+    code = 3 if delivered.no_pdf else int(not report.review.passed)
     return Outcome(
         code, summary.verdict or "DONE", summary.title, said, complaints, delivered.published.written
     )

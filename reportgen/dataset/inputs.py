@@ -59,7 +59,7 @@ def _whole(layout: Layout, progress: Progress | None, source: Opened, key: Key) 
                 key, f"{need} needs the data in memory, which holds at most {most}. {fix}."
             )
 
-    Passes(threads, config, progress).fold(check_room)
+    Passes(threads, config, progress).aggregate(check_room)
     if not threads.held:
         raise config.origin.fault(key, "no usable rows: there is nothing under the column names.")
     return Chunk.joined(threads.held)

@@ -17,7 +17,7 @@ from reportgen.dataset.coding import Coding
 from reportgen.dataset.groups.grouping import Draft, Groups
 from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.layout import ROW_COLUMN, Layout
-from reportgen.dataset.passes import Passes, Progress, Threads, changed_error, fold_chunks
+from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
 from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, RowCounts, Rows
 from reportgen.dataset.scores import check_thresholds
 from reportgen.dataset.screening import cases_of, choose, screen
@@ -31,7 +31,7 @@ class Held:
     facts: Facts
     rows: Rows
 
-    def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
         return summarize(self.rows)
 
 
@@ -42,7 +42,7 @@ class Streamed:
     coding: Coding
     starts: tuple[int, ...]
 
-    def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
         summaries = self.passes.each_part(partial(self.coding.summarize, summarize, self.starts))
         return cast(Summary, reduce(add, summaries, None))
 
@@ -89,7 +89,7 @@ def _prepare(layout: Layout, table: object | None, progress: Progress | None, st
 def _survey(passes: Passes, layout: Layout, aside: RowCounts) -> tuple[Survey, tuple[int, ...]]:
     """The survey of all rows, and the used cases before each part."""
     config, survey, used = layout.config, None, []
-    for part in passes.each_part(partial(fold_chunks, partial(survey_chunk, layout=layout))):
+    for part in passes.each_part(partial(aggregate_chunks, partial(survey_chunk, layout=layout))):
         survey = add(survey, part)
         used.append(part.rows.used if part else 0)
     if survey is None:
@@ -106,7 +106,7 @@ def _classes(passes: Passes, layout: Layout, survey: Survey) -> Classes:
         return settle_classes(layout, survey.seen_labels.columns, survey.used_labels.columns)
     except LabelError as error:
         find = partial(_find_label, error, layout)
-    passes.fold(find)
+    passes.aggregate(find)
     raise changed_error(layout.config)
 
 
@@ -129,7 +129,7 @@ def _model_facts(layout: Layout, survey: Survey, n: int, fit: Fit | None) -> Mod
 def _groups(passes: Passes, layout: Layout, survey: Survey) -> tuple[Groups, ...]:
     drafts = dict(enumerate(groups.draft() for groups in survey.groups or ()))
     if uncounted := {n: draft for n, draft in drafts.items() if draft.tally is None}:
-        drafts |= passes.fold(partial(_count_groups, uncounted, layout)) or {}
+        drafts |= passes.aggregate(partial(_count_groups, uncounted, layout)) or {}
     return tuple(draft.pooled() for draft in drafts.values())
 
 

@@ -167,11 +167,11 @@ class Passes:
                     raise changed_error(self.config)
                 yield done.summary
 
-    def fold(self, summarize: Callable[[Chunk], Summary]) -> Summary | None:
-        return reduce(add, self.each_part(partial(fold_chunks, summarize)), None)
+    def aggregate(self, summarize: Callable[[Chunk], Summary]) -> Summary | None:
+        return reduce(add, self.each_part(partial(aggregate_chunks, summarize)), None)
 
 
-def fold_chunks(
+def aggregate_chunks(
     summarize: Callable[[Chunk], Summary], _position: int, chunks: Iterable[Chunk]
 ) -> Summary | None:
     return reduce(add, map(summarize, chunks), None)

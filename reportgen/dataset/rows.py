@@ -150,7 +150,7 @@ class Dataset(Protocol):
     @property
     def facts(self) -> Facts: ...
 
-    def fold(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
         """Go over all rows, and join the batches' summaries with `arrays.add`, in the rows' order.
 
         Data that is held in memory comes as one batch. `summarize` must be picklable and thread-safe.

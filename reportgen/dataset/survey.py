@@ -122,7 +122,7 @@ def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key:
 def check_where(passes: Passes, layout: Layout) -> None:
     """When `where` has kept no row: is one of its values nowhere in the data?"""
     for column, wanted in layout.source.where.items():
-        found = passes.fold(partial(_some_values, column, wanted)) or {}
+        found = passes.aggregate(partial(_some_values, column, wanted)) or {}
         if label_key(wanted) not in map(label_key, found):
             texts = sorted(found, key=natural)
             problem = (

@@ -61,7 +61,7 @@ class Evaluation:
     def level(self) -> float:
         return self.config.intervals.level
 
-    def figure(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
+    def estimate(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
         """Of the model under review, or of the data."""
         key = Key(metric, threshold, label)
         return self.estimates.get(None, key) or self.estimates[self.model.name, key]
@@ -121,7 +121,7 @@ def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
 
 
 def _clusters(dataset: Dataset, seed: int) -> int:
-    return dataset.fold(partial(filled_buckets, seed=seed)).nonzero()[0].size
+    return dataset.aggregate(partial(filled_buckets, seed=seed)).nonzero()[0].size
 
 
 def _estimates(measured: Measured, names: list[str], scope: Scope, level: float) -> Iterator[Estimate]:

@@ -46,7 +46,7 @@ def agreement(first: Bools, second: Bools, weights: Weights) -> Floats:
     return weights.totals(2 * first.view("i1") + second, 4)
 
 
-class Task(ABC):
+class Evaluator(ABC):
     families: ClassVar[tuple[type, ...]]  # the kinds of summary whose metrics apply
 
     def __init__(self, config: Config, dataset: Dataset) -> None:

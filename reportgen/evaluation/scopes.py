@@ -32,13 +32,13 @@ class Scopes:
         groupings = self.dataset.facts.groupings
         return [WHOLE] if self.whole else [Scope(g.name, group) for g in groupings for group in g.groups]
 
-    def fold(
+    def aggregate(
         self, summarize: Callable[[Rows, Context], Summary], contexts: Sequence[Context]
     ) -> list[Summary]:
         """Each scope's rows are summarized with that scope's context."""
         return self._in_order(partial(_by_scope, summarize=summarize, contexts=contexts, sizes=self._sizes))
 
-    def fold_buckets(
+    def aggregate_buckets(
         self, summarize: Callable[[Dealt, Context], Summary], contexts: Sequence[Context]
     ) -> Iterator[tuple[Summary, BucketDraws | None]]:
         """Likewise for sums by bucket, each with the draw that makes their replicates."""
@@ -55,7 +55,7 @@ class Scopes:
         return None if self.whole else [len(grouping.groups) for grouping in self.dataset.facts.groupings]
 
     def _in_order(self, by_scope: Callable[[Rows], dict[int, Any]]) -> list[Any]:
-        return [summary for _, summary in sorted(self.dataset.fold(by_scope).items())]
+        return [summary for _, summary in sorted(self.dataset.aggregate(by_scope).items())]
 
 
 def filled_buckets(rows: Rows, seed: int) -> Floats:

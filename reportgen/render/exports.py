@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.formatting import visible
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 
 CURVE_COLUMNS = ("model", "curve", "series", "threshold", "x", "y", "lower", "upper")
@@ -56,8 +56,8 @@ def table_csv(columns: Sequence[str], records: Sequence[Mapping[str, Any]]) -> b
     return text.getvalue().encode()
 
 
-def junit_xml(story: Story) -> bytes:
-    gates, name = story.review.gates, visible(story.title)
+def junit_xml(report: Report) -> bytes:
+    gates, name = report.review.gates, visible(report.title)
     statuses = [gate.status for gate in gates]
     counts = {
         "tests": len(gates),
@@ -69,9 +69,11 @@ def junit_xml(story: Story) -> bytes:
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, name=name)
     for gate in gates:
-        case = SubElement(suite, "testcase", classname=name, name=visible(criteria.criterion(story, gate)))
+        case = SubElement(suite, "testcase", classname=name, name=visible(criteria.criterion(report, gate)))
         if gate.status != "pass":
-            message = criteria.failure(story, gate) if gate.status == "fail" else criteria.remark(story, gate)
+            message = (
+                criteria.failure(report, gate) if gate.status == "fail" else criteria.remark(report, gate)
+            )
             SubElement(case, "failure" if gate.status == "fail" else "skipped", message=visible(message))
     indent(root)
     content: bytes = tostring(root, "utf-8", xml_declaration=True)

@@ -10,7 +10,7 @@ from reportgen.errors import UnavailableError
 from reportgen.render import exports
 from reportgen.render.page import Page
 from reportgen.render.pdf import Job, StartPdf
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 
 
 @dataclass(frozen=True)
@@ -21,20 +21,22 @@ class Rendered:
 
 
 def render(
-    story: Story, results: Mapping[str, Any], formats: Collection[str], start_pdf: StartPdf
+    report: Report, results: Mapping[str, Any], formats: Collection[str], start_pdf: StartPdf
 ) -> Rendered:
     record = {"results.json": exports.results_json(results)}
-    page = Page(story) if set(formats) - {"junit"} else None
+    page = Page(report) if set(formats) - {"junit"} else None
     printing = None
     if page and "pdf" in formats:
         config = yaml.safe_dump(results["provenance"]["config"], sort_keys=False, allow_unicode=True).encode()
-        printing = start_pdf(Job(page.html(printed=True), {**record, "config.yaml": config}, story.created))
+        printing = start_pdf(Job(page.html(printed=True), {**record, "config.yaml": config}, report.created))
     files = {"report.html": page.html().encode()} if page and {"html", "pdf"} & set(formats) else {}
     others = {"summary.md": page.markdown().encode()} if page and "md" in formats else {}
-    others |= {"junit.xml": exports.junit_xml(story)} if "junit" in formats else {}
+    others |= {"junit.xml": exports.junit_xml(report)} if "junit" in formats else {}
     others |= record | {
         "metrics.csv": exports.table_csv(list(results["metrics"][0]), results["metrics"]),
-        "curves.csv": exports.table_csv(exports.CURVE_COLUMNS, list(exports.curve_records(story.evaluation))),
+        "curves.csv": exports.table_csv(
+            exports.CURVE_COLUMNS, list(exports.curve_records(report.evaluation))
+        ),
     }
     others |= page.figures() if page and "figures" in formats else {}
     if printing is None:

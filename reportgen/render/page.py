@@ -16,8 +16,8 @@ from reportgen.render.columns import fit_columns
 from reportgen.report import templating
 from reportgen.report.blocks import Block, Figure, Pair
 from reportgen.report.compose import compose
-from reportgen.report.page_one import summarize
-from reportgen.report.report import Story
+from reportgen.report.page_one import page_one
+from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 
 _IMAGE_TYPES = {".svg": "image/svg+xml", ".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
@@ -55,9 +55,9 @@ def _markdown(text: str) -> str:
 
 
 class Page:
-    def __init__(self, story: Story) -> None:
-        self._config = config = story.evaluation.config
-        self._sections = compose(story)
+    def __init__(self, report: Report) -> None:
+        self._config = config = report.evaluation.config
+        self._sections = compose(report)
         filters: dict[str, Any] = {
             "svg_url": lambda svg: Markup(_data_url(svg.encode(), "image/svg+xml")),
             "shortened": shortened,
@@ -65,13 +65,13 @@ class Page:
         }
         self._jinja = templating.environment(config, filters, autoescape=True, finalize=_as_typed)
         self._context = {
-            "summary": summarize(story),
+            "summary": page_one(report),
             "sections": self._sections,
-            "criteria": [row for table in criteria.blocks(story) for row in table.rows],
+            "criteria": [row for table in criteria.blocks(report) for row in table.rows],
             "logo": logo_url(config),
             "accent": config.output.accent,
             "paper": config.output.paper,
-            "created": f"{story.created:%Y-%m-%dT%H:%M:%SZ}",
+            "created": f"{report.created:%Y-%m-%dT%H:%M:%SZ}",
         }
 
     def html(self, printed: bool = False) -> str:

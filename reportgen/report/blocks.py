@@ -111,7 +111,7 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class Summary:
+class PageOne:
     """Page one."""
 
     title: str

@@ -3,7 +3,7 @@
 from reportgen.config import Config
 from reportgen.messages import quote, suggest
 from reportgen.report.blocks import Section, Text
-from reportgen.report.report import Story, in_pairs
+from reportgen.report.report import Report, in_pairs
 from reportgen.report.sections import (
     appendix,
     calibration,
@@ -52,12 +52,12 @@ def check_sections(config: Config) -> None:
             )
 
 
-def compose(story: Story) -> list[Section]:
-    output, scores = story.evaluation.config.output, story.evaluation.model.facts.has_scores
+def compose(report: Report) -> list[Section]:
+    output, scores = report.evaluation.config.output, report.evaluation.model.facts.has_scores
     sections = []
     for name in dict.fromkeys([PAGE_ONE, *(SECTIONS if output.sections is None else output.sections)]):
         note = [Text(output.notes[name], "note")] if name in output.notes else []
-        if blocks := [*note, *in_pairs(SECTIONS[name](story) if name in SECTIONS else ())]:
-            title = story.say(f"sections.{name}", scores=scores)
+        if blocks := [*note, *in_pairs(SECTIONS[name](report) if name in SECTIONS else ())]:
+            title = report.say(f"sections.{name}", scores=scores)
             sections.append(Section("note" if name == PAGE_ONE else name, title, blocks))
     return sections

@@ -7,9 +7,9 @@ from dataclasses import replace
 from reportgen.evaluation.details import BinaryDetail, RegressionDetail
 from reportgen.metrics import METRICS
 from reportgen.record.estimates import Estimate
-from reportgen.report import wording as voice
-from reportgen.report.blocks import Summary, Table, Tile
-from reportgen.report.report import Story
+from reportgen.report import wording
+from reportgen.report.blocks import PageOne, Table, Tile
+from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 from reportgen.review import standing
 from reportgen.review.rules_data import class_shares
@@ -22,48 +22,48 @@ _MOST_USE_CASES = 5
 _PAGE_LINES = {"A4": 43, "Letter": 39}  # of body text, once the fixed parts are taken off
 
 
-def summarize(story: Story) -> Summary:
-    evaluation, say, gates = story.evaluation, story.say, story.review.gates
+def page_one(report: Report) -> PageOne:
+    evaluation, say, gates = report.evaluation, report.say, report.review.gates
     model, failed = evaluation.model, [gate for gate in gates if gate.status == "fail"]
     subtitle = [
         say("summary.task", classes=evaluation.facts.classes, truth=evaluation.config.truth),
         say("summary.model", model=model.name, version=evaluation.config.about.version),
         say("summary.rows", rows=evaluation.facts.rows),
-        voice.date(story.created),
+        wording.date(report.created),
     ]
-    summary = Summary(
-        story.title,
+    summary = PageOne(
+        report.title,
         subtitle,
-        verdict=("PASS" if story.review.passed else "FAIL") if gates else None,
+        verdict=("PASS" if report.review.passed else "FAIL") if gates else None,
         tally=say("summary.tally", statuses=[gate.status for gate in gates]) if gates else "",
-        failures=[criteria.failure(story, gate) for gate in failed[:_MOST_FAILURES]],
-        lead=[*_against_rivals(story), _against_baseline(story)],
-        tiles=[_tile(story, figure) for figure in story.figures_of(model, model.headline)],
-        tiles_note=say("summary.tiles", cluster=evaluation.facts.cluster, picked=_picked(story)),
-        findings=story.remarks[:_MOST_FINDINGS],
-        tables=list(use_cases.overview(story, _MOST_USE_CASES)),
+        failures=[criteria.failure(report, gate) for gate in failed[:_MOST_FAILURES]],
+        lead=[*_against_rivals(report), _against_baseline(report)],
+        tiles=[_tile(report, figure) for figure in report.estimates_of(model, model.headline)],
+        tiles_note=say("summary.tiles", cluster=evaluation.facts.cluster, picked=_picked(report)),
+        findings=report.remarks[:_MOST_FINDINGS],
+        tables=list(use_cases.overview(report, _MOST_USE_CASES)),
     )
     while _lines(summary) > _PAGE_LINES[evaluation.config.output.paper] and (
-        shorter := _shortened(story, summary)
+        shorter := _shortened(report, summary)
     ):
         summary = shorter
-    more = len(story.remarks) - len(summary.findings)
+    more = len(report.remarks) - len(summary.findings)
     return replace(summary, findings_note=say("summary.more_findings", more=more) if more else "")
 
 
-def _picked(story: Story) -> list[Estimate]:
+def _picked(report: Report) -> list[Estimate]:
     """The headline figures that rest on a threshold picked on this data."""
-    model = story.evaluation.model
-    return [figure for figure in story.figures_of(model, model.headline) if figure.corrected is not None]
+    model = report.evaluation.model
+    return [figure for figure in report.estimates_of(model, model.headline) if figure.corrected is not None]
 
 
-def _against_baseline(story: Story) -> str:
-    evaluation, model = story.evaluation, story.evaluation.model
-    figure, verdict = standing.foremost(evaluation), story.review.standing
-    opening = story.say("summary.no_better") + " " if verdict == "no_better" else ""
+def _against_baseline(report: Report) -> str:
+    evaluation, model = report.evaluation, report.evaluation.model
+    figure, verdict = standing.foremost(evaluation), report.review.standing
+    opening = report.say("summary.no_better") + " " if verdict == "no_better" else ""
     if isinstance(model, RegressionDetail):
-        return opening + story.say("summary.regression", rmse=figure, mae=evaluation.figure("mae"))
-    null = evaluation.figure("null_error_rate")
+        return opening + report.say("summary.regression", rmse=figure, mae=evaluation.estimate("mae"))
+    null = evaluation.estimate("null_error_rate")
     shares = class_shares(evaluation)
     values: dict[str, object] = {
         "null": null,
@@ -73,32 +73,32 @@ def _against_baseline(story: Story) -> str:
     if isinstance(model, BinaryDetail):
         point = point_at(evaluation, model, model.threshold)
         if 0 < shares[evaluation.facts.classes[1]] <= 0.1:
-            return opening + story.say("summary.rare", point=point, **values)
+            return opening + report.say("summary.rare", point=point, **values)
         if model.choices:
-            opening += story.say("summary.use_case", point=point, name=model.choices[0].name) + " "
+            opening += report.say("summary.use_case", point=point, name=model.choices[0].name) + " "
             values["threshold"] = None
     total, right = figure.denominator or 0, figure.numerator or 0
-    return opening + story.say(
+    return opening + report.say(
         "summary.errors", wrong=total - right, total=total, told=bool(opening), **values
     )
 
 
-def _against_rivals(story: Story) -> Iterator[str]:
-    if deciding := standing.deciding_contests(story.evaluation):
+def _against_rivals(report: Report) -> Iterator[str]:
+    if deciding := standing.deciding_contests(report.evaluation):
         sign = 1 if METRICS[deciding[0].ours.metric].better == "higher" else -1
         strongest = min(deciding, key=lambda c: (c.outcome != "worse", sign * (c.comparison.difference or 0)))
         outcomes = [contest.outcome for contest in deciding]
-        yield story.say("summary.rivals", contest=strongest, outcomes=outcomes)
+        yield report.say("summary.rivals", contest=strongest, outcomes=outcomes)
 
 
-def _tile(story: Story, figure: Estimate) -> Tile:
-    shown = voice.value(figure) + story.say.unit(figure.metric) * (figure.value is not None)
+def _tile(report: Report, figure: Estimate) -> Tile:
+    shown = wording.value(figure) + report.say.unit(figure.metric) * (figure.value is not None)
     return Tile(
-        story.say.label(figure), shown, voice.interval(figure), story.say("summary.tile", figure=figure)
+        report.say.label(figure), shown, wording.interval(figure), report.say("summary.tile", figure=figure)
     )
 
 
-def _lines(summary: Summary) -> float:
+def _lines(summary: PageOne) -> float:
     def wrapped(text: str, width: int) -> int:
         return math.ceil(sum(1 if character < "\u2e80" else 2 for character in text) / width)
 
@@ -115,11 +115,11 @@ def _lines(summary: Summary) -> float:
     )
 
 
-def _shortened(story: Story, summary: Summary) -> Summary | None:
+def _shortened(report: Report, summary: PageOne) -> PageOne | None:
     """With its least important line moved to the later pages."""
     cases = len(summary.tables[0].rows) if summary.tables else 0
     if len(summary.findings) > 2 and summary.findings[-1].severity == "info":
         return replace(summary, findings=summary.findings[:-1])
     if cases > 2 or (cases and len(summary.findings) <= 4):
-        return replace(summary, tables=list(use_cases.overview(story, cases - 1)))
+        return replace(summary, tables=list(use_cases.overview(report, cases - 1)))
     return replace(summary, findings=summary.findings[:-1]) if len(summary.findings) > 1 else None

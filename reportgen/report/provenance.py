@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.sources.columns import Fingerprint
 from reportgen.version import VERSION
 
@@ -32,11 +32,11 @@ class Provenance:
     versions: dict[str, str]
 
 
-def provenance(story: Story) -> Provenance:
-    evaluation, config = story.evaluation, story.evaluation.config
+def provenance(report: Report) -> Provenance:
+    evaluation, config = report.evaluation, report.evaluation.config
     document, history = dict(config.origin.document), evaluation.history
     return Provenance(
-        story.created,
+        report.created,
         list(evaluation.facts.sources),
         config.origin.name,
         sha256(json.dumps(document, sort_keys=True).encode()).hexdigest(),

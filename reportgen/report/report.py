@@ -16,7 +16,7 @@ from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import METRICS
 from reportgen.record.estimates import Addressed, Estimate, Key
-from reportgen.report import wording as voice
+from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Remark, Table
 from reportgen.review import Review
 
@@ -25,14 +25,14 @@ Row: TypeAlias = Sequence[str | Cell | Estimate | None]
 
 
 @dataclass(frozen=True)
-class Story:
+class Report:
     evaluation: Evaluation
     review: Review
     created: datetime
 
     @cached_property
-    def say(self) -> voice.Voice:
-        return voice.Voice(self.evaluation)
+    def say(self) -> wording.Wording:
+        return wording.Wording(self.evaluation)
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -65,7 +65,7 @@ class Story:
         caption, svgs = self.say(f"figures.{name}", **values), [chart.svg() for chart in charts]
         return Figure(name, caption, svgs, _SIZES[charts[0].width])
 
-    def figures_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
+    def estimates_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]
 
     def heading(self, figure: Addressed, threshold: bool = True) -> str:
@@ -131,7 +131,7 @@ def _baseline(figure: Estimate) -> str:
 
 def cell(content: str | Cell | Estimate | None) -> Cell:
     if isinstance(content, Estimate):
-        return Cell(voice.value(content), voice.interval(content).replace("%", ""))
+        return Cell(wording.value(content), wording.interval(content).replace("%", ""))
     return content if isinstance(content, Cell) else Cell("–" if content is None else content)
 
 

@@ -23,7 +23,7 @@ from reportgen.record.estimates import (
 )
 from reportgen.report.blocks import Remark
 from reportgen.report.provenance import Provenance, provenance
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.review.gates import GateResult
 
 
@@ -77,25 +77,25 @@ def results_schema() -> dict[str, Any]:
     }
 
 
-def results(story: Story) -> dict[str, Any]:
+def results(report: Report) -> dict[str, Any]:
     """As plain data."""
-    evaluation, config, facts = story.evaluation, story.evaluation.config, story.evaluation.facts
+    evaluation, config, facts = report.evaluation, report.evaluation.config, report.evaluation.facts
     record = Results(
         1,
-        story.title,
+        report.title,
         config.task,
         config.truth,
         config.labels.positive and facts.classes[1],
         facts.classes,
-        story.review.passed,
+        report.review.passed,
         RowTotals(**asdict(facts.rows), excluded=facts.rows.excluded),
         evaluation.profiles,
         list(evaluation.estimates),
         evaluation.comparisons,
         evaluation.agreements,
         evaluation.choices,
-        story.review.gates,
-        story.remarks,
+        report.review.gates,
+        report.remarks,
         evaluation.group_tests,
         evaluation.gaps,
         evaluation.fold_means,
@@ -106,7 +106,7 @@ def results(story: Story) -> dict[str, Any]:
         },
         {model.name: model.fit for model in facts.models if model.fit},
         evaluation.drift,
-        provenance(story),
+        provenance(report),
     )
     plain: dict[str, Any] = _adapter().dump_python(record, mode="json", by_alias=True)
     return plain

@@ -80,7 +80,7 @@ def gap_interval(difference: Comparison | Change, metric: str) -> str:
     )
 
 
-class Voice:
+class Wording:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, config = evaluation, evaluation.config
         classes = evaluation.facts.classes

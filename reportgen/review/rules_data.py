@@ -12,21 +12,21 @@ _FEW_CASES = 30
 def class_shares(evaluation: Evaluation) -> dict[str, float]:
     classes = evaluation.facts.classes
     if isinstance(evaluation.model, BinaryDetail):
-        prevalence = evaluation.figure("prevalence").value or 0
+        prevalence = evaluation.estimate("prevalence").value or 0
         return dict(zip(classes, (1 - prevalence, prevalence), strict=True))
-    return {label: evaluation.figure("prevalence", label=label).value or 0 for label in classes}
+    return {label: evaluation.estimate("prevalence", label=label).value or 0 for label in classes}
 
 
 @rule
 def rows_excluded(evaluation: Evaluation, model: Detail) -> Raised:
-    rate = evaluation.figure("excluded_rate").value
+    rate = evaluation.estimate("excluded_rate").value
     if rate:
         yield "warning" if rate > 0.05 else "info", {"rows": evaluation.facts.rows, "rate": rate}
 
 
 @rule
 def too_good_to_be_true(evaluation: Evaluation, model: Detail) -> Raised:
-    figure = skill(evaluation) or evaluation.figure("r2")
+    figure = skill(evaluation) or evaluation.estimate("r2")
     if figure.value is not None and figure.value >= 0.999 and evaluation.facts.rows.used >= _FEW_CASES:
         yield "warning", {"figure": figure}
 

@@ -21,9 +21,9 @@ def foremost(evaluation: Evaluation) -> Estimate:
     """The figure that is tested against the baseline."""
     model = evaluation.model
     return (
-        evaluation.figure("rmse")
+        evaluation.estimate("rmse")
         if isinstance(model, RegressionDetail)
-        else evaluation.figure("accuracy", model.threshold)
+        else evaluation.estimate("accuracy", model.threshold)
     )
 
 

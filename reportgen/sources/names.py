@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
 _LISTED = 20
 
 
-def fold(name: str) -> str:
+def aggregate(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
 
 

@@ -51,7 +51,7 @@ def opened(write_columns, configure):
     def open_columns(columns, task="binary", source=None, **settings):
         config = configure(task, data={"path": write_columns(columns), **(source or {})}, **settings)
         with open_dataset(config) as dataset:
-            return dataset.facts, dataset.fold(lambda rows: rows)
+            return dataset.facts, dataset.aggregate(lambda rows: rows)
 
     return open_columns
 

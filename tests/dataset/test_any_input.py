@@ -71,7 +71,7 @@ def test_rows_are_clean_and_accounted_for(configure, rows, task, chosen, options
     config = configure(task, labels=labels, **{name: options[name] for name in chosen})
     try:
         with open_dataset(config, table) as dataset:
-            facts, used = dataset.facts, dataset.fold(lambda batch: batch)
+            facts, used = dataset.facts, dataset.aggregate(lambda batch: batch)
     except ReportgenError as error:
         assert str(error).startswith(("config: ", "the table")) and "changed" not in str(error)
         return

@@ -76,17 +76,17 @@ def test_any_split_into_parts_streams_the_rows_that_are_held(opened, configure, 
     assert facts.cluster == ".row" and facts.rows.excluded
     config = configure(data=in_parts(cuts), **FEATURES)
     with open_dataset(config) as held:
-        assert held.fold(lambda _: 1) == 1
-        assert_same(held, facts, rows, held.fold(lambda rows: [rows]))
+        assert held.aggregate(lambda _: 1) == 1
+        assert_same(held, facts, rows, held.aggregate(lambda rows: [rows]))
     stream()
     with open_dataset(config) as streamed:
-        assert_same(streamed, facts, rows, streamed.fold(lambda rows: [rows]))
+        assert_same(streamed, facts, rows, streamed.aggregate(lambda rows: [rows]))
 
 
 def test_wide_data_streams_too(configure, in_parts, monkeypatch):
     monkeypatch.setattr(passes, "HELD_BYTES", 10_000)
     with open_dataset(configure(data=in_parts([3000]), id="age")) as dataset:
-        assert (dataset.fold(lambda _: 1), dataset.facts.repeated_ids) == (2, None)
+        assert (dataset.aggregate(lambda _: 1), dataset.facts.repeated_ids) == (2, None)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_the_data_is_read_no_more_often_than_needed(configure, in_parts, stream,
     calls = []
     config = configure(data=in_parts([5000]), slices=slices)
     with open_dataset(config, progress=lambda done, total: calls.append((done, total))) as dataset:
-        assert dataset.fold(len) == dataset.facts.lines
+        assert dataset.aggregate(len) == dataset.facts.lines
     assert [total for done, total in calls if done == SIZE] == totals
 
 
@@ -121,7 +121,7 @@ def test_data_that_changes_between_passes_is_refused(configure, in_parts, stream
         part = Path(data, "part-1.csv")
         part.write_text(part.read_text().replace(*change, 1))
         with pytest.raises(ReportgenError, match="changed"):
-            dataset.fold(len)
+            dataset.aggregate(len)
 
 
 def test_an_interrupt_stops_the_pass_and_its_threads(configure, in_parts, stream):
@@ -137,7 +137,7 @@ def test_an_interrupt_stops_the_pass_and_its_threads(configure, in_parts, stream
         pytest.raises(KeyboardInterrupt),
         open_dataset(configure(data=in_parts(range(100, SIZE, 100)))) as dataset,
     ):
-        dataset.fold(interrupted)
+        dataset.aggregate(interrupted)
     assert len(calls) <= 1 + passes.THREADS and threading.active_count() <= threads
 
 
@@ -145,7 +145,7 @@ def test_a_cluster_gives_the_single_machine_rows(opened, configure, in_parts, da
     facts, rows = opened(sample(), **FEATURES)
     config = configure(data=in_parts([1, 2500, 4000]), scheduler=dask_cluster.address, **FEATURES)
     with open_dataset(config) as dataset:
-        assert_same(dataset, facts, rows, dataset.fold(lambda rows: [rows]))
+        assert_same(dataset, facts, rows, dataset.aggregate(lambda rows: [rows]))
 
 
 @pytest.mark.parametrize(
@@ -202,12 +202,12 @@ def test_a_killed_worker_changes_nothing_and_no_worker_is_unavailable(
             dask_cluster.workers[0].kill()
 
     with open_dataset(config, progress=kill_midway) as dataset:
-        assert_same(dataset, facts, rows, dataset.fold(lambda rows: [rows]))
+        assert_same(dataset, facts, rows, dataset.aggregate(lambda rows: [rows]))
         assert dask_cluster.workers[0].poll() is not None
         dask_cluster.workers[1].kill()
         monkeypatch.setattr(scheduler, "PATIENCE", 0.5)
         with pytest.raises(UnavailableError, match="no worker"):
-            dataset.fold(len)
+            dataset.aggregate(len)
 
 
 def test_an_unreachable_scheduler_is_unavailable(configure, in_parts, monkeypatch):

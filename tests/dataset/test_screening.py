@@ -104,7 +104,7 @@ def test_float32_is_widened_exactly_and_marked(configure):
     table = pa.table({"y": ["yes"], "p": pa.array([0.7], pa.float32())})
     with open_dataset(configure(), table) as dataset:
         assert dataset.facts.models[0].single_precision
-        assert dataset.fold(lambda rows: rows.models[0].scores.tolist()) == [0.699999988079071]
+        assert dataset.aggregate(lambda rows: rows.models[0].scores.tolist()) == [0.699999988079071]
 
 
 def test_a_config_without_data_needs_a_table(configure):
@@ -170,6 +170,6 @@ def test_reading_a_file_does_not_import_pandas(write_columns):
     script = f"""
 import sys, reportgen.config, reportgen.dataset
 with reportgen.dataset.open_dataset(reportgen.config.load_config({config!r})) as dataset:
-    print(dataset.fold(len), "pandas" in sys.modules)
+    print(dataset.aggregate(len), "pandas" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "False"]

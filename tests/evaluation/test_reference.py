@@ -106,7 +106,7 @@ def test_scores(load, name, score):
     check_scores(found, expected)
     for threshold, benefit in benefits.items():
         assert value(found, "net_benefit", threshold=float(threshold)) == close(benefit["model"])
-        everybody = result._story.evaluation.model.curve("decision", "flag everybody")
+        everybody = result._report.evaluation.model.curve("decision", "flag everybody")
         assert everybody.y[everybody.x == float(threshold)].item() == close(benefit["treat_all"])
     if calibration := expected.get("calibration"):
         for metric, theirs in [

@@ -48,13 +48,13 @@ def test_binary(case):
         check(found, OF_LABELS | OF_A_CLASS, y, p >= threshold, weight, threshold=threshold)
     alarms, recall, _ = sk.roc_curve(y, p, sample_weight=weight, drop_intermediate=False)
     assert value(found, "ks") == alike(np.abs(recall - alarms).max())
-    roc = result._story.evaluation.model.curve("roc")
+    roc = result._report.evaluation.model.curve("roc")
     assert (roc.x, roc.y) == (alike(alarms), alike(recall))
 
 
 def test_reliability_curve(case):
     result, rows, weight = case("binary")
-    curve = result._story.evaluation.model.curve("calibration")
+    curve = result._report.evaluation.model.curve("calibration")
     assert curve.x == alike(np.unique(rows["p"]))
     assert curve.y == alike(
         IsotonicRegression().fit(rows["p"], rows["y"], weight).predict(np.unique(rows["p"]))

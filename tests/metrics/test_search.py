@@ -57,7 +57,7 @@ def test_a_printed_threshold_reproduces_its_counts(scale):
     rows = rows_for("binary", 400, digits=9)
     rows["p"] = scale(rows["p"])
     result = evaluate(binary(use_cases=USE_CASES, count="n", **NO_BOOTSTRAP), rows)
-    found, model = result.to_dict(), result._story.evaluation.model
+    found, model = result.to_dict(), result._report.evaluation.model
     for threshold, text in model.points.items():
         reported = [value(found, name, threshold=threshold) for name in COUNTS]
         assert reported == counts(rows, float(text)) == counts(rows, threshold)

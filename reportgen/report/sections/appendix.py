@@ -5,24 +5,24 @@ from collections.abc import Iterator
 from reportgen.formatting import shortened
 from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
-from reportgen.report.page_one import summarize
+from reportgen.report.page_one import page_one
 from reportgen.report.provenance import provenance
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 
 _SHOWN_FOR_CLASSES = {"null_error_rate", "precision", "recall", "f1", "roc_auc", "tp", "fp", "fn", "tn"}
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    config, say = story.evaluation.config, story.say
-    if further := story.remarks[len(summarize(story).findings) :]:
+def blocks(report: Report) -> Iterator[Block]:
+    config, say = report.evaluation.config, report.say
+    if further := report.remarks[len(page_one(report).findings) :]:
         yield Heading("Further findings")
         yield Remarks(further)
     yield Heading("Methods")
-    yield from (Text(text, "small") for text in _methods(story) if text)
+    yield from (Text(text, "small") for text in _methods(report) if text)
     yield Heading("Glossary")
-    yield _glossary(story)
+    yield _glossary(report)
     yield Heading("Provenance")
-    record = provenance(story)
+    record = provenance(report)
     items = [("Data", f"{source.name}, SHA-256 {source.sha256}") for source in record.data]
     query = record.config.get("data", {}).get("query")
     items += [("Query", shortened(" ".join(query.split()), 400))] if query else []
@@ -42,15 +42,15 @@ def blocks(story: Story) -> Iterator[Block]:
         )
     )
     items.append(
-        ("Run", say("appendix.run", created=story.created, seed=config.seed, versions=record.versions))
+        ("Run", say("appendix.run", created=report.created, seed=config.seed, versions=record.versions))
     )
     yield Facts([*items, ("Record", say("appendix.record"))])
     if config.about.reviewers:
         yield SignOff(config.about.reviewers)
 
 
-def _methods(story: Story) -> Iterator[str]:
-    evaluation, config, say = story.evaluation, story.evaluation.config, story.say
+def _methods(report: Report) -> Iterator[str]:
+    evaluation, config, say = report.evaluation, report.evaluation.config, report.say
     model, facts = evaluation.model.facts, evaluation.facts
     yield say(
         "appendix.intervals", replicates=config.intervals.replicates, cluster=facts.cluster, model=model
@@ -75,14 +75,14 @@ def _methods(story: Story) -> Iterator[str]:
     )
 
 
-def _glossary(story: Story) -> Table:
-    evaluation = story.evaluation
+def _glossary(report: Report) -> Table:
+    evaluation = report.evaluation
     figures = [
         e for e in evaluation.estimates if e.slice is None and e.model in (None, evaluation.model.name)
     ]
     shown = [e.metric for e in figures if not (e.label or e.average) or e.metric in _SHOWN_FOR_CLASSES]
-    names = [*(name for name in shown if name != "excluded_rate"), *(g.metric for g in story.review.gates)]
+    names = [*(name for name in shown if name != "excluded_rate"), *(g.metric for g in report.review.gates)]
     metrics = [METRICS[name] for name in dict.fromkeys(names)]
     rows = [[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if m.style != "count"]
-    note = story.say("appendix.counts") if "tp" in names else ""
+    note = report.say("appendix.counts") if "tp" in names else ""
     return Table("", ["Metric", "Formula", "Meaning"], rows, 3, note)

@@ -10,29 +10,29 @@ from reportgen.charts.plots import Line, bars, guide, plot
 from reportgen.metrics import family
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Pair, Text
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.tasks.binary.rules import calibration
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    model, say = story.evaluation.model, story.say
+def blocks(report: Report) -> Iterator[Block]:
+    model, say = report.evaluation.model, report.say
     curve, spread = model.curve("calibration"), model.curve("scores", "all")
     if not curve or not spread:
         return
-    verdict = calibration(story.evaluation)
+    verdict = calibration(report.evaluation)
     faulty = verdict["level_fault"] or verdict["spread_fault"]
     words = Text(say("findings.miscalibrated" if faulty else "calibration.no_fault", **verdict))
-    figures = story.figures_of(
+    figures = report.estimates_of(
         model, (Key(metric.name) for reads in (Losses, Forecasts) for metric in family(reads))
     )
     top = spread.x[-1]
     y = Axis(say("calibration.y"), 0, min(1, max(top, 1.1 * curve.y.max())), percent=True)
     lines = [
-        Line(curve.x, curve.y, story.accent, lower=curve.lower, upper=curve.upper),
+        Line(curve.x, curve.y, report.accent, lower=curve.lower, upper=curve.upper),
         guide([0, top], [0, top]),
         bars(spread.x, spread.y * (0.18 * y.high / np.nanmax(spread.y)), RULE),
     ]
     chart = plot(Axis(say("calibration.x"), 0, top, percent=True), y, lines, height=135)
-    table = story.metrics_table(say("tables.calibration"), figures)
-    yield Pair([words, table], [story.figure("calibration", chart, band=curve.lower is not None, **verdict)])
+    table = report.metrics_table(say("tables.calibration"), figures)
+    yield Pair([words, table], [report.figure("calibration", chart, band=curve.lower is not None, **verdict)])

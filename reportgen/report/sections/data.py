@@ -7,14 +7,14 @@ from reportgen.charts.counts import class_bars
 from reportgen.charts.plots import bars, plot
 from reportgen.evaluation.details import RegressionDetail
 from reportgen.report.blocks import Block, Facts, Pair, Text
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.review.rules_data import class_shares
 
 _MOST_BARS = 12
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    evaluation, say, config = story.evaluation, story.say, story.evaluation.config
+def blocks(report: Report) -> Iterator[Block]:
+    evaluation, say, config = report.evaluation, report.say, report.evaluation.config
     about = config.about
     described = {"Owner": about.owner, "Intended use": about.intended_use, "Limitations": about.limitations}
     if items := [(label, text) for label, text in described.items() if text]:
@@ -28,18 +28,18 @@ def blocks(story: Story) -> Iterator[Block]:
         chart = plot(
             x,
             Axis("Share of rows", 0, 1.05 * curve.y[:-1].max(), True),
-            [bars(curve.x, curve.y, story.accent)],
+            [bars(curve.x, curve.y, report.accent)],
             height=115,
         )
         baseline = say(
             "data.mean",
-            rmse=evaluation.figure("rmse"),
-            mae=evaluation.figure("mae"),
+            rmse=evaluation.estimate("rmse"),
+            mae=evaluation.estimate("mae"),
             median=model.truth_quantiles[2],
         )
-        yield Pair([rows, Text(baseline)], [story.figure("truth", chart, quantiles=model.truth_quantiles)])
+        yield Pair([rows, Text(baseline)], [report.figure("truth", chart, quantiles=model.truth_quantiles)])
         return
-    null, shares = evaluation.figure("null_error_rate"), class_shares(evaluation)
+    null, shares = evaluation.estimate("null_error_rate"), class_shares(evaluation)
     ordered = sorted(shares, key=lambda label: -shares[label])
     names = dict(zip(evaluation.facts.classes, say.classes, strict=True))
     shown = list(shares) if len(shares) <= _MOST_BARS else ordered[: _MOST_BARS - 1]
@@ -49,9 +49,9 @@ def blocks(story: Story) -> Iterator[Block]:
     )
     if rest := len(shares) - len(shown):
         labels, masses = [*labels, f"{rest} others"], [*masses, (null.denominator or 0) - sum(masses)]
-    figure = story.figure(
+    figure = report.figure(
         "classes",
-        class_bars(labels, masses, story.accent),
+        class_bars(labels, masses, report.accent),
         largest=ordered[0],
         smallest=ordered[-1],
         shares=shares,

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from reportgen import formatting
-from reportgen.report import wording as voice
+from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 
 _MOST_TERMS = 60
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    facts, config, say = story.evaluation.facts, story.evaluation.config, story.say
+def blocks(report: Report) -> Iterator[Block]:
+    facts, config, say = report.evaluation.facts, report.evaluation.config, report.say
     fits = {model.name: model.fit for model in facts.models if model.fit}
     if fits:
         yield Text(
@@ -27,7 +27,7 @@ def blocks(story: Story) -> Iterator[Block]:
         rows = [
             [
                 Cell(c.term),
-                Cell(formatting.amount(c.estimate), voice.ends(c.lower, c.upper, "amount")),
+                Cell(formatting.amount(c.estimate), wording.ends(c.lower, c.upper, "amount")),
                 Cell(formatting.p_value(c.p_value)),
             ]
             for c in fit.coefficients[:_MOST_TERMS]

@@ -12,7 +12,7 @@ from reportgen.concurrency import in_parallel
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, ModelFacts
 from reportgen.evaluation.details import BinaryDetail
-from reportgen.evaluation.evaluator import Match, Measured, Readings, Task
+from reportgen.evaluation.evaluator import Evaluator, Match, Measured, Readings
 from reportgen.evaluation.readings import View
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
@@ -48,14 +48,14 @@ class _Views:
     labels: View[ScoreTable] | None
 
 
-class Binary(Task):
+class Binary(Evaluator):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
 
     def __init__(self, config: Config, dataset: Dataset) -> None:
         super().__init__(config, dataset)
         significance.load_ahead()
         self.edges = self._bounding_edges() if self.bounded else [None] * len(config.models)
-        self.summary = dataset.fold(partial(passes.summarize, context=(self.facts.models, self.edges)))
+        self.summary = dataset.aggregate(partial(passes.summarize, context=(self.facts.models, self.edges)))
         self.points = [
             find_points(config, index, model, self.summary.scores[index])
             for index, model in enumerate(self.facts.models)
@@ -63,7 +63,7 @@ class Binary(Task):
 
     def _bounding_edges(self) -> Sequence[Floats | None]:
         found: list[Floats | None] = []
-        sketches = self.dataset.fold(passes.sketch)
+        sketches = self.dataset.aggregate(passes.sketch)
         for index, (model, sides) in enumerate(zip(self.facts.models, sketches, strict=True)):
             quantiles = edges.quantile_edges(sides.values(), CELLS)
             fixed = cuts([*fixed_thresholds(self.config, index, model), *edges.HUNDREDTHS], model)
@@ -96,7 +96,7 @@ class Binary(Task):
         plans = [self._plan(summary, scopes) for summary in summaries]
         joints: Iterable[tuple[passes.Joint, BucketDraws | None]] = repeat((passes.Joint.empty(), None))
         if self.pairs or not self.independent:
-            joints = scopes.fold_buckets(passes.tally, plans)
+            joints = scopes.aggregate_buckets(passes.tally, plans)
         waiting = zip(summaries, plans, joints, strict=False)
         while some := list(islice(waiting, _SCOPES_AT_A_TIME)):
             yield from in_parallel(lambda scope: self._measure(scopes, scope[0], scope[1], *scope[2]), some)
@@ -108,7 +108,7 @@ class Binary(Task):
             else edges.union(whole[::_GROUP_THINNING], cuts(p.thresholds, m), edges.CERTAINTY)
             for whole, p, m in zip(self.edges, self.points, self.facts.models, strict=True)
         ]
-        return scopes.fold(passes.summarize, [(self.facts.models, thinned)] * len(scopes.names))
+        return scopes.aggregate(passes.summarize, [(self.facts.models, thinned)] * len(scopes.names))
 
     def _plan(self, summary: passes.Summary, scopes: Scopes) -> passes.Plan:
         cells = WHOLE_CELLS if scopes.whole else GROUP_CELLS
@@ -247,5 +247,5 @@ class Binary(Task):
         predicted = labels.at(1.0)
         cell = int(np.abs(scores.flagged.sum(0) - (predicted.tp + predicted.fp)).argmin())
         cut = scores.scores[cell] if cell < len(scores) else np.inf
-        disagreeing = self.dataset.fold(partial(passes.disagreeing, model=index, cut=cut))
+        disagreeing = self.dataset.aggregate(partial(passes.disagreeing, model=index, cut=cut))
         return disagreeing / float(labels.classes.total)

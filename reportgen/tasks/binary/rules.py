@@ -11,7 +11,7 @@ def requirement_not_met(evaluation: Evaluation, model: BinaryDetail) -> Raised:
     for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
         if choice.threshold is None:
             names = [*case.at_least, *case.at_most, *filter(None, [case.maximize])]
-            reached = [evaluation.figure(name, choice.nearest) for name in dict.fromkeys(names)]
+            reached = [evaluation.estimate(name, choice.nearest) for name in dict.fromkeys(names)]
             yield "critical", {"case": case, "threshold": choice.nearest, "reached": reached}
 
 
@@ -56,7 +56,7 @@ def prediction_not_a_threshold(evaluation: Evaluation, model: BinaryDetail) -> R
 
 def calibration(evaluation: Evaluation) -> dict[str, object]:
     """Each fault is given only where it is both shown and large enough to matter."""
-    ratio, slope = evaluation.figure("observed_over_expected"), evaluation.figure("calibration_slope")
+    ratio, slope = evaluation.estimate("observed_over_expected"), evaluation.estimate("calibration_slope")
     level = spread = None
     if ratio.value is not None and not 1 / 1.1 < ratio.value < 1.1:
         level = "overstated" if below(ratio, 1) else "understated" if above(ratio, 1) else None
@@ -76,6 +76,6 @@ def miscalibrated(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail
 
 @rule
 def probabilities_below_baseline(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail) -> Raised:
-    figures = map(evaluation.figure, ("brier", "log_loss") if model.facts.probability else ())
+    figures = map(evaluation.estimate, ("brier", "log_loss") if model.facts.probability else ())
     if worse := [figure for figure in figures if figure.baseline and above(figure, 1.01 * figure.baseline)]:
         yield "warning", {"figure": worse[0]}

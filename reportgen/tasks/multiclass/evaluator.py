@@ -11,7 +11,7 @@ from reportgen.concurrency import in_parallel
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset
 from reportgen.evaluation.details import Curve, MulticlassDetail
-from reportgen.evaluation.evaluator import Measured, Readings, Task
+from reportgen.evaluation.evaluator import Evaluator, Measured, Readings
 from reportgen.evaluation.readings import Reading, View, averaged, read
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
@@ -50,7 +50,7 @@ class _Sums:
     draws: BucketDraws | None
 
 
-class Multiclass(Task):
+class Multiclass(Evaluator):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
 
     def __init__(self, config: Config, dataset: Dataset) -> None:
@@ -58,7 +58,7 @@ class Multiclass(Task):
         self.classes = self.facts.classes
         limit = max(CELLS // len(self.classes), 1024) if self.bounded else None
         sketches = (
-            dataset.fold(partial(passes.sketch, limit=limit))
+            dataset.aggregate(partial(passes.sketch, limit=limit))
             if any(m.has_scores for m in self.facts.models)
             else {}
         )
@@ -77,10 +77,10 @@ class Multiclass(Task):
             g.slice and METRICS[g.metric].reads is Forecasts for g in self.config.gates
         )
         layout = passes.Layout(self.facts.models, len(self.classes), cells, calibrated, self.bounded)
-        summaries = scopes.fold(passes.summarize, [layout] * len(scopes.names))
+        summaries = scopes.aggregate(passes.summarize, [layout] * len(scopes.names))
         plans = [self._plan(layout, summary, scopes) for summary in summaries]
-        balanced = scopes.fold(passes.balanced_tables, plans) if self.edges else [{} for _ in plans]
-        joints = scopes.fold_buckets(passes.tally, plans)
+        balanced = scopes.aggregate(passes.balanced_tables, plans) if self.edges else [{} for _ in plans]
+        joints = scopes.aggregate_buckets(passes.tally, plans)
         for summary, plan, evened, joint in zip(summaries, plans, balanced, joints, strict=True):
             yield self._measure(scopes, _Sums(summary, plan, evened, *joint))
 

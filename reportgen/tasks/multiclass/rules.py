@@ -43,7 +43,7 @@ def classes_never_predicted(evaluation: Evaluation, model: MulticlassDetail) -> 
 
 @rule
 def classes_mostly_missed(evaluation: Evaluation, model: MulticlassDetail) -> Raised:
-    recalls = [evaluation.figure("recall", label=label) for label in evaluation.facts.classes]
+    recalls = [evaluation.estimate("recall", label=label) for label in evaluation.facts.classes]
     missed = [
         recall
         for recall, predicted in zip(recalls, model.matrix.sum(0), strict=True)
@@ -63,6 +63,6 @@ def classes_absent(evaluation: Evaluation, model: MulticlassDetail) -> Raised:
 @rule
 def most_confused(evaluation: Evaluation, model: MulticlassDetail) -> Raised:
     if mistakes := commonest_mistakes(evaluation, model, 2):
-        recalls = (evaluation.figure("recall", label=label) for label in evaluation.facts.classes)
+        recalls = (evaluation.estimate("recall", label=label) for label in evaluation.facts.classes)
         weakest = min((recall for recall in recalls if recall.value is not None), key=lambda r: r.value or 0)
         yield "info", {"mistakes": mistakes, "weakest": weakest}

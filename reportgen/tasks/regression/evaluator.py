@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Cloud, Curve, RegressionDetail
-from reportgen.evaluation.evaluator import Measured, Task
+from reportgen.evaluation.evaluator import Evaluator, Measured
 from reportgen.evaluation.readings import View
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import intervals
@@ -27,15 +27,15 @@ def _span(*columns: Distribution) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-class Regression(Task):
+class Regression(Evaluator):
     families = (Moments,)
 
     def measure(self, scopes: Scopes) -> Iterator[Measured]:
         limit = (CELLS if scopes.whole else CELLS // 16) if self.bounded else None
-        summaries = scopes.fold(passes.summarize, [(limit, scopes.whole)] * len(scopes.names))
+        summaries = scopes.aggregate(passes.summarize, [(limit, scopes.whole)] * len(scopes.names))
         plans = [self._plan(summary) for summary in summaries]
         for summary, plan, (joint, draws) in zip(
-            summaries, plans, scopes.fold_buckets(passes.tally, plans), strict=True
+            summaries, plans, scopes.aggregate_buckets(passes.tally, plans), strict=True
         ):
             models = []
             for buckets in joint.moments:

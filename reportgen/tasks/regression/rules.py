@@ -7,7 +7,7 @@ from reportgen.review.findings import Raised, above, below, rule
 
 @rule
 def biased(evaluation: Evaluation, model: RegressionDetail) -> Raised:
-    bias, rmse = evaluation.figure("bias"), evaluation.figure("rmse").value or 0
+    bias, rmse = evaluation.estimate("bias"), evaluation.estimate("rmse").value or 0
     size = abs(bias.value or 0)
     # A constant offset has no interval, and needs none.
     if size > 0.2 * rmse and (above(bias, 0) or below(bias, 0) or size > 0.999 * rmse):
@@ -16,7 +16,7 @@ def biased(evaluation: Evaluation, model: RegressionDetail) -> Raised:
 
 @rule
 def rsq_above_r2(evaluation: Evaluation, model: RegressionDetail) -> Raised:
-    rsq, r2 = evaluation.figure("rsq"), evaluation.figure("r2")
+    rsq, r2 = evaluation.estimate("rsq"), evaluation.estimate("r2")
     if rsq.value is not None and r2.value is not None and rsq.value >= 0.5 and rsq.value - r2.value >= 0.1:
         yield "warning", {"rsq": rsq, "r2": r2}
 
@@ -34,12 +34,12 @@ def few_rows_dominate(evaluation: Evaluation, model: RegressionDetail) -> Raised
     rows = evaluation.facts.rows.used
     if rows >= 20 and model.worst_share >= max(0.3, 12 * model.worst_rows):
         values = {"rows": round(rows * model.worst_rows), "share": model.worst_share}
-        yield "warning", {**values, "rmse": evaluation.figure("rmse"), "mae": evaluation.figure("mae")}
+        yield "warning", {**values, "rmse": evaluation.estimate("rmse"), "mae": evaluation.estimate("mae")}
 
 
 @rule
 def rsq_unstable(evaluation: Evaluation, model: RegressionDetail) -> Raised:
-    rsq, rows = evaluation.figure("rsq"), evaluation.facts.rows.used
+    rsq, rows = evaluation.estimate("rsq"), evaluation.facts.rows.used
     wide = rsq.lower is not None and rsq.upper is not None and rsq.upper - rsq.lower > 0.3
     if rsq.value is None or rows <= 30 or wide:
         yield "info", {"rsq": rsq, "rows": rows, "wide": wide}

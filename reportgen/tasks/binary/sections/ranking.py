@@ -12,7 +12,7 @@ from reportgen.evaluation.details import BinaryDetail, Curve
 from reportgen.metrics import family
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Cell, Pair, Table
-from reportgen.report.report import Story
+from reportgen.report.report import Report
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary.sections.thresholds import score_axis
 
@@ -20,54 +20,54 @@ _RECALL = Axis("Recall", percent=True)
 _FLAGGED = Axis("Share of rows flagged", percent=True)
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    evaluation, model = story.evaluation, story.evaluation.model
+def blocks(report: Report) -> Iterator[Block]:
+    evaluation, model = report.evaluation, report.evaluation.model
     if not isinstance(model, BinaryDetail) or not model.facts.has_scores:
         return
     roc, band, pr, gains, lift = map(model.curve, ("roc", "roc_band", "precision_recall", "gains", "lift"))
     if roc and pr:
-        prevalence = evaluation.figure("prevalence").value
-        lines = [Line(roc.x, roc.y, story.accent), guide([0, 1], [0, 1])]
+        prevalence = evaluation.estimate("prevalence").value
+        lines = [Line(roc.x, roc.y, report.accent), guide([0, 1], [0, 1])]
         lines += (
-            [Line(band.x, band.y, story.accent, width=0, lower=band.lower, upper=band.upper)] if band else []
+            [Line(band.x, band.y, report.accent, width=0, lower=band.lower, upper=band.upper)] if band else []
         )
         chart = plot(
             Axis("False positive rate", percent=True),
             _RECALL,
             lines,
-            _marks(story, model, "false_positive_rate", "recall"),
+            _marks(report, model, "false_positive_rate", "recall"),
             height=175,
         )
-        yield story.figure("roc", chart, auc=evaluation.figure("roc_auc"), band=bool(band))
-        lines = [_steps(pr, story.accent), guide([0, 1], [prevalence, prevalence])]
+        yield report.figure("roc", chart, auc=evaluation.estimate("roc_auc"), band=bool(band))
+        lines = [_steps(pr, report.accent), guide([0, 1], [prevalence, prevalence])]
         chart = plot(
             _RECALL,
             Axis("Precision", percent=True),
             lines,
-            _marks(story, model, "recall", "precision"),
+            _marks(report, model, "recall", "precision"),
             height=175,
         )
-        yield story.figure("precision_recall", chart, figure=evaluation.figure("average_precision"))
-    figures = story.figures_of(model, (Key(metric.name) for metric in family(ScoreTable)))
+        yield report.figure("precision_recall", chart, figure=evaluation.estimate("average_precision"))
+    figures = report.estimates_of(model, (Key(metric.name) for metric in family(ScoreTable)))
     yield Pair(
-        [story.metrics_table(story.say("tables.ranking_metrics"), figures)], [_histograms(story, model)]
+        [report.metrics_table(report.say("tables.ranking_metrics"), figures)], [_histograms(report, model)]
     )
     if gains and lift:
         top = model.deciles[0]
-        yield story.figure(
+        yield report.figure(
             "gains",
             plot(
-                _FLAGGED, _RECALL, [Line(gains.x, gains.y, story.accent), guide([0, 1], [0, 1])], height=120
+                _FLAGGED, _RECALL, [Line(gains.x, gains.y, report.accent), guide([0, 1], [0, 1])], height=120
             ),
             top=top,
         )
         y = Axis("Lift", 0, 1.08 * lift.y[lift.x >= min(0.01, lift.x[-1])].max())
-        yield story.figure(
+        yield report.figure(
             "lift",
-            plot(_FLAGGED, y, [Line(lift.x, lift.y, story.accent), guide([0, 1], [1, 1])], height=120),
+            plot(_FLAGGED, y, [Line(lift.x, lift.y, report.accent), guide([0, 1], [1, 1])], height=120),
             top=top,
         )
-        yield _deciles(story, model)
+        yield _deciles(report, model)
 
 
 def _steps(curve: Curve, colour: str) -> Line:
@@ -77,20 +77,20 @@ def _steps(curve: Curve, colour: str) -> Line:
     return Line(np.append(0, np.repeat(curve.x, 2)[:-1]), np.repeat(curve.y, 2), colour)
 
 
-def _marks(story: Story, model: BinaryDetail, across: str, up: str) -> list[Mark]:
+def _marks(report: Report, model: BinaryDetail, across: str, up: str) -> list[Mark]:
     places = {
-        text: [story.evaluation.figure(name, t).value for name in (across, up)]
+        text: [report.evaluation.estimate(name, t).value for name in (across, up)]
         for t, text in model.points.items()
         if t is not None
     }
     return [Mark(x, y, text) for text, (x, y) in places.items() if x is not None and y is not None]
 
 
-def _histograms(story: Story, model: BinaryDetail) -> Block:
+def _histograms(report: Report, model: BinaryDetail) -> Block:
     sides = zip(
         ("positive", "negative"),
-        story.say.classes[::-1],
-        (story.accent, PALETTE[0]),
+        report.say.classes[::-1],
+        (report.accent, PALETTE[0]),
         ("", "3 1.5"),
         strict=True,
     )
@@ -100,12 +100,12 @@ def _histograms(story: Story, model: BinaryDetail) -> Block:
         if (c := model.curve("scores", side))
     ]
     y = Axis("Share of the class", 0, 1.05 * max(line.y.max() for line in lines), percent=True)
-    return story.figure(
-        "scores", plot(score_axis(model, "Score"), y, lines, height=112), ks=story.evaluation.figure("ks")
+    return report.figure(
+        "scores", plot(score_axis(model, "Score"), y, lines, height=112), ks=report.evaluation.estimate("ks")
     )
 
 
-def _deciles(story: Story, model: BinaryDetail) -> Table:
+def _deciles(report: Report, model: BinaryDetail) -> Table:
     columns = [
         "Tenth",
         "Lowest score",
@@ -132,4 +132,4 @@ def _deciles(story: Story, model: BinaryDetail) -> Table:
         ]
         for number, d in enumerate(model.deciles, 1)
     ]
-    return Table(story.say("tables.deciles"), columns, rows)
+    return Table(report.say("tables.deciles"), columns, rows)

@@ -15,7 +15,7 @@ from reportgen.evaluation.details import BinaryDetail, Explorer
 from reportgen.metrics import METRICS, family
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Figure, Pair, Slider, Table
-from reportgen.report.report import Row, Story
+from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.binary.operating_points import Point, operating_points
 
@@ -23,15 +23,17 @@ _MOST_COLUMNS = 6
 _EXPLORED = ("tp", "fn", "fp", "tn", "recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    evaluation, model, say = story.evaluation, story.evaluation.model, story.say
+def blocks(report: Report) -> Iterator[Block]:
+    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
     if not isinstance(model, BinaryDetail):
         return
     points, classes = operating_points(evaluation, model), say.classes[::-1]
     headline = next(point for point in points if point.threshold == model.threshold)
-    figures = [_squares(story, run) for run in _runs(points, 4 if len(points) == 4 else 3)]
-    tables = [_metrics(story, run) for run in _runs(points, _MOST_COLUMNS)]
-    areas = story.figure("mosaic", mosaic(classes, classes, _matrix(headline), story.accent), point=headline)
+    figures = [_squares(report, run) for run in _runs(points, 4 if len(points) == 4 else 3)]
+    tables = [_metrics(report, run) for run in _runs(points, _MOST_COLUMNS)]
+    areas = report.figure(
+        "mosaic", mosaic(classes, classes, _matrix(headline), report.accent), point=headline
+    )
     if len(points) == 1:
         yield Pair([*figures, areas], tables)
     else:
@@ -39,15 +41,15 @@ def blocks(story: Story) -> Iterator[Block]:
         yield from tables
         yield areas
     if model.explorer:
-        lines = story.lines(
+        lines = report.lines(
             (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
         )
         lines += [guide([t, t], [0, 1], dash="1 2") for t in model.points if t is not None]
         chart = plot(score_axis(model, "Threshold"), Axis("Value", percent=True), lines, height=143)
-        yield story.figure(
+        yield report.figure(
             "threshold_sweep", chart, first=points[0], last=[p for p in points if p.threshold is not None][-1]
         )
-        yield _slider(story, model.explorer)
+        yield _slider(report, model.explorer)
 
 
 def _runs(points: list[Point], most: int) -> list[list[Point]]:
@@ -56,23 +58,23 @@ def _runs(points: list[Point], most: int) -> list[list[Point]]:
     return [points[start : start + length] for start in range(0, len(points), length)]
 
 
-def _squares(story: Story, points: list[Point]) -> Figure:
-    classes = story.say.classes[::-1]
+def _squares(report: Report, points: list[Point]) -> Figure:
+    classes = report.say.classes[::-1]
     size = QUARTER if len(points) == 4 and points[0].tn + points[0].fp < 1e7 else THIRD
-    charts = [confusion_square(_title(story, p), classes, _matrix(p), story.accent, size) for p in points]
-    return story.figure("confusion", charts, points=points)
+    charts = [confusion_square(_title(report, p), classes, _matrix(p), report.accent, size) for p in points]
+    return report.figure("confusion", charts, points=points)
 
 
-def _metrics(story: Story, points: list[Point]) -> Table:
-    estimates, model = story.evaluation.estimates, story.evaluation.model.name
+def _metrics(report: Report, points: list[Point]) -> Table:
+    estimates, model = report.evaluation.estimates, report.evaluation.model.name
     rows: list[Row] = [
         [metric.label, *(estimates.get(model, Key(metric.name, point.threshold)) for point in points)]
         for metric in family(Confusion)
         if metric.style != "count"
     ]
-    columns = ["Metric", *(_title(story, point) for point in points)]
-    return story.estimate_table(
-        story.say("tables.thresholds"), columns, [row for row in rows if any(row[1:])]
+    columns = ["Metric", *(_title(report, point) for point in points)]
+    return report.estimate_table(
+        report.say("tables.thresholds"), columns, [row for row in rows if any(row[1:])]
     )
 
 
@@ -82,10 +84,10 @@ def score_axis(model: BinaryDetail, label: str) -> Axis:
     return Axis(label, curve.x[0], curve.x[-1])
 
 
-def _title(story: Story, point: Point) -> str:
+def _title(report: Report, point: Point) -> str:
     if point.threshold is None:
         return "Prediction column"
-    evaluation, at = story.evaluation, story.say.threshold(point.threshold)
+    evaluation, at = report.evaluation, report.say.threshold(point.threshold)
     names = (
         c.name for c in evaluation.choices if (c.model, c.nearest) == (evaluation.model.name, point.threshold)
     )
@@ -96,7 +98,7 @@ def _matrix(point: Point) -> Floats:
     return np.array([[point.tp, point.fn], [point.fp, point.tn]])
 
 
-def _slider(story: Story, explorer: Explorer) -> Slider:
+def _slider(report: Report, explorer: Explorer) -> Slider:
     labels = {name: METRICS[name].label for name in _EXPLORED[4:]}
     texts = {
         name: [formatting.number(value, METRICS[name].style) for value in explorer.metrics[name].tolist()]
@@ -105,7 +107,7 @@ def _slider(story: Story, explorer: Explorer) -> Slider:
     for number, (use_case, costs) in enumerate(explorer.costs.items()):
         labels[f"cost{number}"] = f"Cost per row: {use_case}"
         texts[f"cost{number}"] = [formatting.amount(cost) for cost in costs.tolist()]
-    negative, positive = story.say.classes
+    negative, positive = report.say.classes
     return Slider(
         explorer.start, (positive, negative), labels, {"threshold": list(explorer.thresholds), **texts}
     )

@@ -13,7 +13,7 @@ from reportgen.evaluation.details import MulticlassDetail
 from reportgen.metrics import family
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Cell, Pair, Table
-from reportgen.report.report import Row, Story
+from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.multiclass.rules import commonest_mistakes
 
@@ -23,16 +23,16 @@ _MOST_CURVES = 6
 _PER_CLASS = ("precision", "recall", "f1", "roc_auc")
 
 
-def blocks(story: Story) -> Iterator[Block]:
-    evaluation, model, say = story.evaluation, story.evaluation.model, story.say
+def blocks(report: Report) -> Iterator[Block]:
+    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
     if not isinstance(model, MulticlassDetail):
         return
     classes, support = evaluation.facts.classes, model.matrix.sum(1)
     worst_first = sorted(
         range(len(classes)),
-        key=lambda k: evaluation.figure("f1", label=classes[k]).value or 2 * (not support[k]),
+        key=lambda k: evaluation.estimate("f1", label=classes[k]).value or 2 * (not support[k]),
     )
-    yield from _matrices(story, model, worst_first)
+    yield from _matrices(report, model, worst_first)
     metrics = [
         name for name in _PER_CLASS if evaluation.estimates.get(model.name, Key(name, average="macro"))
     ]
@@ -41,7 +41,7 @@ def blocks(story: Story) -> Iterator[Block]:
         [
             Cell(classes[k]),
             formatting.count(support[k]),
-            *(evaluation.figure(name, label=classes[k]) for name in metrics),
+            *(evaluation.estimate(name, label=classes[k]) for name in metrics),
         ]
         for k in shown
     ]
@@ -56,17 +56,17 @@ def blocks(story: Story) -> Iterator[Block]:
     columns = [
         "Class",
         "Rows",
-        *(say.label(evaluation.figure(name, label=classes[0])).split(" for ")[0] for name in metrics),
+        *(say.label(evaluation.estimate(name, label=classes[0])).split(" for ")[0] for name in metrics),
     ]
-    yield story.estimate_table(
+    yield report.estimate_table(
         say("tables.classes", shown=len(shown), total=len(classes)),
         columns,
         rows,
         note=say("tables.averages"),
     )
     keys = [*(Key(metric.name) for metric in family(Confusion)), Key("roc_auc", average="hand_till")]
-    overall = story.metrics_table(say("tables.overall"), story.figures_of(model, keys))
-    yield from [Pair([overall], roc)] if (roc := list(_roc_curves(story, model))) else [overall]
+    overall = report.metrics_table(say("tables.overall"), report.estimates_of(model, keys))
+    yield from [Pair([overall], roc)] if (roc := list(_roc_curves(report, model))) else [overall]
     if mistakes := commonest_mistakes(evaluation, model, 10 if len(classes) > 4 else 0):
         cells = [
             [
@@ -81,8 +81,8 @@ def blocks(story: Story) -> Iterator[Block]:
         yield Table(say("tables.mistakes"), columns, [list(map(Cell, row)) for row in cells], 2)
 
 
-def _matrices(story: Story, model: MulticlassDetail, worst_first: list[int]) -> Iterator[Block]:
-    classes, matrix = story.evaluation.facts.classes, model.matrix
+def _matrices(report: Report, model: MulticlassDetail, worst_first: list[int]) -> Iterator[Block]:
+    classes, matrix = report.evaluation.facts.classes, model.matrix
     rows, columns = list(classes), list(classes)
     if len(classes) > _MOST_IN_MATRIX:
         kept = worst_first[:_MOST_IN_MATRIX]
@@ -90,25 +90,26 @@ def _matrices(story: Story, model: MulticlassDetail, worst_first: list[int]) -> 
         columns = [*rows, "(the others)"]
         matrix = np.column_stack([matrix[kept][:, kept], np.delete(matrix[kept], kept, 1).sum(1)])
     mistakes, chart = (
-        commonest_mistakes(story.evaluation, model, 1),
-        heat_map(rows, columns, matrix, story.accent),
+        commonest_mistakes(report.evaluation, model, 1),
+        heat_map(rows, columns, matrix, report.accent),
     )
-    yield story.figure("class_confusion", chart, shown=len(rows), total=len(classes), mistakes=mistakes)
-    chart = mosaic(rows, columns, matrix, story.accent, HALF if chart.width == HALF else FULL)
-    yield story.figure(
-        "class_mosaic", chart, weakest=story.evaluation.figure("recall", label=classes[worst_first[0]])
+    yield report.figure("class_confusion", chart, shown=len(rows), total=len(classes), mistakes=mistakes)
+    chart = mosaic(rows, columns, matrix, report.accent, HALF if chart.width == HALF else FULL)
+    yield report.figure(
+        "class_mosaic", chart, weakest=report.evaluation.estimate("recall", label=classes[worst_first[0]])
     )
 
 
-def _roc_curves(story: Story, model: MulticlassDetail) -> Iterator[Block]:
+def _roc_curves(report: Report, model: MulticlassDetail) -> Iterator[Block]:
     drawn = {curve.series or "": curve for curve in model.curves if curve.name == "roc"}
     aucs = sorted(
-        (story.evaluation.figure("roc_auc", label=label) for label in drawn), key=lambda auc: auc.value or 0
+        (report.evaluation.estimate("roc_auc", label=label) for label in drawn),
+        key=lambda auc: auc.value or 0,
     )
     if aucs:
         shown = [auc.label for auc in aucs[:_MOST_CURVES]]
-        lines = [*story.lines(item for item in drawn.items() if item[0] in shown), guide([0, 1], [0, 1])]
+        lines = [*report.lines(item for item in drawn.items() if item[0] in shown), guide([0, 1], [0, 1])]
         chart = plot(
             Axis("False positive rate", percent=True), Axis("Recall", percent=True), lines, height=165
         )
-        yield story.figure("class_roc", chart, worst=aucs[0], shown=len(shown), total=len(aucs))
+        yield report.figure("class_roc", chart, worst=aucs[0], shown=len(shown), total=len(aucs))
