@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen import pipeline
+from reportgen import delivery, pipeline
 from reportgen.config import load_config
 from reportgen.render.exports import CURVE_COLUMNS, curve_records
 from reportgen.render.page import Page
@@ -84,9 +84,9 @@ def write(
     chosen = (
         config.output.formats if formats is None else [formats] if isinstance(formats, str) else list(formats)
     )
-    pipeline.check_formats(chosen, "formats")
-    folder = pipeline.output_folder(config) if out is None else Path(out).expanduser()
-    delivered = pipeline.deliver(report, folder, chosen, in_this_process, keep_history=not result._archived)
+    delivery.check_formats(chosen, "formats")
+    folder = delivery.output_folder(config) if out is None else Path(out).expanduser()
+    delivered = delivery.deliver(report, folder, chosen, in_this_process, keep_history=not result._archived)
     result._archived = True
     for warning in delivered.warnings:
         warnings.warn(warning, stacklevel=2)

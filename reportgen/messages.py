@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from reportgen.config.secrets import redact
+from reportgen.redaction import redact
 
 _LONGEST_VALUE = 80
 

@@ -121,7 +121,7 @@ def _index_row(path: Path, outcome: Outcome, home: Path) -> dict[str, str]:
 
 
 def _formats(typed: str | None) -> list[str] | None:
-    from reportgen.pipeline import check_formats
+    from reportgen.delivery import check_formats
 
     names = None if typed is None else [name.strip().lower() for name in typed.split(",") if name.strip()]
     check_formats(names or (), "--formats")
@@ -136,7 +136,7 @@ def _load(path: Path, options: Options) -> "Config":
 
 def _folders(configs: Sequence["Config"], options: Options, several: bool = False) -> list[Path]:
     """Configs that would share a folder each get their own within it."""
-    from reportgen.pipeline import output_folder
+    from reportgen.delivery import output_folder
 
     wanted = [options.out or output_folder(config) for config in configs]
     sharing, seen = Counter(folder.resolve() for folder in wanted), Counter[Path]()
@@ -153,13 +153,13 @@ def _folders(configs: Sequence["Config"], options: Options, several: bool = Fals
 def _run(
     config: "Config", folder: Path, formats: list[str] | None, printers: _Printers, alone: bool
 ) -> Outcome:
-    from reportgen import pipeline
+    from reportgen import delivery, pipeline
     from reportgen.report.page_one import page_one
 
     with progress_bar() as progress:
         report = pipeline.analyze(config, progress=progress if alone else None)
     chosen = config.output.formats if formats is None else formats
-    delivered = pipeline.deliver(
+    delivered = delivery.deliver(
         report, folder, chosen, printers.start if printers.count else in_this_process
     )
     summary = page_one(report)

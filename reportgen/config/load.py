@@ -17,11 +17,11 @@ from reportgen.config.from_yaml import parse_yaml
 from reportgen.config.merge import merge
 from reportgen.config.origin import Origin, Place
 from reportgen.config.overrides import Override, publishable
-from reportgen.config.secrets import redact
 from reportgen.config.settings import Config
 from reportgen.config.shapes import spell_out
 from reportgen.config.tree import Budget, Node, fault, storable
 from reportgen.errors import ReportgenError
+from reportgen.redaction import redact
 
 
 def load_config(

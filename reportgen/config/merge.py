@@ -36,8 +36,8 @@ def _outdated(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
         return set()
     extension = _extension(new["path"])
     if "path" not in old or extension == _extension(old["path"]) or extension not in _OPTIONS_OF_EXTENSION:
-        return {"url", "query"}
-    return {"url", "query", *_FILE_OPTIONS.difference(_OPTIONS_OF_EXTENSION[extension])}
+        return {"url", "query", "params"}
+    return {"url", "query", "params", *_FILE_OPTIONS.difference(_OPTIONS_OF_EXTENSION[extension])}
 
 
 def _extension(path: object) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from reportgen.config.secrets import redact
 from reportgen.errors import ReportgenError
+from reportgen.redaction import redact
 
 Key: TypeAlias = tuple[str | int, ...]
 

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PrivateAttr
 
 from reportgen.config import limits
 from reportgen.config.origin import Origin
-from reportgen.config.secrets import redact
 from reportgen.config.values import (
     Bands,
     Delimiter,
@@ -22,6 +21,7 @@ from reportgen.config.values import (
     Text,
     Thresholds,
 )
+from reportgen.redaction import redact
 
 Task: TypeAlias = Literal["binary", "multiclass", "regression"]
 Format: TypeAlias = Literal["html", "pdf", "md", "junit", "figures"]
@@ -52,6 +52,9 @@ class Source(Settings):
     encoding: Encoding = Field(default="utf-8", description="The encoding of a text file.")
     url: Text | None = Field(default=None, description="A database, as a SQLAlchemy URL. Needs `query`.")
     query: Text | None = Field(default=None, description="The SQL query that returns the rows.")
+    params: dict[str, str] = Field(
+        default={}, description="Name to value, bound to `:name` in `query`. A value may hold `${NAME}`."
+    )
     timeout: Positive = Field(default=30, le=86_400, description="Seconds to wait for a server.")
     where: dict[str, str] = Field(
         default={}, description="Column to value: only rows that hold them all are used."

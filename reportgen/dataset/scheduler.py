@@ -11,11 +11,11 @@ from os.path import expandvars
 from typing import Any, cast
 
 from reportgen.arrays import Summary
-from reportgen.config.secrets import redact
 from reportgen.config.settings import Config
 from reportgen.dataset.passes import Done, Work, chunks_of, work_on
 from reportgen.errors import UnavailableError
 from reportgen.extras import extra_needed
+from reportgen.redaction import redact
 from reportgen.sources.columns import Part
 
 PATIENCE = 10.0  # seconds, for the scheduler to answer or for a cluster with no worker to get one

@@ -6,13 +6,13 @@ from reportgen.config import Config, Gate
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
+from reportgen.evaluation.evaluator import Evaluator
 from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import METRICS, Metric, family
 from reportgen.summaries.counts import Confusion
-from reportgen.tasks.registry import TASKS
 
 
-def check_metrics(config: Config) -> None:
+def check_metrics(config: Config, evaluator: type[Evaluator]) -> None:
     for index, case in enumerate(config.use_cases):
         for kind, limits in (("at_least", case.at_least), ("at_most", case.at_most)):
             for name, limit in limits.items():
@@ -22,11 +22,11 @@ def check_metrics(config: Config) -> None:
             wanted = (metric for metric in family(Confusion) if metric.better == "higher")
             _named(config, ("use_cases", index, "maximize"), case.maximize, wanted)
     for index, gate in enumerate(config.gates):
-        _check_gate(config, ("gates", index), gate)
+        _check_gate(config, ("gates", index), gate, evaluator)
 
 
-def _check_gate(config: Config, key: Key, gate: Gate) -> None:
-    usable = (m for m in METRICS.values() if m.reads in (RowCounts, *TASKS[config.task].families))
+def _check_gate(config: Config, key: Key, gate: Gate, evaluator: type[Evaluator]) -> None:
+    usable = (m for m in METRICS.values() if m.reads in (RowCounts, *evaluator.families))
     metric = _named(config, (*key, "metric"), gate.metric, usable)
     for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
         if limit is not None:

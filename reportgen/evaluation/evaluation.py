@@ -9,10 +9,10 @@ from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
 from reportgen.evaluation import comparisons, groups
 from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.evaluator import Measured
+from reportgen.evaluation.evaluator import Evaluator, Measured
 from reportgen.evaluation.readings import Reading
 from reportgen.evaluation.scopes import Scopes, filled_buckets
-from reportgen.metrics import METRICS, family
+from reportgen.metrics import METRICS, Metric, family
 from reportgen.record.estimates import (
     WHOLE,
     Agreement,
@@ -29,13 +29,13 @@ from reportgen.record.estimates import (
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
 from reportgen.summaries.weights import Size
-from reportgen.tasks.registry import TASKS
 
 
 @dataclass(frozen=True)
 class Evaluation:
     config: Config
     facts: Facts
+    metrics: Mapping[str, Metric]  # those that this run knows, by name
     bounded: bool  # the summaries were, so ranking metrics have an error bound
     clusters: int | None  # the buckets that they fill: about their number, while they are few
     estimates: Estimates
@@ -74,8 +74,8 @@ class Evaluation:
         return figure.scope != WHOLE and not groups.judged(figure, self.sizes[figure.scope])
 
 
-def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
-    task, facts, level = TASKS[config.task](config, dataset), dataset.facts, config.intervals.level
+def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type[Evaluator]) -> Evaluation:
+    task, facts, level = evaluator(config, dataset), dataset.facts, config.intervals.level
     names, matches = [model.name for model in facts.models], task.matches()
     found = [
         Reading(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level) for m in family(RowCounts)
@@ -97,6 +97,7 @@ def evaluate(config: Config, dataset: Dataset, history: History) -> Evaluation:
     return Evaluation(
         config,
         facts,
+        METRICS,
         task.bounded,
         None if task.independent else _clusters(dataset, config.seed),
         estimates,

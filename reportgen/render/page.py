@@ -1,7 +1,6 @@
 """The composed report as HTML, Markdown and separate figures."""
 
 import re
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -10,38 +9,15 @@ from typing import Any
 from jinja2 import Environment
 from markupsafe import Markup
 
-from reportgen.config import Config
 from reportgen.formatting import shortened, visible
 from reportgen.render.columns import fit_columns
+from reportgen.render.images import data_url, logo_url
 from reportgen.report import templating
 from reportgen.report.blocks import Block, Figure, Pair
 from reportgen.report.compose import compose
 from reportgen.report.page_one import page_one
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
-
-_IMAGE_TYPES = {".svg": "image/svg+xml", ".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
-_LARGEST_LOGO = 2_000_000
-
-
-def _data_url(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{b64encode(content).decode()}"
-
-
-def logo_url(config: Config) -> str | None:
-    if config.output.logo is None:
-        return None
-    key, typed = ("output", "logo"), config.output.logo
-    path = config.origin.path(key, typed)
-    if not path.is_file() or path.suffix.lower() not in _IMAGE_TYPES:
-        raise config.origin.fault(
-            key, f'there is no SVG, PNG or JPEG file "{typed}". Give its path from the config.'
-        )
-    if path.stat().st_size > _LARGEST_LOGO:
-        raise config.origin.fault(
-            key, f'"{typed}" is over 2 MB, and every report would carry it. Use a smaller one.'
-        )
-    return _data_url(path.read_bytes(), _IMAGE_TYPES[path.suffix.lower()])
 
 
 def _as_typed(value: Any) -> Any:
@@ -59,7 +35,7 @@ class Page:
         self._config = config = report.evaluation.config
         self._sections = compose(report)
         filters: dict[str, Any] = {
-            "svg_url": lambda svg: Markup(_data_url(svg.encode(), "image/svg+xml")),
+            "svg_url": lambda svg: Markup(data_url(svg.encode(), "image/svg+xml")),
             "shortened": shortened,
             "fit_columns": fit_columns,
         }

@@ -15,6 +15,7 @@ from reportgen.report.sections import (
     over_time,
     reference_models,
 )
+from reportgen.report.task import TaskReport
 from reportgen.tasks.binary.sections import decision_curve, ranking, thresholds, use_cases
 from reportgen.tasks.multiclass.sections import classes
 from reportgen.tasks.regression.sections import errors
@@ -40,7 +41,7 @@ SECTIONS = {module.__name__.rpartition(".")[2]: module.blocks for module in _IN_
 PAGE_ONE = "summary"  # always there, but a config may list it or put a note under it
 
 
-def check_sections(config: Config) -> None:
+def check_sections(config: Config, task: TaskReport) -> None:
     output, names = config.output, [PAGE_ONE, *SECTIONS]
     named: list[tuple[str, str | int, str]] = [
         ("sections", index, name) for index, name in enumerate(output.sections or ())

@@ -18,6 +18,7 @@ from reportgen.metrics import METRICS
 from reportgen.record.estimates import Addressed, Estimate, Key
 from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Remark, Table
+from reportgen.report.task import TaskReport
 from reportgen.review import Review
 
 _SIZES: dict[float, str] = {FULL: "full", HALF: "half", THIRD: "third", QUARTER: "quarter"}
@@ -29,6 +30,7 @@ class Report:
     evaluation: Evaluation
     review: Review
     created: datetime
+    task: TaskReport
 
     @cached_property
     def say(self) -> wording.Wording:

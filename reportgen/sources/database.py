@@ -9,9 +9,9 @@ from urllib.parse import quote as url_quote
 
 import pyarrow as pa
 
-from reportgen.config.secrets import expand, redact, scrub
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.messages import quote
+from reportgen.redaction import expand, redact, scrub
 from reportgen.sources.files import File
 from reportgen.sources.formats.feather import Feather
 from reportgen.sources.local import public_name

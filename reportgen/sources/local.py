@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 from urllib.parse import unquote
 
-from reportgen.config.secrets import expand, redact, scrub
 from reportgen.messages import closest, quote
+from reportgen.redaction import expand, redact, scrub
 from reportgen.sources.files import COMPRESSED, File
 from reportgen.sources.formats.detection import READERS
 from reportgen.sources.tables import Request

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
 _LISTED = 20
 
 
-def aggregate(name: str) -> str:
+def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
 
 
@@ -29,10 +29,10 @@ def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
 
 def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
     """Where each needed column is. An optional one that is absent is left out."""
-    folded = [fold(column) for column in columns]
+    folded = [name_key(column) for column in columns]
     found = {}
     for need in needs:
-        name = fold(need.column)
+        name = name_key(need.column)
         alike = [position for position, column in enumerate(folded) if column == name]
         matches = [position for position in alike if columns[position] == need.column] or alike
         if len(matches) > 1:
@@ -50,7 +50,7 @@ def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dic
 
 
 def names_found(needs: Sequence[Need], row: Sequence[str]) -> int:
-    return len({fold(need.column) for need in needs} & set(map(fold, row)))
+    return len({name_key(need.column) for need in needs} & set(map(name_key, row)))
 
 
 def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from reportgen.config.origin import Key, Origin
-from reportgen.config.secrets import VARIABLE, expand, redact
 from reportgen.config.settings import Source
 from reportgen.errors import ReportgenError
+from reportgen.redaction import VARIABLE, expand, redact
 from reportgen.sources.columns import Fingerprint, Need, Opened, Part
 from reportgen.sources.decimal_mark import MOST_WITNESSES, DecimalMarks
 from reportgen.sources.files import File
@@ -17,7 +17,7 @@ from reportgen.sources.fingerprints import hash_content, hashing
 from reportgen.sources.formats.detection import check_format, tables_of
 from reportgen.sources.local import local_files, public_name
 from reportgen.sources.memory import in_memory
-from reportgen.sources.names import fold, listed, positions
+from reportgen.sources.names import listed, name_key, positions
 from reportgen.sources.partitions import with_partition
 from reportgen.sources.parts import TablePart
 from reportgen.sources.tables import Request, Table
@@ -70,7 +70,7 @@ def peek(source: Source, origin: Origin, key: Key, rows: int = 10_000) -> dict[s
 
 def _position(name: str, table: Table) -> int:
     columns = list(table.columns)
-    return columns.index(name) if name in columns else list(map(fold, columns)).index(fold(name))
+    return columns.index(name) if name in columns else list(map(name_key, columns)).index(name_key(name))
 
 
 def _tables(request: Request) -> tuple[str, Sequence[File], Sequence[Table]]:
@@ -110,9 +110,9 @@ def _location(request: Request) -> tuple[str, str]:
 
 def _check_same_columns(tables: Sequence[Table]) -> None:
     first, *others = tables
-    expected = {fold(name): name for name in first.columns if name.strip()}
+    expected = {name_key(name): name for name in first.columns if name.strip()}
     for table in others:
-        found = {fold(name): name for name in table.columns if name.strip()}
+        found = {name_key(name): name for name in table.columns if name.strip()}
         lacking = [name for folded, name in expected.items() if folded not in found]
         extra = [name for folded, name in found.items() if folded not in expected]
         if lacking or extra:

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.sources.buffers import indices_of, strings_of
-from reportgen.sources.names import fold
+from reportgen.sources.names import name_key
 from reportgen.sources.tables import Block, Table, Wanted
 
 
 def with_partition(table: Table, partition: Mapping[str, str]) -> Table:
-    stored = set(map(fold, table.columns)) if partition else set()
-    added = {name: value for name, value in partition.items() if fold(name) not in stored}
+    stored = set(map(name_key, table.columns)) if partition else set()
+    added = {name: value for name, value in partition.items() if name_key(name) not in stored}
     return Partitioned(table, tuple(added), tuple(added.values())) if added and stored else table
 
 

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from reportgen.config.secrets import expand, redact, scrub
 from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.redaction import expand, redact, scrub
 from reportgen.sources.files import File
 from reportgen.sources.local import data_members, is_pattern, member_file
 from reportgen.sources.tables import Request, missing_extra, no_room

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from reportgen.config import Source
-from reportgen.config.secrets import redact
 from reportgen.config.tree import storable
 from reportgen.errors import ReportgenError
+from reportgen.redaction import redact
 from reportgen.starter.files import create
 
 _BY_HAND = """\

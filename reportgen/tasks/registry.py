@@ -1,8 +1,8 @@
 """The tasks, by their name in the config."""
 
-from reportgen.evaluation.evaluator import Evaluator
-from reportgen.tasks.binary.evaluator import Binary
-from reportgen.tasks.multiclass.evaluator import Multiclass
-from reportgen.tasks.regression.evaluator import Regression
+from reportgen.tasks.binary.task import BINARY
+from reportgen.tasks.multiclass.task import MULTICLASS
+from reportgen.tasks.regression.task import REGRESSION
+from reportgen.tasks.task import Task
 
-TASKS: dict[str, type[Evaluator]] = {"binary": Binary, "multiclass": Multiclass, "regression": Regression}
+TASKS: dict[str, Task] = {"binary": BINARY, "multiclass": MULTICLASS, "regression": REGRESSION}

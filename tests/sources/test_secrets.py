@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.config.secrets import redact, scrub
+from reportgen.redaction import redact, scrub
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from reportgen.sources.buffers import whole
 from reportgen.sources.files import File
 from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, place_of_record
 from reportgen.sources.formats.lines import Run, TextFile
-from reportgen.sources.names import fold
+from reportgen.sources.names import name_key
 from reportgen.sources.tables import Block, Request, Table, Wanted
 from reportgen.sources.texts import from_cells
 
@@ -47,12 +47,12 @@ def tables(file: File, request: Request) -> Sequence[Table]:
     text = TextFile.of(file, request)
     lines = Records(text, (), text.place) if is_one_a_line(text) else _rewritten(text, request)
     columns: dict[str, None] = {}
-    absent = {fold(need.column) for need in request.needs if not need.optional}
+    absent = {name_key(need.column) for need in request.needs if not need.optional}
     # A writer may leave out a key that has no value, so a needed one is looked for to the end.
     for run in lines.text.runs():
         if not columns or any(name.encode() in run.data.lower() for name in absent):
             columns |= {key: None for record in lines.records(run) for key in record}
-            absent -= set(map(fold, columns))
+            absent -= set(map(name_key, columns))
         if columns and not absent:
             break
     if not columns:

@@ -24,9 +24,9 @@ from reportgen.sources.formats.sheet_xml import cell_name, unsaved_formulas
 from reportgen.sources.memory import InMemory
 from reportgen.sources.names import (
     HEADER_ROWS,
-    fold,
     header_row,
     listed,
+    name_key,
     names_found,
     positions,
     refuse_rows_above,
@@ -83,7 +83,11 @@ def _candidates(book: CalamineWorkbook, file: File, request: Request) -> list[st
     if (typed := request.source.sheet) is None:
         return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     names = [sheet.name for sheet in sheets]
-    if matches := [typed] if typed in names else [name for name in names if fold(name) == fold(typed)]:
+    if (
+        matches := [typed]
+        if typed in names
+        else [name for name in names if name_key(name) == name_key(typed)]
+    ):
         return matches
     raise request.fault(
         "sheet", f"no sheet {quote(typed)} in {file.name}. {suggestion(typed, names, 'sheets')}"

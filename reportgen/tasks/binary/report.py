@@ -1,0 +1,5 @@
+"""What a binary report shows."""
+
+from reportgen.report.task import TaskReport
+
+REPORT = TaskReport()
