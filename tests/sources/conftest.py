@@ -3,6 +3,7 @@ import tempfile
 import pytest
 
 from reportgen.sources.formats import lines
+from tests.s3 import bucket, s3_server  # noqa: F401
 from tests.sources.support import write
 
 
