@@ -1,9 +1,10 @@
-"""Independent pieces of NumPy work, side by side."""
+"""Independent pieces of work, side by side, with their results in order."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -25,3 +26,37 @@ def in_parallel(
         return list(pool.map(work, listed))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def prefetched(
+    work: Callable[[Item], Result], items: Iterable[Item], *, pool: Executor, ahead: int
+) -> Generator[Result, None, None]:
+    """Like `map`, but `pool` works on up to `ahead` further items while the caller has a result.
+
+    Errors come in the items' order, whether `work` or `items` raises them. Closing the generator
+    cancels the work that has not begun.
+    """
+    pending: deque[Future[Result]] = deque()
+    try:
+        for future in _submitted(work, items, pool):
+            pending.append(future)
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _submitted(
+    work: Callable[[Item], Result], items: Iterable[Item], pool: Executor
+) -> Generator[Future[Result], None, None]:
+    """A future for each item. An error in getting an item takes that item's place."""
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failed: Future[Result] = Future()
+        failed.set_exception(error)
+        yield failed

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Source
-from reportgen.dataset.groups.grouping import groupers_of
+from reportgen.dataset.groups.grouping import KeptCuts, groupers_of
 from reportgen.dataset.labels import Vocabulary
 from reportgen.fitting.formula import Formula
 from reportgen.messages import listing, quote
@@ -29,12 +29,12 @@ class ModelColumns:
 
 
 class Layout:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, kept_cuts: KeptCuts | None = None) -> None:
         self.config = config
         self.source = config.data or Source()
         self.truth_kind: Kind = "number" if config.task == "regression" else "label"
         self.vocabulary = Vocabulary(config)
-        self.groupers = groupers_of(config)
+        self.groupers = groupers_of(config, kept_cuts or {})
         self.formulas = {n: Formula.of(config, n) for n, model in enumerate(config.models) if model.fit}
         self.models = tuple(self._model_columns(n) for n in range(len(config.models)))
         self.required = self._required()

@@ -14,7 +14,7 @@ from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, LabelError, settle_classes
 from reportgen.dataset.coding import Coding
-from reportgen.dataset.groups.grouping import Draft, Groups
+from reportgen.dataset.groups.grouping import Draft, Groups, KeptCuts
 from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.layout import ROW_COLUMN, Layout
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
@@ -49,11 +49,18 @@ class Streamed:
 
 @contextmanager
 def open_dataset(
-    config: Config, table: object | None = None, progress: Progress | None = None
+    config: Config,
+    table: object | None = None,
+    progress: Progress | None = None,
+    kept_cuts: KeptCuts | None = None,
 ) -> Iterator[Dataset]:
-    """`table` stands in for the config's data. `progress` gets a pass's lines so far, and their total."""
+    """Reads the config's data once, for its facts, and keeps it open for further passes.
+
+    `table` stands in for the config's data. `progress` gets a pass's lines so far, and their total.
+    A slice that is named in `kept_cuts` is cut exactly so: a column with no entry there is not banded.
+    """
     with ExitStack() as stack:
-        yield _prepare(Layout(config), table, progress, stack)
+        yield _prepare(Layout(config, kept_cuts), table, progress, stack)
 
 
 def _prepare(layout: Layout, table: object | None, progress: Progress | None, stack: ExitStack) -> Dataset:
@@ -122,7 +129,13 @@ def _model_facts(layout: Layout, survey: Survey, n: int, fit: Fit | None) -> Mod
         check_thresholds(layout.config, n)
     has_prediction = columns.prediction is not None
     return ModelFacts(
-        model.name, bool(columns.scores), has_prediction, probability, bool(scores.single_precision), fit
+        name=model.name,
+        has_scores=bool(columns.scores),
+        has_prediction=has_prediction,
+        probability=probability,
+        single_precision=bool(scores.single_precision),
+        fit=fit,
+        score_range=(scores.range.least, scores.range.greatest) if scores.range else None,
     )
 
 

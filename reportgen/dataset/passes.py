@@ -1,15 +1,16 @@
 """Goes over the parts of a source, as often as needed, and keeps them in memory while they are small."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial, reduce
+from itertools import repeat
 from threading import Event, Lock
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 from reportgen.arrays import Summary, add
+from reportgen.concurrency import prefetched
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.errors import ReportgenError
@@ -101,13 +102,7 @@ class Threads:
 
         with ThreadPoolExecutor(THREADS) as pool:
             try:
-                running: deque[Future[Done[Summary]]] = deque()
-                for position in range(parts):
-                    running.append(pool.submit(task, position))
-                    if len(running) > THREADS:
-                        yield running.popleft().result()
-                while running:
-                    yield running.popleft().result()
+                yield from prefetched(task, range(parts), pool=pool, ahead=THREADS)
             finally:
                 stop.set()
         if self._keeping is not None and not self.held:
@@ -138,9 +133,9 @@ class Threads:
 def _read_ahead(items: Generator[Item, None, None]) -> Generator[Item, None, None]:
     """Gives the second thread something to do when a source is all one part."""
     with closing(items), ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+        for item in prefetched(lambda rest: next(rest, None), repeat(items), pool=pool, ahead=1):
+            if item is None:
+                return
             yield item
 
 

@@ -89,6 +89,8 @@ class Grouping:
     kind: Literal["slice", "folds", "time"]
     name: str  # the column; for an intersection, the columns joined by a times sign
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
+    columns: tuple[str, ...]
+    cuts: Mapping[str, tuple[float, ...]]  # of each banded column: where each band after the first starts
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,7 @@ class ModelFacts:
     probability: bool
     single_precision: bool  # the scores were stored as float32
     fit: Fit | None
+    score_range: tuple[float, float] | None  # the least and the greatest score
 
 
 @dataclass(frozen=True)

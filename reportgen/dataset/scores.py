@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Additive, Bools
+from reportgen.arrays import Additive, Bools, add
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
@@ -20,18 +20,30 @@ LARGEST_VALUE = 1e50  # the variance of a weighted squared error holds six such 
 
 
 @dataclass(frozen=True)
+class ScoreRange:
+    least: float
+    greatest: float
+
+    def __add__(self, other: "ScoreRange") -> "ScoreRange":
+        return ScoreRange(min(self.least, other.least), max(self.greatest, other.greatest))
+
+
+@dataclass(frozen=True)
 class ScoreSurvey(Additive):
     """In chunks of one model's scores."""
 
     improbable: int
     single_precision: int
+    range: ScoreRange | None
 
 
 def survey_scores(chunk: Chunk, columns: Sequence[str], declared: bool | None) -> ScoreSurvey:
-    improbable = False
+    improbable, extent = False, None
     for column in columns:
         scores = chunk.numbers[column]
-        if float(scores.min()) < -ROUNDING or float(scores.max()) > 1 + ROUNDING:
+        own = ScoreRange(float(scores.min()), float(scores.max()))
+        extent = add(extent, own)
+        if own.least < -ROUNDING or own.greatest > 1 + ROUNDING:
             improbable = True
             _check_size(chunk, column, LARGEST_SCORE, "Use a smaller scale, such as the logarithm.")
             if declared:
@@ -41,7 +53,7 @@ def survey_scores(chunk: Chunk, columns: Sequence[str], declared: bool | None) -
     if len(columns) > 1 and not improbable and declared is not False:
         improbable = not _add_to_one(chunk, columns, bool(declared))
     single = any(chunk.numbers[column].dtype == np.float32 for column in columns)
-    return ScoreSurvey(int(improbable), int(single))
+    return ScoreSurvey(int(improbable), int(single), extent)
 
 
 def check_values(chunk: Chunk, layout: Layout) -> None:

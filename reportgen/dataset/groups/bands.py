@@ -1,5 +1,6 @@
 """Cuts a numeric column at its quantiles, into bands whose names say exactly which rows are in them."""
 
+import re
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
 from itertools import pairwise
@@ -12,6 +13,8 @@ from reportgen.arrays import Floats, Ints
 MAX_CELLS = 2**14
 LEEWAY = 0.01  # of a band's rows: how far a cut may move to reach a rounder number
 SIGN = np.uint64(1 << 63)
+NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?"
+BAND_NAME = re.compile(rf"under {NUMBER}|(?P<start>{NUMBER})(?: to (?:under )?{NUMBER}| and over)?")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ class Histogram:
         return sorted({float(np.ceil(cut)) for cut in cuts} if self.whole else cuts)
 
     def band_names(self, cuts: list[float]) -> list[str]:
-        if not cuts or (self.whole and max(-self.low, self.high) < 2**53):
+        whole = self.whole and all(cut.is_integer() for cut in cuts)
+        if not cuts or (whole and max(-self.low, self.high) < 2**53):
             ends = zip([self.low, *cuts], [*(cut - 1 for cut in cuts), self.high], strict=True)
             return [
                 _written(low) if low == high else f"{_written(low)} to {_written(high)}" for low, high in ends
@@ -72,6 +76,14 @@ class Histogram:
         written = [_written(cut) for cut in cuts]
         inner = [f"{low} to under {high}" for low, high in pairwise(written)]
         return [f"under {written[0]}", *inner, f"{written[-1]} and over"]
+
+
+def band_start(name: str) -> float:
+    """The lower end of the band with this name: -inf for "under 5". A ValueError if it names no band."""
+    match = BAND_NAME.fullmatch(name)
+    if match is None:
+        raise ValueError(f"{name!r} is not the name of a band")
+    return float(match["start"] or "-inf")
 
 
 def _merged(

@@ -15,7 +15,7 @@ from reportgen.arrays import Ints, add
 from reportgen.config.origin import Key, Origin
 from reportgen.config.settings import Config, Time
 from reportgen.dataset.chunks import Chunk, Coded, code_type
-from reportgen.dataset.groups.naming import Measures, Namer, measure, namer_for, raw_texts
+from reportgen.dataset.groups.naming import Bands, Measures, Namer, measure, namer_for, raw_texts
 from reportgen.dataset.rows import MISSING, OTHER, Grouping
 from reportgen.errors import ReportgenError
 
@@ -24,6 +24,7 @@ MAX_RAW_VALUES = 100_000
 MANY_NUMBERS = 2000  # beyond this, a second pass costs less than counting each number's rows
 
 Group: TypeAlias = tuple[str, ...]  # a text for each column
+KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> banded column -> its cuts
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Grouper:
     decimal: str | None
     origin: Origin
     key: Key
+    kept_cuts: Mapping[str, Sequence[float]] | None = None
 
     @property
     def name(self) -> str:
@@ -102,7 +104,9 @@ class GroupSurvey:
 
     @property
     def may_band(self) -> bool:
-        return self.grouper.bands != 0 and any(column.histograms for column in self.measures)
+        return (self.grouper.bands != 0 or bool(self.grouper.kept_cuts)) and any(
+            column.histograms for column in self.measures
+        )
 
     def __add__(self, other: "GroupSurvey") -> "GroupSurvey":
         tally = None if self.tally is None or other.tally is None else add(self.tally, other.tally)
@@ -123,7 +127,9 @@ class GroupSurvey:
         texts = [list(column) for column in zip(*tally, strict=True)] if tally else [[]] * len(self.measures)
         try:
             namers = tuple(
-                namer_for(column, measures, found, grouper.bands, grouper.time, grouper.decimal)
+                namer_for(
+                    column, measures, found, grouper.bands, grouper.time, grouper.decimal, grouper.kept_cuts
+                )
                 for column, measures, found in zip(grouper.columns, self.measures, texts, strict=True)
             )
         except ValueError as problem:
@@ -169,9 +175,15 @@ class Draft:
         grouper.check_groups(len(large))
         positions = {group: n for n, group in enumerate(sorted(large, key=display_order))}
         names = [" × ".join(group) for group in positions] + [OTHER] * (len(large) < len(self.tally))
-        return Groups(
-            Grouping(grouper.kind, grouper.name, tuple(names)), replace(self, tally=None), positions
+        namers = zip(grouper.columns, self.namers, strict=True)
+        grouping = Grouping(
+            kind=grouper.kind,
+            name=grouper.name,
+            groups=tuple(names),
+            columns=grouper.columns,
+            cuts={column: tuple(namer.cuts) for column, namer in namers if isinstance(namer, Bands)},
         )
+        return Groups(grouping, replace(self, tally=None), positions)
 
 
 @dataclass(frozen=True)
@@ -188,7 +200,7 @@ class Groups:
         )
 
 
-def groupers_of(config: Config) -> tuple[Grouper, ...]:
+def groupers_of(config: Config, kept_cuts: KeptCuts) -> tuple[Grouper, ...]:
     """The slices (a loaded config lists the gates' among them), then folds, then time."""
     decimal = config.data.decimal if config.data else None
 
@@ -199,6 +211,7 @@ def groupers_of(config: Config) -> tuple[Grouper, ...]:
         return Grouper(kind, columns, bands, time, config.min_group, decimal, config.origin, key)
 
     slices = [grouper("slice", s.columns, s.bands, "slices", n) for n, s in enumerate(config.slices)]
+    slices = [replace(one, kept_cuts=kept_cuts.get(one.name)) for one in slices]
     last = [grouper("folds", config.folds.columns, config.folds.bands or 0, "folds")] if config.folds else []
     last += [grouper("time", (config.time.column,), 0, "time", "column")] if config.time else []
     return (*slices, *last)

@@ -136,12 +136,15 @@ def namer_for(
     bands: int | None,
     time: Time | None,
     decimal: str | None,
+    kept_cuts: Mapping[str, Sequence[float]] | None,
 ) -> Namer:
     """A ValueError says why the column cannot be grouped as asked."""
     if time is not None:
         return Periods(time, settle_order((text for text in texts if not _is_blank(text)), time))
     style = style_among(measures.histograms, decimal)
-    if bands is None:
+    if kept_cuts is not None:
+        bands = len(kept_cuts[column]) + 1 if column in kept_cuts and measures.histograms else 0
+    elif bands is None:
         bands = QUARTILES if measures.distinct > MOST_UNBANDED else 0
     if bands and not measures.histograms:
         example = next(
@@ -157,7 +160,7 @@ def namer_for(
     if not bands:
         return Numbers(style)
     histogram = measures.histograms[style]
-    cuts = histogram.cuts(bands)
+    cuts = histogram.cuts(bands) if kept_cuts is None else [float(cut) for cut in kept_cuts[column]]
     return Bands(style, cuts, histogram.band_names(cuts))
 
 
