@@ -1,8 +1,10 @@
 """What a section is made of. These hold only finished text, so templates are given plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
+
+from reportgen.charts.chart import Chart
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Figure:
     kind: ClassVar = "figure"
     name: str
     caption: str
-    charts: Sequence[str]  # SVG
+    charts: Sequence[Chart]
     size: str  # the share of the page's width that each takes: full, half, third or quarter
 
 
@@ -100,6 +102,20 @@ class Section:
     id: str
     title: str
     blocks: Sequence[Block]
+
+
+def charts_of(sections: Iterable[Section]) -> dict[str, Chart]:
+    """Every chart by its name, in the order of the page."""
+    blocks = [block for section in sections for block in section.blocks]
+    return {chart.name: chart for figure in _figures(blocks) for chart in figure.charts}
+
+
+def _figures(blocks: Iterable[Block]) -> Iterator[Figure]:
+    for block in blocks:
+        if isinstance(block, Pair):
+            yield from _figures([*block.left, *block.right])
+        elif isinstance(block, Figure):
+            yield block
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ from typing import Any, TypeAlias
 from reportgen import formatting
 from reportgen.charts.axis import Axis
 from reportgen.charts.canvas import DASHES, FULL, HALF, PALETTE, QUARTER, THIRD, Canvas
+from reportgen.charts.chart import Drawn
 from reportgen.charts.dots import Dot, Panel
 from reportgen.charts.plots import Line
+from reportgen.charts.theme import Theme
 from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import METRICS
@@ -51,6 +53,18 @@ class Report:
     def accent(self) -> str:
         return self.evaluation.config.output.accent
 
+    @cached_property
+    def theme(self) -> Theme:
+        return Theme(accent=self.accent)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return []
+
+    def _unique(self, name: str) -> str:
+        self._names.append(name)
+        return name if self._names.count(name) == 1 else f"{name}-{self._names.count(name)}"
+
     def styles(self) -> Iterator[tuple[str, str]]:
         """A colour and a dash for each series in turn. The model under review comes first."""
         return zip(cycle((self.accent, *PALETTE)), cycle(DASHES))
@@ -64,8 +78,9 @@ class Report:
     def figure(self, name: str, charts: Canvas | Sequence[Canvas], /, **values: Any) -> Figure:
         """The name picks its caption, and names its file."""
         charts = [charts] if isinstance(charts, Canvas) else charts
-        caption, svgs = self.say(f"figures.{name}", **values), [chart.svg() for chart in charts]
-        return Figure(name, caption, svgs, _SIZES[charts[0].width])
+        caption = self.say(f"figures.{name}", **values)
+        drawn = [Drawn(name=self._unique(name), width=chart.width, svg=chart.svg()) for chart in charts]
+        return Figure(name, caption, drawn, _SIZES[charts[0].width])
 
     def estimates_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]
