@@ -1,22 +1,25 @@
 """Any stored column as correctly rounded numbers."""
 
-import re
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Bools, Floats
-from reportgen.sources.buffers import bytes_of, mask_of, null_where, strings_of, values_of
+from reportgen.arrays import Floats
+from reportgen.sources.buffers import mask_of, null_where, strings_of, values_of
+from reportgen.sources.number_grammar import (
+    EITHER_WAY,
+    MISSING_NUMBERS,
+    OTHER_MARK,
+    PROBE,
+    marks_in,
+    matches,
+    number_pattern,
+    parse_numbers,
+    parse_simple_numbers,
+)
 from reportgen.sources.texts import CELLS, as_texts
-
-_MISSING = ("na", "nan", "-nan", "-nan(ind)", "null", "#n/a")
-_OTHER_MARK = {".": ",", ",": "."}
-_GAPS = " '’\u00a0\u2009\u202f"  # between thousands, whatever the decimal mark
-_EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}\pZ*%?$"
-_PROBE = 512
 
 
 class BadNumberError(Exception):
@@ -52,22 +55,11 @@ def written_part(column: pa.Array) -> pa.Array | None:
 
 def shown_mark(written: pa.Array) -> str | None:
     """The decimal mark by the first value that can be read only one way, such as 0,5 or 1,234.5."""
-    for texts in map(as_texts, (written[:_PROBE], written[_PROBE:])):
-        point, comma = (_matches(texts, _notation(mark)) for mark in ".,")
+    for texts in map(as_texts, (written[:PROBE], written[PROBE:])):
+        point, comma = (matches(texts, number_pattern(mark)) for mark in ".,")
         if len(telling := np.flatnonzero(point != comma)):
             return "." if point[telling[0]] else ","
     return None
-
-
-def _notation(mark: str) -> str:
-    group, mark = re.escape(_OTHER_MARK[mark]), re.escape(mark)
-    thousands = rf"[1-9]\d{{0,2}}(({group}\d{{3}})+|([{_GAPS}]\d{{3}})+)|[1-9]\d?({group}\d\d)+{group}\d{{3}}"
-    plain = rf"(\d+{mark}?\d*|{mark}\d+)([eE][-+]?\d{{1,4}})?"
-    return rf"^[-+−]?({plain}|({thousands})({mark}\d*)?)\pZ*%?$"
-
-
-def _matches(texts: pa.Array, pattern: str) -> Bools:
-    return mask_of(pc.match_substring_regex(texts, pattern=pattern))
 
 
 def _typed(column: pa.Array) -> Floats:
@@ -85,56 +77,34 @@ def _filled(floats: pa.Array) -> Floats:
 
 
 def _parse(texts: pa.Array, decimal_mark: Callable[[], str | None], setting: str) -> pa.Array:
-    characters = bytes_of(texts)
-    marks = {mark for mark in ".," if (characters == ord(mark)).any()}
+    marks = marks_in(texts)
     decided = decimal_mark() if marks else "."
     mark = decided or "."
-    plain = decided is not None and _OTHER_MARK[mark] not in marks
-    if plain and (numbers := _cast(texts, mark)) is not None:
+    plain = decided is not None and OTHER_MARK[mark] not in marks
+    if plain and (numbers := parse_simple_numbers(texts, mark)) is not None:
         return numbers
     texts = as_texts(texts)
-    texts = null_where(pc.is_in(pc.ascii_lower(texts), value_set=strings_of(*_MISSING)), texts)
-    if plain and (numbers := _cast(texts, mark)) is not None:
+    texts = null_where(pc.is_in(pc.ascii_lower(texts), value_set=strings_of(*MISSING_NUMBERS)), texts)
+    if plain and (numbers := parse_simple_numbers(texts, mark)) is not None:
         return numbers
     _check(texts, decided, setting)
-    return _with_point(_bare(texts, mark), mark).cast(pa.float64())
-
-
-def _cast(texts: pa.Array, mark: str) -> pa.Array | None:
-    with suppress(pa.ArrowInvalid):
-        pointed = _with_point(texts, mark)
-        pointed[:_PROBE].cast(pa.float64())  # Arrow is slow to fail on many values
-        return pointed.cast(pa.float64())
-    return None
-
-
-def _with_point(texts: pa.Array, mark: str) -> pa.Array:
-    validity, offsets, data = texts.buffers()
-    if mark == "." or data is None:
-        return texts
-    characters = np.frombuffer(data, np.uint8)
-    shift = (characters == ord(",")).view(np.uint8)
-    shift *= ord(".") - ord(",")
-    shift += characters
-    return pa.Array.from_buffers(
-        pa.string(), len(texts), [validity, offsets, pa.py_buffer(shift)], -1, texts.offset
-    )
+    return parse_numbers(texts, mark)
 
 
 def _check(texts: pa.Array, mark: str | None, setting: str) -> None:
-    wrong = mask_of(texts.is_valid()) & ~_matches(texts, _notation(mark or "."))
+    wrong = mask_of(texts.is_valid()) & ~matches(texts, number_pattern(mark or "."))
     if mark is None:
-        wrong |= _matches(texts, _EITHER_WAY)
+        wrong |= matches(texts, EITHER_WAY)
     if not wrong.any():
         return
     row = int(wrong.argmax())
     value = texts[row : row + 1]
-    if mark is None and _matches(value, _EITHER_WAY)[0]:
+    if mark is None and matches(value, EITHER_WAY)[0]:
         problem = (
             "may have a decimal mark or a thousands separator, and no other value in the column tells which. "
             f'Set {setting} to "," or ".", whichever marks the decimals.'
         )
-    elif mark and _matches(value, _notation(_OTHER_MARK[mark]))[0]:
+    elif mark and matches(value, number_pattern(OTHER_MARK[mark]))[0]:
         problem = (
             f'is not a number with "{mark}" as the decimal mark, which this column has. '
             f"Write all its numbers alike, or correct {setting}."
@@ -142,20 +112,3 @@ def _check(texts: pa.Array, mark: str | None, setting: str) -> None:
     else:
         problem = "is not a finite number. Correct it, or leave it blank."
     raise BadNumberError(row, problem)
-
-
-def _bare(texts: pa.Array, mark: str) -> pa.Array:
-    """Without thousands separators, and with % as an exponent: dividing by 100 would round twice."""
-    present = bytes_of(texts).tobytes()
-    if not present.isascii():
-        texts = pc.replace_substring_regex(texts, pattern=r"\pZ|’", replacement="")
-    for old, new in {_OTHER_MARK[mark]: "", " ": "", "'": "", "−": "-"}.items():
-        if old.encode() in present:
-            texts = pc.replace_substring(texts, pattern=old, replacement=new)
-    if b"%" not in present:
-        return texts
-    if b"e" in present or b"E" in present:
-        scaled = pc.match_substring_regex(texts, pattern="[eE].*%")
-        split = (text.lower().removesuffix("%").split("e") for text in texts.filter(scaled).to_pylist())
-        texts = pc.replace_with_mask(texts, scaled, strings_of(*(f"{a}e{int(b) - 2}" for a, b in split)))
-    return pc.replace_substring(texts, pattern="%", replacement="e-2")

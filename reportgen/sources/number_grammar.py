@@ -1,0 +1,96 @@
+"""How a number may be written: the one grammar, for number columns and for text that proves to be numbers."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Bools
+from reportgen.sources.buffers import bytes_of
+
+MISSING_NUMBERS = ("na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null")  # in lower case
+OTHER_MARK = {".": ",", ",": "."}
+EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}\pZ*%?$"  # 1,234 is a number under both decimal marks
+PROBE = 512  # so many values are tried first, since they usually settle a question about the column
+
+_GAPS = " '’\u00a0\u2009\u202f"  # between thousands, whatever the decimal mark
+
+
+def number_pattern(mark: str, *, leading_zeros: bool = True) -> str:
+    """A regular expression for a number whose decimal mark is `mark`."""
+    decimal, separator = re.escape(mark), re.escape(OTHER_MARK[mark])
+    whole = r"\d+" if leading_zeros else r"(0|[1-9]\d*)"
+    ungrouped = rf"({whole}({decimal}\d*)?|{decimal}\d+)([eE][-+]?\d{{1,4}})?"
+    in_threes = rf"[1-9]\d{{0,2}}(({separator}\d{{3}})+|([{_GAPS}]\d{{3}})+)"
+    in_lakhs = rf"[1-9]\d?({separator}\d\d)+{separator}\d{{3}}"
+    grouped = rf"({in_threes}|{in_lakhs})({decimal}\d*)?"
+    return rf"^[-+−]?({ungrouped}|{grouped})\pZ*%?$"
+
+
+def matches(texts: pa.Array, pattern: str) -> Bools:
+    """Which texts match. A null does not."""
+    found = pc.match_substring_regex(texts, pattern=pattern)
+    return np.asarray(found.fill_null(False))
+
+
+def marks_in(texts: pa.Array) -> set[str]:
+    """Which of the point and the comma occur in any text."""
+    characters = bytes_of(texts)
+    return {mark for mark in OTHER_MARK if (characters == ord(mark)).any()}
+
+
+def parse_numbers(texts: pa.Array, mark: str) -> pa.Array:
+    """The correctly rounded values of texts that match `number_pattern(mark)`."""
+    return _percent_as_exponent(plain_numbers(texts, mark)).cast(pa.float64())
+
+
+def parse_simple_numbers(texts: pa.Array, mark: str) -> pa.Array | None:
+    """The same, quickly, for unchecked texts without the other mark. None if any needs the full grammar."""
+    with suppress(pa.ArrowInvalid):
+        pointed = _with_point(texts, mark)
+        pointed[:PROBE].cast(pa.float64())  # Arrow is slow to fail on many values
+        return pointed.cast(pa.float64())
+    return None
+
+
+def plain_numbers(texts: pa.Array, mark: str) -> pa.Array:
+    """Respells numbers with a decimal point, an ASCII minus and nothing between thousands."""
+    present = bytes_of(texts).tobytes()
+    if not present.isascii():
+        texts = pc.replace_substring_regex(texts, pattern=r"\pZ|’", replacement="")
+    for old, new in {OTHER_MARK[mark]: "", " ": "", "'": "", "−": "-"}.items():
+        if old.encode() in present:
+            texts = pc.replace_substring(texts, pattern=old, replacement=new)
+    return _with_point(texts, mark)
+
+
+def _with_point(texts: pa.Array, mark: str) -> pa.Array:
+    """Turns decimal commas into points. On the bytes, which is several times quicker than text by text."""
+    validity, offsets, data = texts.buffers()
+    if mark == "." or data is None:
+        return texts
+    characters = np.frombuffer(data, np.uint8)
+    pointed = (characters == ord(",")).view(np.uint8)
+    pointed *= ord(".") - ord(",")
+    pointed += characters
+    buffers = [validity, offsets, pa.py_buffer(pointed)]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
+
+
+def _percent_as_exponent(texts: pa.Array) -> pa.Array:
+    """85% becomes 85e-2, since dividing by 100 would round twice."""
+    present = bytes_of(texts).tobytes()
+    if b"%" not in present:
+        return texts
+    if b"e" in present or b"E" in present:
+        has_both = pc.match_substring_regex(texts, pattern="[eE].*%")
+        lowered = [_lower_exponent(text) for text in texts.filter(has_both).to_pylist()]
+        texts = pc.replace_with_mask(texts, has_both, pa.array(lowered, pa.string()))
+    return pc.replace_substring(texts, pattern="%", replacement="e-2")
+
+
+def _lower_exponent(percentage: str) -> str:
+    digits, exponent = percentage.lower().removesuffix("%").split("e")
+    return f"{digits}e{int(exponent) - 2}"
