@@ -1,7 +1,7 @@
 """What the report draws and says of a model, beyond its metrics."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import ModelFacts
@@ -28,6 +28,7 @@ class Detail:
     outputs_are: str
     headline: tuple[Key, ...]  # page one's figures
     watched: tuple[Key, ...]  # what groups, folds, runs and rival models are judged on, the foremost first
+    beside_watched: tuple[Key, ...] = field(default=(), kw_only=True)  # also in a table of groups, unjudged
 
     @property
     def name(self) -> str:

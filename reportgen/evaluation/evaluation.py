@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
+from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, Rows
 from reportgen.evaluation import comparisons, groups
 from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
 from reportgen.evaluation.details import BinaryDetail, Detail
 from reportgen.evaluation.evaluator import Evaluator, Measured
 from reportgen.evaluation.readings import Reading
-from reportgen.evaluation.scopes import Scopes, filled_buckets
-from reportgen.metrics import METRICS, Metric, family
+from reportgen.evaluation.scopes import Scopes
+from reportgen.metrics import METRICS, Registry, family
 from reportgen.record.estimates import (
     WHOLE,
     Agreement,
@@ -28,6 +27,7 @@ from reportgen.record.estimates import (
 )
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
+from reportgen.summaries.clusters import Clusters
 from reportgen.summaries.weights import Size
 
 
@@ -35,9 +35,9 @@ from reportgen.summaries.weights import Size
 class Evaluation:
     config: Config
     facts: Facts
-    metrics: Mapping[str, Metric]  # those that this run knows, by name
+    metrics: Registry  # those that this run knows, by name
     bounded: bool  # the summaries were, so ranking metrics have an error bound
-    clusters: int | None  # the buckets that they fill: about their number, while they are few
+    clusters: int | None
     estimates: Estimates
     models: tuple[Detail, ...]
     sizes: Mapping[Scope, Size]
@@ -83,10 +83,12 @@ def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type
     compared: list[Comparison] = []
     sizes: dict[Scope, Size] = {}
     for scopes in (Scopes(config, dataset, whole) for whole in (True, False)[: 1 + bool(facts.groupings)]):
-        for scope, measured in zip(scopes.names, task.measure(scopes), strict=True):
+        unclustered = [None] * len(scopes.names)
+        counted = unclustered if task.independent else scopes.aggregate(_clusters, unclustered)
+        for scope, measured, clusters in zip(scopes.names, task.measure(scopes), counted, strict=True):
             found += _estimates(measured, names, scope, level)
             compared += comparisons.compare(measured, matches, names, scope, level, task.independent)
-            sizes[scope] = measured.size
+            sizes[scope] = replace(measured.size, clusters=clusters.count if clusters else None)
             if scopes.whole:
                 models, agreements = measured.details, tuple(comparisons.agreements(measured, names))
     binary = [model for model in models if isinstance(model, BinaryDetail)]
@@ -99,7 +101,7 @@ def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type
         facts,
         METRICS,
         task.bounded,
-        None if task.independent else _clusters(dataset, config.seed),
+        sizes[WHOLE].clusters,
         estimates,
         models,
         sizes,
@@ -121,8 +123,8 @@ def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type
     )
 
 
-def _clusters(dataset: Dataset, seed: int) -> int:
-    return dataset.aggregate(partial(filled_buckets, seed=seed)).nonzero()[0].size
+def _clusters(rows: Rows, _: None) -> Clusters | None:
+    return Clusters.of(rows)
 
 
 def _estimates(measured: Measured, names: list[str], scope: Scope, level: float) -> Iterator[Estimate]:

@@ -71,7 +71,11 @@ class Evaluator(ABC):
 
     def metrics(self, reads: type, scopes: Scopes) -> list[Metric]:
         gated = {gate.metric for gate in self.config.gates if gate.slice}
-        return [metric for metric in family(reads) if scopes.whole or metric.routine or metric.name in gated]
+        return [
+            metric
+            for metric in family(reads)
+            if scopes.whole or metric.by_group == "always" or metric.name in gated
+        ]
 
     def read_all(self, view: View[Any], scopes: Scopes, threshold: float | None = None) -> Readings:
         return {Key(m.name, threshold): read(m, view) for m in self.metrics(type(view.exact), scopes)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.metrics import Metric, intervals, significance
-from reportgen.metrics.registry import evaluated
+from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import Estimate, Key, Scope, known
 
 Summary = TypeVar("Summary")

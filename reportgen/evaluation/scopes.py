@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Floats, Summary, add
+from reportgen.arrays import Summary, add
 from reportgen.concurrency import in_parallel
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, Rows
@@ -56,11 +56,6 @@ class Scopes:
 
     def _in_order(self, by_scope: Callable[[Rows], dict[int, Any]]) -> list[Any]:
         return [summary for _, summary in sorted(self.dataset.aggregate(by_scope).items())]
-
-
-def filled_buckets(rows: Rows, seed: int) -> Floats:
-    runs = Dealer(BUCKETS, 0, seed).deal(rows)
-    return reduce(add, (Dealt(run, BUCKETS).sums() for run in runs))
 
 
 def _by_scope(

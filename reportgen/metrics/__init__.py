@@ -1,16 +1,9 @@
-"""Every formula, once. Importing a family registers its metrics."""
+"""Every formula, once. A declared metric is a constant, such as `ranking.roc_auc`."""
 
-from reportgen.metrics import calibration, confusion, data, losses, ranking, regression
-from reportgen.metrics.registry import METRICS, Metric, family
+from reportgen.metrics.metric import Metric
+from reportgen.metrics.registry import BUILT_IN, Registry
 
-__all__ = [
-    "METRICS",
-    "Metric",
-    "calibration",
-    "confusion",
-    "data",
-    "family",
-    "losses",
-    "ranking",
-    "regression",
-]
+METRICS = BUILT_IN
+family = BUILT_IN.family
+
+__all__ = ["BUILT_IN", "METRICS", "Metric", "Registry", "family"]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
-from reportgen.metrics.registry import metric
+from reportgen.metrics.metric import metric
 from reportgen.summaries.probabilities import Forecasts
 
 _ANY = (-math.inf, math.inf)
@@ -17,7 +17,7 @@ _ANY = (-math.inf, math.inf)
     better=None,
     range=_ANY,
     undefined="only one class has probabilities between 0 and 1",
-    routine=False,
+    by_group="on request",
 )
 def calibration_intercept(forecasts: Forecasts) -> Floats:
     """Ideally 0. Below 0, the probabilities are too high overall."""
@@ -30,7 +30,7 @@ def calibration_intercept(forecasts: Forecasts) -> Floats:
     better=None,
     range=_ANY,
     undefined="the classes' probabilities do not overlap, or do not vary",
-    routine=False,
+    by_group="on request",
 )
 def calibration_slope(forecasts: Forecasts) -> Floats:
     """Ideally 1. Below 1, the probabilities are too extreme; above, too timid."""

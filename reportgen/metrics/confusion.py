@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.metrics.registry import metric, proportion
+from reportgen.metrics.metric import metric, proportion
 from reportgen.summaries.counts import Confusion
 
 _COUNT = (0, math.inf)
@@ -14,25 +14,33 @@ _NO_NEGATIVES = "there are no negative rows"
 ONE_CLASS = "the truth has only one class"
 
 
-@metric("True positives", "TP", range=_COUNT, style="count")
+@metric("True positives", "TP", range=_COUNT, style="count", shown_per_class=True)
 def tp(c: Confusion) -> Floats:
     """Positive rows that are flagged: cases found."""
     return c.tp
 
 
-@metric("False positives", "FP", better="lower", range=_COUNT, style="count")
+@metric("False positives", "FP", better="lower", range=_COUNT, style="count", shown_per_class=True)
 def fp(c: Confusion) -> Floats:
     """Negative rows that are flagged: false alarms."""
     return c.fp
 
 
-@metric("True negatives", "TN", range=_COUNT, style="count")
+@metric("True negatives", "TN", range=_COUNT, style="count", shown_per_class=True)
 def tn(c: Confusion) -> Floats:
     """Negative rows that are not flagged."""
     return c.tn
 
 
-@metric("False negatives", "FN", better="lower", range=_COUNT, style="count")
+@metric(
+    "False negatives",
+    "FN",
+    better="lower",
+    range=_COUNT,
+    style="count",
+    shown_per_class=True,
+    limits_misses=True,
+)
 def fn(c: Confusion) -> Floats:
     """Positive rows that are not flagged: misses."""
     return c.fn
@@ -46,10 +54,10 @@ def _largest_share(c: Confusion) -> Floats:
     return c.over_classes(_actual, np.maximum) / c.over_classes(_actual)
 
 
-@proportion("Accuracy", "(TP + TN) / N", baseline=_largest_share, tested=True, all_classes=True)
+@proportion("Accuracy", "(TP + TN) / N", baseline=_largest_share, tested=True, mcnemar=True, all_classes=True)
 def accuracy(c: Confusion) -> tuple[Floats, Floats]:
     """The share of rows given the right class."""
-    return c.over_classes(tp), c.over_classes(_actual)
+    return c.over_classes(lambda k: k.tp), c.over_classes(_actual)
 
 
 @metric(
@@ -66,13 +74,26 @@ def balanced_accuracy(c: Confusion) -> Floats:
     return np.where(present > 1, recalls / present, np.nan)
 
 
-@proportion("Precision", "TP / (TP + FP)", undefined="no row is predicted positive")
+@proportion(
+    "Precision",
+    "TP / (TP + FP)",
+    undefined="no row is predicted positive",
+    zero_when_undefined=True,
+    shown_per_class=True,
+)
 def precision(c: Confusion) -> tuple[Floats, Floats]:
     """The share of flagged rows that are positive (PPV)."""
     return c.tp, c.tp + c.fp
 
 
-@proportion("Recall", "TP / (TP + FN)", undefined=_NO_POSITIVES)
+@proportion(
+    "Recall",
+    "TP / (TP + FN)",
+    undefined=_NO_POSITIVES,
+    shown_per_class=True,
+    fewest_positives=10,
+    limits_misses=True,
+)
 def recall(c: Confusion) -> tuple[Floats, Floats]:
     """The share of positive rows that are found (sensitivity)."""
     return c.tp, c.tp + c.fn
@@ -84,19 +105,32 @@ def specificity(c: Confusion) -> tuple[Floats, Floats]:
     return c.tn, c.tn + c.fp
 
 
-@proportion("False positive rate", "FP / (TN + FP)", better="lower", undefined=_NO_NEGATIVES)
+@proportion(
+    "False positive rate", "FP / (TN + FP)", better="lower", undefined=_NO_NEGATIVES, fewest_negatives=10
+)
 def false_positive_rate(c: Confusion) -> tuple[Floats, Floats]:
     """The share of negative rows that are flagged."""
     return c.fp, c.tn + c.fp
 
 
-@proportion("NPV", "TN / (TN + FN)", undefined="no row is predicted negative")
+@proportion(
+    "NPV",
+    "TN / (TN + FN)",
+    undefined="no row is predicted negative",
+    zero_when_undefined=True,
+    limits_misses=True,
+)
 def npv(c: Confusion) -> tuple[Floats, Floats]:
     """Negative predictive value: the share of unflagged rows that are negative."""
     return c.tn, c.tn + c.fn
 
 
-@metric("F1", "2 TP / (2 TP + FP + FN)", undefined="no row is positive or predicted positive")
+@metric(
+    "F1",
+    "2 TP / (2 TP + FP + FN)",
+    undefined="no row is positive or predicted positive",
+    shown_per_class=True,
+)
 def f1(c: Confusion) -> Floats:
     """The harmonic mean of precision and recall."""
     return 2 * c.tp / (2 * c.tp + c.fp + c.fn)
@@ -150,6 +184,7 @@ def flagged_rate(c: Confusion) -> tuple[Floats, Floats]:
     "(TP − FP × t / (1 − t)) / N",
     range=(-math.inf, 1),
     undefined="it needs a probability threshold below 1",
+    needs_odds=True,
 )
 def net_benefit(c: Confusion) -> Floats:
     """Cases found per row, less false alarms at the price that threshold t implies."""

@@ -1,14 +1,14 @@
-"""Figures about the data, whatever the model."""
+"""Metrics of the data, whatever the model."""
 
 import math
 
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import RowCounts
-from reportgen.metrics.registry import metric, proportion
+from reportgen.metrics.metric import metric, proportion
 from reportgen.summaries.counts import Classes
 
 
-@proportion("Prevalence", "(TP + FN) / N", better=None)
+@proportion("Prevalence", "(TP + FN) / N", better=None, is_class_share=True)
 def prevalence(classes: Classes) -> tuple[Floats, Floats]:
     """The share of rows in the class."""
     return classes.mass[..., -1], classes.total
@@ -26,7 +26,14 @@ def rows_used(rows: RowCounts) -> float:
     return rows.used
 
 
-@metric("Excluded rate", "excluded / (used + excluded)", better="lower", style="percent", routine=False)
+@metric(
+    "Excluded rate",
+    "excluded / (used + excluded)",
+    better="lower",
+    style="percent",
+    by_group="never",
+    in_glossary=False,
+)
 def excluded_rate(rows: RowCounts) -> float:
     """The share of rows left out for a missing value."""
     return rows.excluded / (rows.used + rows.excluded)

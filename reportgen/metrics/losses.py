@@ -3,7 +3,7 @@
 import math
 
 from reportgen.arrays import Floats
-from reportgen.metrics.registry import metric
+from reportgen.metrics.metric import metric
 from reportgen.summaries.probabilities import Losses, surprise
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.metrics.confusion import ONE_CLASS
-from reportgen.metrics.registry import metric
+from reportgen.metrics.metric import metric
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import effective_size
 
@@ -30,7 +30,12 @@ def _auc_bound(table: ScoreTable) -> Floats:
     "area under the ROC curve",
     undefined=ONE_CLASS,
     baseline=lambda _: 0.5,
+    baseline_name="chance",
     tested=True,
+    shown_per_class=True,
+    hand_till=True,
+    fewest_negatives=5,
+    fewest_positives=5,
     per_auc=1,
     error_bound=_auc_bound,
 )
@@ -72,7 +77,7 @@ def average_precision(table: ScoreTable) -> Floats:
     baseline=lambda _: 0,
     per_auc=2,
     error_bound=lambda table: 2 * _auc_bound(table),
-    routine=False,
+    by_group="on request",
 )
 def gini(table: ScoreTable) -> Floats:
     """ROC AUC on a scale where chance is 0."""
@@ -88,7 +93,7 @@ def _ks_bound(table: ScoreTable) -> float:
     "max |recall − false positive rate|",
     undefined=ONE_CLASS,
     error_bound=_ks_bound,
-    routine=False,
+    by_group="on request",
 )
 def ks(table: ScoreTable) -> Floats:
     """Kolmogorov–Smirnov: the widest gap between the two classes' score distributions."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.metrics.registry import metric
+from reportgen.metrics.metric import metric
 from reportgen.summaries.moments import Moments
 
 _SIZE = (0, math.inf)
@@ -85,7 +85,14 @@ def smape(m: Moments) -> Floats:
     return 100 * m.symmetric / m.mass
 
 
-@metric("Bias", "mean of (prediction − truth)", better=None, range=(-math.inf, math.inf), style="amount")
+@metric(
+    "Bias",
+    "mean of (prediction − truth)",
+    better=None,
+    range=(-math.inf, math.inf),
+    style="amount",
+    hint="mean of predicted − observed",
+)
 def bias(m: Moments) -> Floats:
     """Ideally 0. Above 0, the model predicts too high."""
     return m.error / m.mass

@@ -6,7 +6,8 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config import Costs, UseCase
-from reportgen.metrics.registry import METRICS, Formula, evaluated
+from reportgen.metrics import METRICS
+from reportgen.metrics.metric import Formula, evaluated
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 

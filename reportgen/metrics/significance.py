@@ -9,7 +9,7 @@ from threading import Thread
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.metrics.registry import evaluated
+from reportgen.metrics.metric import evaluated
 
 
 def load_ahead() -> None:

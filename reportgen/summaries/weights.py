@@ -45,6 +45,7 @@ class Size:
 
     rows: float
     by_class: tuple[float, ...]
+    clusters: int | None = None  # None where the rows are independent
 
     @classmethod
     def of(cls, mass: Floats, squares: Floats) -> "Size":

@@ -14,7 +14,7 @@ from reportgen.evaluation.details import Curve, Decile, Explorer
 from reportgen.evaluation.readings import View
 from reportgen.metrics import METRICS, family, intervals, search
 from reportgen.metrics.calibration import reliability
-from reportgen.metrics.registry import evaluated
+from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.edges import HUNDREDTHS, union

@@ -112,7 +112,7 @@ class Binary(Evaluator):
 
     def _plan(self, summary: passes.Summary, scopes: Scopes) -> passes.Plan:
         cells = WHOLE_CELLS if scopes.whole else GROUP_CELLS
-        refined = not all(metric.routine for metric in self.metrics(Forecasts, scopes))
+        refined = not all(metric.by_group == "always" for metric in self.metrics(Forecasts, scopes))
 
         def coarsen(index: int) -> Tables | None:
             table, model, points = summary.scores[index], self.facts.models[index], self.points[index]
@@ -215,7 +215,16 @@ class Binary(Evaluator):
             headline = (Key("accuracy"), recall, precision, Key("mcc"))
             watched = (Key("accuracy"), recall, false_alarms)
             outputs = views.labels.exact.distribution()
-            return BinaryDetail(model, (), outputs, "predicted classes", headline, watched, points.shown)
+            return BinaryDetail(
+                model,
+                (),
+                outputs,
+                "predicted classes",
+                headline,
+                watched,
+                points=points.shown,
+                beside_watched=(precision,),
+            )
         view = views.scores
         choices = tuple(
             appraised(choice, case, view, model)
@@ -234,6 +243,7 @@ class Binary(Evaluator):
                 Key("brier" if model.probability else "average_precision"),
             ),
             watched=(Key("roc_auc"), recall, false_alarms),
+            beside_watched=(precision,),
             points=points.shown,
             choices=choices,
             deciles=deciles,

@@ -11,7 +11,7 @@ from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.readings import View
 from reportgen.metrics import family, search
-from reportgen.metrics.registry import Formula
+from reportgen.metrics.metric import Formula
 from reportgen.record.estimates import Choice, known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable

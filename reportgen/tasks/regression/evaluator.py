@@ -11,7 +11,7 @@ from reportgen.evaluation.readings import View
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import intervals
 from reportgen.metrics.bootstrap import BucketDraws
-from reportgen.metrics.registry import evaluated
+from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import Key, known
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.moments import Moments

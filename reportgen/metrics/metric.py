@@ -1,0 +1,161 @@
+"""What a metric declares. Tables, intervals, gates and the glossary all follow from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_type_hints
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.dataset.rows import RowCounts
+from reportgen.summaries.counts import Classes, Confusion
+from reportgen.summaries.probabilities import Forecasts, Losses
+from reportgen.summaries.scores import ScoreTable
+
+Formula: TypeAlias = Callable[[Any], Any]  # of the kind of summary that its metric reads
+Style: TypeAlias = Literal["percent", "score", "count", "amount", "percentage"]
+Better: TypeAlias = Literal["higher", "lower"] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """A formula over one kind of summary, and the traits that shared code asks in place of its name."""
+
+    name: str
+    reads: type  # the kind of summary
+    compute: Formula  # over any leading axes; NaN where undefined
+    better: Better = "higher"
+    range: tuple[float, float] = (0, 1)
+    baseline: Formula | None = None  # what a model without skill gets
+    error_bound: Formula | None = None  # how far merged cells can move it
+
+    # How it is shown
+    label: str
+    formula: str
+    meaning: str
+    style: Style = "score"
+    undefined: str = "there are no rows"  # why, when it is
+    baseline_name: str = "baseline"
+    hint: str = ""  # a few words for under a headline value that has no baseline
+    shown_per_class: bool = False  # the multiclass tables have it for each class
+    in_glossary: bool = True
+
+    # Where it exists
+    by_group: Literal["always", "on request", "never"] = "always"
+    all_classes: bool = False  # one value for a multiclass model, not one for each class
+    needs_odds: bool = False  # it prices errors by the threshold, taken as a probability
+    is_class_share: bool = False  # the share of the rows that are of one class
+    hand_till: bool = False  # it is also averaged over pairs of classes
+    zero_when_undefined: bool = False  # in an average, since leaving a class out would flatter the model
+
+    # How it is judged
+    parts: Formula | None = None  # a proportion's numerator and denominator
+    per_auc: float = 0  # its slope in the ROC AUC, where DeLong's variance carries over
+    tested: bool = False  # against the baseline
+    mcnemar: bool = False  # two models are tested on the rows that only one gets right
+    fewest_negatives: int = 0  # effective rows that a group needs, to be judged on it
+    fewest_positives: int = 0
+    limits_misses: bool = False  # flagging more rows is the way to meet a limit on it
+
+    def __call__(self, summary: object) -> Floats:
+        return evaluated(self.compute, summary)
+
+    @property
+    def is_count(self) -> bool:
+        """Whether it counts rows. A count has no interval."""
+        return self.style == "count"
+
+    @property
+    def of_data(self) -> bool:
+        """Whether it describes the data, and so belongs to no model."""
+        return self.reads in (RowCounts, Classes)
+
+    @property
+    def needs_threshold(self) -> bool:
+        """Whether it reads predicted classes, which binary scores give only at a threshold."""
+        return self.reads is Confusion
+
+    @property
+    def needs_scores(self) -> bool:
+        return self.reads is ScoreTable or self.needs_probabilities
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.reads in (Losses, Forecasts)
+
+    @property
+    def is_averaged(self) -> bool:
+        """Whether the classes' values have a macro and a weighted average."""
+        by_class = self.reads in (Confusion, ScoreTable) and not self.all_classes
+        return by_class and self.better is not None and not self.is_count
+
+    @property
+    def perfect(self) -> float | None:
+        """The value of a model that makes no error, where one direction is better."""
+        lowest, highest = self.range
+        if self.better is None:
+            return None
+        return highest if self.better == "higher" else lowest
+
+
+class Traits(TypedDict, total=False):
+    """The fields of `Metric` that a declaration may give."""
+
+    better: Better
+    range: tuple[float, float]
+    baseline: Formula
+    error_bound: Formula
+    style: Style
+    undefined: str
+    baseline_name: str
+    hint: str
+    shown_per_class: bool
+    in_glossary: bool
+    by_group: Literal["always", "on request", "never"]
+    all_classes: bool
+    needs_odds: bool
+    is_class_share: bool
+    hand_till: bool
+    zero_when_undefined: bool
+    per_auc: float
+    tested: bool
+    mcnemar: bool
+    fewest_negatives: int
+    fewest_positives: int
+    limits_misses: bool
+
+
+def evaluated(formula: Formula, summary: object) -> Floats:
+    """Apply a formula so that an empty denominator gives NaN, never a warning or an infinity."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        values = np.asarray(formula(summary), float)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def metric(label: str, formula: str, **traits: Unpack[Traits]) -> Callable[[Formula], Metric]:
+    """Make a metric of a function: its name, its docstring as the meaning, and the summary it takes."""
+
+    def declare(function: Formula) -> Metric:
+        summary_type = next(iter(get_type_hints(function).values()))
+        return Metric(
+            name=function.__name__,
+            reads=summary_type,
+            compute=function,
+            label=label,
+            formula=formula,
+            meaning=" ".join((function.__doc__ or "").split()),
+            **traits,
+        )
+
+    return declare
+
+
+def proportion(label: str, formula: str, **traits: Unpack[Traits]) -> Callable[[Formula], Metric]:
+    """Make a share of rows of a function that returns its numerator and denominator."""
+    traits.setdefault("style", "percent")
+
+    def declare(parts: Formula) -> Metric:
+        declared = metric(label, formula, **traits)(parts)
+        return replace(declared, parts=parts, compute=lambda summary: np.divide(*parts(summary)))
+
+    return declare

@@ -1,0 +1,44 @@
+"""How many clusters some rows belong to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import mixed
+from reportgen.dataset.rows import Rows
+
+_KEPT = 8192  # up to this many clusters the count is exact; beyond, its standard error is about 1%
+_ROWS_AT_A_TIME = 2**16
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The smallest hashes of the clusters, whose spacing tells how many there are (Beyer et al., 2007)."""
+
+    smallest: NDArray[np.uint64]  # distinct and ascending
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Clusters | None":
+        """None where rows are independent. A cluster whose rows all weigh 0 does not count."""
+        if rows.cluster is None:
+            return None
+        hashes = rows.cluster if rows.weight is None else rows.cluster[rows.weight > 0]
+        clusters = cls(hashes[:0])
+        for start in range(0, len(hashes), _ROWS_AT_A_TIME):
+            clusters = clusters._with(mixed(hashes[start : start + _ROWS_AT_A_TIME]))
+        return clusters
+
+    def __add__(self, other: "Clusters") -> "Clusters":
+        return self._with(other.smallest)
+
+    def _with(self, hashes: NDArray[np.uint64]) -> "Clusters":
+        if len(self.smallest) > _KEPT:
+            hashes = hashes[hashes < self.smallest[-1]]
+        return Clusters(np.union1d(self.smallest, hashes)[: _KEPT + 1])
+
+    @property
+    def count(self) -> int:
+        if len(self.smallest) <= _KEPT:
+            return len(self.smallest)
+        return round(_KEPT * 2.0**64 / float(self.smallest[-1]))
