@@ -9,7 +9,7 @@ from reportgen.arrays import Ints
 from reportgen.config.limits import CLASSES
 from reportgen.dataset.chunks import Chunk, Coded, code_type
 from reportgen.dataset.labels import Label, Vocabulary, label_key, plain
-from reportgen.dataset.layout import Layout
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.texts import MISSING_WORDS, natural
 from reportgen.errors import ReportgenError
 from reportgen.messages import closest, listing, quote
@@ -42,18 +42,18 @@ class Classes:
         return labels.apply(self.positions.__getitem__, code_type(len(self.names)))
 
 
-def settle_classes(layout: Layout, seen: Tallies, used: Tallies) -> Classes:
+def settle_classes(plan: ColumnPlan, seen: Tallies, used: Tallies) -> Classes:
     """`seen` counts the excluded rows too: a wrong label is wrong there as well."""
-    if layout.config.task == "regression":
+    if plan.config.task == "regression":
         return Classes((), {})
-    found = _Found(layout.vocabulary, seen, used)
-    order = _binary(layout, found) if layout.config.task == "binary" else _multiclass(layout, found)
+    found = _ObservedLabels(plan.vocabulary, seen, used)
+    order = _binary(plan, found) if plan.config.task == "binary" else _multiclass(plan, found)
     position = {label: n for n, label in enumerate(order)}
     positions = {text: position[label] for text, label in found.labels.items() if label in position}
     return Classes(tuple(found.name(label) for label in order), positions)
 
 
-class _Found:
+class _ObservedLabels:
     def __init__(self, vocabulary: Vocabulary, seen: Tallies, used: Tallies) -> None:
         self.vocabulary, self.seen = vocabulary, seen
         texts = {text for tally in seen.values() for text in tally}
@@ -97,8 +97,8 @@ class _Found:
                     raise LabelError(column, text, " ".join(filter(None, sentences)))
 
 
-def _binary(layout: Layout, found: _Found) -> list[Label]:
-    config, vocabulary = layout.config, layout.vocabulary
+def _binary(plan: ColumnPlan, found: _ObservedLabels) -> list[Label]:
+    config, vocabulary = plan.config, plan.vocabulary
     assert vocabulary.positive is not None
     positive = Label(vocabulary.positive, known=True)
     named = [Label(name, known=True) for name in vocabulary.classes if name != positive.name]
@@ -111,16 +111,16 @@ def _binary(layout: Layout, found: _Found) -> list[Label]:
     others = [label for label in found.ranked() if label != positive]
     vouched = vocabulary.declared or positive.name in vocabulary.targets.values()
     if not vouched and positive not in found.labels.values():
-        _check_absent_positive(layout, found, [found.name(label) for label in others])
+        _check_absent_positive(plan, found, [found.name(label) for label in others])
     order = [next(iter(named + others), Label(f"not {positive.name}", known=True)), positive]
     fix = "Map it to one of the two in `labels.map`, or set `task: multiclass`."
     found.refuse_others(order, "is a third label in a binary task with the classes", fix)
     return order
 
 
-def _check_absent_positive(layout: Layout, found: _Found, names: list[str]) -> None:
+def _check_absent_positive(plan: ColumnPlan, found: _ObservedLabels, names: list[str]) -> None:
     """Data with no positive case is valid, but a mistyped `positive` looks just like it."""
-    positive = layout.vocabulary.positive or ""
+    positive = plan.vocabulary.positive or ""
     near = [name for name in names if _near_miss(label_key(positive), label_key(name))]
     if len(names) > 1 or near:
         fix = (
@@ -130,9 +130,9 @@ def _check_absent_positive(layout: Layout, found: _Found, names: list[str]) -> N
         )
         if len(names) == 1:
             fix += " If the data has no positive case, list both classes in `labels.classes`."
-        truth = layout.config.truth
+        truth = plan.config.truth
         problem = f"no label {quote(positive)} in column {quote(truth)}. Labels found: {found.listed(truth)}."
-        raise layout.config.origin.fault(("labels", "positive"), problem + fix)
+        raise plan.config.origin.fault(("labels", "positive"), problem + fix)
 
 
 def _near_miss(typed: str, found: str) -> bool:
@@ -149,8 +149,8 @@ def _near_miss(typed: str, found: str) -> bool:
     return bool(shortened(typed[:200]) & shortened(found[:200]))
 
 
-def _multiclass(layout: Layout, found: _Found) -> list[Label]:
-    config, vocabulary = layout.config, layout.vocabulary
+def _multiclass(plan: ColumnPlan, found: _ObservedLabels) -> list[Label]:
+    config, vocabulary = plan.config, plan.vocabulary
     order = [Label(name, known=True) for name in vocabulary.classes]
     if config.labels.classes:
         found.refuse_others(
@@ -163,14 +163,14 @@ def _multiclass(layout: Layout, found: _Found) -> list[Label]:
         _refuse_ambiguous(config.truth, found)
         order = sorted({*order, *found.used}, key=lambda label: natural(found.name(label)))
     if len(order) > CLASSES:
-        raise too_many_classes(layout)
+        raise too_many_classes(plan)
     if len(order) < 2:
         problem = f"the data has only one class, {quote(found.name(order[0]))}."
         raise config.origin.fault(("truth",), f"{problem} List all the classes in `labels.classes`.")
     return order
 
 
-def _refuse_ambiguous(truth: str, found: _Found) -> None:
+def _refuse_ambiguous(truth: str, found: _ObservedLabels) -> None:
     for text in sorted(found.seen[truth]):
         if (
             label_key(text) in MISSING_WORDS
@@ -185,8 +185,8 @@ def _refuse_ambiguous(truth: str, found: _Found) -> None:
             )
 
 
-def too_many_classes(layout: Layout) -> ReportgenError:
-    return layout.config.origin.fault(
+def too_many_classes(plan: ColumnPlan) -> ReportgenError:
+    return plan.config.origin.fault(
         ("truth",),
         f"the truth and the predictions hold over {CLASSES:,} different labels, which is the limit. "
         "Check the columns: a probability goes in `score`, and a number needs `task: regression`.",

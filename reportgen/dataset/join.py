@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Bools, Ints
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.layout import Layout, column_of, no_value_in
+from reportgen.dataset.plan import ColumnPlan, column_of, no_value_in
 from reportgen.dataset.rows import RowCounts
-from reportgen.dataset.screening import choose, exclude
+from reportgen.dataset.screening import exclude, filter_rows
 from reportgen.dataset.survey import candidates_in, check_candidates
 from reportgen.dataset.texts import as_ids, distinct, is_missing, pick
 from reportgen.messages import quote
@@ -20,39 +20,39 @@ from reportgen.sources.buffers import mask_of, strings_of, values_of
 SAME_NUMBER = 1e-6  # relative; a truth may have been stored as float32 in one of the files
 
 
-def join_models(main: Chunk, files: Mapping[int, Chunk], layout: Layout) -> tuple[Chunk, RowCounts]:
+def join_models(main: Chunk, files: Mapping[int, Chunk], plan: ColumnPlan) -> tuple[Chunk, RowCounts]:
     """The main rows that every file has, in their order, and the count of the rest on either side."""
-    config = layout.config
+    config = plan.config
     assert config.id is not None
     every_id = as_ids(main.texts[config.id])
-    main, aside = choose(main, layout.source.where, config.count)
-    main, ids, blank = _identified(main, layout, config.id, ("data",), config.count)
-    aside += blank
+    main, left_out = filter_rows(main, plan.source.where, config.count)
+    main, ids, blank = _identified(main, plan, config.id, ("data",), config.count)
+    left_out += blank
     positions, strays = {}, strings_of()
     files = dict(files)
-    for n, source in layout.joined.items():
-        chosen, _ = choose(files[n], source.where, None)
-        files[n], own_ids, blank = _identified(chosen, layout, config.id, ("models", n, "data"), None)
+    for n, source in plan.joined.items():
+        chosen, _ = filter_rows(files[n], source.where, None)
+        files[n], own_ids, blank = _identified(chosen, plan, config.id, ("models", n, "data"), None)
         positions[n] = _positions(ids, own_ids)
-        _check_overlap(ids, own_ids, positions[n], layout, n)
-        _check_truth(main, files[n], positions[n], layout)
+        _check_overlap(ids, own_ids, positions[n], plan, n)
+        _check_truth(main, files[n], positions[n], plan)
         # An id that `where` left aside is counted there, and one that several files share is counted once.
         strays = pa.concat_arrays([strays, pick(own_ids, np.flatnonzero(_positions(own_ids, every_id) < 0))])
-        aside += blank
+        left_out += blank
     lacking = {f"no row for {config.models[n].name}": found < 0 for n, found in positions.items()}
     joined, unmatched = exclude(main, lacking.items(), config.count)
     matched = ~np.any(list(lacking.values()), axis=0)
     for n, found in positions.items():
-        joined = _beside(joined, files[n].take(found[matched]), layout, n)
+        joined = _beside(joined, files[n].take(found[matched]), plan, n)
     extra = len(strays.unique())
-    return joined, aside + unmatched + RowCounts(extra, 0, {"no row in the main data": extra})
+    return joined, left_out + unmatched + RowCounts(extra, 0, {"no row in the main data": extra})
 
 
 def _identified(
-    chunk: Chunk, layout: Layout, column: str, key: tuple[str | int, ...], count: str | None
+    chunk: Chunk, plan: ColumnPlan, column: str, key: tuple[str | int, ...], count: str | None
 ) -> tuple[Chunk, pa.StringArray, RowCounts]:
     """The rows that have an id, their ids, and the count of the others."""
-    check_candidates(candidates_in(chunk), layout.config, key)
+    check_candidates(candidates_in(chunk), plan.config, key)
     chunk, blank = exclude(chunk, [(no_value_in(column), is_missing(chunk.texts[column]))], count)
     ids = as_ids(chunk.texts[column])
     different, codes = distinct(ids)
@@ -73,27 +73,29 @@ def _positions(ids: pa.StringArray, among: pa.StringArray) -> Ints:
     return np.where(mask_of(found.is_null()), -1, values_of(found, np.int32))
 
 
-def _check_overlap(ids: pa.StringArray, own_ids: pa.StringArray, found: Ints, layout: Layout, n: int) -> None:
+def _check_overlap(
+    ids: pa.StringArray, own_ids: pa.StringArray, found: Ints, plan: ColumnPlan, n: int
+) -> None:
     if len(ids) and (found < 0).all():
         example = f"such as {quote(own_ids[0].as_py())}" if len(own_ids) else "it has none"
-        raise layout.config.origin.fault(
+        raise plan.config.origin.fault(
             ("models", n, "data"),
             f"none of its ids ({example}) is in the main data, whose ids look like {quote(ids[0].as_py())}. "
             "Check `id`, and that both files are of the same rows.",
         )
 
 
-def _check_truth(main: Chunk, own: Chunk, found: Ints, layout: Layout) -> None:
+def _check_truth(main: Chunk, own: Chunk, found: Ints, plan: ColumnPlan) -> None:
     """Where the model's file has the truth too. A blank on either side is no disagreement."""
-    truth, rows = layout.config.truth, np.flatnonzero(found >= 0)
-    if layout.truth_kind == "number" and truth in own.numbers:
+    truth, rows = plan.config.truth, np.flatnonzero(found >= 0)
+    if plan.truth_kind == "number" and truth in own.numbers:
         ours, theirs = main.numbers[truth][rows], own.numbers[truth][found[rows]]
         differ: Bools = ~np.isclose(ours, theirs, SAME_NUMBER, 0) & ~np.isnan(ours) & ~np.isnan(theirs)
-    elif layout.truth_kind == "label" and truth in own.labels:
+    elif plan.truth_kind == "label" and truth in own.labels:
         codes: dict[object, int] = {None: 0}
 
         def code(text: str) -> int:
-            return codes.setdefault(layout.vocabulary.read(text), len(codes))
+            return codes.setdefault(plan.vocabulary.read(text), len(codes))
 
         ours, theirs = (
             main.labels[truth].apply(code, int)[rows],
@@ -118,10 +120,10 @@ def _shown(chunk: Chunk, column: str, row: int) -> str:
     return quote(chunk.labels[column].texts[chunk.labels[column].codes[row]])
 
 
-def _beside(main: Chunk, own: Chunk, layout: Layout, n: int) -> Chunk:
-    keys = {*layout.models[n].scores, layout.models[n].prediction}
-    labels = {key: column for name, column in own.labels.items() if (key := layout.key(n, name)) in keys}
-    numbers = {key: column for name, column in own.numbers.items() if (key := layout.key(n, name)) in keys}
+def _beside(main: Chunk, own: Chunk, plan: ColumnPlan, n: int) -> Chunk:
+    keys = {*plan.models[n].scores, plan.models[n].prediction}
+    labels = {key: column for name, column in own.labels.items() if (key := plan.key(n, name)) in keys}
+    numbers = {key: column for name, column in own.numbers.items() if (key := plan.key(n, name)) in keys}
     return replace(
         main,
         labels={**main.labels, **labels},

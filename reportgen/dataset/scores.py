@@ -9,7 +9,7 @@ from reportgen.arrays import Additive, Bools, add
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.layout import Layout
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.messages import quote
 
 ROUNDING = 1e-6  # a few steps of float32 beyond 0 or 1
@@ -56,9 +56,9 @@ def survey_scores(chunk: Chunk, columns: Sequence[str], declared: bool | None) -
     return ScoreSurvey(int(improbable), int(single), extent)
 
 
-def check_values(chunk: Chunk, layout: Layout) -> None:
+def check_values(chunk: Chunk, plan: ColumnPlan) -> None:
     """Weights, and the truth and predictions of a regression."""
-    config = layout.config
+    config = plan.config
     if config.weight:
         _refuse(
             chunk, config.weight, chunk.numbers[config.weight] < 0, "is negative. A weight must be 0 or more."
@@ -67,7 +67,7 @@ def check_values(chunk: Chunk, layout: Layout) -> None:
             chunk, config.weight, LARGEST_VALUE, "Only the weights' ratios matter, so divide them all."
         )
     if config.task == "regression":
-        for column in filter(None, [config.truth, *(model.prediction for model in layout.models)]):
+        for column in filter(None, [config.truth, *(model.prediction for model in plan.models)]):
             _check_size(
                 chunk, column, LARGEST_VALUE, "Use a larger unit, or a blank if it marks a missing value."
             )

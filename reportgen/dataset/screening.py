@@ -9,7 +9,7 @@ from reportgen.arrays import Bools, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.layout import Kind, Layout
+from reportgen.dataset.plan import ColumnPlan, Kind
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.texts import is_missing
 
@@ -23,18 +23,18 @@ class Screened:
     counts: RowCounts
 
 
-def screen(chunk: Chunk, layout: Layout) -> Screened:
-    count = layout.config.count
-    chosen, counts = choose(chunk, layout.source.where, count)
+def screen(chunk: Chunk, plan: ColumnPlan) -> Screened:
+    count = plan.config.count
+    chosen, counts = filter_rows(chunk, plan.source.where, count)
     blanks = (
-        (reason, _blanks(chosen, kind, column, layout)) for (kind, column), reason in layout.required.items()
+        (reason, _blanks(chosen, kind, column, plan)) for (kind, column), reason in plan.required.items()
     )
     used, excluded = exclude(chosen, blanks, count)
     cases = total_cases(used, count)
     return Screened(chosen, used, counts + excluded + RowCounts(cases, cases, {}))
 
 
-def choose(chunk: Chunk, where: Mapping[str, str], count: str | None) -> tuple[Chunk, RowCounts]:
+def filter_rows(chunk: Chunk, where: Mapping[str, str], count: str | None) -> tuple[Chunk, RowCounts]:
     """The rows that `where` keeps and that stand for a case, and the count of the others."""
     if count:
         _check_counts(chunk, count)
@@ -96,13 +96,13 @@ def _check_counts(chunk: Chunk, column: str) -> None:
         raise chunk.fault(row, column, f"{problem} For sampling weights, use `weight` instead of `count`.")
 
 
-def _blanks(chunk: Chunk, kind: Kind, column: str, layout: Layout) -> Bools | None:
+def _blanks(chunk: Chunk, kind: Kind, column: str, plan: ColumnPlan) -> Bools | None:
     if kind == "text":
         return is_missing(chunk.texts[column])
     if kind == "number":
         return np.isnan(chunk.numbers[column])
     labels = chunk.labels[column]
     if len(labels.texts) > MAX_SPELLINGS:  # before the work on each of them
-        raise too_many_classes(layout)
-    blank = np.array([layout.vocabulary.read(text) is None for text in labels.texts], bool)
+        raise too_many_classes(plan)
+    blank = np.array([plan.vocabulary.read(text) is None for text in labels.texts], bool)
     return labels.spread(blank) if blank.any() else None

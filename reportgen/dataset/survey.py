@@ -13,8 +13,8 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.layout import CANDIDATE_COLUMNS, ROW_COLUMN, Layout
 from reportgen.dataset.passes import Passes
+from reportgen.dataset.plan import CANDIDATE_COLUMNS, ROW_COLUMN, ColumnPlan
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.scores import LARGEST_VALUE, ScoreSurvey, check_values, survey_scores
 from reportgen.dataset.screening import MAX_CASES, cases_of, screen
@@ -25,17 +25,17 @@ SAMPLED_ROWS = 2**16
 
 
 @dataclass(frozen=True)
-class Sample:
+class HashSample:
     """The smallest hashes of a column: a sample of its values that keeps each value's repeats together."""
 
     hashes: NDArray[np.uint64]
 
     @staticmethod
-    def of(hashes: NDArray[np.uint64]) -> "Sample":
-        return Sample(np.sort(hashes)[:SAMPLED_ROWS].copy())
+    def of(hashes: NDArray[np.uint64]) -> "HashSample":
+        return HashSample(np.sort(hashes)[:SAMPLED_ROWS].copy())
 
-    def __add__(self, other: "Sample") -> "Sample":
-        return Sample.of(np.concatenate([self.hashes, other.hashes]))
+    def __add__(self, other: "HashSample") -> "HashSample":
+        return HashSample.of(np.concatenate([self.hashes, other.hashes]))
 
     @property
     def repeats(self) -> bool:
@@ -44,20 +44,20 @@ class Sample:
 
 @dataclass(frozen=True)
 class LabelTallies:
-    layout: Layout
+    plan: ColumnPlan
     columns: dict[str, dict[str, int]]
 
     def __post_init__(self) -> None:
         if any(len(tally) > MAX_SPELLINGS for tally in self.columns.values()):
-            raise too_many_classes(self.layout)
+            raise too_many_classes(self.plan)
 
     def __add__(self, other: "LabelTallies") -> "LabelTallies":
-        return LabelTallies(self.layout, add(self.columns, other.columns))
+        return LabelTallies(self.plan, add(self.columns, other.columns))
 
     @staticmethod
-    def of(chunk: Chunk, layout: Layout) -> "LabelTallies":
-        cases = cases_of(chunk, layout.config.count)
-        return LabelTallies(layout, {name: chunk.labels[name].tally(cases) for name in layout.label_columns})
+    def of(chunk: Chunk, plan: ColumnPlan) -> "LabelTallies":
+        cases = cases_of(chunk, plan.config.count)
+        return LabelTallies(plan, {name: chunk.labels[name].tally(cases) for name in plan.label_columns})
 
 
 @dataclass(frozen=True)
@@ -71,19 +71,19 @@ class Survey(Additive):
     weighty_rows: int | None = None
     scores: tuple[ScoreSurvey, ...] | None = None
     groups: tuple[GroupSurvey, ...] | None = None
-    original_rows: Sample | None = None
+    original_rows: HashSample | None = None
 
 
-def survey_chunk(chunk: Chunk, layout: Layout) -> Survey:
-    config = layout.config
-    screened = screen(chunk, layout)
+def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
+    config = plan.config
+    screened = screen(chunk, plan)
     chosen, used = screened.chosen, screened.used
-    check_values(chosen, layout)
-    labels = LabelTallies.of(chosen, layout), LabelTallies.of(used, layout)
+    check_values(chosen, plan)
+    labels = LabelTallies.of(chosen, plan), LabelTallies.of(used, plan)
     if not used.size:
         return Survey(screened.counts, 0, *labels, candidates_in(chosen))
     cases = cases_of(used, config.count)
-    models = zip(layout.models, config.models, strict=True)
+    models = zip(plan.models, config.models, strict=True)
     return Survey(
         screened.counts,
         used.size,
@@ -91,7 +91,7 @@ def survey_chunk(chunk: Chunk, layout: Layout) -> Survey:
         candidates_in(chosen),
         _weighty_rows(used, config.weight),
         tuple(survey_scores(used, columns.scores, model.probability) for columns, model in models),
-        tuple(grouper.survey(used, cases) for grouper in layout.groupers),
+        tuple(spec.survey(used, cases) for spec in plan.groupings),
         _original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
     )
 
@@ -119,9 +119,9 @@ def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key:
         )
 
 
-def check_where(passes: Passes, layout: Layout) -> None:
+def check_where(passes: Passes, plan: ColumnPlan) -> None:
     """When `where` has kept no row: is one of its values nowhere in the data?"""
-    for column, wanted in layout.source.where.items():
+    for column, wanted in plan.source.where.items():
         found = passes.aggregate(partial(_some_values, column, wanted)) or {}
         if label_key(wanted) not in map(label_key, found):
             texts = sorted(found, key=natural)
@@ -129,7 +129,7 @@ def check_where(passes: Passes, layout: Layout) -> None:
                 f"no row has {quote(wanted)} in column {quote(column)}. {closest(wanted, texts)}".rstrip()
             )
             values = f"Choose among its values, such as {', '.join(map(quote, texts[:12]))}."
-            raise layout.config.origin.fault(("data", "where", column), f"{problem} {values}")
+            raise plan.config.origin.fault(("data", "where", column), f"{problem} {values}")
 
 
 def check_totals(survey: Survey, rows: RowCounts, config: Config) -> None:
@@ -153,9 +153,9 @@ def _weighty_rows(chunk: Chunk, weight: str | None) -> int | None:
     return int(np.count_nonzero(chunk.numbers[weight] > np.float64(1 / LARGEST_VALUE))) if weight else None
 
 
-def _original_rows(chunk: Chunk) -> Sample:
+def _original_rows(chunk: Chunk) -> HashSample:
     texts = chunk.texts[ROW_COLUMN]
-    return Sample.of(hashes(as_ids(texts))[~is_missing(texts)])
+    return HashSample.of(hashes(as_ids(texts))[~is_missing(texts)])
 
 
 def _some_values(column: str, wanted: str, chunk: Chunk) -> dict[str, int]:

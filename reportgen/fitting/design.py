@@ -10,7 +10,7 @@ from formulaic.errors import FormulaicError
 
 from reportgen.arrays import Bools, Floats
 from reportgen.dataset.chunks import Chunk, Coded
-from reportgen.dataset.groups.naming import MOST_UNBANDED, Namer, Numbers
+from reportgen.dataset.groups.rules import MOST_UNBANDED, ByNumber, ByText
 from reportgen.dataset.numerals import open_question, readings, style_among
 from reportgen.dataset.scores import LARGEST_VALUE
 from reportgen.dataset.texts import NUMBER, is_missing, natural
@@ -73,7 +73,7 @@ def _predictor(
                 huge.argmax(), column, f"a value over {LARGEST_VALUE:g} is too large. Use a larger unit."
             )
         return numbers[style], []
-    named = (Numbers(style) if style else Namer()).name_rows(texts)
+    named = (ByNumber(style) if style else ByText()).name_rows(texts)
     if not variable.categorical:
         _refuse_stray_text(chunk, column, named)
     levels = sorted(set(named.take(np.flatnonzero(training)).texts), key=natural)

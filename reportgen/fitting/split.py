@@ -6,7 +6,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.bands import Histogram
-from reportgen.dataset.groups.naming import QUARTILES, measure, namer_for
+from reportgen.dataset.groups.rules import QUARTILES, measure, rule_for
 
 
 def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Config) -> Bools:
@@ -30,6 +30,6 @@ def _strata(chunk: Chunk, truth: Ints | Floats, config: Config) -> Ints:
         return np.searchsorted(Histogram.of(values, None).cuts(QUARTILES), values, "right")
     texts = chunk.texts[column]
     # Either reading of "1,234" orders the rows alike.
-    namer = namer_for(column, measure(texts, None), (), bands=None, time=None, decimal=",")
-    groups = namer.name_rows(texts)
+    rule = rule_for(column, measure(texts, None), (), bands=None, time=None, decimal=",")
+    groups = rule.name_rows(texts)
     return groups.spread(np.unique(groups.texts, return_inverse=True)[1])

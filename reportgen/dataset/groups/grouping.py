@@ -15,7 +15,7 @@ from reportgen.arrays import Ints, add
 from reportgen.config.origin import Key, Origin
 from reportgen.config.settings import Config, Time
 from reportgen.dataset.chunks import Chunk, Coded, code_type
-from reportgen.dataset.groups.naming import Bands, Measures, Namer, measure, namer_for, raw_texts
+from reportgen.dataset.groups.rules import ByBand, ByText, NumberSurvey, measure, raw_texts, rule_for
 from reportgen.dataset.rows import MISSING, OTHER, Grouping
 from reportgen.errors import ReportgenError
 
@@ -28,7 +28,7 @@ KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> ba
 
 
 @dataclass(frozen=True)
-class Grouper:
+class GroupingSpec:
     """A grouping as the config asks for it."""
 
     kind: Literal["slice", "folds", "time"]
@@ -46,7 +46,9 @@ class Grouper:
         return " × ".join(self.columns)
 
     def survey(self, chunk: Chunk, cases: Ints | None) -> "GroupSurvey":
-        measures = tuple(Measures({}) if self.time else measure(chunk.texts[c], cases) for c in self.columns)
+        measures = tuple(
+            NumberSurvey({}) if self.time else measure(chunk.texts[c], cases) for c in self.columns
+        )
         survey = GroupSurvey(self, measures, None)
         if survey.may_band and any(column.distinct > MANY_NUMBERS for column in measures):
             return survey
@@ -98,120 +100,116 @@ class Grouper:
 
 @dataclass(frozen=True)
 class GroupSurvey:
-    grouper: Grouper
-    measures: tuple[Measures, ...]
+    spec: GroupingSpec
+    measures: tuple[NumberSurvey, ...]
     tally: dict[Group, int] | None  # None: the numbers are too many to count one by one
 
     @property
     def may_band(self) -> bool:
-        return (self.grouper.bands != 0 or bool(self.grouper.kept_cuts)) and any(
+        return (self.spec.bands != 0 or bool(self.spec.kept_cuts)) and any(
             column.histograms for column in self.measures
         )
 
     def __add__(self, other: "GroupSurvey") -> "GroupSurvey":
         tally = None if self.tally is None or other.tally is None else add(self.tally, other.tally)
-        return GroupSurvey(self.grouper, add(self.measures, other.measures), tally).checked()
+        return GroupSurvey(self.spec, add(self.measures, other.measures), tally).checked()
 
     def checked(self) -> "GroupSurvey":
         """Refuses as soon as the counts show that the end of the pass would."""
         if self.tally is not None and self.may_band:
             return replace(self, tally=None) if len(self.tally) > 5 * MANY_NUMBERS else self
-        self.grouper.check_raw(len(self.tally or ()))
-        if self.tally and not self.grouper.time and not any(column.histograms for column in self.measures):
-            large = sum(size >= self.grouper.min_group for size in self.tally.values())
-            self.grouper.check_groups(large // 2)  # with room for spellings that will prove to be one group
+        self.spec.check_raw(len(self.tally or ()))
+        if self.tally and not self.spec.time and not any(column.histograms for column in self.measures):
+            large = sum(size >= self.spec.min_group for size in self.tally.values())
+            self.spec.check_groups(large // 2)  # with room for spellings that will prove to be one group
         return self
 
-    def draft(self) -> "Draft":
-        grouper, tally = self.grouper, self.tally
+    def draft(self) -> "UnpooledGroups":
+        spec, tally = self.spec, self.tally
         texts = [list(column) for column in zip(*tally, strict=True)] if tally else [[]] * len(self.measures)
         try:
-            namers = tuple(
-                namer_for(
-                    column, measures, found, grouper.bands, grouper.time, grouper.decimal, grouper.kept_cuts
-                )
-                for column, measures, found in zip(grouper.columns, self.measures, texts, strict=True)
+            rules = tuple(
+                rule_for(column, measures, found, spec.bands, spec.time, spec.decimal, spec.kept_cuts)
+                for column, measures, found in zip(spec.columns, self.measures, texts, strict=True)
             )
         except ValueError as problem:
-            raise grouper.origin.fault(grouper.key, str(problem)) from None
+            raise spec.origin.fault(spec.key, str(problem)) from None
         if tally is None:
-            return Draft(grouper, namers, None)
-        columns = [namer.name_texts(found) for namer, found in zip(namers, texts, strict=True)]
-        return Draft(grouper, namers, grouper.tally(columns, np.array(list(tally.values()))))
+            return UnpooledGroups(spec, rules, None)
+        columns = [rule.name_texts(found) for rule, found in zip(rules, texts, strict=True)]
+        return UnpooledGroups(spec, rules, spec.tally(columns, np.array(list(tally.values()))))
 
 
 @dataclass(frozen=True)
-class Draft:
+class UnpooledGroups:
     """Each column's groups have their names, but the small groups are not yet pooled."""
 
-    grouper: Grouper
-    namers: tuple[Namer, ...]
+    spec: GroupingSpec
+    rules: tuple[ByText, ...]
     tally: Mapping[Group, int] | None
 
     def named(self, chunk: Chunk) -> list[Coded]:
-        return [n.name_rows(chunk.texts[c]) for n, c in zip(self.namers, self.grouper.columns, strict=True)]
+        return [n.name_rows(chunk.texts[c]) for n, c in zip(self.rules, self.spec.columns, strict=True)]
 
-    def counted(self, chunk: Chunk, cases: Ints | None) -> "Draft":
-        return replace(self, tally=self.grouper.tally(self.named(chunk), cases))
+    def counted(self, chunk: Chunk, cases: Ints | None) -> "UnpooledGroups":
+        return replace(self, tally=self.spec.tally(self.named(chunk), cases))
 
-    def __add__(self, other: "Draft") -> "Draft":
+    def __add__(self, other: "UnpooledGroups") -> "UnpooledGroups":
         tally = add(self.tally, other.tally)
-        self.grouper.check_raw(len(tally or ()))
+        self.spec.check_raw(len(tally or ()))
         return replace(self, tally=tally)
 
-    def pooled(self) -> "Groups":
+    def pooled(self) -> "PooledGroups":
         assert self.tally is not None
-        grouper = self.grouper
+        spec = self.spec
 
         def display_order(group: Group) -> list[object]:
             return [
                 (1,) if name == MISSING else (0, n.rank(name))
-                for n, name in zip(self.namers, group, strict=True)
+                for n, name in zip(self.rules, group, strict=True)
             ]
 
-        large = [
-            group for group, size in self.tally.items() if size >= grouper.min_group and group != (OTHER,)
-        ]
-        grouper.check_groups(len(large))
+        large = [group for group, size in self.tally.items() if size >= spec.min_group and group != (OTHER,)]
+        spec.check_groups(len(large))
         positions = {group: n for n, group in enumerate(sorted(large, key=display_order))}
         names = [" × ".join(group) for group in positions] + [OTHER] * (len(large) < len(self.tally))
-        namers = zip(grouper.columns, self.namers, strict=True)
+        rules = zip(spec.columns, self.rules, strict=True)
         grouping = Grouping(
-            kind=grouper.kind,
-            name=grouper.name,
+            kind=spec.kind,
+            name=spec.name,
             groups=tuple(names),
-            columns=grouper.columns,
-            cuts={column: tuple(namer.cuts) for column, namer in namers if isinstance(namer, Bands)},
+            columns=spec.columns,
+            cuts={column: tuple(rule.cuts) for column, rule in rules if isinstance(rule, ByBand)},
         )
-        return Groups(grouping, replace(self, tally=None), positions)
+        return PooledGroups(grouping, replace(self, tally=None), positions)
 
 
 @dataclass(frozen=True)
-class Groups:
+class PooledGroups:
     grouping: Grouping
-    draft: Draft
+    draft: UnpooledGroups
     positions: Mapping[Group, int]  # of the groups that are not pooled
 
     def codes(self, chunk: Chunk) -> Ints:
-        groups, codes = self.draft.grouper.combine(self.draft.named(chunk))
+        groups, codes = self.draft.spec.combine(self.draft.named(chunk))
         last = len(self.grouping.groups) - 1
         return np.array([self.positions.get(group, last) for group in groups], code_type(last + 1)).take(
             codes
         )
 
 
-def groupers_of(config: Config, kept_cuts: KeptCuts) -> tuple[Grouper, ...]:
+def grouping_specs(config: Config, kept_cuts: KeptCuts) -> tuple[GroupingSpec, ...]:
     """The slices (a loaded config lists the gates' among them), then folds, then time."""
     decimal = config.data.decimal if config.data else None
 
-    def grouper(
+    def spec(
         kind: Literal["slice", "folds", "time"], columns: tuple[str, ...], bands: int | None, *key: str | int
-    ) -> Grouper:
+    ) -> GroupingSpec:
         time = config.time if kind == "time" else None
-        return Grouper(kind, columns, bands, time, config.min_group, decimal, config.origin, key)
+        return GroupingSpec(kind, columns, bands, time, config.min_group, decimal, config.origin, key)
 
-    slices = [grouper("slice", s.columns, s.bands, "slices", n) for n, s in enumerate(config.slices)]
+    slices = [spec("slice", s.columns, s.bands, "slices", n) for n, s in enumerate(config.slices)]
     slices = [replace(one, kept_cuts=kept_cuts.get(one.name)) for one in slices]
-    last = [grouper("folds", config.folds.columns, config.folds.bands or 0, "folds")] if config.folds else []
-    last += [grouper("time", (config.time.column,), 0, "time", "column")] if config.time else []
+    last = [spec("folds", config.folds.columns, config.folds.bands or 0, "folds")] if config.folds else []
+    last += [spec("time", (config.time.column,), 0, "time", "column")] if config.time else []
     return (*slices, *last)

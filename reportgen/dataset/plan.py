@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Source
-from reportgen.dataset.groups.grouping import KeptCuts, groupers_of
+from reportgen.dataset.groups.grouping import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
 from reportgen.fitting.formula import Formula
 from reportgen.messages import listing, quote
@@ -28,13 +28,13 @@ class ModelColumns:
     prediction: str | None
 
 
-class Layout:
+class ColumnPlan:
     def __init__(self, config: Config, kept_cuts: KeptCuts | None = None) -> None:
         self.config = config
         self.source = config.data or Source()
         self.truth_kind: Kind = "number" if config.task == "regression" else "label"
         self.vocabulary = Vocabulary(config)
-        self.groupers = groupers_of(config, kept_cuts or {})
+        self.groupings = grouping_specs(config, kept_cuts or {})
         self.formulas = {n: Formula.of(config, n) for n, model in enumerate(config.models) if model.fit}
         self.models = tuple(self._model_columns(n) for n in range(len(config.models)))
         self.required = self._required()
@@ -53,10 +53,10 @@ class Layout:
         """Sets the columns of a model's own file apart from the main file's, which may share their names."""
         return f"{column}\0{model}" if self.config.models[model].data else column
 
-    def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "Layout":
-        layout = copy(self)
-        layout.models = tuple(fitted.get(n, columns) for n, columns in enumerate(self.models))
-        return layout
+    def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "ColumnPlan":
+        plan = copy(self)
+        plan.models = tuple(fitted.get(n, columns) for n, columns in enumerate(self.models))
+        return plan
 
     def needs(self) -> list[Need]:
         config = self.config
@@ -69,7 +69,7 @@ class Layout:
             for role, kind in roles.items()
             if (column := getattr(config, role))
         ]
-        needs += [self._need(column, "text", g.key) for g in self.groupers for column in g.columns]
+        needs += [self._need(column, "text", g.key) for g in self.groupings for column in g.columns]
         for n, formula in self.formulas.items():
             needs += [self._need(column, "text", ("models", n, "fit")) for column in formula.columns]
         if self.formulas and config.split.strata:
@@ -132,7 +132,7 @@ class Layout:
 
 
 def column_of(key: str) -> str:
-    """Undoes `Layout.key`."""
+    """Undoes `ColumnPlan.key`."""
     return key.partition("\0")[0]
 
 

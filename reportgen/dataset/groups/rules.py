@@ -25,7 +25,7 @@ QUARTILES = 4
 
 
 @dataclass(frozen=True)
-class Measures:
+class NumberSurvey:
     """A column's numbers, under each style of writing them that fits all its rows so far."""
 
     histograms: Mapping[str, Histogram]
@@ -34,18 +34,18 @@ class Measures:
     def distinct(self) -> int:
         return max((len(histogram.cells) for histogram in self.histograms.values()), default=0)
 
-    def __add__(self, other: "Measures") -> "Measures":
+    def __add__(self, other: "NumberSurvey") -> "NumberSurvey":
         both = [style for style in self.histograms if style in other.histograms]
         if "point" in both:
-            return Measures(dict.fromkeys(both, self.histograms["point"] + other.histograms["point"]))
-        return Measures({style: self.histograms[style] + other.histograms[style] for style in both})
+            return NumberSurvey(dict.fromkeys(both, self.histograms["point"] + other.histograms["point"]))
+        return NumberSurvey({style: self.histograms[style] + other.histograms[style] for style in both})
 
 
-def measure(texts: pa.StringArray, cases: Ints | None) -> Measures:
+def measure(texts: pa.StringArray, cases: Ints | None) -> NumberSurvey:
     numbers = readings(texts)
     if "point" in numbers:
-        return Measures(dict.fromkeys(numbers, Histogram.of(numbers["point"], cases)))
-    return Measures({style: Histogram.of(column, cases) for style, column in numbers.items()})
+        return NumberSurvey(dict.fromkeys(numbers, Histogram.of(numbers["point"], cases)))
+    return NumberSurvey({style: Histogram.of(column, cases) for style, column in numbers.items()})
 
 
 def raw_texts(chunk: Chunk, column: str, time: Time | None) -> Coded:
@@ -69,8 +69,8 @@ def raw_texts(chunk: Chunk, column: str, time: Time | None) -> Coded:
     return days
 
 
-class Namer:
-    """Keeps the texts as they are. The other namers differ from it in a step or two."""
+class ByText:
+    """Keeps the texts as they are. The other rules differ from it in a step or two."""
 
     def name(self, text: str) -> str:
         return unicodedata.normalize("NFC", text) or MISSING
@@ -89,7 +89,7 @@ class Namer:
 
 
 @dataclass(frozen=True)
-class Numbers(Namer):
+class ByNumber(ByText):
     style: str
 
     def name(self, text: str) -> str:
@@ -98,7 +98,7 @@ class Numbers(Namer):
 
 
 @dataclass(frozen=True)
-class Bands(Namer):
+class ByBand(ByText):
     style: str
     cuts: list[float]
     names: list[str]
@@ -113,7 +113,7 @@ class Bands(Namer):
 
 
 @dataclass(frozen=True)
-class Periods(Namer):
+class ByPeriod(ByText):
     time: Time
     order: str
 
@@ -129,18 +129,18 @@ class Periods(Namer):
         return self._renamed(days_of(texts, self.time))
 
 
-def namer_for(
+def rule_for(
     column: str,
-    measures: Measures,
+    measures: NumberSurvey,
     texts: Sequence[str],
     bands: int | None,
     time: Time | None,
     decimal: str | None,
     kept_cuts: Mapping[str, Sequence[float]] | None,
-) -> Namer:
+) -> ByText:
     """A ValueError says why the column cannot be grouped as asked."""
     if time is not None:
-        return Periods(time, settle_order((text for text in texts if not _is_blank(text)), time))
+        return ByPeriod(time, settle_order((text for text in texts if not _is_blank(text)), time))
     style = style_among(measures.histograms, decimal)
     if kept_cuts is not None:
         bands = len(kept_cuts[column]) + 1 if column in kept_cuts and measures.histograms else 0
@@ -156,12 +156,12 @@ def namer_for(
     if bands and style is None:
         raise ValueError(open_question(column))
     if style is None or not measures.distinct:
-        return Namer()
+        return ByText()
     if not bands:
-        return Numbers(style)
+        return ByNumber(style)
     histogram = measures.histograms[style]
     cuts = histogram.cuts(bands) if kept_cuts is None else [float(cut) for cut in kept_cuts[column]]
-    return Bands(style, cuts, histogram.band_names(cuts))
+    return ByBand(style, cuts, histogram.band_names(cuts))
 
 
 def _is_blank(text: str) -> bool:

@@ -8,19 +8,19 @@ import numpy as np
 from reportgen.arrays import Floats, Ints, Summary, add
 from reportgen.dataset.chunks import Chunk, code_type
 from reportgen.dataset.classes import Classes
-from reportgen.dataset.groups.grouping import Groups
-from reportgen.dataset.layout import Layout, ModelColumns
+from reportgen.dataset.groups.grouping import PooledGroups
 from reportgen.dataset.passes import changed_error
+from reportgen.dataset.plan import ColumnPlan, ModelColumns
 from reportgen.dataset.rows import Predictions, Rows
 from reportgen.dataset.screening import cases_of, screen
 from reportgen.dataset.texts import as_ids, hashes
 
 
 @dataclass(frozen=True)
-class Coding:
-    layout: Layout
+class RowEncoder:
+    plan: ColumnPlan
     classes: Classes
-    groups: tuple[Groups, ...]
+    groups: tuple[PooledGroups, ...]
     cluster: str | None
 
     def summarize(
@@ -29,19 +29,19 @@ class Coding:
         """`starts` holds the used cases before each part."""
         start, total = starts[part], None
         for chunk in chunks:
-            screened = screen(chunk, self.layout)
+            screened = screen(chunk, self.plan)
             if screened.used.size:
                 total = add(total, summarize(self._rows(screened.used, start)))
                 start += screened.counts.used
         return total
 
     def _rows(self, chunk: Chunk, start: int) -> Rows:
-        config = self.layout.config
+        config = self.plan.config
         try:
             return Rows(
                 start,
                 *self._outcome(chunk, config.truth),
-                tuple(self._predictions(chunk, columns) for columns in self.layout.models),
+                tuple(self._predictions(chunk, columns) for columns in self.plan.models),
                 _wide(chunk.numbers[config.weight]) if config.weight else None,
                 cases_of(chunk, config.count),
                 hashes(as_ids(chunk.texts[self.cluster])) if self.cluster else None,
@@ -53,7 +53,7 @@ class Coding:
     def _outcome(self, chunk: Chunk, column: str | None) -> tuple[Ints | None, Floats | None]:
         if column is None:
             return None, None
-        if self.layout.truth_kind == "number":
+        if self.plan.truth_kind == "number":
             return None, _wide(chunk.numbers[column])
         return self.classes.codes(chunk.labels[column]), None
 
