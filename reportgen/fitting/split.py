@@ -30,6 +30,6 @@ def _strata(chunk: Chunk, truth: Ints | Floats, config: Config) -> Ints:
         return np.searchsorted(Histogram.of(values, None).cuts(QUARTILES), values, "right")
     texts = chunk.texts[column]
     # Either reading of "1,234" orders the rows alike.
-    rule = rule_for(column, measure(texts, None), (), bands=None, time=None, decimal=",")
+    rule = rule_for(column, measure(texts, None), (), bands=None, time=None, decimal=",", kept_cuts=None)
     groups = rule.name_rows(texts)
     return groups.spread(np.unique(groups.texts, return_inverse=True)[1])
