@@ -8,16 +8,16 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.evaluator import Match, Measured
-from reportgen.evaluation.readings import Reading, bounded
+from reportgen.evaluation.evaluator import Pairing, ScopeMeasurements
+from reportgen.evaluation.measurements import Measurement, bounded
 from reportgen.metrics import intervals, significance
 from reportgen.record.estimates import Agreement, Comparison, Scope, known
 from reportgen.summaries.counts import Confusion
 
 
 def compare(
-    measured: Measured,
-    matches: Mapping[Match, str | None],
+    measured: ScopeMeasurements,
+    matches: Mapping[Pairing, str | None],
     names: Sequence[str],
     scope: Scope,
     level: float,
@@ -64,14 +64,14 @@ def _difference(ours: Floats | float, theirs: Floats | float) -> Floats:
     return np.where(np.abs(difference) <= 1e-12 * np.abs(ours), 0.0, difference)
 
 
-def _paired(ours: Reading, theirs: Reading, level: float) -> tuple[tuple[float, float], str, float]:
+def _paired(ours: Measurement, theirs: Measurement, level: float) -> tuple[tuple[float, float], str, float]:
     draws = None if ours.paired is None or theirs.paired is None else _difference(ours.paired, theirs.paired)
     difference = float(_difference(ours.value, theirs.value))
     p_value = significance.two_sided(difference, significance.standard_error(draws))
     return intervals.percentile(draws, level), "bootstrap", p_value
 
 
-def _mcnemar(measured: Measured, match: Match) -> float:
+def _mcnemar(measured: ScopeMeasurements, match: Pairing) -> float:
     mass, squares = measured.agreements[match][:, 1:3]
     return significance.mcnemar(*(mass * mass.sum() / (squares.sum() or 1)))
 
@@ -89,6 +89,6 @@ def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return result
 
 
-def agreements(measured: Measured, names: Sequence[str]) -> Iterator[Agreement]:
+def agreements(measured: ScopeMeasurements, names: Sequence[str]) -> Iterator[Agreement]:
     for match, totals in measured.agreements.items():
         yield Agreement(names[match.model], names[match.versus], *match[2:], *totals[0, ::-1].tolist())

@@ -8,8 +8,8 @@ from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, Rows
 from reportgen.evaluation import comparisons, groups
 from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
 from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.evaluation.evaluator import Evaluator, Measured
-from reportgen.evaluation.readings import Reading
+from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import METRICS, Registry, family
 from reportgen.record.estimates import (
@@ -78,7 +78,8 @@ def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type
     task, facts, level = evaluator(config, dataset), dataset.facts, config.intervals.level
     names, matches = [model.name for model in facts.models], task.matches()
     found = [
-        Reading(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level) for m in family(RowCounts)
+        Measurement(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level)
+        for m in family(RowCounts)
     ]
     compared: list[Comparison] = []
     sizes: dict[Scope, Size] = {}
@@ -127,8 +128,10 @@ def _clusters(rows: Rows, _: None) -> Clusters | None:
     return Clusters.of(rows)
 
 
-def _estimates(measured: Measured, names: list[str], scope: Scope, level: float) -> Iterator[Estimate]:
-    data = {Key("rows_used"): Reading(METRICS["rows_used"], measured.rows), **measured.data}
+def _estimates(
+    measured: ScopeMeasurements, names: list[str], scope: Scope, level: float
+) -> Iterator[Estimate]:
+    data = {Key("rows_used"): Measurement(METRICS["rows_used"], measured.rows), **measured.data}
     for name, readings in zip([None, *names], [data, *measured.models], strict=True):
         for key, reading in readings.items():
             estimate = reading.estimate(name, key, scope, level)

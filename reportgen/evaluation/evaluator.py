@@ -9,17 +9,17 @@ from reportgen.arrays import Bools, Floats
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset
 from reportgen.evaluation.details import Detail
-from reportgen.evaluation.readings import Reading, View, read
+from reportgen.evaluation.measurements import Measurement, Resampled, read
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import Metric, family
 from reportgen.record.estimates import Key
 from reportgen.summaries.distribution import EXACT_LINES
 from reportgen.summaries.weights import Size, Weights
 
-Readings: TypeAlias = dict[Key, Reading]
+Measurements: TypeAlias = dict[Key, Measurement]
 
 
-class Match(NamedTuple):
+class Pairing(NamedTuple):
     """Two models, by position, and the thresholds at which they are compared."""
 
     model: int
@@ -29,14 +29,14 @@ class Match(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Measured:
+class ScopeMeasurements:
     """All that is read from one scope's rows."""
 
     rows: int
     size: Size
-    data: Readings
-    models: list[Readings]
-    agreements: Mapping[Match, Floats] = field(default_factory=dict)  # as from `agreement`
+    data: Measurements
+    models: list[Measurements]
+    agreements: Mapping[Pairing, Floats] = field(default_factory=dict)  # as from `agreement`
     auc_variances: Mapping[tuple[int, int], float] = field(default_factory=dict)  # of differences
     details: tuple[Detail, ...] = ()  # for the whole data only
 
@@ -62,12 +62,12 @@ class Evaluator(ABC):
         self.pairs = list(dict.fromkeys([*((0, other) for other in range(1, len(config.models))), *gated]))
 
     @abstractmethod
-    def measure(self, scopes: Scopes) -> Iterator[Measured]:
+    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
         """For each scope in turn."""
 
-    def matches(self) -> dict[Match, str | None]:
+    def matches(self) -> dict[Pairing, str | None]:
         """Each comparison to make, with the use case that it is for."""
-        return {Match(*pair): None for pair in self.pairs}
+        return {Pairing(*pair): None for pair in self.pairs}
 
     def metrics(self, reads: type, scopes: Scopes) -> list[Metric]:
         gated = {gate.metric for gate in self.config.gates if gate.slice}
@@ -77,5 +77,5 @@ class Evaluator(ABC):
             if scopes.whole or metric.by_group == "always" or metric.name in gated
         ]
 
-    def read_all(self, view: View[Any], scopes: Scopes, threshold: float | None = None) -> Readings:
+    def read_all(self, view: Resampled[Any], scopes: Scopes, threshold: float | None = None) -> Measurements:
         return {Key(m.name, threshold): read(m, view) for m in self.metrics(type(view.exact), scopes)}

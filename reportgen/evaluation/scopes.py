@@ -14,7 +14,7 @@ from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, Rows
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.record.estimates import WHOLE, Scope
-from reportgen.summaries.buckets import Dealer, Dealt
+from reportgen.summaries.buckets import BucketedRows, Bucketing
 
 Context = TypeVar("Context")
 BUCKETS = 1000
@@ -39,11 +39,13 @@ class Scopes:
         return self._in_order(partial(_by_scope, summarize=summarize, contexts=contexts, sizes=self._sizes))
 
     def aggregate_buckets(
-        self, summarize: Callable[[Dealt, Context], Summary], contexts: Sequence[Context]
+        self, summarize: Callable[[BucketedRows, Context], Summary], contexts: Sequence[Context]
     ) -> Iterator[tuple[Summary, BucketDraws | None]]:
         """Likewise for sums by bucket, each with the draw that makes their replicates."""
         config = self.config
-        dealer = Dealer(BUCKETS if self.whole else GROUP_BUCKETS, self.dataset.facts.rows.used, config.seed)
+        dealer = Bucketing(
+            BUCKETS if self.whole else GROUP_BUCKETS, self.dataset.facts.rows.used, config.seed
+        )
         bucketed = partial(_bucketed, summarize=summarize, buckets=dealer.buckets)
         by_scope = partial(_by_scope, summarize=bucketed, contexts=contexts, sizes=self._sizes)
         replicates = config.intervals.replicates
@@ -75,10 +77,10 @@ def _by_scope(
     return summaries
 
 
-def _dealt(rows: Rows, dealer: Dealer, by_scope: Callable[[Rows], dict[int, Any]]) -> dict[int, Any]:
+def _dealt(rows: Rows, dealer: Bucketing, by_scope: Callable[[Rows], dict[int, Any]]) -> dict[int, Any]:
     return reduce(add, map(by_scope, dealer.deal(rows)))
 
 
-def _bucketed(rows: Rows, context: Any, summarize: Callable[[Dealt, Any], Any], buckets: int) -> Any:
-    dealt = Dealt(rows, buckets)
+def _bucketed(rows: Rows, context: Any, summarize: Callable[[BucketedRows, Any], Any], buckets: int) -> Any:
+    dealt = BucketedRows(rows, buckets)
     return dealt.sums(), summarize(dealt, context)

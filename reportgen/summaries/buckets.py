@@ -18,7 +18,7 @@ def _scrambled(keys: Ints, seed: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class Dealer:
+class Bucketing:
     """Deals cases into buckets by their cluster or position, so any split into batches deals alike."""
 
     buckets: int
@@ -66,7 +66,7 @@ def _in_buckets(rows: Rows, bucket: Ints) -> Rows:
 
 
 @dataclass(frozen=True)
-class Dealt:
+class BucketedRows:
     """Rows that have been dealt into buckets."""
 
     rows: Rows

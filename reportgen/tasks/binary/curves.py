@@ -11,7 +11,7 @@ from reportgen.arrays import Floats
 from reportgen.config import Config
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.details import Curve, Decile, Explorer
-from reportgen.evaluation.readings import View
+from reportgen.evaluation.measurements import Resampled
 from reportgen.metrics import METRICS, family, intervals, search
 from reportgen.metrics.calibration import reliability
 from reportgen.metrics.metric import evaluated
@@ -19,14 +19,14 @@ from reportgen.record.estimates import known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.edges import HUNDREDTHS, union
 from reportgen.summaries.scores import ScoreTable
-from reportgen.tasks.binary.thresholds import Points, confusion_at, cuts, printable
+from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, cuts, printable
 
 _BAND_REPLICATES = 500
 _SWEPT = ("recall", "precision", "specificity", "f1")
 
 
 def describe(
-    view: View[ScoreTable], model: ModelFacts, points: Points, config: Config
+    view: Resampled[ScoreTable], model: ModelFacts, points: ModelThresholds, config: Config
 ) -> tuple[tuple[Curve, ...], tuple[Decile, ...], Explorer]:
     exact, level = view.exact, config.intervals.level
     cells = np.searchsorted(exact.scores, view.coarse.scores)
@@ -78,7 +78,7 @@ def _ranking_curves(table: ScoreTable) -> Iterator[Curve]:
         yield Curve("lift", flagged[1:], recall[1:] / flagged[1:], thresholds=thresholds[1:])
 
 
-def _roc_band(view: View[ScoreTable], level: float) -> Iterator[Curve]:
+def _roc_band(view: Resampled[ScoreTable], level: float) -> Iterator[Curve]:
     if view.own is None or not view.coarse.classes.mass.all():
         return
     grid = np.linspace(0, 1, 61) ** 2  # finer where the curve is steep
@@ -93,7 +93,7 @@ def _roc_band(view: View[ScoreTable], level: float) -> Iterator[Curve]:
         )
 
 
-def reliability_curve(view: View[ScoreTable], level: float) -> Curve:
+def reliability_curve(view: Resampled[ScoreTable], level: float) -> Curve:
     table = view.coarse
     mean = (table.forecasts().probability * table.mass).sum(0) / table.mass.sum(0)
     lower = upper = None
@@ -102,7 +102,7 @@ def reliability_curve(view: View[ScoreTable], level: float) -> Curve:
     return Curve("calibration", mean, reliability(table.mass[None])[0], lower=lower, upper=upper)
 
 
-def histograms(view: View[ScoreTable], probability: bool, thresholds: list[float]) -> Iterator[Curve]:
+def histograms(view: Resampled[ScoreTable], probability: bool, thresholds: list[float]) -> Iterator[Curve]:
     """Each bin's left edge and its share of the class, then the last edge. The end bins take the tails."""
     table = view.exact
     if probability:

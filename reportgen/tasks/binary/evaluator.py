@@ -12,10 +12,10 @@ from reportgen.concurrency import in_parallel
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, ModelFacts
 from reportgen.evaluation.details import BinaryDetail
-from reportgen.evaluation.evaluator import Evaluator, Match, Measured, Readings
-from reportgen.evaluation.readings import View
+from reportgen.evaluation.evaluator import Evaluator, Measurements, Pairing, ScopeMeasurements
+from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.scopes import Scopes
-from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
+from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, CoarsenedTable
 from reportgen.metrics import significance
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
 from reportgen.metrics.ranking import delong_variance
@@ -29,7 +29,7 @@ from reportgen.summaries.weights import Size
 from reportgen.tasks.binary import passes
 from reportgen.tasks.binary.curves import describe
 from reportgen.tasks.binary.thresholds import (
-    Points,
+    ModelThresholds,
     appraised,
     confusion_at,
     cuts,
@@ -44,8 +44,8 @@ _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the wh
 
 @dataclass(frozen=True)
 class _Views:
-    scores: View[ScoreTable] | None
-    labels: View[ScoreTable] | None
+    scores: Resampled[ScoreTable] | None
+    labels: Resampled[ScoreTable] | None
 
 
 class Binary(Evaluator):
@@ -71,8 +71,8 @@ class Binary(Evaluator):
             found.append(edges.union(quantiles, fixed, logits) if model.has_scores else None)
         return found
 
-    def matches(self) -> dict[Match, str | None]:
-        matches: dict[Match, str | None] = {}
+    def matches(self) -> dict[Pairing, str | None]:
+        matches: dict[Pairing, str | None] = {}
         for pair in self.pairs:
             first, second = (self.points[index] for index in pair)
             alike = [(t, t) for t in first.every if t in second.every]
@@ -86,15 +86,15 @@ class Binary(Evaluator):
                 (a, b) for a in first.every for b in second.every if (None,) in (first.every, second.every)
             ]
             for thresholds in [(first.headline, second.headline), *in_turn, *alike, *lone]:
-                matches[Match(*pair, *thresholds)] = None
+                matches[Pairing(*pair, *thresholds)] = None
             for ours, theirs in zip(first.choices[::-1], second.choices[::-1], strict=False):
-                matches[Match(*pair, ours.nearest, theirs.nearest)] = ours.name
+                matches[Pairing(*pair, ours.nearest, theirs.nearest)] = ours.name
         return matches
 
-    def measure(self, scopes: Scopes) -> Iterator[Measured]:
+    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
         summaries = [self.summary] if scopes.whole else self._summarize_groups(scopes)
         plans = [self._plan(summary, scopes) for summary in summaries]
-        joints: Iterable[tuple[passes.Joint, BucketDraws | None]] = repeat((passes.Joint.empty(), None))
+        joints: Iterable[tuple[passes.Tally, BucketDraws | None]] = repeat((passes.Tally.empty(), None))
         if self.pairs or not self.independent:
             joints = scopes.aggregate_buckets(passes.tally, plans)
         waiting = zip(summaries, plans, joints, strict=False)
@@ -114,17 +114,17 @@ class Binary(Evaluator):
         cells = WHOLE_CELLS if scopes.whole else GROUP_CELLS
         refined = not all(metric.by_group == "always" for metric in self.metrics(Forecasts, scopes))
 
-        def coarsen(index: int) -> Tables | None:
+        def coarsen(index: int) -> CoarsenedTable | None:
             table, model, points = summary.scores[index], self.facts.models[index], self.points[index]
             if table is None:
                 return None
             kept = [cuts(points.thresholds, model)]
             searched = [choice.nearest or 0 for choice in points.choices if choice.searched and scopes.whole]
             kept += [edges.around(table, cut) for cut in cuts(searched, model)]
-            return Tables.of(table, edges.union(*kept), cells, model.probability, refined)
+            return CoarsenedTable.of(table, edges.union(*kept), cells, model.probability, refined)
 
         scores = in_parallel(coarsen, range(len(self.points)), scopes.whole)
-        labels = [None if table is None else Tables(table, table, table) for table in summary.labels]
+        labels = [None if table is None else CoarsenedTable(table, table, table) for table in summary.labels]
         delong_pairs = [pair for pair in self.pairs if self.independent and all(scores[i] for i in pair)]
         return passes.Plan(self.facts.models, scores, labels, list(self.matches()), delong_pairs)
 
@@ -133,10 +133,10 @@ class Binary(Evaluator):
         scopes: Scopes,
         summary: passes.Summary,
         plan: passes.Plan,
-        joint: passes.Joint,
+        joint: passes.Tally,
         draws: BucketDraws | None,
-    ) -> Measured:
-        def view(tables: Tables | None, buckets: Floats | None) -> View[ScoreTable] | None:
+    ) -> ScopeMeasurements:
+        def view(tables: CoarsenedTable | None, buckets: Floats | None) -> Resampled[ScoreTable] | None:
             if tables is None:
                 return None
             own = paired = tables.drawn(buckets, draws)
@@ -144,7 +144,7 @@ class Binary(Evaluator):
                 own = redrawn(tables.coarse, self.config.intervals.replicates, self.config.seed)
             return tables.view(own, paired, self.independent)
 
-        def read_model(index: int) -> tuple[Readings, Readings, BinaryDetail | None]:
+        def read_model(index: int) -> tuple[Measurements, Measurements, BinaryDetail | None]:
             model, tables = self.facts.models[index], plan.scores[index]
             views = _Views(
                 view(tables, joint.scores.get(index)), view(plan.labels[index], joint.labels.get(index))
@@ -172,7 +172,7 @@ class Binary(Evaluator):
             if (tables := plan.scores[pair[0]])
         }
         size = Size.of(first.coarse.mass.sum(1), first.coarse.squares.sum(1))
-        return Measured(
+        return ScopeMeasurements(
             summary.rows,
             size,
             data[0],
@@ -182,8 +182,10 @@ class Binary(Evaluator):
             tuple(filter(None, details)),
         )
 
-    def _read_counts(self, scopes: Scopes, model: ModelFacts, points: Points, views: _Views) -> Readings:
-        readings: Readings = {}
+    def _read_counts(
+        self, scopes: Scopes, model: ModelFacts, points: ModelThresholds, views: _Views
+    ) -> Measurements:
+        readings: Measurements = {}
         for threshold in points.every:
             if threshold is None:
                 assert views.labels
@@ -196,14 +198,16 @@ class Binary(Evaluator):
                 del readings[Key("net_benefit", threshold)]
         return readings
 
-    def _losses(self, tables: Tables, view: View[ScoreTable], drawn: Floats | None) -> View[Losses]:
+    def _losses(
+        self, tables: CoarsenedTable, view: Resampled[ScoreTable], drawn: Floats | None
+    ) -> Resampled[Losses]:
         """Paired replicates come from the rows' own losses, since cells would blur a small difference."""
         exact = tables.coarse.losses()
         paired = (
             None if drawn is None or view.paired is None else Losses.of_sums(view.paired.classes.mass, drawn)
         )
         own = view.own.losses() if self.independent and view.own is not None else paired
-        return View(exact, exact, own, paired)
+        return Resampled(exact, exact, own, paired)
 
     def _detail(self, index: int, views: _Views) -> BinaryDetail:
         model, points = self.facts.models[index], self.points[index]

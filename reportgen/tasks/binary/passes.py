@@ -8,10 +8,10 @@ import numpy as np
 from reportgen.arrays import Additive, Bools, Floats
 from reportgen.concurrency import in_parallel
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows
-from reportgen.evaluation.evaluator import Match, agreement
-from reportgen.evaluation.tables import Tables
+from reportgen.evaluation.evaluator import Pairing, agreement
+from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.ranking import placements
-from reportgen.summaries.buckets import Dealt
+from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
@@ -72,28 +72,28 @@ class Plan:
     """What the joint pass must know of one scope."""
 
     models: Sequence[ModelFacts]
-    scores: Sequence[Tables | None]
-    labels: Sequence[Tables | None]
-    matches: Sequence[Match]
+    scores: Sequence[CoarsenedTable | None]
+    labels: Sequence[CoarsenedTable | None]
+    matches: Sequence[Pairing]
     delong_pairs: Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Joint(Additive):
+class Tally(Additive):
     scores: dict[int, Floats]  # by model: the coarse table in each bucket
     labels: dict[int, Floats]
     losses: dict[int, Floats]  # (buckets, squared error and log loss)
-    agreements: dict[Match, Floats]
+    agreements: dict[Pairing, Floats]
     scatters: dict[tuple[int, int], Floats]  # for DeLong's variance of a difference
 
     @classmethod
-    def empty(cls) -> "Joint":
+    def empty(cls) -> "Tally":
         return cls({}, {}, {}, {}, {})
 
 
-def tally(dealt: Dealt, plan: Plan) -> Joint:
+def tally(dealt: BucketedRows, plan: Plan) -> Tally:
     rows, positive = dealt.rows, _positive(dealt.rows)
-    joint = Joint.empty()
+    joint = Tally.empty()
     deviations = {}
 
     def tally_model(index: int) -> None:
@@ -126,7 +126,7 @@ def tally(dealt: Dealt, plan: Plan) -> Joint:
     return joint
 
 
-def _deviations(scores: Floats, positive: Bools, tables: Tables) -> Floats:
+def _deviations(scores: Floats, positive: Bools, tables: CoarsenedTable) -> Floats:
     """Each row's placement, less the AUC."""
     table = tables.exact
     deviations = np.zeros(len(scores))

@@ -9,7 +9,7 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
-from reportgen.evaluation.readings import View
+from reportgen.evaluation.measurements import Resampled
 from reportgen.metrics import family, search
 from reportgen.metrics.metric import Formula
 from reportgen.record.estimates import Choice, known
@@ -51,7 +51,7 @@ def printable(table: ScoreTable, cell: int, model: ModelFacts) -> float:
 
 
 @dataclass(frozen=True)
-class Points:
+class ModelThresholds:
     """None stands for the prediction column."""
 
     shown: dict[float | None, str]
@@ -65,9 +65,9 @@ class Points:
         return [threshold for threshold in self.every if threshold is not None]
 
 
-def find_points(config: Config, index: int, model: ModelFacts, table: ScoreTable | None) -> Points:
+def find_points(config: Config, index: int, model: ModelFacts, table: ScoreTable | None) -> ModelThresholds:
     if table is None:
-        return Points({None: "prediction"}, (None,), (None,), None, ())
+        return ModelThresholds({None: "prediction"}, (None,), (None,), None, ())
     texts: dict[float, str] = {}
 
     def observed(cell: int) -> float:
@@ -95,7 +95,7 @@ def find_points(config: Config, index: int, model: ModelFacts, table: ScoreTable
     if model.has_prediction:
         shown[None] = "prediction"
     headline = chosen[0] if chosen else 0.5 if 0.5 in listed else listed[0]
-    return Points(shown, listed, tuple(dict.fromkeys([*shown, *fixed])), headline, choices)
+    return ModelThresholds(shown, listed, tuple(dict.fromkeys([*shown, *fixed])), headline, choices)
 
 
 def confusion_at(table: ScoreTable, thresholds: Floats | float, model: ModelFacts) -> Confusion:
@@ -103,7 +103,7 @@ def confusion_at(table: ScoreTable, thresholds: Floats | float, model: ModelFact
     return replace(confusion, odds=search.odds(thresholds)) if model.probability else confusion
 
 
-def appraised(choice: Choice, case: UseCase, view: View[ScoreTable], model: ModelFacts) -> Choice:
+def appraised(choice: Choice, case: UseCase, view: Resampled[ScoreTable], model: ModelFacts) -> Choice:
     """With its costs and, where the threshold was searched for, its figures corrected for optimism."""
     assert choice.nearest is not None
     confusion, costs = confusion_at(view.exact, choice.nearest, model), case.costs

@@ -11,10 +11,10 @@ from reportgen.concurrency import in_parallel
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset
 from reportgen.evaluation.details import Curve, MulticlassDetail
-from reportgen.evaluation.evaluator import Evaluator, Measured, Readings
-from reportgen.evaluation.readings import Reading, View, averaged, read
+from reportgen.evaluation.evaluator import Evaluator, Measurements, ScopeMeasurements
+from reportgen.evaluation.measurements import Measurement, Resampled, averaged, read
 from reportgen.evaluation.scopes import Scopes
-from reportgen.evaluation.tables import GROUP_CELLS, WHOLE_CELLS, Tables
+from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, CoarsenedTable
 from reportgen.metrics import METRICS, Metric
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.record.estimates import Key
@@ -46,7 +46,7 @@ class _Sums:
     summary: passes.Summary
     plan: passes.Plan
     balanced: dict[passes.Column, ScoreTable]
-    joint: passes.Joint
+    joint: passes.Tally
     draws: BucketDraws | None
 
 
@@ -70,7 +70,7 @@ class Multiclass(Evaluator):
             for column, sides in sketches.items()
         }
 
-    def measure(self, scopes: Scopes) -> Iterator[Measured]:
+    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
         thinning = 8 if self.bounded and not scopes.whole else 1
         cells = {column: column_edges[::thinning] for column, column_edges in self.edges.items()}
         calibrated = scopes.whole or any(
@@ -89,26 +89,29 @@ class Multiclass(Evaluator):
         cells = int(np.clip(budget // len(self.classes), 16 if len(self.classes) > 100 else 32, WHOLE_CELLS))
         return passes.Plan(
             layout,
-            {column: Tables.of(table, _NO_CUTS, cells, False) for column, table in summary.tables.items()},
             {
-                model: Tables.of(table, _NO_CUTS, WHOLE_CELLS // 2, True)
+                column: CoarsenedTable.of(table, _NO_CUTS, cells, False)
+                for column, table in summary.tables.items()
+            },
+            {
+                model: CoarsenedTable.of(table, _NO_CUTS, WHOLE_CELLS // 2, True)
                 for model, table in summary.top.items()
             },
             summary.matrices[0][0].sum(1),
             list(self.matches()),
         )
 
-    def _measure(self, scopes: Scopes, sums: _Sums) -> Measured:
+    def _measure(self, scopes: Scopes, sums: _Sums) -> ScopeMeasurements:
         summary, plan, joint, draws = sums.summary, sums.plan, sums.joint, sums.draws
         by_class = scopes.whole or any(gate.slice and gate.label for gate in self.config.gates)
         models, details = [], []
         for index, model in enumerate(self.facts.models):
             exact, squares = map(Confusion.of_matrix, summary.matrices[index])
             drawn = Confusion.against_rest(*np.moveaxis(draws(joint.counts[index]), 1, 0)) if draws else None
-            counts = View(
+            counts = Resampled(
                 exact, exact, drawn, drawn if self.pairs else None, squares if self.independent else None
             )
-            support: View[Floats] = counts.map(lambda c: c.tp + c.fn)
+            support: Resampled[Floats] = counts.map(lambda c: c.tp + c.fn)
             readings = self._read_counts(scopes, counts, support)
             curves: list[Curve] = []
             if model.has_scores:
@@ -120,7 +123,7 @@ class Multiclass(Evaluator):
                 losses, redrawn = Losses.of_sums(support.exact, buckets.sum(0), every_class=True), None
                 if draws and support.own is not None:
                     redrawn = Losses.of_sums(support.own, draws(buckets), every_class=True)
-                readings |= self.read_all(View(losses, losses, redrawn, redrawn), scopes)
+                readings |= self.read_all(Resampled(losses, losses, redrawn, redrawn), scopes)
             if top := plan.top.get(index):
                 view = self._view(top, joint.top[index], draws)
                 readings |= self.read_all(top.forecasts(view), scopes)
@@ -136,13 +139,15 @@ class Multiclass(Evaluator):
                 details.append(self._detail(index, summary, tuple(curves)))
         size = Size.of(*summary.matrices[0].sum(2))
         data = self._read_data(support, self.classes if by_class else ())
-        return Measured(summary.rows, size, data, models, joint.agreements, details=tuple(details))
+        return ScopeMeasurements(summary.rows, size, data, models, joint.agreements, details=tuple(details))
 
-    def _view(self, tables: Tables, buckets: Floats, draws: BucketDraws | None) -> View[ScoreTable]:
+    def _view(
+        self, tables: CoarsenedTable, buckets: Floats, draws: BucketDraws | None
+    ) -> Resampled[ScoreTable]:
         drawn = tables.drawn(buckets, draws)
         return tables.view(drawn, drawn if self.pairs else None, self.independent)
 
-    def _read_data(self, support: View[Floats], labels: Sequence[str]) -> Readings:
+    def _read_data(self, support: Resampled[Floats], labels: Sequence[str]) -> Measurements:
         readings = {Key("null_error_rate"): read(METRICS["null_error_rate"], support.map(Classes))}
         with_total = support.map(lambda mass: (mass, mass.sum(-1)))
         for position, label in enumerate(labels):
@@ -150,13 +155,15 @@ class Multiclass(Evaluator):
             readings[Key("prevalence", label=label)] = read(METRICS["prevalence"], against_rest)
         return readings
 
-    def _read_counts(self, scopes: Scopes, counts: View[Confusion], support: View[Floats]) -> Readings:
-        def one_class(position: int) -> View[Confusion]:
+    def _read_counts(
+        self, scopes: Scopes, counts: Resampled[Confusion], support: Resampled[Floats]
+    ) -> Measurements:
+        def one_class(position: int) -> Resampled[Confusion]:
             return counts.map(lambda c: c.each(lambda values: values[..., position]))
 
         views = [one_class(position) for position in range(len(self.classes))]
         pooled = replace(counts, squares=None).map(lambda c: c.each(lambda values: values.sum(-1)))
-        readings: Readings = {}
+        readings: Measurements = {}
         for metric in self.metrics(Confusion, scopes):
             if metric.all_classes:
                 readings[Key(metric.name)] = read(metric, counts)
@@ -168,10 +175,12 @@ class Multiclass(Evaluator):
                     readings[Key(metric.name, average="micro")] = read(metric, pooled)
         return readings
 
-    def _read_ranking(self, scopes: Scopes, model: int, sums: _Sums, support: View[Floats]) -> Readings:
+    def _read_ranking(
+        self, scopes: Scopes, model: int, sums: _Sums, support: Resampled[Floats]
+    ) -> Measurements:
         metrics = self.metrics(ScoreTable, scopes)
 
-        def read_class(position: int) -> tuple[list[Reading], Reading]:
+        def read_class(position: int) -> tuple[list[Measurement], Measurement]:
             column = (model, position)
             tables, (buckets, evened_buckets) = sums.plan.tables[column], sums.joint.tables[column]
             view = self._view(tables, buckets, sums.draws)
@@ -180,7 +189,7 @@ class Multiclass(Evaluator):
                 replace(tables.coarse, mass=evened_buckets.sum(0)),
                 tables.drawn(evened_buckets, sums.draws),
             )
-            evened = View(sums.balanced[column], coarse, drawn, drawn if self.pairs else None)
+            evened = Resampled(sums.balanced[column], coarse, drawn, drawn if self.pairs else None)
             return [read(metric, view, draws_too=True) for metric in metrics], read(
                 METRICS["roc_auc"], evened
             )
@@ -188,12 +197,12 @@ class Multiclass(Evaluator):
         by_class, balanced = zip(
             *in_parallel(read_class, range(len(self.classes)), scopes.whole), strict=True
         )
-        readings: Readings = {}
+        readings: Measurements = {}
         for of_metric in zip(*by_class, strict=True):
             readings |= self._with_averages(of_metric, support)
         return readings | {Key("roc_auc", average="hand_till"): averaged(balanced, support, equally=True)}
 
-    def _with_averages(self, by_class: Sequence[Reading], support: View[Floats]) -> Readings:
+    def _with_averages(self, by_class: Sequence[Measurement], support: Resampled[Floats]) -> Measurements:
         metric = by_class[0].metric
         readings = {
             Key(metric.name, label=label): reading

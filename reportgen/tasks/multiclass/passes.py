@@ -9,9 +9,9 @@ import numpy as np
 from reportgen.arrays import Additive, Bools, Floats, Ints
 from reportgen.concurrency import Result, in_parallel
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows
-from reportgen.evaluation.evaluator import Match, agreement
-from reportgen.evaluation.tables import Tables
-from reportgen.summaries.buckets import Dealt
+from reportgen.evaluation.evaluator import Pairing, agreement
+from reportgen.evaluation.score_tables import CoarsenedTable
+from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.edges import logit_edges
 from reportgen.summaries.probabilities import CLIP, surprise
@@ -98,10 +98,10 @@ class Plan:
     """What the joint pass must know of one scope."""
 
     layout: Layout
-    tables: Mapping[Column, Tables]
-    top: Mapping[int, Tables]
+    tables: Mapping[Column, CoarsenedTable]
+    top: Mapping[int, CoarsenedTable]
     class_mass: Floats
-    matches: Sequence[Match]
+    matches: Sequence[Pairing]
 
 
 def _evening(rows: Rows, plan: Plan) -> Floats:
@@ -114,20 +114,20 @@ def balanced_tables(rows: Rows, plan: Plan) -> dict[Column, ScoreTable]:
 
 
 @dataclass(frozen=True)
-class Joint(Additive):
+class Tally(Additive):
     """Arrays have the buckets first."""
 
     counts: dict[int, Floats]  # by model: (TP, FP and FN, classes)
     losses: dict[int, Floats]  # squared error and log loss
     top: dict[int, Floats]
     tables: dict[Column, tuple[Floats, ...]]  # as they are, and with every class weighing the same
-    agreements: dict[Match, Floats]
+    agreements: dict[Pairing, Floats]
 
 
-def tally(dealt: Dealt, plan: Plan) -> Joint:
+def tally(dealt: BucketedRows, plan: Plan) -> Tally:
     rows, size = dealt.rows, plan.layout.classes
     truth = _labels(rows)
-    joint = Joint({}, {}, {}, {}, {})
+    joint = Tally({}, {}, {}, {}, {})
     right = [_labels(model) == truth for model in rows.models]
     for index, model in enumerate(rows.models):
         hits, misses = right[index].astype(float), (~right[index]).astype(float)

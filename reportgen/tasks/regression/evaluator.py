@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Cloud, Curve, RegressionDetail
-from reportgen.evaluation.evaluator import Evaluator, Measured
-from reportgen.evaluation.readings import View
+from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.scopes import Scopes
 from reportgen.metrics import intervals
 from reportgen.metrics.bootstrap import BucketDraws
@@ -30,7 +30,7 @@ def _span(*columns: Distribution) -> tuple[float, float]:
 class Regression(Evaluator):
     families = (Moments,)
 
-    def measure(self, scopes: Scopes) -> Iterator[Measured]:
+    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
         limit = (CELLS if scopes.whole else CELLS // 16) if self.bounded else None
         summaries = scopes.aggregate(passes.summarize, [(limit, scopes.whole)] * len(scopes.names))
         plans = [self._plan(summary) for summary in summaries]
@@ -41,12 +41,12 @@ class Regression(Evaluator):
             for buckets in joint.moments:
                 exact = buckets.each(np.sum)
                 drawn = buckets.each(draws) if draws else None
-                models.append(self.read_all(View(exact, exact, drawn, drawn), scopes))
+                models.append(self.read_all(Resampled(exact, exact, drawn, drawn), scopes))
             details = tuple(
                 self._detail(index, summary, plan, joint, draws) for index in range(len(plan.frames))
             )
             size = Size.of(*summary.mass)
-            yield Measured(summary.rows, size, {}, models, joint.agreements, details=details)
+            yield ScopeMeasurements(summary.rows, size, {}, models, joint.agreements, details=details)
 
     def _plan(self, summary: passes.Summary) -> passes.Plan:
         bands = 12 if summary.rows >= 600 else 6 if summary.rows >= 120 else 3
@@ -68,7 +68,7 @@ class Regression(Evaluator):
         index: int,
         summary: passes.Summary,
         plan: passes.Plan,
-        joint: passes.Joint,
+        joint: passes.Tally,
         draws: BucketDraws | None,
     ) -> RegressionDetail:
         frame, picture, errors = plan.frames[index], joint.pictures[index], summary.errors[index]

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.arrays import Additive, Floats, Ints
 from reportgen.dataset.rows import Predictions, Rows
-from reportgen.evaluation.evaluator import Match, agreement
-from reportgen.summaries.buckets import Dealt
+from reportgen.evaluation.evaluator import Pairing, agreement
+from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.distribution import Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Weights
@@ -59,7 +59,7 @@ class Plan:
 
     medians: Sequence[tuple[float, float]]  # by model: of the truth and of the prediction
     frames: Sequence[Frame]
-    matches: Sequence[Match]
+    matches: Sequence[Pairing]
 
 
 @dataclass(frozen=True)
@@ -71,19 +71,19 @@ class Picture(Additive):
 
 
 @dataclass(frozen=True)
-class Joint(Additive):
+class Tally(Additive):
     moments: tuple[Moments, ...]  # by model, in buckets
     pictures: tuple[Picture, ...]
-    agreements: dict[Match, Floats]
+    agreements: dict[Pairing, Floats]
 
 
-def tally(dealt: Dealt, plan: Plan) -> Joint:
+def tally(dealt: BucketedRows, plan: Plan) -> Tally:
     truth, predictions = _values(dealt.rows), [_values(model) for model in dealt.rows.models]
     agreements = {}
     for match in plan.matches:
         ours, theirs = (np.abs(predictions[index] - truth) for index in (match.model, match.versus))
         agreements[match] = agreement(ours <= theirs, theirs <= ours, dealt.weights)
-    return Joint(
+    return Tally(
         tuple(
             Moments.of(truth, p, medians, dealt.sums)
             for p, medians in zip(predictions, plan.medians, strict=True)
@@ -97,7 +97,7 @@ def _cell(values: Floats, span: tuple[float, float]) -> Ints:
     return np.clip((values - span[0]) * (GRID / (span[1] - span[0])), 0, GRID - 1).astype(np.int64)
 
 
-def _picture(dealt: Dealt, truth: Floats, prediction: Floats, frame: Frame) -> Picture:
+def _picture(dealt: BucketedRows, truth: Floats, prediction: Floats, frame: Frame) -> Picture:
     def density(x: Ints, y: Ints) -> Floats:
         return np.bincount(x * GRID + y, dealt.weights.mass, GRID * GRID).reshape(GRID, GRID).astype(float)
 

@@ -17,7 +17,7 @@ Derived = TypeVar("Derived")
 
 
 @dataclass(frozen=True)
-class View(Generic[Summary]):
+class Resampled(Generic[Summary]):
     """One summary, in the forms that intervals need."""
 
     exact: Summary
@@ -27,15 +27,15 @@ class View(Generic[Summary]):
     squares: Summary | None = None  # with squared weights; None where no formula applies, as for clusters
     auc_variance: float | None = None  # DeLong's, for a score table
 
-    def map(self, derive: Callable[[Summary], Derived]) -> "View[Derived]":
+    def map(self, derive: Callable[[Summary], Derived]) -> "Resampled[Derived]":
         forms = (self.exact, self.coarse, self.own, self.paired, self.squares)
         distinct = {id(form): form for form in forms if form is not None}
         derived: dict[int, Any] = {identity: derive(form) for identity, form in distinct.items()}
-        return View(*(derived.get(id(form)) for form in forms))  # type: ignore[arg-type]
+        return Resampled(*(derived.get(id(form)) for form in forms))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     metric: Metric
     value: float
     draws: Floats | None = None
@@ -87,10 +87,10 @@ def bounded(
     return lower + 0.0, upper + 0.0, method
 
 
-def read(metric: Metric, view: View[Any], *, draws_too: bool = False) -> Reading:
+def read(metric: Metric, view: Resampled[Any], *, draws_too: bool = False) -> Measurement:
     """Replicates are left alone where a formula gives the interval, unless `draws_too`."""
     value = float(np.clip(metric(view.exact), *metric.range))
-    reading = Reading(metric, value)
+    reading = Measurement(metric, value)
     if math.isnan(value):
         return reading
     if metric.baseline:
@@ -117,7 +117,7 @@ def read(metric: Metric, view: View[Any], *, draws_too: bool = False) -> Reading
     return replace(reading, p_value=_against_baseline(reading, view)) if metric.tested else reading
 
 
-def _against_baseline(reading: Reading, view: View[Any]) -> float:
+def _against_baseline(reading: Measurement, view: Resampled[Any]) -> float:
     metric = reading.metric
     assert metric.baseline and reading.baseline is not None
     if reading.size is not None:
@@ -133,7 +133,7 @@ def _against_baseline(reading: Reading, view: View[Any]) -> float:
     return half if gain > 0 else 1 - half
 
 
-def averaged(readings: Sequence[Reading], support: View[Floats], equally: bool) -> Reading:
+def averaged(readings: Sequence[Measurement], support: Resampled[Floats], equally: bool) -> Measurement:
     """The mean over the classes that occur in the truth, equally or by their mass."""
     metric = readings[0].metric
     # Leaving out a class that is never predicted would flatter the model, so its precision counts as 0.
@@ -148,7 +148,7 @@ def averaged(readings: Sequence[Reading], support: View[Floats], equally: bool) 
         terms = np.where(weight > 0, np.nan_to_num(stack, nan=fill) * weight, 0)
         return evaluated(lambda total: terms.sum(-1) / total, weight.sum(-1))
 
-    return Reading(
+    return Measurement(
         metric,
         float(mean([r.value for r in readings], support.exact)),
         draws=mean([r.draws for r in readings], support.own),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.readings import View
+from reportgen.evaluation.measurements import Resampled
 from reportgen.metrics import METRICS
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.ranking import delong_variance
@@ -18,7 +18,7 @@ _FINE_CELLS = 2**15
 
 
 @dataclass(frozen=True)
-class Tables:
+class CoarsenedTable:
     """One score table at three grains."""
 
     exact: ScoreTable
@@ -28,7 +28,7 @@ class Tables:
     @classmethod
     def of(
         cls, exact: ScoreTable, cuts: Floats, cells: int, probability: bool, refined: bool = True
-    ) -> "Tables":
+    ) -> "CoarsenedTable":
         """The cuts stay edges. Without `refined`, the fine table is the coarse one: enough for the losses."""
         edges = union(table_edges(exact, cells), cuts, CERTAINTY if probability else [])
         if not (probability and refined):
@@ -47,12 +47,14 @@ class Tables:
     def drawn(self, buckets: Floats | None, draws: BucketDraws | None) -> ScoreTable | None:
         return None if buckets is None or draws is None else replace(self.coarse, mass=draws(buckets))
 
-    def view(self, own: ScoreTable | None, paired: ScoreTable | None, independent: bool) -> View[ScoreTable]:
+    def view(
+        self, own: ScoreTable | None, paired: ScoreTable | None, independent: bool
+    ) -> Resampled[ScoreTable]:
         if not independent:
-            return View(self.exact, self.coarse, own, paired)
-        return View(
+            return Resampled(self.exact, self.coarse, own, paired)
+        return Resampled(
             self.exact, self.coarse, own, paired, self.coarse.of_squares(), delong_variance(self.exact)
         )
 
-    def forecasts(self, view: View[ScoreTable]) -> View[Forecasts]:
+    def forecasts(self, view: Resampled[ScoreTable]) -> Resampled[Forecasts]:
         return replace(view, exact=self.fine, squares=None).map(ScoreTable.forecasts)
