@@ -45,7 +45,9 @@ def analyze(
     with open_dataset(config, table, progress) as dataset:
         check_classes(config, dataset.facts)
         evaluation = evaluate(config, dataset, history, TASKS[config.task].evaluator)
-    return Report(evaluation, review(evaluation), created, TASKS[config.task].report)
+    return Report(
+        evaluation, review(evaluation, TASKS[config.task].review), created, TASKS[config.task].report
+    )
 
 
 def _now() -> datetime:

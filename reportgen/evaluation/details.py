@@ -28,6 +28,7 @@ class Detail:
     outputs_are: str
     headline: tuple[Key, ...]  # page one's figures
     watched: tuple[Key, ...]  # what groups, folds, runs and rival models are judged on, the foremost first
+    clipped: int = field(default=0, kw_only=True)  # rows whose log loss was clipped
     beside_watched: tuple[Key, ...] = field(default=(), kw_only=True)  # also in a table of groups, unjudged
 
     @property
@@ -71,14 +72,12 @@ class BinaryDetail(Detail):
     choices: tuple[Choice, ...] = ()
     deciles: tuple[Decile, ...] = ()
     explorer: Explorer | None = None
-    clipped: int = 0  # rows whose log loss was clipped
     unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
 
 
 @dataclass(frozen=True)
 class MulticlassDetail(Detail):
     matrix: Floats  # the truth in rows
-    clipped: int
 
 
 @dataclass(frozen=True)

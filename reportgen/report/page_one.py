@@ -11,9 +11,7 @@ from reportgen.report import wording
 from reportgen.report.blocks import PageOne, Table, Tile
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
-from reportgen.review import standing
-from reportgen.review.rules_data import class_shares
-from reportgen.tasks.binary.operating_points import point_at
+from reportgen.tasks.binary.operating_points import operating_points
 from reportgen.tasks.binary.sections import use_cases
 
 _MOST_FINDINGS = 5
@@ -59,19 +57,19 @@ def _picked(report: Report) -> list[Estimate]:
 
 def _against_baseline(report: Report) -> str:
     evaluation, model = report.evaluation, report.evaluation.model
-    figure, verdict = standing.foremost(evaluation), report.review.standing
+    figure, verdict = report.review.skill.tested, report.review.skill.outcome
     opening = report.say("summary.no_better") + " " if verdict == "no_better" else ""
     if isinstance(model, RegressionDetail):
         return opening + report.say("summary.regression", rmse=figure, mae=evaluation.estimate("mae"))
     null = evaluation.estimate("null_error_rate")
-    shares = class_shares(evaluation)
+    shares = report.review.class_shares
     values: dict[str, object] = {
         "null": null,
         "largest": max(shares, key=lambda label: shares[label]),
         "threshold": model.threshold,
     }
     if isinstance(model, BinaryDetail):
-        point = point_at(evaluation, model, model.threshold)
+        point = operating_points(report.review).headline
         if 0 < shares[evaluation.facts.classes[1]] <= 0.1:
             return opening + report.say("summary.rare", point=point, **values)
         if model.choices:
@@ -84,7 +82,7 @@ def _against_baseline(report: Report) -> str:
 
 
 def _against_rivals(report: Report) -> Iterator[str]:
-    if deciding := standing.deciding_contests(report.evaluation):
+    if deciding := report.review.deciding_contests:
         sign = 1 if METRICS[deciding[0].ours.metric].better == "higher" else -1
         strongest = min(deciding, key=lambda c: (c.outcome != "worse", sign * (c.comparison.difference or 0)))
         outcomes = [contest.outcome for contest in deciding]

@@ -1,30 +1,23 @@
-"""Judgements on an evaluation: findings, gates, and what each threshold is good for."""
+"""Judgements on an evaluation. Each of page one's questions has a module, with its answer and its rules."""
 
 from dataclasses import dataclass
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.review import rules_context, rules_data, standing
+from reportgen.review import comparison, data, groups, runs, skill
+from reportgen.review.answers import Answers
+from reportgen.review.calibration import judge_calibration
 from reportgen.review.findings import Finding, find_all
 from reportgen.review.gates import GateResult, judge_gates
-from reportgen.tasks.binary import rules as rules_binary
-from reportgen.tasks.multiclass import rules as rules_multiclass
-from reportgen.tasks.regression import rules as rules_regression
+from reportgen.review.task import TaskReview
 
-# Importing a file of rules registers them.
-__all__ = [
-    "Review",
-    "review",
-    "rules_binary",
-    "rules_context",
-    "rules_data",
-    "rules_multiclass",
-    "rules_regression",
-]
+# Of equally grave findings, the earlier rule's comes first.
+SHARED_RULES = (*skill.RULES, *groups.RULES, *comparison.RULES, *runs.RULES, *data.RULES)
 
 
-@dataclass(frozen=True)
-class Review:
-    standing: standing.Standing
+@dataclass(frozen=True, kw_only=True)
+class Review(Answers):
+    """Every conclusion of a run. The report and the exports only show them."""
+
     findings: tuple[Finding, ...]  # the gravest first
     gates: tuple[GateResult, ...]
 
@@ -33,5 +26,18 @@ class Review:
         return all(gate.status != "fail" for gate in self.gates)
 
 
-def review(evaluation: Evaluation) -> Review:
-    return Review(standing.of(evaluation), find_all(evaluation), judge_gates(evaluation))
+def review(evaluation: Evaluation, task: TaskReview) -> Review:
+    answers = Answers(
+        class_shares=task.class_shares(evaluation),
+        skill=skill.judge_skill(evaluation, task),
+        contests=comparison.judge_contests(evaluation, task),
+        calibration=judge_calibration(evaluation),
+        worse_groups=groups.worse_groups(evaluation),
+        weakest_groups=groups.weakest_groups(evaluation),
+        of_task=task.conclude(evaluation),
+    )
+    return Review(
+        **vars(answers),
+        findings=find_all(task.rules, evaluation, answers),
+        gates=judge_gates(evaluation),
+    )

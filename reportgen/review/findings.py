@@ -1,50 +1,67 @@
-"""The register of rules. A finding needs both evidence and a size that matters."""
+"""Rules, and the findings that they raise. A finding needs both evidence and a size that matters."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args, get_type_hints
+from typing import Literal, TypeAlias, get_args
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
+from reportgen.review.answers import Answers
 
 Severity: TypeAlias = Literal["critical", "warning", "info"]
-Raised: TypeAlias = Iterator[tuple[Severity, Mapping[str, Any]]]
-Rule: TypeAlias = Callable[[Evaluation, Any], Raised]
-
-RULES: dict[str, Rule] = {}
-# Page one has room for five, so of equally grave findings those most likely to change a decision go first.
-_DECISIVE = {"too_good_to_be_true", "rival_better", "group_worse", "changed_since_last_run", "rows_excluded"}
+Raised: TypeAlias = Iterator[tuple[Severity, Mapping[str, object]]]
+Check: TypeAlias = Callable[[Evaluation, Answers], Raised]
+Obstacle: TypeAlias = Callable[[Evaluation], str | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     code: str
     severity: Severity
-    values: Mapping[str, Any]  # for its wording
+    values: Mapping[str, object]  # for its sentence in wording.toml
 
 
-def rule(function: Rule) -> Rule:
-    """Its name is the finding's code, and the type of its `model` says which tasks it is for."""
-    RULES[function.__name__] = function
-    return function
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    code: str
+    check: Check
+    decisive: bool  # likely to change a decision, so it goes before equally grave findings
+    needs: str | None  # a key of the config, without which it finds nothing
+    obstacle: Obstacle | None  # says why the rule cannot look at this data, where it cannot
 
 
-def find_all(evaluation: Evaluation) -> tuple[Finding, ...]:
-    findings = [
-        Finding(code, severity, values)
-        for code, function in RULES.items()
-        if isinstance(evaluation.model, get_type_hints(function)["model"])
-        for severity, values in function(evaluation, evaluation.model)
-    ]
-    return tuple(
-        sorted(findings, key=lambda f: (get_args(Severity).index(f.severity), f.code not in _DECISIVE))
-    )
+def rule(
+    *, decisive: bool = False, needs: str | None = None, obstacle: Obstacle | None = None
+) -> Callable[[Check], Rule]:
+    """Declare a rule by a function, whose name is the finding's code."""
+
+    def declare(check: Check) -> Rule:
+        return Rule(code=check.__name__, check=check, decisive=decisive, needs=needs, obstacle=obstacle)
+
+    return declare
+
+
+def find_all(rules: Iterable[Rule], evaluation: Evaluation, answers: Answers) -> tuple[Finding, ...]:
+    """The findings of these rules, the gravest first."""
+    findings = []
+    for rule in sorted(rules, key=lambda rule: not rule.decisive):
+        if rule.obstacle and rule.obstacle(evaluation):
+            continue
+        for severity, values in rule.check(evaluation, answers):
+            findings.append(Finding(code=rule.code, severity=severity, values=values))
+    return tuple(sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)))
 
 
 def above(estimate: Estimate, limit: float) -> bool:
-    """Whether the whole interval is."""
+    """Whether the estimate's whole interval lies above the limit."""
     return estimate.lower is not None and estimate.lower > limit
 
 
 def below(estimate: Estimate, limit: float) -> bool:
+    """Whether the estimate's whole interval lies below the limit."""
     return estimate.upper is not None and estimate.upper < limit
+
+
+def beyond_chance(p_value: float | None, evaluation: Evaluation) -> bool:
+    """Whether a test was made, and is significant at the run's level."""
+    return p_value is not None and p_value < 1 - evaluation.level

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import reportgen
 from reportgen.report.compose import SECTIONS
 from reportgen.report.wording import _own_wording
-from reportgen.review.findings import RULES
+from reportgen.tasks.registry import TASKS
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
 HOSTILE = [
@@ -24,7 +24,9 @@ HOSTILE = [
 
 
 def test_every_finding_and_section_has_its_wording():
-    assert set(_own_wording()["findings"]) == set(RULES)
+    assert set(_own_wording()["findings"]) == {
+        rule.code for task in TASKS.values() for rule in task.review.rules
+    }
     assert set(_own_wording()["sections"]) == {*SECTIONS, "summary"}
 
 

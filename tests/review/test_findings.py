@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from reportgen.review.findings import RULES
+from reportgen.tasks.registry import TASKS
 from tests.evaluation.cases import class_scores, multiclass
 from tests.support import binary, findings, regression, results, scored
 
@@ -115,7 +115,9 @@ def raised(config, rows):
 
 
 def test_every_rule_has_its_cases():
-    assert {*CASES, *CASES_WITH_HISTORY, "history_damaged"} == set(RULES)
+    assert {*CASES, *CASES_WITH_HISTORY, "history_damaged"} == {
+        rule.code for task in TASKS.values() for rule in task.review.rules
+    }
 
 
 @pytest.mark.parametrize("code", CASES)

@@ -12,17 +12,16 @@ from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Pair, Text
 from reportgen.report.report import Report
 from reportgen.summaries.probabilities import Forecasts, Losses
-from reportgen.tasks.binary.rules import calibration
 
 
 def blocks(report: Report) -> Iterator[Block]:
     model, say = report.evaluation.model, report.say
     curve, spread = model.curve("calibration"), model.curve("scores", "all")
-    if not curve or not spread:
+    calibration = report.review.calibration
+    if not calibration or not curve or not spread:
         return
-    verdict = calibration(report.evaluation)
-    faulty = verdict["level_fault"] or verdict["spread_fault"]
-    words = Text(say("findings.miscalibrated" if faulty else "calibration.no_fault", **verdict))
+    verdict = vars(calibration)
+    words = Text(say("findings.miscalibrated" if calibration.faulty else "calibration.no_fault", **verdict))
     figures = report.estimates_of(
         model, (Key(metric.name) for reads in (Losses, Forecasts) for metric in family(reads))
     )

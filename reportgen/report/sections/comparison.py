@@ -9,11 +9,11 @@ from reportgen.charts.plots import guide, plot
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.details import BinaryDetail, Detail
 from reportgen.metrics import METRICS
-from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Report, Row
-from reportgen.review.standing import Contest, contests
+from reportgen.review.answers import Contest
 
 _MOST_CURVES = 10
 _MOST_ROWS = 24
@@ -25,7 +25,7 @@ def blocks(report: Report) -> Iterator[Block]:
     rivals = evaluation.models[1:]
     if not rivals:
         return
-    found = {rival.name: contests(evaluation, rival) for rival in rivals}
+    found = {rival.name: list(report.review.contests[rival.name, WHOLE]) for rival in rivals}
     yield Text(report.say("comparison.opening", model=evaluation.model.name, rivals=len(rivals)))
     yield _ranking(report)
     yield from _curves(report)
@@ -184,7 +184,7 @@ def _by_group(report: Report, grouping: Grouping, keys: list[Key]) -> Iterator[B
     rows = [
         (
             f"{scope.group}" + f" · {rival.name}" * (len(rivals) > 1),
-            {c.comparison.key: c for c in contests(evaluation, rival, scope)},
+            {c.comparison.key: c for c in report.review.contests[rival.name, scope]},
             rival.name,
         )
         for scope in scopes

@@ -8,7 +8,6 @@ from reportgen.charts.plots import bars, plot
 from reportgen.evaluation.details import RegressionDetail
 from reportgen.report.blocks import Block, Facts, Pair, Text
 from reportgen.report.report import Report
-from reportgen.review.rules_data import class_shares
 
 _MOST_BARS = 12
 
@@ -39,7 +38,7 @@ def blocks(report: Report) -> Iterator[Block]:
         )
         yield Pair([rows, Text(baseline)], [report.figure("truth", chart, quantiles=model.truth_quantiles)])
         return
-    null, shares = evaluation.estimate("null_error_rate"), class_shares(evaluation)
+    null, shares = evaluation.estimate("null_error_rate"), report.review.class_shares
     ordered = sorted(shares, key=lambda label: -shares[label])
     names = dict(zip(evaluation.facts.classes, say.classes, strict=True))
     shown = list(shares) if len(shares) <= _MOST_BARS else ordered[: _MOST_BARS - 1]

@@ -9,7 +9,6 @@ from reportgen.metrics import METRICS
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row, cell
-from reportgen.review.rules_context import worse_groups, worsening
 
 _MOST_GROUPS = 16
 
@@ -18,7 +17,7 @@ def blocks(report: Report) -> Iterator[Block]:
     evaluation, model = report.evaluation, report.evaluation.model
     for grouping in evaluation.groupings("slice"):
         scopes = _shown(report, grouping)
-        worse = [test for test in worse_groups(evaluation) if test.slice == grouping.name]
+        worse = [test for test in report.review.worse_groups if test.slice == grouping.name]
         by_figure = [
             (figure, METRICS[figure.metric].better, groups)
             for figure in report.estimates_of(model, model.watched)
@@ -40,11 +39,7 @@ def _shown(report: Report, grouping: Grouping) -> list[Scope]:
     scopes = [Scope(grouping.name, group) for group in grouping.groups]
     if len(scopes) <= _MOST_GROUPS:
         return scopes
-    tests = [test for test in evaluation.group_tests if test.key == evaluation.model.watched[0]]
-    ranked = [
-        *worse_groups(evaluation),
-        *sorted(tests, key=lambda t: -worsening(t.metric, t.value, t.others)),
-    ]
+    ranked = [*report.review.worse_groups, *report.review.weakest_groups]
     worst = list(dict.fromkeys(t.scope for t in ranked if t.slice == grouping.name))[: _MOST_GROUPS // 2]
     largest = sorted(scopes, key=lambda scope: -evaluation.sizes[scope].rows)
     return list(dict.fromkeys([*worst, *largest]))[:_MOST_GROUPS]
@@ -75,7 +70,7 @@ def figure(report: Report, scopes: list[Scope]) -> Figure:
 
 def table(report: Report, caption: str, heading: str, scopes: list[Scope]) -> Table:
     evaluation, model = report.evaluation, report.evaluation.model
-    worse = {(test.scope, test.key) for test in worse_groups(evaluation)}
+    worse = {(test.scope, test.key) for test in report.review.worse_groups}
     data = [key for key in (Key("rows_used"), Key("prevalence")) if evaluation.estimates.get(None, key)]
     keys = [*model.watched, *(key for key in model.headline if key.metric == "precision")]
 

@@ -5,15 +5,21 @@ from typing import Literal, TypeAlias
 
 from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import Estimate, Key
+from reportgen.record.estimates import Estimate
+from reportgen.review.answers import Answers
 
 Job: TypeAlias = Literal[
     "nothing", "everything", "chance", "queue", "screening", "balance", "action", "unknown"
 ]
 
+_LOPSIDED = 1.4  # one kind of error is this many times the other
+_FINDS_FOR_EACH_FALSE_ALARM = 3  # the fewest at which a flag can be acted on unchecked
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Point:
+    """The model under review at one threshold, or at its prediction column where that is None."""
+
     threshold: float | None
     tp: float
     fp: float
@@ -25,39 +31,79 @@ class Point:
     neighbour: "Point | None" = None  # the next threshold towards the headline one
     beaten_by: "Point | None" = None  # one with no more of either error, and fewer of one
 
-
-def point_at(evaluation: Evaluation, model: BinaryDetail, threshold: float | None) -> Point:
-    def figure(name: str) -> Estimate:
-        return evaluation.estimates[model.name, Key(name, threshold)]
-
-    tp, fp, tn, fn = (figure(name).value or 0 for name in ("tp", "fp", "tn", "fn"))
-    separation = figure("youden_j")
-    suits: Job
-    if not tp + fp or not tn + fn:
-        suits = "everything" if tp + fp else "nothing"
-    elif separation.value is None:
-        suits = "unknown"
-    elif (separation.value if separation.lower is None else separation.lower) <= 0:
-        suits = "chance"
-    elif tp < min(fp, fn) or (fn > 1.4 * fp and tp < 3 * fp):  # too many of its flags are false to act on
-        suits = "queue"
-    else:
-        suits = "screening" if fp > 1.4 * fn else "action" if fn > 1.4 * fp else "balance"
-    return Point(threshold, tp, fp, tn, fn, figure("recall"), figure("precision"), suits)
+    @property
+    def errors(self) -> float:
+        return self.fn + self.fp
 
 
-def operating_points(evaluation: Evaluation, model: BinaryDetail) -> list[Point]:
-    points = [point_at(evaluation, model, threshold) for threshold in model.points]
-    ordered = [point for point in points if point.threshold is not None]
-    headline = next((index for index, point in enumerate(ordered) if point.threshold == model.threshold), 0)
-    for index, point in enumerate(ordered):
-        better = (
-            p for p in ordered if p.fn <= point.fn and p.fp <= point.fp and p.fn + p.fp < point.fn + point.fp
-        )
-        useful = [p for p in better if p.tp and p.suits != "everything"]
-        points[index] = replace(
-            point,
-            neighbour=None if index == headline else ordered[index + (1 if index < headline else -1)],
-            beaten_by=min(useful, key=lambda p: p.fn + p.fp, default=None),
-        )
-    return points
+@dataclass(frozen=True, kw_only=True)
+class OperatingPoints:
+    """What a binary review concludes beyond the shared answers."""
+
+    shown: list[Point]  # by rising threshold, then the prediction column
+    headline: Point
+
+
+def operating_points(answers: Answers) -> OperatingPoints:
+    """Those that the review of a binary model carries."""
+    assert isinstance(answers.of_task, OperatingPoints)
+    return answers.of_task
+
+
+def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
+    model = evaluation.model
+    assert isinstance(model, BinaryDetail)
+    points = [_point_at(evaluation, threshold) for threshold in model.points]
+    headline = list(model.points).index(model.threshold)
+
+    on_scores = [point for point in points if point.threshold is not None]
+    for position, point in enumerate(on_scores):
+        neighbour = None
+        if position != headline:
+            neighbour = on_scores[position + 1 if position < headline else position - 1]
+        points[position] = replace(point, neighbour=neighbour, beaten_by=_best_to_beat(point, on_scores))
+    return OperatingPoints(shown=points, headline=points[headline])
+
+
+def _point_at(evaluation: Evaluation, threshold: float | None) -> Point:
+    tp, fp, tn, fn = (evaluation.estimate(name, threshold).value for name in ("tp", "fp", "tn", "fn"))
+    assert tp is not None and fp is not None and tn is not None and fn is not None
+    return Point(
+        threshold=threshold,
+        tp=tp,
+        fp=fp,
+        tn=tn,
+        fn=fn,
+        recall=evaluation.estimate("recall", threshold),
+        precision=evaluation.estimate("precision", threshold),
+        suits=_job(tp=tp, fp=fp, tn=tn, fn=fn, youden_j=evaluation.estimate("youden_j", threshold)),
+    )
+
+
+def _job(*, tp: float, fp: float, tn: float, fn: float, youden_j: Estimate) -> Job:
+    if tp + fp == 0:
+        return "nothing"
+    if tn + fn == 0:
+        return "everything"
+    if youden_j.value is None:
+        return "unknown"
+    least_separation = youden_j.value if youden_j.lower is None else youden_j.lower
+    if least_separation <= 0:
+        return "chance"
+
+    mostly_misses = fn > _LOPSIDED * fp
+    flags_need_checking = tp < _FINDS_FOR_EACH_FALSE_ALARM * fp
+    if tp < min(fp, fn) or (mostly_misses and flags_need_checking):
+        return "queue"
+    if mostly_misses:
+        return "action"
+    if fp > _LOPSIDED * fn:
+        return "screening"
+    return "balance"
+
+
+def _best_to_beat(point: Point, others: list[Point]) -> Point | None:
+    """Of the useful points that are no worse on either error and better on one, that with the fewest."""
+    better = [p for p in others if p.fn <= point.fn and p.fp <= point.fp and p.errors < point.errors]
+    useful = [p for p in better if p.tp and p.suits != "everything"]
+    return min(useful, key=lambda p: p.errors, default=None)

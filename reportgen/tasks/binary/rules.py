@@ -1,81 +1,103 @@
-"""Findings about thresholds and probabilities."""
+"""Findings about a binary model's use cases, thresholds and scores."""
 
-from reportgen.evaluation.details import BinaryDetail, MulticlassDetail
+from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.review.findings import Raised, above, below, rule
-from reportgen.tasks.binary.operating_points import operating_points
+from reportgen.review.answers import Answers
+from reportgen.review.findings import Raised, below, rule
+from reportgen.tasks.binary.operating_points import Job, operating_points
+
+_MOST_UNEXPLAINED = 0.001  # of the predictions
+_LEAST_PREVALENCE_CHANGE = 0.1  # as a share of the earlier prevalence
 
 
-@rule
-def requirement_not_met(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
+def _model(evaluation: Evaluation) -> BinaryDetail:
+    assert isinstance(evaluation.model, BinaryDetail)
+    return evaluation.model
+
+
+@rule(needs="use_cases")
+def requirement_not_met(evaluation: Evaluation, answers: Answers) -> Raised:
+    for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
         if choice.threshold is None:
-            names = [*case.at_least, *case.at_most, *filter(None, [case.maximize])]
-            reached = [evaluation.estimate(name, choice.nearest) for name in dict.fromkeys(names)]
+            metrics = [case.maximize] if case.maximize else list({**case.at_least, **case.at_most})
+            reached = [evaluation.estimate(metric, choice.nearest) for metric in metrics]
             yield "critical", {"case": case, "threshold": choice.nearest, "reached": reached}
 
 
-@rule
-def costs_not_lowered(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    for choice in model.choices:
+@rule(needs="use_cases")
+def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
+    for choice in _model(evaluation).choices:
         cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
-        nobody, everybody = choice.cost_flagging_nobody or 0, choice.cost_flagging_everybody or 0
-        if cost is not None and cost >= min(nobody, everybody):
-            yield (
-                "warning",
-                {"choice": choice, "cost": cost, "rule": "nobody" if nobody <= everybody else "everybody"},
-            )
+        nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
+        if cost is None or nobody is None or everybody is None:
+            continue
+        if cost >= min(nobody, everybody):
+            cheaper_rule = "nobody" if nobody <= everybody else "everybody"
+            yield "warning", {"choice": choice, "cost": cost, "rule": cheaper_rule}
 
 
-@rule
-def threshold_flags_nothing(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    if idle := [point.threshold for point in operating_points(evaluation, model) if point.suits == "nothing"]:
-        yield "warning" if model.threshold in idle else "info", {"thresholds": idle}
+def _idle_thresholds(answers: Answers, job: Job) -> Raised:
+    points = operating_points(answers)
+    idle = [point.threshold for point in points.shown if point.suits == job]
+    if idle:
+        yield "warning" if points.headline.suits == job else "info", {"thresholds": idle}
 
 
-@rule
-def threshold_flags_everything(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    if idle := [
-        point.threshold for point in operating_points(evaluation, model) if point.suits == "everything"
-    ]:
-        yield "warning" if model.threshold in idle else "info", {"thresholds": idle}
+@rule()
+def threshold_flags_nothing(evaluation: Evaluation, answers: Answers) -> Raised:
+    return _idle_thresholds(answers, "nothing")
 
 
-@rule
-def threshold_dominated(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    beaten = [point for point in operating_points(evaluation, model) if point.beaten_by]
+@rule()
+def threshold_flags_everything(evaluation: Evaluation, answers: Answers) -> Raised:
+    return _idle_thresholds(answers, "everything")
+
+
+@rule()
+def threshold_dominated(evaluation: Evaluation, answers: Answers) -> Raised:
+    points = operating_points(answers)
+    beaten = [point for point in [points.headline, *points.shown] if point.beaten_by]
     if beaten:
-        yield "info", {"point": next((p for p in beaten if p.threshold == model.threshold), beaten[0])}
+        yield "info", {"point": beaten[0]}
 
 
-@rule
-def prediction_not_a_threshold(evaluation: Evaluation, model: BinaryDetail) -> Raised:
-    if model.unexplained > 0.001:
-        yield "warning", {"share": model.unexplained}
+@rule()
+def prediction_not_a_threshold(evaluation: Evaluation, answers: Answers) -> Raised:
+    unexplained = _model(evaluation).unexplained
+    if unexplained > _MOST_UNEXPLAINED:
+        yield "warning", {"share": unexplained}
 
 
-def calibration(evaluation: Evaluation) -> dict[str, object]:
-    """Each fault is given only where it is both shown and large enough to matter."""
-    ratio, slope = evaluation.estimate("observed_over_expected"), evaluation.estimate("calibration_slope")
-    level = spread = None
-    if ratio.value is not None and not 1 / 1.1 < ratio.value < 1.1:
-        level = "overstated" if below(ratio, 1) else "understated" if above(ratio, 1) else None
-    if slope.value is not None and not 0.8 < slope.value < 1.25:
-        spread = "extreme" if below(slope, 1) else "timid" if above(slope, 1) else None
-    close = above(ratio, 1 / 1.1) and below(ratio, 1.1) and above(slope, 0.8) and below(slope, 1.25)
-    return {"ratio": ratio, "slope": slope, "level_fault": level, "spread_fault": spread, "close": close}
+def _no_scores(evaluation: Evaluation) -> str | None:
+    return None if evaluation.model.facts.has_scores else "the model gives no scores"
 
 
-@rule
-def miscalibrated(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail) -> Raised:
-    if model.facts.probability:
-        verdict = calibration(evaluation)
-        if verdict["level_fault"] or verdict["spread_fault"]:
-            yield "warning", verdict
+@rule(obstacle=_no_scores)
+def scores_inverted(evaluation: Evaluation, answers: Answers) -> Raised:
+    auc = evaluation.estimate("roc_auc")
+    if auc.value is None:
+        return
+    if (below(auc, 0.5) and auc.value <= 0.45) or auc.value == 0:
+        yield "critical", {"auc": auc, "sure": True}
+    elif auc.value <= 0.3:
+        yield "warning", {"auc": auc, "sure": False}
 
 
-@rule
-def probabilities_below_baseline(evaluation: Evaluation, model: BinaryDetail | MulticlassDetail) -> Raised:
-    figures = map(evaluation.estimate, ("brier", "log_loss") if model.facts.probability else ())
-    if worse := [figure for figure in figures if figure.baseline and above(figure, 1.01 * figure.baseline)]:
-        yield "warning", {"figure": worse[0]}
+@rule(needs="history")
+def prevalence_changed(evaluation: Evaluation, answers: Answers) -> Raised:
+    for change in evaluation.changes:
+        if change.now.metric == "prevalence" and change.shown:
+            assert change.difference is not None and change.then.value is not None
+            if abs(change.difference) >= _LEAST_PREVALENCE_CHANGE * change.then.value:
+                yield "warning", {"change": change}
+
+
+THRESHOLD_RULES = (
+    requirement_not_met,
+    costs_not_lowered,
+    threshold_flags_nothing,
+    threshold_flags_everything,
+    threshold_dominated,
+    prediction_not_a_threshold,
+)
+SCORE_RULES = (scores_inverted, prevalence_changed)

@@ -1,5 +1,24 @@
 """How a multiclass model is judged."""
 
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.record.estimates import Key
+from reportgen.review import SHARED_RULES, calibration, data
 from reportgen.review.task import TaskReview
+from reportgen.tasks.multiclass.mistakes import judge_classes
+from reportgen.tasks.multiclass.rules import RULES
 
-REVIEW = TaskReview()
+
+def _class_shares(evaluation: Evaluation) -> dict[str, float]:
+    shares = {
+        label: evaluation.estimate("prevalence", label=label).value for label in evaluation.facts.classes
+    }
+    return {label: share for label, share in shares.items() if share is not None}
+
+
+REVIEW = TaskReview(
+    rules=(*calibration.RULES, *SHARED_RULES, *data.CLASS_RULES, *RULES),
+    baseline_metric="accuracy",
+    threshold_free=(Key("roc_auc", average="macro"), Key("kappa")),
+    class_shares=_class_shares,
+    conclude=judge_classes,
+)

@@ -24,10 +24,10 @@ _EXPLORED = ("tp", "fn", "fp", "tn", "recall", "precision", "specificity", "accu
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
+    model, say = report.evaluation.model, report.say
     if not isinstance(model, BinaryDetail):
         return
-    points, classes = operating_points(evaluation, model), say.classes[::-1]
+    points, classes = operating_points(report.review).shown, say.classes[::-1]
     headline = next(point for point in points if point.threshold == model.threshold)
     figures = [_squares(report, run) for run in _runs(points, 4 if len(points) == 4 else 3)]
     tables = [_metrics(report, run) for run in _runs(points, _MOST_COLUMNS)]

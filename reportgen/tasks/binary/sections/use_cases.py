@@ -24,7 +24,7 @@ def blocks(report: Report) -> Iterator[Block]:
     if not isinstance(model, BinaryDetail):
         return
     cases, explained = _cases(report, model), set()
-    for point in operating_points(report.evaluation, model):
+    for point in operating_points(report.review).shown:
         counts = say("use_cases.counts", point=point) + " " + say("use_cases.change", point=point)
         here = [(case, choice) for case, choice in cases if choice.nearest == point.threshold]
         if not here:
@@ -69,7 +69,7 @@ def overview(report: Report, most: int) -> Iterator[Table]:
     model, say = report.evaluation.model, report.say
     if not isinstance(model, BinaryDetail) or not model.facts.has_scores or not most:
         return
-    points = {point.threshold: point for point in operating_points(report.evaluation, model)}
+    points = {point.threshold: point for point in operating_points(report.review).shown}
     named = [
         (
             Cell(formatting.shortened(case.name, 60), say("use_cases.brief", case=case, choice=choice)),

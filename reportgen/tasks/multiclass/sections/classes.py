@@ -15,7 +15,7 @@ from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Cell, Pair, Table
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
-from reportgen.tasks.multiclass.rules import commonest_mistakes
+from reportgen.tasks.multiclass.mistakes import confusions
 
 _MOST_IN_MATRIX = 14
 _MOST_IN_TABLE = 20
@@ -28,10 +28,7 @@ def blocks(report: Report) -> Iterator[Block]:
     if not isinstance(model, MulticlassDetail):
         return
     classes, support = evaluation.facts.classes, model.matrix.sum(1)
-    worst_first = sorted(
-        range(len(classes)),
-        key=lambda k: evaluation.estimate("f1", label=classes[k]).value or 2 * (not support[k]),
-    )
+    worst_first = confusions(report.review).weakest_first
     yield from _matrices(report, model, worst_first)
     metrics = [
         name for name in _PER_CLASS if evaluation.estimates.get(model.name, Key(name, average="macro"))
@@ -67,7 +64,7 @@ def blocks(report: Report) -> Iterator[Block]:
     keys = [*(Key(metric.name) for metric in family(Confusion)), Key("roc_auc", average="hand_till")]
     overall = report.metrics_table(say("tables.overall"), report.estimates_of(model, keys))
     yield from [Pair([overall], roc)] if (roc := list(_roc_curves(report, model))) else [overall]
-    if mistakes := commonest_mistakes(evaluation, model, 10 if len(classes) > 4 else 0):
+    if len(classes) > 4 and (mistakes := confusions(report.review).mistakes):
         cells = [
             [
                 m.truth,
@@ -90,7 +87,7 @@ def _matrices(report: Report, model: MulticlassDetail, worst_first: list[int]) -
         columns = [*rows, "(the others)"]
         matrix = np.column_stack([matrix[kept][:, kept], np.delete(matrix[kept], kept, 1).sum(1)])
     mistakes, chart = (
-        commonest_mistakes(report.evaluation, model, 1),
+        confusions(report.review).mistakes[:1],
         heat_map(rows, columns, matrix, report.accent),
     )
     yield report.figure("class_confusion", chart, shown=len(rows), total=len(classes), mistakes=mistakes)

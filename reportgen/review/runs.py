@@ -1,0 +1,78 @@
+"""What has changed? This run against the earlier ones of its series."""
+
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.review.answers import Answers
+from reportgen.review.findings import Raised, beyond_chance, rule
+from reportgen.review.groups import worsening
+
+_LEAST_CHANGE = 0.4  # of the least worsening that matters in a group
+_LEAST_PSI = 0.1
+
+
+@rule(decisive=True, needs="history")
+def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
+    worse, improved = [], []
+    for change in evaluation.changes:
+        metric, now, then = evaluation.metrics[change.now.metric], change.now.value, change.then.value
+        if metric.better and now is not None and then is not None:
+            size = worsening(metric, now, then) if beyond_chance(change.p_adjusted, evaluation) else 0
+            if size >= _LEAST_CHANGE:
+                worse.append(change)
+            elif size <= -_LEAST_CHANGE:
+                improved.append(change)
+    # A gain in one metric must not hide a loss in another.
+    if worse or improved:
+        values = {
+            "change": (worse or improved)[0],
+            "worse": bool(worse),
+            "passed": evaluation.history.runs[-1].passed,
+        }
+        yield "warning" if worse else "info", values
+
+
+@rule(needs="history")
+def score_drift(evaluation: Evaluation, answers: Answers) -> Raised:
+    drift = evaluation.drift
+    if drift and drift.psi > max(_LEAST_PSI, drift.noise):
+        yield "warning", {"drift": drift}
+
+
+@rule(needs="history")
+def same_data_as_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
+    for run in evaluation.history.runs[-1:]:
+        then = [source.sha256 for source in run.provenance.data]
+        if then == [source.sha256 for source in evaluation.facts.sources]:
+            yield "warning", {"created": run.provenance.created}
+
+
+@rule(needs="history")
+def history_not_comparable(evaluation: Evaluation, answers: Answers) -> Raised:
+    if unlike := evaluation.history.unlike:
+        yield "info", {"runs": len(unlike), "reasons": sorted(set(unlike.values()))}
+
+
+@rule(needs="history")
+def history_damaged(evaluation: Evaluation, answers: Answers) -> Raised:
+    if evaluation.history.damaged:
+        yield "warning", {"entries": evaluation.history.damaged}
+
+
+@rule(needs="gates")
+def gate_backwards(evaluation: Evaluation, answers: Answers) -> Raised:
+    for gate in evaluation.config.gates:
+        better = evaluation.metrics[gate.metric].better
+        lacks_ceiling = better == "lower" and gate.at_most is None
+        # Without `versus`, a lone ceiling on a higher-is-better metric can be meant, to catch leakage.
+        lacks_floor = better == "higher" and gate.at_least is None and gate.versus is not None
+        if lacks_ceiling or lacks_floor:
+            yield "warning", {"metric": gate.metric, "better": better}
+
+
+RULES = (
+    gate_backwards,
+    changed_since_last_run,
+    score_drift,
+    same_data_as_last_run,
+    history_not_comparable,
+    history_damaged,
+)
