@@ -1,46 +1,58 @@
 """From a finished report to its files, in the output folder and the history."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from reportgen.config import Config, Format
-from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.config import Format
+from reportgen.errors import ReportgenError
 from reportgen.messages import quote, suggest
-from reportgen.publish import Published, archive, publish
+from reportgen.publish import archive, publish
+from reportgen.publish.destination import Destination
+from reportgen.publish.failures import old_outputs_note, publish_error, reason
+from reportgen.render.document import Document
 from reportgen.render.outputs import render
 from reportgen.render.pdf import StartPdf
-from reportgen.report.report import Report
-from reportgen.report.results import results
 
 
 @dataclass(frozen=True)
 class Delivered:
-    published: Published
-    warnings: tuple[str, ...]
-    no_pdf: UnavailableError | None
+    written: tuple[Path, ...]
+    notes: tuple[str, ...]  # for the user to hear
+    errors: tuple[BaseException, ...]
+    archived: bool  # whether the history gained an entry
 
 
 def deliver(
-    report: Report,
-    folder: Path,
-    formats: Collection[str],
-    start_pdf: StartPdf,
-    keep_history: bool = True,
+    document: Document, destination: Destination, start_pdf: StartPdf, *, keep_history: bool = True
 ) -> Delivered:
-    config = report.evaluation.config
-    rendered = render(report, results(report), formats, start_pdf)
-    published = publish(rendered.files, folder)
-    if config.history and keep_history:
-        archive(rendered.files, config.origin.path(("history",), config.history), report.created)
-    kept = (
-        f"{path} is from an earlier run, and stays because it was changed since." for path in published.kept
-    )
-    moved = (
-        f"{old} was not as reportgen left it, so it is kept as {new.name}." for old, new in published.moved
-    )
-    return Delivered(published, (*rendered.warnings, *kept, *moved), rendered.no_pdf)
+    """Writes all that it can. Errors are returned, so that the caller can still give the verdict."""
+    config = document.config
+    written: tuple[Path, ...] = ()
+    notes: list[str] = []
+    errors: list[BaseException] = []
+    archived = False
+    try:
+        rendered = render(document, destination.formats, start_pdf)
+        published = publish(rendered.files, destination.folder, owner=destination.owner)
+        written = published.written
+        notes += [*rendered.warnings, *published.notes()]
+        if rendered.no_pdf:
+            errors.append(rendered.no_pdf)
+            notes.append("The HTML report was written.")
+        if config.history and keep_history:
+            archive(rendered.files, config.origin.path(("history",), config.history), document.report.created)
+            archived = True
+    except BaseException as error:
+        errors.append(error)
+        if written:
+            notes.append("The outputs were written, but the history does not have this run.")
+        else:
+            notes += old_outputs_note(destination)
+    if errors:
+        notes += publish_error(destination, document.title, " ".join(map(reason, errors)), document.gates)
+    return Delivered(written=written, notes=tuple(notes), errors=tuple(errors), archived=archived)
 
 
 def check_formats(names: Iterable[str], asked_by: str) -> None:
@@ -48,9 +60,3 @@ def check_formats(names: Iterable[str], asked_by: str) -> None:
         if name not in get_args(Format):
             fix = suggest(str(name), get_args(Format))
             raise ReportgenError(f"{asked_by}: there is no format {quote(str(name))}. {fix}")
-
-
-def output_folder(config: Config) -> Path:
-    if config.output.dir:
-        return config.origin.path(("output", "dir"), config.output.dir)
-    return config.origin.place(()).folder / "output" / config.origin.name

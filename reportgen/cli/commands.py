@@ -1,12 +1,15 @@
 """The commands and their arguments. Each imports what it needs, which keeps `--help` quick."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from reportgen.cli.terminal import progress_bar, reporting_errors, tell
+from reportgen.errors import ReportgenError
 from reportgen.version import VERSION
 
 app = typer.Typer(
@@ -40,11 +43,36 @@ def _options(
         raise typer.Exit
 
 
-@app.command()
+class _RunCommand(TyperCommand):
+    """A mistyped option also keeps a run from judging, so it must not leave the last verdict standing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, list(args))
+        except typer.Exit:  # after --help
+            raise
+        except Exception:
+            from reportgen.cli.planning import Options, expand_patterns
+            from reportgen.cli.running import give_up
+
+            padded = [*args, ""]  # the last option may lack its value
+            typed = self.make_context(
+                "run", padded, resilient_parsing=True, ignore_unknown_options=True
+            ).params
+            files = [file for file in expand_patterns(map(Path, typed["configs"] or ())) if file.is_file()]
+            options = Options(out=typed["out"] or None, settings=typed["settings"] or ())
+            with suppress(ReportgenError):
+                if files:
+                    for outcome in give_up(files, options, ReportgenError("The command line is wrong.")):
+                        outcome.show()
+            raise
+
+
+@app.command(cls=_RunCommand)
 def run(
     configs: Annotated[list[Path], typer.Argument(metavar="CONFIG...")],
     data: Data = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="DIR", help="Where to write.")] = None,
     formats: Annotated[
         str | None, typer.Option(metavar="LIST", help="Of html, pdf, md, junit and figures.")
     ] = None,
@@ -53,9 +81,11 @@ def run(
 ) -> None:
     """Write the report for each config."""
     with reporting_errors(debug):
-        from reportgen.cli.running import Options, run_all
+        from reportgen.cli.planning import Options, expand_patterns
+        from reportgen.cli.running import run_all
 
-        raise typer.Exit(run_all(configs, Options(data, out, formats, settings or [], debug)))
+        options = Options(data=data, out=out, formats=formats, settings=settings or [], debug=debug)
+        raise typer.Exit(run_all(expand_patterns(configs), options))
 
 
 @app.command()
@@ -66,9 +96,10 @@ def init(
 ) -> None:
     """Write a commented config for a predictions file."""
     with reporting_errors(debug):
+        from reportgen.publish.destination import local_path
         from reportgen.starter import write_starter
 
-        path = write_starter(data, out)
+        path = write_starter(data, out and local_path(out, "--out"))
         tell(f"Wrote {path}. Check the guesses marked in it, then: reportgen run {path}")
 
 
@@ -77,11 +108,14 @@ def check(config: Config, data: Data = None, settings: Settings = None, debug: D
     """Check a config against its data. Writes nothing."""
     with reporting_errors(debug):
         from reportgen import pipeline
-        from reportgen.cli.running import exclusions
+        from reportgen.cli.outcomes import exclusions
         from reportgen.config import load_config
+        from reportgen.publish.destination import output_folder
 
+        loaded = load_config(config, data=data, overrides=settings or [])
+        output_folder(loaded)  # refuses a URL
         with progress_bar() as progress:
-            rows = pipeline.check(load_config(config, data=data, overrides=settings or []), progress).rows
+            rows = pipeline.check(loaded, progress).rows
         tell(f"{config} is valid: {rows.used:,} rows can be used.")
         for line in exclusions(rows):
             tell(line, error=True)
@@ -97,10 +131,13 @@ def demo(
 ) -> None:
     """Copy a bundled example, and run it."""
     with reporting_errors(debug):
-        from reportgen.cli.running import Options, run_all
+        from reportgen.cli.planning import Options
+        from reportgen.cli.running import run_all
+        from reportgen.publish.destination import local_path
         from reportgen.starter import copy_example
 
-        raise typer.Exit(run_all([copy_example(name, out)], Options(debug=debug)))
+        config = copy_example(name, local_path(out, "--out"))
+        raise typer.Exit(run_all([config], Options(debug=debug)))
 
 
 @app.command()

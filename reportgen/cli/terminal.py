@@ -6,12 +6,15 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from reportgen.errors import ReportgenError
 from reportgen.formatting import visible
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _QUIET_SECONDS = 1.5
 
@@ -24,19 +27,19 @@ def tell(text: str, error: bool = False) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def explain(error: BaseException, debug: bool) -> tuple[int, str]:
-    """The exit code, which is never the 1 of a failed gate, and the message."""
+def exit_code(error: BaseException) -> int:
+    """Never the 1 of a failed gate."""
+    return error.exit_code if isinstance(error, ReportgenError) else 3
+
+
+def explain(error: BaseException, debug: bool) -> str:
+    """The message for the console."""
     trace = "".join(traceback.format_exception(error)) if debug else ""
-    if isinstance(error, ReportgenError):
-        return error.exit_code, f"{trace}{error}"
     if isinstance(error, KeyboardInterrupt):
-        return 3, f"{trace}Stopped."
-    if isinstance(error, OSError | MemoryError):
-        return 3, f"{trace}{str(error) or 'Out of memory.'}"
-    return (
-        3,
-        trace or f"reportgen failed ({type(error).__name__}: {error}). That is a bug; --debug shows where.",
-    )
+        return f"{trace}Stopped."
+    if isinstance(error, ReportgenError | OSError | MemoryError):
+        return f"{trace}{str(error) or 'Out of memory.'}"
+    return trace or f"reportgen failed ({type(error).__name__}: {error}). That is a bug; --debug shows where."
 
 
 @contextmanager
@@ -46,26 +49,32 @@ def reporting_errors(debug: bool) -> Iterator[None]:
     except typer.Exit:
         raise
     except BaseException as error:
-        code, message = explain(error, debug)
-        tell(message, error=True)
-        raise typer.Exit(code) from None
+        tell(explain(error, debug), error=True)
+        raise typer.Exit(exit_code(error)) from None
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int | None], None] | None]:
     """Only on a terminal, and only once a run has proved to be long."""
-    started, bars = time.monotonic(), list[Any]()
+    started = time.monotonic()
+    bar: Progress | None = None
 
     def advance(done: int, total: int | None) -> None:
-        if not bars and time.monotonic() - started > _QUIET_SECONDS:
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-            columns = ("Reading", BarColumn(), "{task.completed:,.0f} rows", TimeElapsedColumn())
-            bars.append(stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True)))
-            bars[0].add_task("", total=None)
-        if bars:
-            bars[0].update(0, completed=done, total=total)
+        nonlocal bar
+        if bar is None and time.monotonic() - started > _QUIET_SECONDS:
+            bar = stack.enter_context(_new_bar())
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done, total=total)
 
     with ExitStack() as stack:
         yield advance if sys.stderr.isatty() else None
+
+
+def _new_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = ("Reading", BarColumn(), "{task.completed:,.0f} rows", TimeElapsedColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    bar.add_task("", total=None)
+    return bar

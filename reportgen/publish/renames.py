@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from reportgen.errors import UnavailableError
 from reportgen.publish.staging import writing
 
 
@@ -49,7 +48,7 @@ class Renames:
             try:
                 with writing(step.path):
                     step.do()
-            except UnavailableError:
+            except BaseException:  # Ctrl-C too
                 with suppress(OSError):  # stopping partway leaves a state that a kill could have left
                     for earlier in reversed(self._steps[:done]):
                         earlier.undo()

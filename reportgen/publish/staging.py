@@ -15,15 +15,16 @@ _STAGE = ".reportgen-staging"
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
+def staging(folder: Path, wait_seconds: float | None = None) -> Iterator[Path]:
     """Locks the folder and yields an empty one within it: a rename is atomic only on one disk."""
     from filelock import FileLock, Timeout  # slow to import, and most commands write nothing
 
     stage = folder / _STAGE
+    wait_seconds = wait_seconds or LOCK_WAIT_SECONDS
     try:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / LOCK, timeout=LOCK_WAIT_SECONDS):
+        with FileLock(folder / LOCK, timeout=wait_seconds):
             shutil.rmtree(stage, ignore_errors=True)  # left by a run that was killed
             stage.mkdir()
             try:
@@ -31,7 +32,7 @@ def staging(folder: Path) -> Iterator[Path]:
             finally:
                 shutil.rmtree(stage, ignore_errors=True)
     except Timeout as error:
-        problem = f"another run has held this folder for {LOCK_WAIT_SECONDS:g} seconds"
+        problem = f"another run has held this folder for {wait_seconds:g} seconds"
         raise UnavailableError(f"{folder}: {problem}. Let it finish, or write elsewhere.") from error
     except OSError as error:
         raise _unavailable(folder, error) from error

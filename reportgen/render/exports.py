@@ -8,12 +8,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.formatting import visible
-from reportgen.report.report import Report
-from reportgen.report.sections import criteria
 
 CURVE_COLUMNS = ("model", "curve", "series", "threshold", "x", "y", "lower", "upper")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -54,27 +50,3 @@ def table_csv(columns: Sequence[str], records: Sequence[Mapping[str, Any]]) -> b
     writer.writerow(columns)
     writer.writerows([inert(record[column]) for column in columns] for record in records)
     return text.getvalue().encode()
-
-
-def junit_xml(report: Report) -> bytes:
-    gates, name = report.review.gates, visible(report.title)
-    statuses = [gate.status for gate in gates]
-    counts = {
-        "tests": len(gates),
-        "failures": statuses.count("fail"),
-        "errors": 0,
-        "skipped": statuses.count("skipped"),
-    }
-    totals = {key: str(number) for key, number in counts.items()}
-    root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, name=name)
-    for gate in gates:
-        case = SubElement(suite, "testcase", classname=name, name=visible(criteria.criterion(report, gate)))
-        if gate.status != "pass":
-            message = (
-                criteria.failure(report, gate) if gate.status == "fail" else criteria.remark(report, gate)
-            )
-            SubElement(case, "failure" if gate.status == "fail" else "skipped", message=visible(message))
-    indent(root)
-    content: bytes = tostring(root, "utf-8", xml_declaration=True)
-    return content + b"\n"

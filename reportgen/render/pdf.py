@@ -19,8 +19,14 @@ from typing import Any, TypeAlias
 from reportgen.errors import ReportgenError, UnavailableError
 
 _INSTALL = {
-    "darwin": "`brew install pango`",
-    "win32": "`pacman -S mingw-w64-x86_64-pango` in MSYS2",
+    "darwin": (
+        "`brew install pango`. Unless Python is from Homebrew too, also run "
+        "`export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`"
+    ),
+    "win32": (
+        "`pacman -S mingw-w64-ucrt-x86_64-pango` in the UCRT64 shell of MSYS2. "
+        r"If that is not in C:\msys64, set WEASYPRINT_DLL_DIRECTORIES to its ucrt64\bin folder"
+    ),
     "apt-get": "`sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation`",
     "dnf": "`sudo dnf install pango liberation-sans-fonts`",
     "apk": "`apk add pango ttf-liberation`",
@@ -76,13 +82,22 @@ def print_pdf(job: Job) -> Printed:
         logging.getLogger("weasyprint").addHandler(log)
         try:
             page = weasyprint.HTML(string=job.html, url_fetcher=fetcher)
-            pdf = page.write_pdf(pdf_variant="pdf/a-3b", attachments=attachments)
+            pdf = page.write_pdf(
+                pdf_variant="pdf/a-3b", attachments=attachments, finisher=_without_interpolation
+            )
         except weasyprint.urls.FatalURLFetchingError:
             message = "The logo or a template refers to a URL or file, and a report fetches nothing."
             raise ReportgenError(f"{message} Embed it as a data: URL.") from None
         finally:
             logging.getLogger("weasyprint").removeHandler(log)
     return Printed(pdf, _warnings([record for record in log.buffer if record.levelno >= logging.WARNING]))
+
+
+def _without_interpolation(_document: object, pdf: Any) -> None:
+    """PDF/A forbids asking the viewer to smooth an image. No style reaches an emoji, or inside an SVG."""
+    for item in pdf.objects:
+        if "Interpolate" in getattr(item, "extra", ()):
+            item.extra["Interpolate"] = "false"
 
 
 def _warnings(records: list[logging.LogRecord]) -> tuple[str, ...]:

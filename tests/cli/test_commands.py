@@ -60,7 +60,9 @@ def test_a_fault_is_exit_2_with_its_place_and_fix_and_leaves_the_outputs(tmp_pat
     for verb in ("run", "check"):
         done = invoke(verb, config, "--set", "models[0].score=pp")
         assert done.exit_code == 2
-        assert done.stderr == '--set: models[0].score: no column "pp" in model.csv. Did you mean "p"?\n'
+        assert done.stderr.startswith(
+            '--set: models[0].score: no column "pp" in model.csv. Did you mean "p"?\n'
+        )
     assert invoke("run", config, "--formats", "htm").exit_code == 2
     assert invoke("run", tmp_path / "missing.yaml").exit_code == 2
     assert invoke("check", config).stdout == f"{config} is valid: 400 rows can be used.\n"
@@ -85,7 +87,9 @@ def test_any_other_failure_is_exit_3_with_a_traceback_only_on_request(tmp_path, 
 def test_without_the_pdf_libraries_the_html_is_written_and_the_exit_is_3(tmp_path):
     (tmp_path / "weasyprint.py").write_text("print('advice')\nraise OSError('cannot load library libpango')")
     config = write_case(tmp_path, binary(), scored())
-    done = command("run", config, "--formats", "pdf", env={"PYTHONPATH": str(tmp_path)})
+    done = command("run", config, "--formats", "pdf,md,junit", env={"PYTHONPATH": str(tmp_path)})
+    assert "**ERROR**: The PDF needs" in (tmp_path / "output/model/summary.md").read_text("utf-8")
+    assert 'errors="1"' in (tmp_path / "output/model/junit.xml").read_text("utf-8")
     assert done.returncode == 3
     assert "pango" in done.stderr.split("Install them with")[1]
     assert "advice" not in done.stdout

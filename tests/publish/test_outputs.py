@@ -1,4 +1,5 @@
 import errno
+import hashlib
 import json
 import os
 import stat
@@ -9,7 +10,7 @@ from filelock import FileLock
 
 from reportgen.errors import UnavailableError
 from reportgen.publish import publish, staging
-from reportgen.publish.manifest import MANIFEST
+from reportgen.publish.manifest import MANIFEST, Owner
 
 OLD = {"results.json": b"old results", "report.pdf": b"old pdf", "summary.md": b"old summary"}
 NEW = {"results.json": b"new results", "report.pdf": b"new pdf", "figures/roc.svg": b"new roc"}
@@ -103,6 +104,15 @@ def test_a_damaged_manifest_loses_nothing(tmp_path, damage):
     (tmp_path / MANIFEST).write_bytes(damage)
     publish(NEW, tmp_path)
     assert sorted(contents(tmp_path).values()) == sorted([*OLD.values(), *NEW.values()])
+
+
+def test_a_manifest_of_the_first_release_is_understood(tmp_path):
+    for name, content in OLD.items():
+        (tmp_path / name).write_bytes(content)
+    hashes = {name: [hashlib.sha256(content).hexdigest()] for name, content in OLD.items()}
+    (tmp_path / MANIFEST).write_text(json.dumps(hashes))
+    assert list(publish(NEW, tmp_path, owner=Owner.of(tmp_path / "any.yaml")).notes()) == []
+    assert contents(tmp_path) == NEW
 
 
 def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):

@@ -1,0 +1,92 @@
+"""How one config's run ended, for the console, the index and the exit code."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.cli.planning import Job
+from reportgen.cli.terminal import exit_code, explain, tell
+from reportgen.publish.failures import old_outputs_note, publish_error, reason
+from reportgen.publish.manifest import path_from
+from reportgen.render.index import Entry
+
+if TYPE_CHECKING:
+    from reportgen.dataset.rows import RowCounts
+    from reportgen.delivery import Delivered
+    from reportgen.render.document import Document
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    exit_code: int
+    verdict: str  # PASS, FAIL, ERROR, or DONE where there are no gates
+    title: str
+    detail: str  # one sentence, for the index
+    stdout: Sequence[str]
+    stderr: Sequence[str]
+    written: Sequence[Path] = ()
+
+    def show(self) -> None:
+        paths = dict.fromkeys(path.parent if path.suffix == ".svg" else path for path in self.written)
+        for line in [*self.stdout, *(f"  {path}" for path in paths)]:
+            tell(line)
+        for line in self.stderr:
+            tell(line, error=True)
+
+    def index_entry(self, home: Path) -> Entry:
+        return Entry(
+            verdict=self.verdict,
+            title=self.title,
+            detail=self.detail,
+            config=self.job.file.name,
+            folder=path_from(home, self.job.destination.folder),
+            report=self.written[0].name if self.written else "",
+        )
+
+
+def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: bool) -> Outcome:
+    """The verdict is given even where some of the files could not be written."""
+    report, page_one = document.report, document.page_one
+    headline = (
+        f"{page_one.verdict}  {page_one.title}: {page_one.tally}" if page_one.verdict else page_one.title
+    )
+    sentences = [*page_one.failures, *page_one.lead]
+    findings = [f"{r.severity.title()}: {r.text}" for r in report.remarks if r.severity != "info"]
+    errors = [explain(error, debug) for error in delivered.errors]
+    if delivered.errors:
+        code, verdict, detail = max(map(exit_code, delivered.errors)), "ERROR", reason(delivered.errors[-1])
+    else:
+        code, verdict = (0 if report.review.passed else 1), page_one.verdict or "DONE"
+        detail = sentences[0] if sentences else ""
+    return Outcome(
+        job=job,
+        exit_code=code,
+        verdict=verdict,
+        title=page_one.title,
+        detail=detail,
+        stdout=[headline, *sentences, *findings],
+        stderr=[*exclusions(report.evaluation.facts.rows), *errors, *delivered.notes],
+        written=delivered.written,
+    )
+
+
+def not_judged(job: Job, error: BaseException, *, debug: bool, named: bool) -> Outcome:
+    """Also puts the error in place of any earlier verdict. Among several configs, this one is `named`."""
+    notes = publish_error(job.destination, job.file.name, reason(error))
+    return Outcome(
+        job=job,
+        exit_code=exit_code(error),
+        verdict="ERROR",
+        title=job.file.name,
+        detail=reason(error),
+        stdout=[f"ERROR  {job.file}"] if named else [],
+        stderr=[explain(error, debug), *notes, *old_outputs_note(job.destination)],
+    )
+
+
+def exclusions(rows: "RowCounts") -> Iterator[str]:
+    if rows.excluded:
+        reasons = "; ".join(f"{number:,}: {why}" for why, number in rows.reasons.items())
+        yield f"Excluded {rows.excluded:,} of {rows.read:,} rows ({reasons})."

@@ -1,0 +1,76 @@
+"""What every renderer is given: the report's parts, each made once and only if a format needs it."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from reportgen.render.images import logo_url
+from reportgen.render.junit import Case
+from reportgen.report import templating
+from reportgen.report.blocks import PageOne, Section
+from reportgen.report.compose import compose
+from reportgen.report.page_one import page_one
+from reportgen.report.report import Report
+from reportgen.report.results import results
+from reportgen.report.sections import criteria
+
+
+class Document:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.config = report.evaluation.config
+        self.title = report.title
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """The content of results.json."""
+        return results(self.report)
+
+    @cached_property
+    def page_one(self) -> PageOne:
+        return page_one(self.report)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return compose(self.report)
+
+    @cached_property
+    def gates(self) -> list[Case]:
+        """Each gate in words, with the reason where it did not pass."""
+        report, cases = self.report, []
+        for gate in report.review.gates:
+            name = criteria.criterion(report, gate)
+            if gate.status == "fail":
+                cases.append(Case(name=name, outcome="failure", reason=criteria.failure(report, gate)))
+            elif gate.status == "skipped":
+                cases.append(Case(name=name, outcome="skipped", reason=criteria.remark(report, gate)))
+            else:
+                cases.append(Case(name=name, outcome="pass"))
+        return cases
+
+    def fill(
+        self,
+        template: str,
+        values: Mapping[str, object] | None = None,
+        *,
+        finalize: Callable[[object], object],
+        filters: Mapping[str, Callable[..., object]] | None = None,
+        autoescape: bool = False,
+    ) -> str:
+        """Renders a template, ours or the user's. `finalize` is applied to each value that it prints."""
+        jinja = templating.environment(self.config, filters or {}, autoescape=autoescape, finalize=finalize)
+        context = {**self._context, **(values or {})}
+        with templating.user_faults(self.config):
+            return jinja.get_template(template).render(context)
+
+    @cached_property
+    def _context(self) -> dict[str, object]:
+        return {
+            "summary": self.page_one,
+            "sections": self.sections,
+            "criteria": [row for table in criteria.blocks(self.report) for row in table.rows],
+            "logo": logo_url(self.config),
+            "accent": self.config.output.accent,
+            "paper": self.config.output.paper,
+            "created": f"{self.report.created:%Y-%m-%dT%H:%M:%SZ}",
+        }

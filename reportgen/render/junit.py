@@ -1,0 +1,53 @@
+"""junit.xml: a test case for each gate, for a CI server to show."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from reportgen.formatting import visible
+
+if TYPE_CHECKING:
+    from reportgen.render.document import Document
+
+FILE = "junit.xml"
+_THE_RUN = "The evaluation ran to its end"
+
+Outcome: TypeAlias = Literal["pass", "failure", "error", "skipped"]  # but for the first, JUnit's elements
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    outcome: Outcome
+    reason: str = ""
+
+
+def render(document: "Document") -> dict[str, bytes]:
+    # Jenkins rejects a file with no tests.
+    return {FILE: _xml(document.title, document.gates or [Case(name=_THE_RUN, outcome="pass")])}
+
+
+def of_error(title: str, message: str, gates: Sequence[Case]) -> bytes:
+    return _xml(title, [*gates, Case(name=_THE_RUN, outcome="error", reason=message)])
+
+
+def _xml(title: str, cases: Sequence[Case]) -> bytes:
+    outcomes = Counter(case.outcome for case in cases)
+    totals = {
+        "tests": str(len(cases)),
+        "failures": str(outcomes["failure"]),
+        "errors": str(outcomes["error"]),
+        "skipped": str(outcomes["skipped"]),
+    }
+    root = Element("testsuites", totals)
+    suite = SubElement(root, "testsuite", totals, name=visible(title))
+    for case in cases:
+        element = SubElement(suite, "testcase", classname=visible(title), name=visible(case.name))
+        if case.outcome != "pass":
+            reason = visible(case.reason)
+            SubElement(element, case.outcome, message=reason).text = reason  # GitLab shows only the text
+    indent(root)
+    content: bytes = tostring(root, "utf-8", xml_declaration=True)
+    return content + b"\n"
