@@ -77,7 +77,7 @@ def _against_baseline(report: Report) -> str:
             values["threshold"] = None
     total, right = figure.denominator or 0, figure.numerator or 0
     return opening + report.say(
-        "summary.errors", wrong=total - right, total=total, told=bool(opening), **values
+        "summary.errors", wrong=total - right, total=total, accuracy=figure, told=bool(opening), **values
     )
 
 
@@ -92,7 +92,10 @@ def _against_rivals(report: Report) -> Iterator[str]:
 def _tile(report: Report, figure: Estimate) -> Tile:
     shown = wording.value(figure) + report.say.unit(figure.metric) * (figure.value is not None)
     return Tile(
-        report.say.label(figure), shown, wording.interval(figure), report.say("summary.tile", figure=figure)
+        report.say.label(figure),
+        shown,
+        wording.interval(figure),
+        report.say("summary.tile", figure=figure, metric=report.evaluation.metrics[figure.metric]),
     )
 
 

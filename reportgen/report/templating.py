@@ -6,61 +6,88 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import (
+    BaseLoader,
+    Environment,
+    FunctionLoader,
+    StrictUndefined,
+    TemplateError,
+    TemplateSyntaxError,
+)
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.config import Config
+from reportgen.errors import ReportgenError
 
 _KEY = ("output", "templates")
+# What a mistake in a template raises, in Jinja or in a filter that is given the wrong thing.
+_MISTAKES = (
+    TemplateError,
+    ArithmeticError,
+    AttributeError,
+    FileNotFoundError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
+
+def fault(config: Config, message: str) -> ReportgenError:
+    """The config error for something wrong with the user's templates."""
+    return config.origin.fault(_KEY, message)
 
 
 def own_text(name: str) -> str:
     return (files("reportgen.templates") / name).read_text("utf-8")
 
 
-def _folder(config: Config) -> Path | None:
+def user_text(config: Config, name: str) -> str | None:
+    """The file of that name in `output.templates`, if there is one."""
     if config.output.templates is None:
         return None
     folder = config.origin.path(_KEY, config.output.templates)
     if not folder.is_dir():
-        raise config.origin.fault(
-            _KEY, f'there is no folder "{config.output.templates}". Create it, or remove this key.'
-        )
-    return folder
-
-
-def user_text(config: Config, name: str) -> str | None:
-    folder = _folder(config)
-    if folder is None or Path(name).name != name or not (folder / name).is_file():
+        raise fault(config, f'there is no folder "{config.output.templates}". Create it, or remove this key.')
+    leaves_the_folder = Path(name).name != name
+    if leaves_the_folder or not (folder / name).is_file():
         return None
-    return (folder / name).read_text("utf-8-sig")
+    try:
+        return (folder / name).read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise fault(config, f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise fault(config, f"cannot read {name} ({error.strerror}).") from None
 
 
-def environment(
-    config: Config, filters: Mapping[str, Callable[..., Any]], **options: Any
-) -> ImmutableSandboxedEnvironment:
-    def source(name: str) -> str:
-        text = user_text(config, name)
-        return own_text(Path(name).name) if text is None else text
-
+def sandbox(loader: BaseLoader, filters: Mapping[str, Callable[..., object]], **options: Any) -> Environment:
+    """A Jinja environment whose templates can change nothing, and fail on a name that they are not given."""
     jinja = ImmutableSandboxedEnvironment(
-        loader=FunctionLoader(source),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        **options,
+        loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, **options
     )
     jinja.filters.update(filters)
     return jinja
 
 
+def environment(config: Config, filters: Mapping[str, Callable[..., object]], **options: Any) -> Environment:
+    """A sandbox for the pages, in which a user's file stands in for ours of the same name."""
+
+    def source(name: str) -> str:
+        text = user_text(config, name)
+        return own_text(Path(name).name) if text is None else text
+
+    return sandbox(FunctionLoader(source), filters, **options)
+
+
 @contextmanager
-def user_faults(config: Config) -> Iterator[None]:
+def user_faults(config: Config, place: str = "") -> Iterator[None]:
     """Where the user has templates of their own, a template's failure is theirs to mend."""
     try:
         yield
-    except (TemplateError, ValueError, TypeError, FileNotFoundError) as error:
+    except _MISTAKES as error:
         if config.output.templates is None:
             raise
-        place = f"{error.name}:{error.lineno}: " if isinstance(error, TemplateSyntaxError) else ""
-        raise config.origin.fault(_KEY, f"a template failed: {place}{error}") from error
+        if isinstance(error, TemplateSyntaxError):
+            place = f"{error.name}:{error.lineno}"
+        problem = f"{place}: {error}" if place else str(error)
+        raise fault(config, f"a template failed: {problem}") from error

@@ -57,6 +57,7 @@ def _methods(report: Report) -> Iterator[str]:
     )
     yield say(
         "appendix.tests",
+        replicates=config.intervals.replicates,
         cluster=facts.cluster,
         model=model,
         rivals=len(evaluation.models) - 1,
