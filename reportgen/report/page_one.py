@@ -1,126 +1,118 @@
-"""Page one: enough to decide on."""
+"""Page one: enough to decide on. Fixed caps keep it to one page, and the later sections have the rest."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Sequence
 
-from reportgen.evaluation.details import BinaryDetail, RegressionDetail
-from reportgen.metrics import METRICS
 from reportgen.record.estimates import Estimate
-from reportgen.report import wording
-from reportgen.report.blocks import PageOne, Table, Tile
+from reportgen.report.blocks import PageOne, Remark, Table, Tile
+from reportgen.report.lead import against_rivals
+from reportgen.report.notation import date
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
-from reportgen.tasks.binary.operating_points import operating_points
-from reportgen.tasks.binary.sections import use_cases
+from reportgen.tasks.binary import page_one as binary
+from reportgen.tasks.multiclass import page_one as multiclass
+from reportgen.tasks.regression import page_one as regression
 
-_MOST_FINDINGS = 5
 _MOST_FAILURES = 3
-_MOST_USE_CASES = 5
-_PAGE_LINES = {"A4": 43, "Letter": 39}  # of body text, once the fixed parts are taken off
+_MOST_FINDINGS = 5
+_MOST_TABLE_ROWS = 5
+_FINDINGS_BEFORE_TABLE = 2  # these keep their place though they are only notes
+# The page has room for this many items of about three lines, in the widest font, beside its title and tiles.
+# An item is the verdict, a failed criterion, a paragraph of the lead, a finding, the table's head, or a row.
+_MOST_ITEMS = {"A4": 11, "Letter": 10}
+
+_LEADS = {"binary": binary.lead, "multiclass": multiclass.lead, "regression": regression.lead}
+_TABLES = {"binary": binary.table}
 
 
 def page_one(report: Report) -> PageOne:
     evaluation, say, gates = report.evaluation, report.say, report.review.gates
-    model, failed = evaluation.model, [gate for gate in gates if gate.status == "fail"]
-    subtitle = [
-        say("summary.task", classes=evaluation.facts.classes, truth=evaluation.config.truth),
-        say("summary.model", model=model.name, version=evaluation.config.about.version),
-        say("summary.rows", rows=evaluation.facts.rows),
-        wording.date(report.created),
-    ]
-    summary = PageOne(
-        report.title,
-        subtitle,
-        verdict=("PASS" if report.review.passed else "FAIL") if gates else None,
+    verdict, failures, lead = _verdict(report), _failures(report), _lead(report)
+
+    room = _MOST_ITEMS[evaluation.config.output.paper] - len(failures) - len(lead)
+    if verdict:
+        room -= 1
+    table = _table(report, room)
+    if table:
+        room -= 1 + len(table.rows)
+    findings = _findings(report, room)
+    left_out = len(report.remarks) - len(findings)
+
+    headline = report.estimates_of(evaluation.model, evaluation.model.headline)
+    at_picked_threshold = [estimate for estimate in headline if estimate.corrected is not None]
+    return PageOne(
+        title=report.title,
+        subtitle=_subtitle(report),
+        verdict=verdict,
         tally=say("summary.tally", statuses=[gate.status for gate in gates]) if gates else "",
-        failures=[criteria.failure(report, gate) for gate in failed[:_MOST_FAILURES]],
-        lead=[*_against_rivals(report), _against_baseline(report)],
-        tiles=[_tile(report, figure) for figure in report.estimates_of(model, model.headline)],
-        tiles_note=say("summary.tiles", cluster=evaluation.facts.cluster, picked=_picked(report)),
-        findings=report.remarks[:_MOST_FINDINGS],
-        tables=list(use_cases.overview(report, _MOST_USE_CASES)),
-    )
-    while _lines(summary) > _PAGE_LINES[evaluation.config.output.paper] and (
-        shorter := _shortened(report, summary)
-    ):
-        summary = shorter
-    more = len(report.remarks) - len(summary.findings)
-    return replace(summary, findings_note=say("summary.more_findings", more=more) if more else "")
-
-
-def _picked(report: Report) -> list[Estimate]:
-    """The headline figures that rest on a threshold picked on this data."""
-    model = report.evaluation.model
-    return [figure for figure in report.estimates_of(model, model.headline) if figure.corrected is not None]
-
-
-def _against_baseline(report: Report) -> str:
-    evaluation, model = report.evaluation, report.evaluation.model
-    figure, verdict = report.review.skill.tested, report.review.skill.outcome
-    opening = report.say("summary.no_better") + " " if verdict == "no_better" else ""
-    if isinstance(model, RegressionDetail):
-        return opening + report.say("summary.regression", rmse=figure, mae=evaluation.estimate("mae"))
-    null = evaluation.estimate("null_error_rate")
-    shares = report.review.class_shares
-    values: dict[str, object] = {
-        "null": null,
-        "largest": max(shares, key=lambda label: shares[label]),
-        "threshold": model.threshold,
-    }
-    if isinstance(model, BinaryDetail):
-        point = operating_points(report.review).headline
-        if 0 < shares[evaluation.facts.classes[1]] <= 0.1:
-            return opening + report.say("summary.rare", point=point, **values)
-        if model.choices:
-            opening += report.say("summary.use_case", point=point, name=model.choices[0].name) + " "
-            values["threshold"] = None
-    total, right = figure.denominator or 0, figure.numerator or 0
-    return opening + report.say(
-        "summary.errors", wrong=total - right, total=total, accuracy=figure, told=bool(opening), **values
+        failures=failures,
+        lead=lead,
+        tiles=[_tile(report, estimate) for estimate in headline],
+        tiles_note=say("summary.tiles", cluster=evaluation.facts.cluster, picked=at_picked_threshold),
+        findings=findings,
+        findings_note=say("summary.more_findings", more=left_out) if left_out else "",
+        tables=[table] if table else [],
     )
 
 
-def _against_rivals(report: Report) -> Iterator[str]:
-    if deciding := report.review.deciding_contests:
-        sign = 1 if METRICS[deciding[0].ours.metric].better == "higher" else -1
-        strongest = min(deciding, key=lambda c: (c.outcome != "worse", sign * (c.comparison.difference or 0)))
-        outcomes = [contest.outcome for contest in deciding]
-        yield report.say("summary.rivals", contest=strongest, outcomes=outcomes)
+def _subtitle(report: Report) -> list[str]:
+    evaluation, config, say = report.evaluation, report.evaluation.config, report.say
+    return [
+        say("summary.task", classes=evaluation.facts.classes, truth=config.truth),
+        say("summary.model", model=evaluation.model.name, version=config.about.version),
+        say("summary.rows", rows=evaluation.facts.rows),
+        date(report.created),
+    ]
 
 
-def _tile(report: Report, figure: Estimate) -> Tile:
-    shown = wording.value(figure) + report.say.unit(figure.metric) * (figure.value is not None)
+def _verdict(report: Report) -> str | None:
+    """PASS or FAIL, where anything was required of the model."""
+    if not report.review.passed:
+        return "FAIL"
+    return "PASS" if report.review.gates else None
+
+
+def _failures(report: Report) -> list[str]:
+    """The first few criteria that were not met, or all of them where no later section lists them."""
+    failed = [gate for gate in report.review.gates if gate.status == "fail"]
+    if report.say.has_section("criteria"):
+        failed = failed[:_MOST_FAILURES]
+    return [criteria.failure(report, gate) for gate in failed]
+
+
+def _lead(report: Report) -> list[str]:
+    useless = report.review.skill.outcome == "no_better"
+    against_baseline = _LEADS[report.evaluation.config.task](report, useless)
+    if useless:
+        against_baseline = f"{report.say('summary.no_better')} {against_baseline}"
+    return [paragraph for paragraph in (against_rivals(report), against_baseline) if paragraph]
+
+
+def _tile(report: Report, estimate: Estimate) -> Tile:
+    say = report.say
     return Tile(
-        report.say.label(figure),
-        shown,
-        wording.interval(figure),
-        report.say("summary.tile", figure=figure, metric=report.evaluation.metrics[figure.metric]),
+        label=say.label(estimate),
+        value=say.value_with_unit(estimate),
+        interval=say.interval(estimate),
+        context=say("summary.tile", figure=estimate, metric=report.evaluation.metrics[estimate.metric]),
     )
 
 
-def _lines(summary: PageOne) -> float:
-    def wrapped(text: str, width: int) -> int:
-        return math.ceil(sum(1 if character < "\u2e80" else 2 for character in text) / width)
-
-    def height(table: Table) -> float:
-        return 5 + sum(0.6 + max(2, *(wrapped(cell.text, 26) for cell in row)) * 0.85 for row in table.rows)
-
-    return (
-        2 * wrapped(summary.title, 42)
-        + wrapped(" · ".join(summary.subtitle[:2]), 105)
-        + (2.5 + sum(wrapped(text, 100) for text in summary.failures) if summary.verdict else 0)
-        + sum(0.5 + 1.2 * wrapped(text, 88) for text in summary.lead)
-        + sum(0.5 + wrapped(finding.text, 95) for finding in summary.findings)
-        + sum(map(height, summary.tables))
-    )
+def _table(report: Report, room: int) -> Table | None:
+    """The task's table, in the room that the grave findings leave."""
+    findings_first = max(_count_grave(report.remarks), _FINDINGS_BEFORE_TABLE)
+    room -= min(findings_first, len(report.remarks), _MOST_FINDINGS)
+    most_rows = min(room - 1, _MOST_TABLE_ROWS)
+    table = _TABLES.get(report.evaluation.config.task)
+    return table(report, most_rows) if table and most_rows > 0 else None
 
 
-def _shortened(report: Report, summary: PageOne) -> PageOne | None:
-    """With its least important line moved to the later pages."""
-    cases = len(summary.tables[0].rows) if summary.tables else 0
-    if len(summary.findings) > 2 and summary.findings[-1].severity == "info":
-        return replace(summary, findings=summary.findings[:-1])
-    if cases > 2 or (cases and len(summary.findings) <= 4):
-        return replace(summary, tables=list(use_cases.overview(report, cases - 1)))
-    return replace(summary, findings=summary.findings[:-1]) if len(summary.findings) > 1 else None
+def _findings(report: Report, room: int) -> Sequence[Remark]:
+    """The gravest findings. Without an appendix for the rest, every grave one stays, even on a second page."""
+    shown = max(1, min(room, _MOST_FINDINGS))
+    if not report.say.has_section("appendix"):
+        shown = max(shown, _count_grave(report.remarks))
+    return report.remarks[:shown]
+
+
+def _count_grave(remarks: Sequence[Remark]) -> int:
+    return sum(remark.severity != "info" for remark in remarks)

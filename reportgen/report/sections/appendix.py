@@ -1,73 +1,51 @@
-"""All the findings, the methods, the glossary, the provenance and the sign-off."""
+"""The findings that page one has no room for, the methods, the glossary, the provenance and the sign-off."""
 
 from collections.abc import Iterator
 
+from reportgen.config import Model
 from reportgen.formatting import shortened
-from reportgen.metrics import METRICS
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
 from reportgen.report.page_one import page_one
 from reportgen.report.provenance import provenance
 from reportgen.report.report import Report
 
-_SHOWN_FOR_CLASSES = {"null_error_rate", "precision", "recall", "f1", "roc_auc", "tp", "fp", "fn", "tn"}
+_LONGEST_QUERY = 400
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    config, say = report.evaluation.config, report.say
-    if further := report.remarks[len(page_one(report).findings) :]:
+    on_page_one = len(page_one(report).findings)
+    if further := report.remarks[on_page_one:]:
         yield Heading("Further findings")
         yield Remarks(further)
     yield Heading("Methods")
-    yield from (Text(text, "small") for text in _methods(report) if text)
+    for paragraph in _methods(report):
+        if paragraph:
+            yield Text(paragraph, style="small")
     yield Heading("Glossary")
     yield _glossary(report)
     yield Heading("Provenance")
-    record = provenance(report)
-    items = [("Data", f"{source.name}, SHA-256 {source.sha256}") for source in record.data]
-    query = record.config.get("data", {}).get("query")
-    items += [("Query", shortened(" ".join(query.split()), 400))] if query else []
-    columns = [
-        (m.name, [*filter(None, (m.score, *m.scores.values(), m.prediction, m.fit))]) for m in config.models
-    ]
-    items.append(("Columns", say("appendix.columns", truth=config.truth, models=columns)))
-    items.append(
-        (
-            "Config",
-            say(
-                "appendix.config",
-                name=record.config_name,
-                sha256=record.config_sha256,
-                overrides=record.overrides,
-            ),
-        )
-    )
-    items.append(
-        ("Run", say("appendix.run", created=report.created, seed=config.seed, versions=record.versions))
-    )
-    yield Facts([*items, ("Record", say("appendix.record"))])
-    if config.about.reviewers:
-        yield SignOff(config.about.reviewers)
+    yield Facts(list(_provenance(report)))
+    if reviewers := report.evaluation.config.about.reviewers:
+        yield SignOff(reviewers)
 
 
 def _methods(report: Report) -> Iterator[str]:
     evaluation, config, say = report.evaluation, report.evaluation.config, report.say
-    model, facts = evaluation.model.facts, evaluation.facts
-    yield say(
-        "appendix.intervals", replicates=config.intervals.replicates, cluster=facts.cluster, model=model
-    )
+    model, cluster, replicates = evaluation.model.facts, evaluation.facts.cluster, config.intervals.replicates
+    yield say("appendix.intervals", model=model, cluster=cluster, replicates=replicates)
     yield say(
         "appendix.tests",
-        replicates=config.intervals.replicates,
-        cluster=facts.cluster,
         model=model,
+        cluster=cluster,
+        replicates=replicates,
         rivals=len(evaluation.models) - 1,
         groups=bool(evaluation.group_tests),
         searched=any(choice.searched for choice in evaluation.choices),
         runs=bool(evaluation.history.runs or evaluation.history.pinned),
     )
     if evaluation.bounded:
-        whole = (e for e in evaluation.estimates if (e.model, e.slice, e.label) == (model.name, None, None))
-        yield say("appendix.bounded", figures=[figure for figure in whole if figure.error_bound])
+        overall = [e for e in evaluation.estimates if (e.model, e.slice, e.label) == (model.name, None, None)]
+        yield say("appendix.bounded", figures=[estimate for estimate in overall if estimate.error_bound])
     yield say(
         "appendix.not_assessed",
         model=model,
@@ -77,13 +55,43 @@ def _methods(report: Report) -> Iterator[str]:
 
 
 def _glossary(report: Report) -> Table:
+    """The metrics that the report shows, then those that only a gate names."""
     evaluation = report.evaluation
-    figures = [
-        e for e in evaluation.estimates if e.slice is None and e.model in (None, evaluation.model.name)
-    ]
-    shown = [e.metric for e in figures if not (e.label or e.average) or e.metric in _SHOWN_FOR_CLASSES]
-    names = [*(name for name in shown if name != "excluded_rate"), *(g.metric for g in report.review.gates)]
-    metrics = [METRICS[name] for name in dict.fromkeys(names)]
-    rows = [[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if m.style != "count"]
-    note = report.say("appendix.counts") if "tp" in names else ""
-    return Table("", ["Metric", "Formula", "Meaning"], rows, 3, note)
+    shown = []
+    for estimate in evaluation.estimates:
+        metric = evaluation.metrics[estimate.metric]
+        is_ours = estimate.slice is None and estimate.model in (None, evaluation.model.name)
+        is_by_class = bool(estimate.label or estimate.average)
+        if is_ours and metric.in_glossary and (metric.shown_per_class or not is_by_class):
+            shown.append(estimate.metric)
+    gated = [gate.metric for gate in report.review.gates]
+    metrics = [evaluation.metrics[name] for name in dict.fromkeys([*shown, *gated])]
+    has_confusion_counts = any(metric.is_count and metric.needs_threshold for metric in metrics)
+    return Table(
+        caption="",
+        columns=["Metric", "Formula", "Meaning"],
+        rows=[[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if not m.is_count],
+        text_columns=3,
+        note=report.say("appendix.counts") if has_confusion_counts else "",
+    )
+
+
+def _provenance(report: Report) -> Iterator[tuple[str, str]]:
+    config, say, record = report.evaluation.config, report.say, provenance(report)
+    for source in record.data:
+        yield "Data", f"{source.name}, SHA-256 {source.sha256}"
+    if query := record.config.get("data", {}).get("query"):
+        yield "Query", shortened(" ".join(query.split()), _LONGEST_QUERY)
+    columns = [(model.name, _columns(model)) for model in config.models]
+    yield "Columns", say("appendix.columns", truth=config.truth, models=columns)
+    settings = say(
+        "appendix.config", name=record.config_name, sha256=record.config_sha256, overrides=record.overrides
+    )
+    yield "Config", settings
+    yield "Run", say("appendix.run", created=report.created, seed=config.seed, versions=record.versions)
+    yield "Record", say("appendix.record")
+
+
+def _columns(model: Model) -> list[str]:
+    """What a model's predictions come from: its columns, or its formula."""
+    return [name for name in (model.score, *model.scores.values(), model.prediction, model.fit) if name]

@@ -1,0 +1,79 @@
+"""A binary model's part of page one: its lead, and what its thresholds catch and cost."""
+
+from reportgen import formatting
+from reportgen.evaluation.details import BinaryDetail
+from reportgen.report.blocks import Cell, Table
+from reportgen.report.lead import largest_class, wrong_rows
+from reportgen.report.report import Report
+from reportgen.tasks.binary.operating_points import Point, operating_points
+
+_RARE = 0.1  # a share of positive rows at which a count of errors would flatter the model
+_LONGEST_NAME = 60
+
+
+def lead(report: Report, follows_on: bool) -> str:
+    """The model against the baseline, at its headline threshold."""
+    evaluation, point = report.evaluation, operating_points(report.review).headline
+    _, positive = evaluation.facts.classes
+    if 0 < report.review.class_shares[positive] <= _RARE:
+        return report.say(
+            "summary.rare",
+            point=point,
+            threshold=point.threshold,
+            null=evaluation.estimate("null_error_rate"),
+            largest=largest_class(report),
+        )
+    if choices := _model(report).choices:
+        found = report.say("summary.use_case", point=point, name=choices[0].name)
+        return f"{found} {wrong_rows(report, threshold=None, follows_on=True)}"
+    return wrong_rows(report, threshold=point.threshold, follows_on=follows_on)
+
+
+def table(report: Report, most_rows: int) -> Table | None:
+    """A row for each use case or, without any, for each threshold."""
+    model, say = _model(report), report.say
+    if not model.facts.has_scores:
+        return None
+    points = {point.threshold: point for point in operating_points(report.review).shown}
+    rows = []
+    if model.choices:
+        caption, heading = "Use cases", "Use case"
+        for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
+            name = formatting.shortened(case.name, _LONGEST_NAME)
+            goal = say("use_cases.brief", case=case, choice=choice)
+            rows.append([Cell(name, goal), *_outcome(report, points[choice.nearest])])
+    else:
+        caption, heading = "Thresholds", "Suits"
+        for point in points.values():
+            if point.threshold is not None:
+                rows.append([Cell(say("use_cases.job", point=point)), *_outcome(report, point)])
+    left_out = len(rows[most_rows:])
+    return Table(
+        caption=caption,
+        columns=[heading, "Threshold", "Finds", "False alarms", "Precision"],
+        rows=rows[:most_rows],
+        note=say("use_cases.more", more=left_out) if left_out else "",
+    )
+
+
+def _model(report: Report) -> BinaryDetail:
+    model = report.evaluation.model
+    assert isinstance(model, BinaryDetail)
+    return model
+
+
+def _outcome(report: Report, point: Point) -> list[Cell]:
+    false_positive_rate = report.evaluation.estimate("false_positive_rate", point.threshold)
+    return [
+        Cell(report.say.threshold(point.threshold)),
+        _out_of(point.tp, point.tp + point.fn, share=point.recall.value),
+        _out_of(point.fp, point.fp + point.tn, share=false_positive_rate.value),
+        Cell(report.say.value(point.precision)),
+    ]
+
+
+def _out_of(part: float, whole: float, share: float | None) -> Cell:
+    return Cell(
+        text=f"{formatting.count(part)} of {formatting.count(whole)}",
+        detail="" if share is None else formatting.percent(share),
+    )
