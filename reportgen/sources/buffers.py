@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from reportgen.arrays import Bools, Ints
+from reportgen.sources.texts import bytes_of as bytes_of
 
 
 def values_of(array: pa.Array, dtype: DTypeLike) -> NDArray[Any]:
@@ -35,22 +36,3 @@ def strings_of(*texts: str) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
-
-
-def bytes_of(texts: pa.Array) -> NDArray[np.uint8]:
-    """A view of a string array's characters, end to end."""
-    _, offsets, data = texts.buffers()
-    if not len(texts) or data is None:
-        return np.empty(0, np.uint8)
-    first, last = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
-    return np.frombuffer(data, np.uint8)[first:last]
-
-
-def null_where(flags: pa.Array, array: pa.Array) -> pa.Array:
-    return pc.if_else(flags, pa.nulls(1, array.type)[0], array) if flags.true_count else array
-
-
-def whole(column: pa.ChunkedArray) -> pa.Array:
-    if column.num_chunks == 1:
-        return column.chunk(0)
-    return pa.concat_arrays(column.chunks) if column.num_chunks else pa.nulls(0, column.type)

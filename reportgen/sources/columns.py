@@ -15,14 +15,15 @@ class Need:
 
     label:  few distinct texts, as a DictionaryArray of trimmed strings; a blank is null.
     text:   any number of distinct texts (ids, slices, dates), as a trimmed StringArray; a blank is null.
-    number: finite float64, or float32 where it was stored so; a blank, NA, NaN, null or #N/A is NaN.
+    number: finite float64, or float32 where it was stored so; a blank, NA, n/a, NaN or null is NaN.
 
     Typed values become the text a CSV would hold: 1.0 is "1", True is "true", and dates are ISO 8601.
+    A list or an object is refused, unless nothing asked for the column: `init` looks at every one.
     """
 
     column: str
     kind: Literal["label", "text", "number"]
-    asked_by: str  # the start of a message about this column, as in "penguins.yaml:7: models[0].score"
+    asked_by: str  # starts a message about this column, as in "penguins.yaml:7: models[0].score"; or empty
     optional: bool = False  # then a source without it yields batches without it
 
 

@@ -2,16 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
-from reportgen.sources.buffers import whole
-from reportgen.sources.tables import Block, Wanted, block_rows, row_locator
-from reportgen.sources.texts import from_cells
+from reportgen.sources.cells import from_cells
+from reportgen.sources.formats.pandas_metadata import RangeIndex, as_pandas_shows
+from reportgen.sources.tables import Block, Wanted, block_rows, one_array, row_locator
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
 
 NAME = "the table"
 
@@ -30,7 +35,7 @@ class InMemory:
         for start in range(0, self.rows, step):
             for position in wanted:  # here, so that two threads do not both convert it
                 self._column(position)
-            yield Block(partial(self._read, start, step), partial(self._locate, start))
+            yield Block(read=partial(self._read, start, step), locate=partial(self._locate, start))
 
     def _column(self, position: int) -> pa.ChunkedArray:
         if position not in self._converted:
@@ -38,50 +43,76 @@ class InMemory:
         return self._converted[position]
 
     def _read(self, start: int, rows: int, positions: Sequence[int]) -> list[pa.Array]:
-        return [whole(self._column(position).slice(start, rows)) for position in positions]
+        return [one_array(self._column(position).slice(start, rows)) for position in positions]
 
     def _locate(self, start: int, row: int) -> str:
         return self.locate(start + row)
 
 
 def in_memory(table: Any) -> InMemory:
-    if _is_frame(table, "pandas", "DataFrame"):
-        levels = [level for level, name in enumerate(table.index.names) if name is not None]
-        levels = [level for level in levels if table.index.names[level] not in list(table.columns)]
-        names = [*table.columns, *(table.index.names[level] for level in levels)]
-        convert = partial(_pandas_column, table, levels)
-    elif _is_frame(table, "polars", "DataFrame"):
-        names, convert = table.columns, partial(_polars_column, table)
-    elif _is_frame(table, "polars", "LazyFrame"):
-        return in_memory(table.collect())
-    elif hasattr(table, "__arrow_c_stream__") and not hasattr(table, "dtype"):
-        table = table if isinstance(table, pa.Table) else pa.RecordBatchReader.from_stream(table).read_all()
-        names, convert = table.column_names, partial(pa.Table.column, table)
+    """A user's pandas, Polars or Arrow table as a `Table`."""
+    if _is_instance(table, "pandas", "DataFrame"):
+        return _from_pandas(table)
+    if _is_instance(table, "polars", "DataFrame"):
+        return _from_polars(table)
+    if _is_instance(table, "polars", "LazyFrame"):
+        return _from_polars(table.collect())
+    if isinstance(table, pa.Table):
+        return _from_arrow(table)
+    if hasattr(table, "__arrow_c_stream__") and not hasattr(table, "dtype"):  # a Series has both
+        return _from_arrow(pa.RecordBatchReader.from_stream(table).read_all())
+    raise ReportgenError(f"data: expected a pandas, Polars or Arrow table, not {type(table).__name__}.")
+
+
+def _is_instance(table: object, library: str, class_name: str) -> bool:
+    """Imports nothing: a library that has not been imported made no table."""
+    return isinstance(table, getattr(sys.modules.get(library), class_name, ()))
+
+
+def _table(names: Sequence[object], rows: int, convert: Callable[[int], pa.ChunkedArray]) -> InMemory:
+    columns = [str(name) for name in names]
+    return InMemory(name=NAME, columns=columns, rows=rows, convert=convert, locate=row_locator(NAME, 0))
+
+
+def _from_arrow(table: pa.Table) -> InMemory:
+    index = RangeIndex.of(table.schema)
+    if index is not None and len(index.values) == len(table):
+        table = table.append_column(index.name, index.to_arrow())
+    return _table(table.column_names, len(table), partial(_arrow_column, table))
+
+
+def _arrow_column(table: pa.Table, position: int) -> pa.ChunkedArray:
+    chunks = [as_pandas_shows(chunk, table.field(position)) for chunk in table.column(position).chunks]
+    return pa.chunked_array(chunks)
+
+
+def _from_pandas(frame: "pd.DataFrame") -> InMemory:
+    """The named levels of the index come after the columns."""
+    names = list(frame.columns)
+    levels = {level: name for level, name in enumerate(frame.index.names) if name not in (None, *names)}
+    return _table([*names, *levels.values()], len(frame), partial(_pandas_column, frame, list(levels)))
+
+
+def _pandas_column(frame: "pd.DataFrame", levels: Sequence[int], position: int) -> pa.ChunkedArray:
+    width = len(frame.columns)
+    if position < width:
+        column = frame.iloc[:, position]
     else:
-        raise ReportgenError(f"data: expected a pandas, Polars or Arrow table, not {type(table).__name__}.")
-    return InMemory(NAME, [str(name) for name in names], len(table), convert, row_locator(NAME, 0))
-
-
-def _is_frame(table: object, library: str, kind: str) -> bool:
-    return library in sys.modules and isinstance(table, getattr(sys.modules[library], kind))
-
-
-def _pandas_column(frame: Any, levels: Sequence[int], position: int) -> pa.ChunkedArray:
-    level = position - frame.shape[1]
-    column = frame.iloc[:, position] if level < 0 else frame.index.get_level_values(levels[level])
-    try:
-        # Arrow would take the first value's type for all: True beside 2.5, or a date beside a time.
-        if column.dtype != object or set(map(type, column)) <= {str, type(None)}:
-            converted = pa.array(column, from_pandas=True)
-            if not isinstance(getattr(converted.type, "value_type", converted.type), pa.BaseExtensionType):
-                return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
-    except (pa.ArrowException, TypeError, ValueError):
-        pass
+        column = frame.index.get_level_values(levels[position - width])
+    # Of mixed objects, Arrow would take the first one's type for all: True beside 2.5, a date beside a time.
+    if column.dtype != object or set(map(type, column)) <= {str, type(None)}:
+        with suppress(pa.ArrowException, TypeError, ValueError):
+            return _arrow_column(pa.table({"values": pa.array(column, from_pandas=True)}), 0)
     cells = [None if missing else cell for cell, missing in zip(column, column.isna(), strict=True)]
     return pa.chunked_array([from_cells(cells)])
 
 
-def _polars_column(frame: Any, position: int) -> pa.ChunkedArray:
+def _from_polars(frame: "pl.DataFrame") -> InMemory:
+    return _table(frame.columns, len(frame), partial(_polars_column, frame))
+
+
+def _polars_column(frame: "pl.DataFrame", position: int) -> pa.ChunkedArray:
     column = frame.to_series(position)
-    foreign = str(column.dtype) in ("Object", "Int128", "UInt128")
-    return pa.chunked_array([from_cells(column.to_list()) if foreign else column.to_arrow()])
+    if str(column.dtype) in ("Object", "Int128", "UInt128"):  # Arrow has no such types
+        return pa.chunked_array([from_cells(column.to_list())])
+    return _arrow_column(column.to_frame().to_arrow(), 0)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Bools
-from reportgen.sources.buffers import bytes_of
+from reportgen.sources.texts import bytes_of
 
 MISSING_NUMBERS = ("na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null")  # in lower case
 OTHER_MARK = {".": ",", ",": "."}

@@ -21,6 +21,7 @@ from reportgen.sources.number_grammar import (
     parse_numbers,
     plain_numbers,
 )
+from reportgen.sources.texts import null_where
 
 # plain: 1234.5, with no comma anywhere.  grouped: 1,234.5.  comma: 1.234,5.
 Notation: TypeAlias = Literal["plain", "grouped", "comma"]
@@ -64,6 +65,12 @@ def choose_notation(fitting: Collection[Notation], decimal: str | None) -> Notat
     return next(iter(fitting), None)
 
 
+def fits_both_marks(texts: pa.StringArray) -> bool:
+    """Whether the texts are numbers with no comma, whose points could as well separate thousands."""
+    fitting = numbers_by_notation(texts, missing=MISSING_NUMBERS)
+    return "plain" in fitting and "comma" in fitting
+
+
 def ambiguity_message(column: str) -> str:
     return (
         f'in column "{column}", a value such as 1,234 may hold a decimal comma or a thousands separator. '
@@ -92,8 +99,7 @@ def _without_repeats(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slic
 
 
 def _missing_as_null(texts: pa.StringArray, missing: Collection[str]) -> pa.StringArray:
-    is_missing = pc.is_in(pc.ascii_lower(texts), value_set=pa.array(["", *missing]))
-    return pc.if_else(is_missing, None, texts) if is_missing.true_count else texts
+    return null_where(pc.is_in(pc.ascii_lower(texts), value_set=pa.array(["", *missing])), texts)
 
 
 def _all_fit(texts: pa.StringArray, mark: str) -> bool:

@@ -1,9 +1,9 @@
 """The one conversion: a table's blocks of stored columns become batches of labels, texts and numbers."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,77 +11,78 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats
+from reportgen.concurrency import prefetched
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
-from reportgen.sources.buffers import flags_of, mask_of
+from reportgen.sources.cells import first_nested
 from reportgen.sources.columns import Batch, Need
 from reportgen.sources.decimal_mark import DecimalMarks
-from reportgen.sources.numbers import BadNumberError, as_numbers
+from reportgen.sources.numbers import BadValueError, as_numbers
 from reportgen.sources.tables import Block, Table, block_rows
 from reportgen.sources.texts import as_labels, as_texts, blanks
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _COLUMNS_AT_ONCE = 16
 _MOST_TEXT_BYTES = 2**26
+_NESTED = "is a list or an object. Give each row one value, or name another column."
 
 
 @dataclass(frozen=True)
 class TablePart:
+    """The needed columns of one table, as a `Part`."""
+
     table: Table
     positions: Mapping[Need, int] = field(hash=False)
     marks: DecimalMarks
 
     def batches(self) -> Iterator[Batch]:
-        many = {position for need, position in self.positions.items() if need.kind != "label"}
-        wanted = {position: position not in many for position in self.positions.values()}
-        enough = block_rows(len(self.positions)) // 2
-        held: list[Batch] = []
-        for batch in _ahead(partial(self._convert, list(wanted)), self.table.blocks(wanted)):
-            held += [batch] if batch.size else []
-            text_bytes = sum(texts.nbytes for each in held for texts in each.texts.values())
-            if sum(each.size for each in held) >= enough or text_bytes > _MOST_TEXT_BYTES:
-                yield _joined(held)
-                held = []
-        if held:
-            yield _joined(held)
+        many_valued = {position for need, position in self.positions.items() if need.kind != "label"}
+        wanted = {position: position not in many_valued for position in self.positions.values()}
+        convert, blocks = partial(self._convert, list(wanted)), self.table.blocks(wanted)
+        with (
+            ThreadPoolExecutor(_THREADS) as pool,
+            closing(prefetched(convert, blocks, pool=pool, ahead=_THREADS)) as converted,
+        ):
+            yield from _gathered(converted, least_rows=block_rows(len(self.positions)) // 2)
 
     def _convert(self, wanted: Sequence[int], block: Block) -> Batch:
         stored = dict(zip(wanted, block.read(wanted), strict=True))
         batch = self._batch(stored, block.locate)
         blank = self._blank_rows(batch, stored, block)
-        if not blank.any():
-            return batch
-        locate, rows, kept = block.locate, np.flatnonzero(~blank), flags_of(~blank)
-        return Batch(
-            len(rows),
-            {name: labels.filter(kept) for name, labels in batch.labels.items()},
-            {name: texts.filter(kept) for name, texts in batch.texts.items()},
-            {name: numbers[rows] for name, numbers in batch.numbers.items()},
-            lambda row: locate(int(rows[row])),
-        )
+        return _filtered(batch, kept=~blank) if blank.any() else batch
 
     def _batch(self, stored: Mapping[int, pa.Array], locate: Callable[[int], str]) -> Batch:
-        converted: dict[str, dict[str, pa.Array | Floats]] = {"label": {}, "text": {}, "number": {}}
+        labels: dict[str, pa.DictionaryArray] = {}
+        texts: dict[str, pa.StringArray] = {}
+        numbers: dict[str, Floats] = {}
         for need, position in self.positions.items():
-            if need.column in converted[need.kind]:
-                continue
-            column, name = stored[position], quote(self.table.columns[position])
-            try:
-                converted[need.kind][need.column] = self._as_needed(need, column)
-            except BadNumberError as bad:
-                value = quote(as_texts(column[bad.row : bad.row + 1])[0].as_py())
-                raise ReportgenError(f"{locate(bad.row)}: column {name}: {value} {bad.problem}") from None
-            except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError) as error:
-                raise ReportgenError(
-                    f"{self.table.name}: column {name} is unreadable ({error}). Store it as text."
-                ) from None
+            column = stored[position]
+            with self._naming_faults(position, column, locate):
+                if need.asked_by and (row := first_nested(column)) is not None:
+                    raise BadValueError(row, _NESTED)
+                if need.kind == "label":
+                    labels[need.column] = as_labels(column)
+                elif need.kind == "text":
+                    texts[need.column] = self.marks.texts_of(need, column)
+                else:
+                    decimal_mark = partial(self.marks.of, need)
+                    numbers[need.column] = as_numbers(column, decimal_mark, self.marks.setting)
         size = len(next(iter(stored.values()), ()))
-        return Batch(size, converted["label"], converted["text"], converted["number"], locate)
+        return Batch(size=size, labels=labels, texts=texts, numbers=numbers, locate=locate)
 
-    def _as_needed(self, need: Need, column: pa.Array) -> pa.Array | Floats:
-        if need.kind == "number":
-            return as_numbers(column, partial(self.marks.of, need), self.marks.setting)
-        return as_labels(column) if need.kind == "label" else as_texts(column)
+    @contextmanager
+    def _naming_faults(self, position: int, column: pa.Array, locate: Callable[[int], str]) -> Iterator[None]:
+        """Turns a failed conversion into a message with the place, the column and the value."""
+        name = quote(self.table.columns[position])
+        try:
+            yield
+        except BadValueError as bad:
+            value = quote(as_texts(column[bad.row : bad.row + 1])[0].as_py())
+            raise ReportgenError(f"{locate(bad.row)}: column {name}: {value} {bad.problem}") from None
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowIndexError) as error:
+            raise ReportgenError(
+                f"{self.table.name}: column {name} is unreadable ({error}). Store it as text."
+            ) from None
 
     def _blank_rows(self, batch: Batch, stored: Mapping[int, pa.Array], block: Block) -> Bools:
         """A row with a value in any column is a row. The other columns are read only when in doubt."""
@@ -89,35 +90,46 @@ class TablePart:
         for texts in (*batch.labels.values(), *batch.texts.values()):
             if not texts.null_count:
                 return np.zeros(batch.size, np.bool_)
-            blank &= mask_of(texts.is_null())
+            blank &= np.asarray(texts.is_null())
         for numbers in batch.numbers.values():
             blank &= np.isnan(numbers)
+        if not blank.any():
+            return blank
+        for column in stored.values():  # a number column's "NA" is a value here
+            blank &= blanks(column)
         others = [position for position in range(len(self.table.columns)) if position not in stored]
-        columns = list(stored.values())
-        while columns and blank.any():
-            for column in columns:
+        for start in range(0, len(others), _COLUMNS_AT_ONCE):
+            if not blank.any():
+                break
+            for column in block.read(others[start : start + _COLUMNS_AT_ONCE]):
                 blank &= blanks(column)
-            some, others = others[:_COLUMNS_AT_ONCE], others[_COLUMNS_AT_ONCE:]
-            columns = list(block.read(some)) if some and blank.any() else []
         return blank
 
 
-def _ahead(convert: Callable[[Block], Batch], blocks: Iterable[Block]) -> Iterator[Batch]:
-    """Convert a few blocks at once, in order. Of two faults, the earlier in the file is raised."""
-    running: deque[Future[Batch]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        try:
-            for block in blocks:
-                running.append(pool.submit(convert, block))
-                if len(running) > _THREADS:
-                    yield running[0].result()
-                    running.popleft()
-        except ReportgenError:
-            for earlier in running:
-                earlier.result()
-            raise
-        while running:
-            yield running.popleft().result()
+def _filtered(batch: Batch, *, kept: Bools) -> Batch:
+    rows, locate = np.flatnonzero(kept), batch.locate
+    return Batch(
+        size=len(rows),
+        labels={name: labels.filter(kept) for name, labels in batch.labels.items()},
+        texts={name: texts.filter(kept) for name, texts in batch.texts.items()},
+        numbers={name: numbers[rows] for name, numbers in batch.numbers.items()},
+        locate=lambda row: locate(int(rows[row])),
+    )
+
+
+def _gathered(batches: Iterable[Batch], *, least_rows: int) -> Iterator[Batch]:
+    """Joins small batches, since later stages have a cost for each. Long texts end one early."""
+    held: list[Batch] = []
+    for batch in batches:
+        if not batch.size:
+            continue
+        held.append(batch)
+        text_bytes = sum(texts.nbytes for each in held for texts in each.texts.values())
+        if sum(each.size for each in held) >= least_rows or text_bytes > _MOST_TEXT_BYTES:
+            yield _joined(held)
+            held = []
+    if held:
+        yield _joined(held)
 
 
 def _joined(batches: Sequence[Batch]) -> Batch:
@@ -132,9 +144,9 @@ def _joined(batches: Sequence[Batch]) -> Batch:
         return locators[index](int(row - starts[index]))
 
     return Batch(
-        int(starts[-1]),
-        {name: pa.concat_arrays([batch.labels[name] for batch in batches]) for name in first.labels},
-        {name: pa.concat_arrays([batch.texts[name] for batch in batches]) for name in first.texts},
-        {name: np.concatenate([batch.numbers[name] for batch in batches]) for name in first.numbers},
-        locate,
+        size=int(starts[-1]),
+        labels={name: pa.concat_arrays([batch.labels[name] for batch in batches]) for name in first.labels},
+        texts={name: pa.concat_arrays([batch.texts[name] for batch in batches]) for name in first.texts},
+        numbers={name: np.concatenate([batch.numbers[name] for batch in batches]) for name in first.numbers},
+        locate=locate,
     )

@@ -87,6 +87,11 @@ def block_rows(columns: int) -> int:
     return max(1024, min(_BLOCK_ROWS, _BLOCK_CELLS // max(columns, 1)))
 
 
+def one_array(column: pa.ChunkedArray) -> pa.Array:
+    """A chunked column as one array. `combine_chunks` alone would copy even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def row_locator(name: str, start: int) -> Callable[[int], str]:
     """Places for a format that has no lines."""
     return partial(_row_place, name, start)

@@ -1,90 +1,90 @@
 """Any stored column as the text that a CSV file would hold."""
 
-from collections.abc import Sequence
-from datetime import date, time
-from decimal import Decimal
-from typing import Any
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from reportgen.arrays import Bools
-from reportgen.sources.buffers import flags_of, mask_of, null_where, values_of
+from reportgen.arrays import Bools, Floats
+from reportgen.sources.cells import CELLS as CELLS
+from reportgen.sources.cells import from_cells as from_cells
 
-# Cells of any type, as a sheet holds them. A typed number is kept apart, so no decimal mark applies to it.
-CELLS = pa.struct([("text", pa.string()), ("number", pa.float64())])
 _PROBE = 4096
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\u200b\ufeff"
+# From Arrow's way of writing a time to ISO 8601, in this order.
+_TIME_REPLACEMENTS = (
+    (r"\.0+($|[Z+-])", r"\1"),
+    (" 00:00:00$", ""),
+    (" ", "T"),
+    (r"(T.*[+-]\d\d)(\d\d)$", r"\1:\2"),
+)
 
 
 def as_texts(column: pa.Array) -> pa.Array:
     """Trimmed strings, with null for a blank."""
-    texts = pc.utf8_trim(_as_strings(column), characters=_SPACES)
-    return null_where(pc.invert(pc.binary_length(texts).cast(pa.bool_())), texts)
+    texts = _as_strings(column)
+    # As signed bytes, every kind of space is below "!". Looking for one is far quicker than trimming.
+    if (bytes_of(texts).view(np.int8) < ord("!")).any():
+        texts = pc.utf8_trim(texts, characters=_SPACES)
+    return null_where(pc.equal(pc.binary_length(texts), pa.scalar(0, pa.int32())), texts)
 
 
 def as_labels(column: pa.Array) -> pa.DictionaryArray:
-    """The same, with each text that occurs in the dictionary once."""
-    if not pa.types.is_dictionary(column.type):
-        column = (as_texts(column) if _is_exotic(column.type) else column).dictionary_encode()
-    elif len(column.indices[:_PROBE].drop_null().unique()) < len(column.dictionary):  # some may be unused
-        used = column.indices.dictionary_encode()
-        column = pa.DictionaryArray.from_arrays(
-            used.indices, column.dictionary.take(used.dictionary), safe=False
-        )
-    clean = as_texts(column.dictionary).dictionary_encode()
-    unchanged = len(clean.dictionary) == len(column.dictionary)
-    codes = column.indices.cast(pa.int32()) if unchanged else clean.indices.take(column.indices)
-    return pa.DictionaryArray.from_arrays(codes, clean.dictionary, safe=False)
+    """Like `as_texts`, but as a dictionary that holds each text that occurs once."""
+    encoded = _encoded(column)
+    cleaned = as_texts(encoded.dictionary).dictionary_encode()
+    if len(cleaned.dictionary) == len(encoded.dictionary):
+        codes = encoded.indices.cast(pa.int32())
+    else:  # some values have become one text, or a blank
+        codes = cleaned.indices.take(encoded.indices)
+    return pa.DictionaryArray.from_arrays(codes, cleaned.dictionary, safe=False)
 
 
 def blanks(column: pa.Array) -> Bools:
-    nested = pa.types.is_nested(column.type) and column.type != CELLS
-    opaque = nested or pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
-    return mask_of((column if opaque else as_texts(column)).is_null())
+    """Which rows of a stored column hold nothing."""
+    is_nested = pa.types.is_nested(column.type) and column.type != CELLS
+    is_binary = pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)
+    values = column if is_nested or is_binary else as_texts(column)
+    return np.asarray(values.is_null())
 
 
-def from_cells(values: Sequence[object]) -> pa.Array:
-    """Python values of any types as one column."""
-    types = set(map(type, values)) - {type(None)}
-    if types <= {float}:
-        texts, numbers = pa.nulls(len(values), pa.string()), pa.array(values, pa.float64())
-    else:
-        texts = _strings(values if types == {str} else list(map(_cell_text, values)))
-        typed = any(issubclass(kind, float | np.floating | Decimal) for kind in types)
-        numbers = pa.array(map(_cell_number, values), pa.float64()) if typed else pa.nulls(len(values), "f8")
-    return pa.StructArray.from_arrays([texts, numbers], fields=list(CELLS))
+def bytes_of(texts: pa.StringArray) -> NDArray[np.uint8]:
+    """A view of a string array's characters, end to end."""
+    _, offsets, data = texts.buffers()
+    if not len(texts) or data is None:
+        return np.empty(0, np.uint8)
+    first, last = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
+    return np.frombuffer(data, np.uint8)[first:last]
 
 
-def _strings(texts: Sequence[Any]) -> pa.Array:
-    try:
-        return pa.array(texts, pa.string())
-    except UnicodeError:  # half of a surrogate pair, which JSON and Python allow
-        return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
+def null_where(flags: pa.BooleanArray, column: pa.Array) -> pa.Array:
+    return pc.if_else(flags, None, column) if flags.true_count else column
 
 
-def _cell_text(value: object) -> str | None:
-    if (
-        value is None
-        or isinstance(value, float | np.floating)
-        or (isinstance(value, Decimal) and value.is_nan())
-    ):
-        return None
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
-    if isinstance(value, date | time):
-        return value.isoformat().removesuffix("T00:00:00")
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+def widen_half_floats(column: pa.Array) -> pa.Array:
+    """float16 as float64 by way of its shortest digits, so that 0.1 stays 0.1 and is not 0.09998."""
+    bits = column.view(pa.uint16())
+    return pa.array(_half_float_values()).take(bits)
 
 
-def _cell_number(value: object) -> float | None:
-    # Through text, since a widened float32 0.7 would be 0.699999988.
-    return float(str(value)) if isinstance(value, float | np.floating | Decimal) else None
+@cache
+def _half_float_values() -> Floats:
+    every_half_float = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    return every_half_float.astype(str).astype(np.float64)
 
 
-def _is_exotic(kind: pa.DataType) -> bool:
-    return kind not in (pa.string(), pa.large_string(), pa.float64()) and not pa.types.is_integer(kind)
+def _encoded(column: pa.Array) -> pa.DictionaryArray:
+    """The column as a dictionary of values that all occur."""
+    kind = column.type
+    if not pa.types.is_dictionary(kind):
+        can_encode = kind in (pa.string(), pa.large_string(), pa.float64()) or pa.types.is_integer(kind)
+        return (column if can_encode else as_texts(column)).dictionary_encode()
+    if len(column.indices[:_PROBE].drop_null().unique()) == len(column.dictionary):
+        return column
+    used = column.indices.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(used.indices, column.dictionary.take(used.dictionary), safe=False)
 
 
 def _as_strings(column: pa.Array) -> pa.Array:
@@ -92,19 +92,13 @@ def _as_strings(column: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(kind):
         return _as_strings(column.dictionary).take(column.indices)
     if kind == CELLS:
-        return pc.coalesce(column.field("text"), _as_strings(column.field("number")))
+        return pc.coalesce(column.field("text"), _float_strings(column.field("number")))
     if pa.types.is_floating(kind):
-        return _float_strings(column.cast(pa.float32()) if kind == pa.float16() else column)
+        return _float_strings(widen_half_floats(column) if kind == pa.float16() else column)
+    if pa.types.is_decimal(kind):
+        return _decimal_strings(column)
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
-        texts = column.cast(pa.string())
-        for pattern, replacement in (
-            (r"\.0+($|[Z+-])", r"\1"),
-            (" 00:00:00$", ""),
-            (" ", "T"),
-            (r"(T.*[+-]\d\d)(\d\d)$", r"\1:\2"),
-        ):
-            texts = pc.replace_substring_regex(texts, pattern=pattern, replacement=replacement)
-        return texts
+        return _time_strings(column)
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
         return _as_strings(from_cells(column.to_pylist()))
     return column.cast(pa.string())
@@ -112,8 +106,22 @@ def _as_strings(column: pa.Array) -> pa.Array:
 
 def _float_strings(column: pa.Array) -> pa.Array:
     """Whole numbers in full, as ids stored as floats need; Arrow would write 1e+10."""
-    values = values_of(column.cast(pa.float64()), np.float64)
-    with np.errstate(invalid="ignore"):
-        is_whole = flags_of((values == np.trunc(values)) & (np.abs(values) < 2.0**63))
+    is_whole = pc.and_(pc.equal(column, pc.trunc(column)), pc.less(pc.abs(column), 2.0**63))
     integers = column.cast(pa.int64(), safe=False).cast(pa.string())
     return null_where(pc.is_nan(column), pc.if_else(is_whole, integers, column.cast(pa.string())))
+
+
+def _decimal_strings(column: pa.Array) -> pa.Array:
+    """Without the exponent that Arrow gives a small value, as in 0E-18."""
+    texts = column.cast(pa.string())
+    if not pc.match_substring(texts, "E").true_count:
+        return texts
+    encoded = column.dictionary_encode()
+    return from_cells(encoded.dictionary.to_pylist()).field("text").take(encoded.indices)
+
+
+def _time_strings(column: pa.Array) -> pa.Array:
+    texts = column.cast(pa.string())
+    for pattern, replacement in _TIME_REPLACEMENTS:
+        texts = pc.replace_substring_regex(texts, pattern=pattern, replacement=replacement)
+    return texts

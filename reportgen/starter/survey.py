@@ -15,7 +15,7 @@ from reportgen.dataset.labels import label_key, plain
 from reportgen.dataset.scores import ROUNDING
 from reportgen.dataset.texts import MISSING_WORDS
 from reportgen.sources import Batch, Need, open_source, peek
-from reportgen.sources.numbers import BadNumberError, as_numbers, shown_mark
+from reportgen.sources.numbers import BadValueError, as_numbers, shown_mark
 
 _ORIGIN = Origin(places={(): Place("init", Path())})
 _KEY = ("data",)
@@ -72,7 +72,7 @@ class Column:
     def _add_numbers(self, texts: pa.StringArray) -> None:
         try:
             numbers = as_numbers(texts, lambda: shown_mark(texts) or ".", "decimal")
-        except BadNumberError:
+        except BadValueError:
             self.has_text = True
             return
         numbers = numbers[~np.isnan(numbers)]
@@ -86,7 +86,7 @@ class Column:
 def survey(source: Source) -> list[Column]:
     """The columns that hold anything."""
     columns = [Column(name) for name in peek(source, _ORIGIN, _KEY, rows=1)]
-    for batch in _batches(source, [Need(column.name, "text", "init") for column in columns]):
+    for batch in _batches(source, [Need(column.name, "text", asked_by="") for column in columns]):
         for column in columns:
             column.add(batch.texts[column.name])
     return [column for column in columns if column.labels or column.has_many_values]

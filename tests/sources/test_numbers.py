@@ -75,3 +75,18 @@ def test_a_percentage_is_rounded_once(tmp_path_factory, shares):
     path = tmp_path_factory.getbasetemp() / "percent.csv"
     write(path, column(*(f"{share * Decimal(100):f}%" for share in shares)))
     assert read(path)["score"] == [float(share) for share in shares]
+
+
+def test_the_same_goes_for_a_slice_or_a_predictor(csv_file):
+    needs = [*NEEDS, Need("mass", "text", "")]
+    path = csv_file("score;sex;mass\n0,5;a;980\n0,7;b;3.750\n")
+    assert 'p.csv:3: column "mass": "3.750" may have a decimal mark' in refusal(path, needs)
+    assert read(path, needs, decimal=",")["mass"] == ["980", "3.750"]
+    assert read(csv_file("score;sex;mass\n0.5;a;3.750\n"), needs)["mass"] == ["3.750"]
+    assert read(csv_file("score;sex;mass\n0,5;a;3.750\n0,7;b;3.8\n"), needs)["mass"] == ["3.750", "3.8"]
+
+
+def test_n_a_is_still_a_label_and_a_group(csv_file):
+    path = csv_file("score;sex;region\nn/a;n/a;N/A\n")
+    found = read(path, [*NEEDS, Need("region", "text", "")])
+    assert found == {"score": [None], "sex": ["n/a"], "region": ["N/A"]}

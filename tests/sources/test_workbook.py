@@ -2,10 +2,12 @@ import zipfile
 from datetime import date, datetime
 
 import openpyxl
+import pandas as pd
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from reportgen.sources import Need
-from tests.sources.support import TABLE, read, refusal
+from tests.sources.support import NEEDS, TABLE, read, refusal
 
 ROWS = [list(TABLE), *map(list, zip(*TABLE.values(), strict=True))]
 
@@ -78,3 +80,77 @@ def test_a_damaged_workbook_is_refused(workbook):
     path = workbook(A=ROWS)
     path.write_bytes(path.read_bytes()[:900])
     assert "p.XLSX: not a readable workbook" in refusal(path)
+
+
+def merged(path, *ranges):
+    book = openpyxl.load_workbook(path)
+    for cells in ranges:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def test_an_index_that_pandas_merged_is_in_every_row(tmp_path):
+    table = {"region": list("NNNSS"), "sex": list("aabbb"), "score": [0.1, 0.2, 0.3, 0.4, 0.5]}
+    pd.DataFrame(table).set_index(["region", "sex", "score"]).assign(x=1).to_excel(tmp_path / "p.xlsx")
+    assert read(tmp_path / "p.xlsx", [*NEEDS, Need("region", "text", "")]) == table
+
+
+@pytest.mark.parametrize(
+    ("rows", "ranges"),
+    [
+        pytest.param([*ROWS[:3], [0.07]], ["B3:B9"], id="past the last row"),
+        pytest.param([["score"], *ROWS], ["A1:B1"], id="title"),
+        pytest.param([ROWS[0], [], ROWS[1], [], *ROWS[2:]], ["A1:A2", "B1:B2", "A3:A4", "B3:B4"], id="tall"),
+        pytest.param([["Model", "sex"], ["score"], *ROWS[1:]], ["B1:B2"], id="header of two rows"),
+        pytest.param([*ROWS[:3], [0.07, None, None, 1]], ["B3:C4", "E1:F2"], id="block"),
+    ],
+)
+def test_merged_cells_read_as_they_look(workbook, rows, ranges):
+    assert read(merged(workbook(A=rows), *ranges)) == TABLE
+
+
+def test_a_note_across_the_table_is_no_score(workbook):
+    path = merged(workbook(A=[["id", *ROWS[0]], [1, *ROWS[1]], ["Source: the registry"]]), "A3:C3")
+    assert read(path) == {"score": [0.85, None], "sex": ["female", None]}
+
+
+def test_merged_cells_in_an_open_document(tmp_path):
+    def cell(text, attributes=""):
+        start = f'<table:table-cell office:value-type="string" {attributes}>'
+        return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [
+        cell("score") + cell("sex"),
+        cell("0.85") + cell("female"),
+        cell("0.125") + cell("male", 'table:number-rows-spanned="2"'),
+        cell("0.07") + "<table:covered-table-cell/>",
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="A">'
+        f'<table:table-row table:number-rows-repeated="3">{gap}</table:table-row>'
+        + "".join(f"<table:table-row>{gap}{row}</table:table-row>" for row in rows)
+        + "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    with zipfile.ZipFile(tmp_path / "p.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", content)
+    assert read(tmp_path / "p.ods") == TABLE
+
+
+@pytest.mark.parametrize(("epoch", "serial"), [(WINDOWS_EPOCH, 46106), (MAC_EPOCH, 44644)])
+def test_a_serial_number_in_a_date_format_is_a_date(tmp_path, epoch, serial):
+    formats = ["mm-dd-yy", "d/m/yyyy", "mmm-yy", "[$-407]dd\\.mm\\.yyyy;@", "yyyy-mm-dd h:mm"]
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    book.active.append(["day"])
+    for row, number_format in enumerate(formats, 2):
+        book.active.cell(row, 1, serial).number_format = number_format
+    book.save(tmp_path / "p.xlsx")
+    assert read(tmp_path / "p.xlsx", [Need("day", "text", "")]) == {"day": ["2026-03-25"] * len(formats)}

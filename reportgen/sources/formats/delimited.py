@@ -11,12 +11,11 @@ import pyarrow.csv
 
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
-from reportgen.sources.buffers import whole
 from reportgen.sources.files import File
 from reportgen.sources.formats.dialect import all_blank, dialect_of, value_of
 from reportgen.sources.formats.header import Header, find_header, named_width
 from reportgen.sources.formats.lines import Run, TextFile
-from reportgen.sources.tables import Block, Request, Table, Wanted
+from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 from reportgen.sources.texts import blanks
 
 
@@ -68,7 +67,7 @@ class Delimited:
                 check_utf8=False, include_columns=names, column_types=dict.fromkeys(names, pa.string())
             ),
         )
-        return [whole(table[name]) for name in names]
+        return [one_array(table[name]) for name in names]
 
     def _mended(self, run: Run) -> Iterator[bytes]:
         """Every row with one field a column. Only blank fields are ever added or taken away."""

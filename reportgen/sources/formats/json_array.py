@@ -1,6 +1,11 @@
-"""A JSON array of records, of any size and layout, rewritten once as JSON Lines."""
+"""A JSON array of records, of any size and layout, rewritten once as JSON Lines.
+
+`json.load` would hold the whole file, and ijson refuses the NaN that Python writes and tells no record's
+line. So `json` is given one record at a time.
+"""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -14,20 +19,20 @@ from reportgen.sources.formats.lines import LONGEST_ROW, TextFile
 from reportgen.sources.tables import Request, no_room
 
 MEND = "Correct it or, if it was cut off, export the file again."
-_GAP = re.compile(r"[\s,\[\]]*")
+_ARRAY_OR_INDENTED_RECORD = re.compile(rb'\s*(\[|\{[^}\r\n]*[\r\n]\s*")')
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]+")
+_DECODER = json.JSONDecoder()
 
 
 def is_one_a_line(text: TextFile) -> bool:
-    return not re.match(rb"\s*(\[|\{[^}\r\n]*[\r\n]\s*\")", next(text.pieces()))
+    return not _ARRAY_OR_INDENTED_RECORD.match(next(text.pieces()))
 
 
 def as_lines(text: TextFile, request: Request) -> TextFile:
     path = request.scratch() / "records"
     try:
         with path.open("w", encoding="utf-8", newline="") as lines:
-            lines.writelines(
-                record.replace("\n", " ").replace("\r", " ") + "\n" for _, record in _records(text)
-            )
+            lines.writelines(record.replace("\n", " ") + "\n" for _, record in _records(text))
     except OSError as error:
         raise no_room(error) from None
     return replace(text, file=File(path, text.file.name), encoding="utf-8")
@@ -36,44 +41,49 @@ def as_lines(text: TextFile, request: Request) -> TextFile:
 def place_of_record(original: TextFile, lines: TextFile, offset: int) -> str:
     """The place in the original of the record at this offset of the rewritten file."""
     number = lines.line(offset)
-    start, _ = next(islice(_records(original), number - 1, None))
-    return f"{original.place(start)}, record {number}"
+    line, _ = next(islice(_records(original), number - 1, None))
+    return f"{original.file.name}:{line}, record {number}"
 
 
 def _records(text: TextFile) -> Iterator[tuple[int, str]]:
-    """Each record's offset in bytes, and its text."""
-    decode, pieces = json.JSONDecoder().raw_decode, codecs.iterdecode(text.pieces(), "utf-8")
-    held, position, offset, depth = "", 0, 0, 0
+    """Each record's line and text."""
+    pieces = _pieces(text)
+    held, start, line, open_brackets = "", 0, 1, 0
     while True:
-        gap = _GAP.match(held, position)
-        assert gap is not None
-        depth += gap[0].count("[") - gap[0].count("]")
-        position, offset = gap.end(), offset + len(gap[0].encode())
+        if gap := _BETWEEN_RECORDS.match(held, start):
+            open_brackets += gap[0].count("[") - gap[0].count("]")
+            start, line = gap.end(), line + gap[0].count("\n")
         try:
-            _, end = decode(held, position)
+            _, end = _DECODER.raw_decode(held, start)
         except (ValueError, RecursionError) as error:
-            if len(held) - position <= LONGEST_ROW and (more := _next(pieces, text)):
-                held, position = held[position:] + more, 0
-                continue
-            if position == len(held) and depth == 0:
+            rest = held[start:]
+            more = next(pieces, "") if len(rest) <= LONGEST_ROW else ""
+            if more:
+                held, start = rest + more, 0
+            elif rest or open_brackets:
+                raise _malformed(f"{text.file.name}:{line}", rest, error) from None
+            else:
                 return
-            raise _malformed(
-                text, offset, held[position:], getattr(error, "msg", "too deep or long")
-            ) from None
-        record = held[position:end]
-        yield offset, record
-        position, offset = end, offset + len(record.encode())
+        else:
+            record = held[start:end]
+            yield line, record
+            start, line = end, line + record.count("\n")
 
 
-def _next(pieces: Iterator[str], text: TextFile) -> str:
+def _pieces(text: TextFile) -> Iterator[str]:
+    """The text, cut anywhere, with one kind of line end."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), translate=True)
     try:
-        return next(pieces, "")
+        yield from filter(None, map(decoder.decode, text.pieces()))
+        yield decoder.decode(b"", final=True)
     except UnicodeError:
         raise text.wrong_encoding(text.file.name) from None
 
 
-def _malformed(text: TextFile, offset: int, rest: str, reason: str) -> ReportgenError:
-    problem = "the array is not closed"
-    if rest:
-        problem = f"{quote(rest)} is not a JSON record of at most {LONGEST_ROW >> 20} MB ({reason})"
-    return ReportgenError(f"{text.place(offset)}: {problem}. {MEND}")
+def _malformed(place: str, rest: str, error: Exception) -> ReportgenError:
+    if not rest:
+        return ReportgenError(f"{place}: the array is not closed. {MEND}")
+    reason = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or long"
+    return ReportgenError(
+        f"{place}: {quote(rest)} is not a JSON record of at most {LONGEST_ROW >> 20} MB ({reason}). {MEND}"
+    )

@@ -1,6 +1,7 @@
 """Parquet, in parts of whole row groups."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,30 +9,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from reportgen.sources.files import File
+from reportgen.sources.formats.pandas_metadata import Indexed, RangeIndex, as_pandas_shows
 from reportgen.sources.tables import Block, Request, Table, Wanted, block_rows, row_locator
 
 PART_ROWS = 2**22
-_WHAT = "Parquet file"
 
 
 def tables(file: File, request: Request) -> Sequence[Table]:
     file = file.unpacked(request)
-    with file.reading(_WHAT), pa.OSFile(str(file.path)) as stream:
+    with _opened(file) as stream:
         parquet = pq.ParquetFile(stream)
-        columns, metadata = tuple(parquet.schema_arrow.names), parquet.metadata
+        schema, metadata = parquet.schema_arrow, parquet.metadata
         # Asked for once: `schema` ties the footer into a cycle, and a part's copy would outlive its reading.
         leaves = frozenset(metadata.schema.column(leaf).path for leaf in range(metadata.num_columns))
-        parts: list[dict[int, range]] = [{}]
-        start = part_start = 0
-        for group in range(metadata.num_row_groups):
-            if start - part_start >= PART_ROWS:
-                parts.append({})
-                part_start = start
-            parts[-1][group] = rows = range(start, start + metadata.row_group(group).num_rows)
-            start = rows.stop
-        if start != metadata.num_rows:
-            raise ValueError(f"its row groups hold {start} of {metadata.num_rows} rows")
-    return [RowGroups(file, columns, leaves, groups) for groups in parts]
+        columns, index = tuple(schema.names), RangeIndex.of(schema)
+        parts = [RowGroups(file, columns, leaves, groups) for groups in _divided(metadata)]
+    if index is not None and len(index.values) == metadata.num_rows:
+        return [Indexed(part, index.at(_rows_of(part.groups))) for part in parts]
+    return parts
 
 
 @dataclass(frozen=True)
@@ -47,19 +42,22 @@ class RowGroups:
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         for rows, stored in self._stream(self.groups, wanted):
-            yield Block(partial(self._read, rows, stored), row_locator(self.name, rows.start))
+            yield Block(read=partial(self._read, rows, stored), locate=row_locator(self.name, rows.start))
 
     def _read(self, rows: range, stored: Mapping[int, pa.Array], positions: Sequence[int]) -> list[pa.Array]:
         return [
-            stored[position] if position in stored else self._other(rows, position) for position in positions
+            stored[position] if position in stored else self._read_unwanted(rows, position)
+            for position in positions
         ]
 
-    def _other(self, rows: range, position: int) -> pa.Array:
-        groups = {
-            g: held for g, held in self.groups.items() if held.stop > rows.start and held.start < rows.stop
+    def _read_unwanted(self, rows: range, position: int) -> pa.Array:
+        overlapping = {
+            group: held
+            for group, held in self.groups.items()
+            if held.stop > rows.start and held.start < rows.stop
         }
         pieces = []
-        for held, stored in self._stream(groups, {position: False}):
+        for held, stored in self._stream(overlapping, {position: False}):
             if held.stop > rows.start:
                 pieces.append(stored[position][max(rows.start - held.start, 0) : rows.stop - held.start])
             if held.stop >= rows.stop:
@@ -69,25 +67,66 @@ class RowGroups:
     def _stream(
         self, groups: Mapping[int, range], wanted: Wanted
     ) -> Iterator[tuple[range, dict[int, pa.Array]]]:
-        spans = list(groups.values())
-        if not any(spans):
+        """A block at a time: its rows in the file, and its columns by position."""
+        rows = _rows_of(groups)
+        if not rows:
             return
-        start, names = spans[0].start, {position: self.columns[position] for position in wanted}
-        with self.file.reading(_WHAT, KeyError), pa.OSFile(str(self.file.path)) as stream:
+        names = {position: self.columns[position] for position in wanted}
+        few_valued = [name for position, name in names.items() if wanted[position] and name in self.leaves]
+        with _opened(self.file) as stream:
             # Without a buffer of its own, or with pre-buffering, Arrow loads whole row groups.
             parquet = pq.ParquetFile(
                 stream,
-                read_dictionary=[name for p, name in names.items() if wanted[p] and name in self.leaves],
+                read_dictionary=few_valued,
                 buffer_size=2**20,
                 pre_buffer=False,
                 page_checksum_verification=True,
             )
-            size, columns = block_rows(len(names)), list(names.values())
-            for batch in parquet.iter_batches(size, list(groups), columns, use_threads=False):
-                for column in batch.columns:  # the decoder checks all but that text is UTF-8
-                    getattr(column, "dictionary", column).validate(full=True)
-                stored = {p: batch.column(batch.schema.names.index(name)) for p, name in names.items()}
+            batches = parquet.iter_batches(
+                batch_size=block_rows(len(names)),
+                row_groups=list(groups),
+                columns=list(names.values()),
+                use_threads=False,
+            )
+            start = rows.start
+            for batch in batches:
+                stored = {position: _column(batch, name) for position, name in names.items()}
                 yield range(start, start + len(batch)), stored
                 start += len(batch)
-            if start != spans[-1].stop:
-                raise ValueError(f"it ends at row {start} of {spans[-1].stop}")
+            if start != rows.stop:
+                raise ValueError(f"it ends at row {start} of {rows.stop}")
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[pa.OSFile]:
+    with file.reading("Parquet file", KeyError, TypeError), pa.OSFile(str(file.path)) as stream:
+        yield stream
+
+
+def _divided(metadata: pq.FileMetaData) -> list[dict[int, range]]:
+    """The row groups of each part, with their rows in the file."""
+    parts: list[dict[int, range]] = [{}]
+    start = part_start = 0
+    for group in range(metadata.num_row_groups):
+        if start - part_start >= PART_ROWS:
+            parts.append({})
+            part_start = start
+        rows = range(start, start + metadata.row_group(group).num_rows)
+        parts[-1][group] = rows
+        start = rows.stop
+    if start != metadata.num_rows:
+        raise ValueError(f"its row groups hold {start} of {metadata.num_rows} rows")
+    return parts
+
+
+def _rows_of(groups: Mapping[int, range]) -> range:
+    spans = list(groups.values())
+    return range(spans[0].start, spans[-1].stop) if spans else range(0)
+
+
+def _column(batch: pa.RecordBatch, name: str) -> pa.Array:
+    position = batch.schema.names.index(name)
+    column = batch.column(position)
+    values = column.dictionary if pa.types.is_dictionary(column.type) else column
+    values.validate(full=True)  # the decoder checks all but that text is UTF-8
+    return as_pandas_shows(column, batch.field(position))

@@ -13,13 +13,12 @@ import pyarrow.json
 
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
-from reportgen.sources.buffers import whole
+from reportgen.sources.cells import from_cells
 from reportgen.sources.files import File
 from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, place_of_record
 from reportgen.sources.formats.lines import Run, TextFile
 from reportgen.sources.names import name_key
-from reportgen.sources.tables import Block, Request, Table, Wanted
-from reportgen.sources.texts import from_cells
+from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 
 _SAMPLE = 64
 _ANY_KEY = ""  # a column for keys that first come late, so that a record of only those is not taken for blank
@@ -121,7 +120,7 @@ class Records:
         table.validate(full=True)
         if len(table) != lines:
             raise pa.ArrowInvalid("some line is not one object")
-        return [whole(column) for column in table.columns]
+        return [one_array(column) for column in table.columns]
 
     def _locate(self, run_offset: int, row: int) -> str:
         run = next(run for run in self.text.runs() if run.offset == run_offset)

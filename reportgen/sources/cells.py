@@ -1,0 +1,71 @@
+"""A column whose cells may each have any type, as a sheet, a JSON file or a query's result holds them."""
+
+from collections.abc import Sequence
+from datetime import date, time
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+
+# A typed number is kept apart from the text, so that no decimal mark applies to it.
+CELLS = pa.struct([("text", pa.string()), ("number", pa.float64()), ("nested", pa.bool_())])
+
+_FRACTIONAL = (float, np.floating, Decimal)
+_NESTED = (list, tuple, dict, set, frozenset, np.ndarray)
+
+
+def from_cells(values: Sequence[object]) -> pa.Array:
+    """Python values of any types as one column of the type `CELLS`."""
+    types = set(map(type, values)) - {type(None)}
+    texts, numbers, nested = (pa.nulls(len(values), field.type) for field in CELLS)
+    if types <= {float}:
+        numbers = pa.array(values, pa.float64())
+    elif types == {str}:
+        texts = _strings(values)
+    else:
+        texts = _strings([_text(value) for value in values])
+        if any(issubclass(kind, _FRACTIONAL) for kind in types):
+            numbers = pa.array([_number(value) for value in values], pa.float64())
+        if any(issubclass(kind, _NESTED) for kind in types):
+            nested = pa.array([isinstance(value, _NESTED) for value in values])
+    return pa.StructArray.from_arrays([texts, numbers, nested], fields=list(CELLS))
+
+
+def first_nested(column: pa.Array) -> int | None:
+    """The first row of any stored column that holds a list or an object, if one does."""
+    if pa.types.is_dictionary(column.type) and pa.types.is_nested(column.type.value_type):
+        column = column.dictionary_decode()
+    if isinstance(column.type, pa.BaseExtensionType):
+        column = column.storage
+    if not pa.types.is_nested(column.type):
+        return None
+    cells = column if column.type == CELLS else from_cells(column.to_pylist())
+    nested = cells.field("nested")
+    return int(nested.index(True).as_py()) if nested.true_count else None
+
+
+def _strings(texts: Sequence[object]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.string())
+    except UnicodeError:  # half of a surrogate pair, which JSON and Python allow
+        escaped = [None if text is None else str(text).encode(errors="backslashreplace") for text in texts]
+        return pa.array(escaped, pa.string())
+
+
+def _text(value: object) -> str | None:
+    if value is None or isinstance(value, float | np.floating):
+        return None
+    if isinstance(value, Decimal):
+        return None if value.is_nan() else f"{value:f}"  # str() would write a zero as 0E-18
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, date | time):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value)
+
+
+def _number(value: object) -> float | None:
+    # Through text, since a widened float32 0.7 would be 0.699999988.
+    return float(str(value)) if isinstance(value, _FRACTIONAL) else None
