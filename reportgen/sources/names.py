@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
+from statistics import multimode
 
 from reportgen.errors import ReportgenError
 from reportgen.messages import closest, listing, quote
@@ -15,6 +15,7 @@ _LISTED = 20
 
 
 def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, outer spaces or Unicode form."""
     return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")
 
 
@@ -24,16 +25,18 @@ def listed(names: Sequence[str]) -> str:
 
 def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
     named = [name for name in names if name]
-    return closest(typed, named) or (f"Its {noun} are {listed(named)}." if named else f"It has no {noun}.")
+    if not named:
+        return f"It has no {noun}."
+    return closest(typed, named) or f"Its {noun} are {listed(named)}."
 
 
 def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
     """Where each needed column is. An optional one that is absent is left out."""
-    folded = [name_key(column) for column in columns]
+    keys = [name_key(column) for column in columns]
     found = {}
     for need in needs:
         name = name_key(need.column)
-        alike = [position for position, column in enumerate(folded) if column == name]
+        alike = [position for position, column in enumerate(keys) if column == name]
         matches = [position for position in alike if columns[position] == need.column] or alike
         if len(matches) > 1:
             places = " and ".join(f"{p + 1} ({quote(columns[p])})" for p in matches[:2])
@@ -58,14 +61,15 @@ def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:
     found = [names_found(needs, row) for row in rows]
     if any(found):
         return found.index(max(found))
-    filled = [[position for position, cell in enumerate(row) if cell.strip()] for row in rows]
-    last = usual([positions[-1] for positions in filled if len(positions) > 1])
-    for index, positions in enumerate(filled):
+    filled_by_row = [[position for position, cell in enumerate(row) if cell.strip()] for row in rows]
+    last_column = usual([filled[-1] for filled in filled_by_row if len(filled) > 1])
+    for index, filled in enumerate(filled_by_row):
         # R's write.table gives its row names no header. Under a title that short, there are only words.
-        one_short = positions == list(range(last)) and any(map(has_number, rows[index + 1 : index + 2]))
-        if len(positions) > 1 and (positions[-1] >= last or one_short):
+        above_numbers = index + 1 < len(rows) and has_number(rows[index + 1])
+        lacks_row_names = filled == list(range(last_column)) and above_numbers
+        if len(filled) > 1 and (filled[-1] >= last_column or lacks_row_names):
             return index
-    return next((index for index, positions in enumerate(filled) if positions), 0)
+    return next((index for index, filled in enumerate(filled_by_row) if filled), 0)
 
 
 def has_number(row: Sequence[str]) -> bool:
@@ -89,4 +93,4 @@ def refuse_rows_above(needs: Sequence[Need], top: Sequence[Sequence[str]], sourc
 
 def usual(counts: Sequence[int]) -> int:
     """The commonest count, and of those the largest."""
-    return max(((times, count) for count, times in Counter(counts).items()), default=(0, 0))[1]
+    return max(multimode(counts), default=0)

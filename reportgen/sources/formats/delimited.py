@@ -1,10 +1,10 @@
 """CSV and its kin. Arrow parses regular rows; the others are first mended or refused, one by one."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.csv
@@ -12,11 +12,15 @@ import pyarrow.csv
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.files import File
-from reportgen.sources.formats.dialect import all_blank, dialect_of, value_of
+from reportgen.sources.formats.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.sources.formats.header import Header, find_header, named_width
 from reportgen.sources.formats.lines import Run, TextFile
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 from reportgen.sources.texts import blanks
+
+_Types: TypeAlias = Mapping[int, pa.DataType]  # of the columns to parse, by position
+
+_CODED = pa.dictionary(pa.int32(), pa.string())  # for a column of few distinct values
 
 
 def tables(file: File, request: Request) -> Sequence[Table]:
@@ -39,45 +43,59 @@ class Delimited:
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         for run in self._runs():
-            yield Block(partial(self._read, run), partial(self._locate, run.offset))
+            yield Block(read=partial(self._read, run, wanted), locate=partial(self._locate, run.offset))
+
+    @property
+    def _dialect(self) -> Dialect:
+        return dialect_of(self.header.delimiter)
 
     def _runs(self) -> Iterator[Run]:
-        return self.text.runs(self.header.end, dialect_of(self.header.delimiter).whole_rows)
+        return self.text.runs(self.header.end, self._dialect.whole_rows)
 
-    def _read(self, run: Run, positions: Sequence[int]) -> Sequence[pa.Array]:
+    def _read(self, run: Run, wanted: Wanted, positions: Sequence[int]) -> Sequence[pa.Array]:
         self.text.check(run)
-        width, columns = self.header.width, len(self.columns)
-        if dialect_of(self.header.delimiter).is_regular(run.data) and all(p < width for p in positions):
-            with suppress(pa.ArrowInvalid):
-                parsed = self._parse(run.data, width, [*positions, *range(columns, width)])
-                if all(blanks(surplus).all() for surplus in parsed[len(positions) :]):
-                    return parsed[: len(positions)]
-        return self._parse(b"".join(self._mended(run)), columns, positions)
+        types = {position: _CODED if wanted.get(position) else pa.string() for position in positions}
+        parsed = self._parse_regular(run.data, types)
+        if parsed is None:
+            parsed = self._parse(b"".join(self._mended(run)), types, width=len(self.columns))
+        return [parsed[position] for position in positions]
 
-    def _parse(self, data: bytes, width: int, positions: Sequence[int]) -> list[pa.Array]:
-        names = [str(position) for position in positions]
+    def _parse_regular(self, data: bytes, types: _Types) -> dict[int, pa.Array] | None:
+        """None unless all the rows have the usual width, with nothing in the fields past the last column."""
+        width = self.header.width
+        if not self._dialect.is_regular(data) or any(position >= width for position in types):
+            return None
+        surplus = dict.fromkeys(range(len(self.columns), width), pa.string())
+        try:
+            parsed = self._parse(data, {**types, **surplus}, width=width)
+        except pa.ArrowInvalid:
+            return None
+        return parsed if all(blanks(parsed[position]).all() for position in surplus) else None
+
+    def _parse(self, data: bytes, types: _Types, *, width: int) -> dict[int, pa.Array]:
+        names = [str(position) for position in range(width)]
+        named_types = {names[position]: kind for position, kind in types.items()}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(data) + 1, column_names=list(map(str, range(width)))
-            ),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             # `newlines_in_values` only tells Arrow where it may cut, at a cost, and this is one block.
             pyarrow.csv.ParseOptions(delimiter=self.header.delimiter),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False, include_columns=names, column_types=dict.fromkeys(names, pa.string())
+                check_utf8=False, include_columns=list(named_types), column_types=named_types
             ),
         )
-        return [one_array(table[name]) for name in names]
+        return {position: one_array(table[names[position]]) for position in types}
 
     def _mended(self, run: Run) -> Iterator[bytes]:
         """Every row with one field a column. Only blank fields are ever added or taken away."""
-        dialect = dialect_of(self.header.delimiter)
-        least, columns = named_width(self.columns), len(self.columns)
-        yield b"\n"
+        dialect, named, columns = self._dialect, named_width(self.columns), len(self.columns)
+        yield b"\n"  # Arrow refuses an input of no bytes
         for offset, row in dialect.rows(run.data):
             fields = dialect.fields(row)
             if len(fields) != columns:
-                if not all_blank(fields if len(fields) < least else fields[columns:]):
+                # A short row passes only if it is blank, and a long one if its surplus is.
+                must_be_blank = fields if len(fields) < named else fields[columns:]
+                if not all_blank(must_be_blank):
                     raise self._ragged(run.offset + offset, row, fields)
                 fields = (fields + [b""] * columns)[:columns]
             yield (dialect.delimiter.join(fields) or b'""') + b"\n"
@@ -88,15 +106,16 @@ class Delimited:
             absent = quote(self.columns[len(fields)])
             fault = f"It ends before column {absent}. If the file was cut off, export it again."
         else:
-            surplus = next(filter(None, map(value_of, filter(None, fields[len(self.columns) :]))))
+            surplus = next(value for value in map(value_of, fields[len(self.columns) :]) if value)
             separator = quote(self.header.delimiter)
             fault = f"{quote(surplus)} has no column. Put quotes around a value that holds {separator}."
+        found = "1 field" if len(fields) == 1 else f"{len(fields)} fields"
         return ReportgenError(
-            f"{self.text.place(offset)}: the row {quote(row.decode().rstrip())} has {len(fields)} "
-            f"field{'s' * (len(fields) != 1)}, but the header has {expected}. {fault}"
+            f"{self.text.place(offset)}: the row {quote(row.decode().rstrip())} has {found}, "
+            f"but the header has {expected}. {fault}"
         )
 
     def _locate(self, run_offset: int, row: int) -> str:
         run = next(run for run in self._runs() if run.offset == run_offset)
-        offset, _ = next(islice(dialect_of(self.header.delimiter).rows(run.data), row, None))
+        offset, _ = next(islice(self._dialect.rows(run.data), row, None))
         return self.text.place(run_offset + offset)

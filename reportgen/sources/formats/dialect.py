@@ -13,21 +13,31 @@ _QUOTE = ord('"')
 
 
 class Dialect:
-    """Stricter than Arrow about a quote that spans lines, which could swallow rows; laxer about spaces."""
+    """The rows and fields of text with one delimiter.
+
+    Stricter than Arrow about a quote that spans lines, which could swallow rows, and laxer about spaces.
+    """
 
     def __init__(self, delimiter: str) -> None:
         self.delimiter = delimiter.encode()
         mark = re.escape(self.delimiter)
         spaces = b"[%b]*+" % b" \t".replace(self.delimiter, b"")
-        rest = rb"[^%b\r\n]*+" % mark
-        enclosed = rb'%b("(?:[^"]++|"")*+")%b(?=[%b\r\n])' % (spaces, spaces, mark)
-        bare = rb'(?!%b")%b|%b"(?:[^"\r\n]++|"")*+"%b' % (spaces, rest, spaces, rest)  # 5" nail, "Big" Joe
-        field = b"(?>%b|%b)" % (enclosed.replace(b'("', b'(?:"', 1), bare)
-        row = rb"%b(?:%b%b)*+(?:\r\n?|\n)" % (field, mark, field)
-        self._field = re.compile(rb"(?:%b|(%b))(?:%b|\r\n?|\n)" % (enclosed, bare, mark))
+        line_end = rb"(?:\r\n?|\n)"
+        to_field_end = rb"[^%b\r\n]*+" % mark
+        at_field_end = rb"(?=[%b\r\n])" % mark
+        quoted = rb'"(?:[^"]++|"")*+"'
+        quoted_on_one_line = rb'"(?:[^"\r\n]++|"")*+"'
+        # A field is wholly enclosed in quotes, or else bare: then a quote in it is only a character.
+        without_opening_quote = rb'(?!%b")%b' % (spaces, to_field_end)  # 5" nail
+        with_quoted_start = spaces + quoted_on_one_line + to_field_end  # "Big" Joe
+        bare = without_opening_quote + b"|" + with_quoted_start
+        field = b"(?>%b|%b)" % (spaces + quoted + spaces + at_field_end, bare)
+        row = b"%b(?:%b%b)*+%b" % (field, mark, field, line_end)
+        enclosed_group = b"%b(%b)%b%b" % (spaces, quoted, spaces, at_field_end)
+        self._field = re.compile(b"(?:%b|(%b))(?:%b|%b)" % (enclosed_group, bare, mark, line_end))
         self.row = re.compile(row)
         self._rows = re.compile(b"(?:%b)*+" % row)
-        self._borders = np.isin(np.arange(256), list(self.delimiter + b'"\r\n'))
+        self._may_border_quote = np.isin(np.arange(256), list(self.delimiter + b'"\r\n'))  # by byte
 
     def whole_rows(self, data: bytes) -> int:
         """The length of the complete rows at the start."""
@@ -38,8 +48,9 @@ class Dialect:
         if quotes is None:
             rows = self._rows.match(data)
             return rows.end() if rows else 0
-        while (before := int(np.searchsorted(quotes, end))) % 2:
-            end = last_line_end(data, int(quotes[before - 1]))
+        # After an odd number of quotes, a line end is inside a field.
+        while (quotes_before := int(np.searchsorted(quotes, end))) % 2:
+            end = last_line_end(data, before=int(quotes[quotes_before - 1]))
         return end
 
     def is_regular(self, data: bytes) -> bool:
@@ -57,17 +68,21 @@ class Dialect:
         """Each in regular form: a field that holds a quote is enclosed in quotes."""
         if b'"' not in row:
             return row.rstrip(b"\r\n").split(self.delimiter)
-        return [
-            enclosed or (b'"%b"' % bare.replace(b'"', b'""') if b'"' in bare else bare)
-            for enclosed, bare in self._field.findall(row)
-        ]
+        return [enclosed or _regular(bare) for enclosed, bare in self._field.findall(row)]
 
     def _regular_quotes(self, data: bytes) -> Ints | None:
         """The quotes' offsets, if they open and close fields by turns. `data` ends with a line end."""
         characters = np.frombuffer(data, np.uint8)
         quotes = np.flatnonzero(characters == _QUOTE)
-        outside = np.concatenate([characters.take(quotes[::2] - 1), characters.take(quotes[1::2] + 1)])
-        return quotes if self._borders.take(outside).all() else None
+        opening, closing = quotes[::2], quotes[1::2]
+        outside = np.concatenate([characters.take(opening - 1), characters.take(closing + 1)])
+        return quotes if self._may_border_quote.take(outside).all() else None
+
+
+def _regular(bare: bytes) -> bytes:
+    if b'"' not in bare:
+        return bare
+    return b'"' + bare.replace(b'"', b'""') + b'"'
 
 
 def value_of(field: bytes) -> str:

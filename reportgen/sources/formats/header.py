@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from reportgen.errors import ReportgenError
+from reportgen.sources.columns import Need
 from reportgen.sources.formats.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.sources.formats.lines import Run, TextFile
 from reportgen.sources.names import (
@@ -31,46 +32,60 @@ class Header:
     end: int  # the offset of the first row
 
 
+@dataclass(frozen=True)
+class _Trial:
+    """The first lines of a file, split by one of the delimiters that it may have."""
+
+    delimiter: str
+    rows: Sequence[Sequence[str]]
+    header: int  # its position among the rows
+
+    def merit(self, needs: Sequence[Need]) -> tuple[int, bool, bool, int]:
+        """Greater for a likelier delimiter. The earlier items weigh more."""
+        names, *below = self.rows[self.header :]
+        width = usual([len(row) for row in below if row]) or len(names)
+        is_table = min(width, len(names)) > 1 and abs(width - len(names)) <= 1
+        return names_found(needs, names), is_table, not has_number(names), len(names)
+
+
 def find_header(text: TextFile, request: Request) -> Header:
-    head = _head(text)
+    head, needs = _head(text), request.needs
     if not head.strip():
         raise ReportgenError(f"{text.file.name}: the file is empty. Export the predictions again.")
     starts = [line.start() for line in islice(re.finditer(rb"[^\r\n]+", head), HEADER_ROWS)]
-    readings = {
-        delimiter: [_row_at(dialect_of(delimiter), head, start) for start in starts]
-        for delimiter in request.source.delimiter or _delimiters(head)
-    }
-    headers = {delimiter: header_row(request.needs, rows) for delimiter, rows in readings.items()}
-
-    def merit(delimiter: str) -> tuple[int, bool, bool, int]:
-        names, *below = readings[delimiter][headers[delimiter] :]
-        width = usual([len(row) for row in below if row]) or len(names)
-        is_table = min(width, len(names)) > 1 and abs(width - len(names)) <= 1
-        return names_found(request.needs, names), is_table, not has_number(names), len(names)
-
-    delimiter = max(readings, key=merit)
-    index, dialect = headers[delimiter], dialect_of(delimiter)
-    columns, start = readings[delimiter][index], starts[index]
+    trials = [_trial(each, head, starts, needs) for each in request.source.delimiter or _delimiters(head)]
+    best = max(trials, key=lambda trial: trial.merit(needs))
+    dialect, columns, start = dialect_of(best.delimiter), best.rows[best.header], starts[best.header]
     row = dialect.row.match(head, start)
-    if row is None or not names_found(request.needs, columns):
+    if row is None or not names_found(needs, columns):
         if b"\0" in head[:_HEAD_BYTES]:
             raise text.wrong_encoding(text.file.name)
-        unclosed = next((above for above in starts[:index] if not dialect.row.match(head, above)), None)
-        if row is None or (unclosed is not None and request.needs):
-            start = start if unclosed is None else unclosed
-            raise text.endless(start, head[start:])
+        # A quote that is not closed may have swallowed the names.
+        unclosed = [each for each in starts[: best.header + 1] if not dialect.row.match(head, each)]
+        if row is None or (unclosed and needs):
+            raise text.unfinished_row(unclosed[0], head[unclosed[0] :])
     if len(columns) > MOST_COLUMNS:
         raise ReportgenError(
             f"{text.place(start)}: the header has more than the limit of {MOST_COLUMNS:,} columns. "
             "Export only those that the report needs."
         )
-    refuse_rows_above(request.needs, readings[delimiter][: index + 1], text.file.name)
-    below = [dialect.fields(each) for _, each in islice(dialect.rows(head, row.end()), HEADER_ROWS)]
+    refuse_rows_above(needs, best.rows[: best.header + 1], text.file.name)
+    return _header(best.delimiter, columns, head, end=row.end())
+
+
+def _trial(delimiter: str, head: bytes, starts: Sequence[int], needs: Sequence[Need]) -> _Trial:
+    rows = [_row_at(dialect_of(delimiter), head, start) for start in starts]
+    return _Trial(delimiter=delimiter, rows=rows, header=header_row(needs, rows))
+
+
+def _header(delimiter: str, names: Sequence[str], head: bytes, *, end: int) -> Header:
+    """The header with these names, and with the width of the rows below it."""
+    dialect = dialect_of(delimiter)
+    below = [dialect.fields(row) for _, row in islice(dialect.rows(head, end), HEADER_ROWS)]
     below = [fields for fields in below if not all_blank(fields)]
-    if _has_row_names(len(columns), below):
-        columns = ["", *columns]
+    columns = ("", *names) if _has_row_names(len(names), below) else tuple(names)
     width = max(usual([len(fields) for fields in below]), named_width(columns))
-    return Header(delimiter, tuple(columns), min(width, len(columns) + 1), row.end())
+    return Header(delimiter=delimiter, columns=columns, width=min(width, len(columns) + 1), end=end)
 
 
 def named_width(columns: Sequence[str]) -> int:
@@ -111,5 +126,6 @@ def _has_row_names(names: int, rows: Sequence[Sequence[bytes]]) -> bool:
     if 2 * len(longer) <= len(rows) or not any(value_of(row[-1]) for row in longer):
         return False
     firsts = [row[0] for row in rows]
-    counted = len(rows) > 2 and firsts == [b"%d" % (n + 1) for n in range(len(rows))]
-    return counted or (len(set(firsts)) == len(firsts) and all(first.startswith(b'"') for first in firsts))
+    count_up = len(rows) > 2 and firsts == [b"%d" % (n + 1) for n in range(len(rows))]
+    are_quoted_names = len(set(firsts)) == len(firsts) and all(first.startswith(b'"') for first in firsts)
+    return count_up or are_quoted_names

@@ -20,12 +20,15 @@ def count_lines(data: bytes) -> int:
 
 
 def last_line_end(data: bytes, before: int | None = None) -> int:
+    """The offset just after the last line end, or 0 if there is none."""
     newline = data.rfind(b"\n", 0, before) + 1
     return max(newline, data.rfind(b"\r", newline, before) + 1)
 
 
 @dataclass(frozen=True)
 class Run:
+    """Some whole rows of a file."""
+
     offset: int  # in the file's text as UTF-8
     data: bytes
 
@@ -38,7 +41,8 @@ class TextFile:
 
     @classmethod
     def of(cls, file: File, request: Request) -> Self:
-        return cls(file, codecs.lookup(request.source.encoding).name, request.setting("encoding"))
+        encoding = codecs.lookup(request.source.encoding).name
+        return cls(file=file, encoding=encoding, setting=request.setting("encoding"))
 
     def pieces(self) -> Generator[bytes, None, None]:
         """The text as UTF-8 without a byte-order mark, cut anywhere. `check` tells whether it is UTF-8."""
@@ -61,7 +65,7 @@ class TextFile:
             data = rest + piece[skipped:]
             end = whole_rows(data)
             if len(data) > LONGEST_ROW and not whole_rows(data[: LONGEST_ROW + 1]):
-                raise self.endless(offset, data)
+                raise self.unfinished_row(offset, data)
             if end:
                 yield Run(offset, data[:end])
             offset, rest = offset + end, data[end:]
@@ -70,11 +74,14 @@ class TextFile:
             if end := whole_rows(rest):
                 yield Run(offset, rest[:end])
             if end < len(rest):
-                raise self.endless(offset + end, rest[end:])
+                raise self.unfinished_row(offset + end, rest[end:])
 
     def check(self, run: Run) -> None:
+        """Refuses a run that is not UTF-8."""
+        if run.data.isascii():
+            return
         try:
-            run.data.isascii() or run.data.decode()
+            run.data.decode()
         except UnicodeDecodeError as error:
             raise self.wrong_encoding(self.place(run.offset + error.start)) from None
 
@@ -83,7 +90,7 @@ class TextFile:
         return f"{self.file.name}:{self.line(offset)}"
 
     def line(self, offset: int) -> int:
-        line, last = 1, b""
+        line, last = 1, b""  # a piece's last byte is carried over, as a \r\n may be cut in two
         with closing(self.pieces()) as pieces:
             for piece in pieces:
                 line += count_lines(last + piece[:offset]) - count_lines(last)
@@ -98,7 +105,8 @@ class TextFile:
             'to its encoding, such as cp1252 for Excel\'s "CSV" or utf-16 for its "Unicode text".'
         )
 
-    def endless(self, offset: int, data: bytes) -> ReportgenError:
+    def unfinished_row(self, offset: int, data: bytes) -> ReportgenError:
+        """The error for a row that starts at this offset, with this text, and does not end."""
         if line_end := last_line_end(data, LONGEST_ROW):
             first = data[: min(line_end, 400)].splitlines()[0].decode(errors="replace")
             return ReportgenError(

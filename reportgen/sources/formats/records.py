@@ -2,9 +2,8 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -14,6 +13,7 @@ import pyarrow.json
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.cells import from_cells
+from reportgen.sources.columns import Need
 from reportgen.sources.files import File
 from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, place_of_record
 from reportgen.sources.formats.lines import Run, TextFile
@@ -22,7 +22,7 @@ from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 
 _SAMPLE = 64
 _ANY_KEY = ""  # a column for keys that first come late, so that a record of only those is not taken for blank
-_ARROW_TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
+_ARROW_TYPES = {str: pa.string(), int: pa.int64(), bool: pa.bool_()}
 
 
 class _Object(dict[str, object]):
@@ -44,31 +44,35 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_Object.of)
 
 def tables(file: File, request: Request) -> Sequence[Table]:
     text = TextFile.of(file, request)
-    lines = Records(text, (), text.place) if is_one_a_line(text) else _rewritten(text, request)
-    columns: dict[str, None] = {}
-    absent = {name_key(need.column) for need in request.needs if not need.optional}
-    # A writer may leave out a key that has no value, so a needed one is looked for to the end.
-    for run in lines.text.runs():
-        if not columns or any(name.encode() in run.data.lower() for name in absent):
-            columns |= {key: None for record in lines.records(run) for key in record}
-            absent -= set(map(name_key, columns))
-        if columns and not absent:
-            break
-    if not columns:
+    if is_one_a_line(text):
+        table = Records(text=text, place=text.place)
+    else:
+        lines = as_lines(text, request)
+        table = Records(text=lines, place=partial(place_of_record, text, lines))
+    keys = _keys(table, request.needs)
+    if not keys:
         raise ReportgenError(f"{file.name}: the file has no records. Export the predictions again.")
-    return [Records(lines.text, tuple({**columns, _ANY_KEY: None}), lines.place)]
+    return [replace(table, columns=tuple(dict.fromkeys([*keys, _ANY_KEY])))]
 
 
-def _rewritten(text: TextFile, request: Request) -> "Records":
-    lines = as_lines(text, request)
-    return Records(lines, (), partial(place_of_record, text, lines))
+def _keys(table: "Records", needs: Sequence[Need]) -> list[str]:
+    """The first records' keys. A writer may leave out a blank, so a needed key is sought to the end."""
+    keys: dict[str, None] = {}
+    absent = {name_key(need.column) for need in needs if not need.optional}
+    for run in table.text.runs():
+        if not keys or any(name.encode() in run.data.lower() for name in absent):
+            keys |= {key: None for record in table.records(run) for key in record}
+            absent -= set(map(name_key, keys))
+        if keys and not absent:
+            break
+    return list(keys)
 
 
 @dataclass(frozen=True)
 class Records:
     text: TextFile
-    columns: Sequence[str]
     place: Callable[[int], str]  # of an offset
+    columns: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -76,9 +80,10 @@ class Records:
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         for run in self.text.runs():
-            yield Block(partial(self._read, run), partial(self._locate, run.offset))
+            yield Block(read=partial(self._read, run), locate=partial(self._locate, run.offset))
 
     def records(self, run: Run, keys: Sequence[str] = ()) -> Iterator[_Object]:
+        """The run's records, in which none of `keys` may be repeated."""
         self.text.check(run)
         for offset, line in _lines(run):
             try:
@@ -96,31 +101,35 @@ class Records:
 
     def _read(self, run: Run, positions: Sequence[int]) -> Sequence[pa.Array]:
         keys = [self.columns[position] for position in positions]
-        if _ANY_KEY not in keys:
-            with suppress(pa.ArrowInvalid, KeyError, UnicodeError):
-                return self._read_alike(run, keys)
+        if _ANY_KEY not in keys and (columns := self._read_alike(run, keys)) is not None:
+            return columns
         records = list(self.records(run, keys))
-        for record in records if _ANY_KEY in keys else ():
-            record[_ANY_KEY] = "".join(str(value) for value in record.values() if value is not None)
+        if _ANY_KEY in keys:
+            for record in records:
+                record[_ANY_KEY] = "".join(str(value) for value in record.values() if value is not None)
         return [from_cells([record.get(key) for record in records]) for key in keys]
 
-    def _read_alike(self, run: Run, keys: Sequence[str]) -> Sequence[pa.Array]:
-        # The types are given, since Arrow would guess that some texts are times, and respell them.
-        sample = list(islice(self.records(run, keys), _SAMPLE))
-        found = ({type(record.get(key)) for record in sample} - {type(None)} for key in keys)
-        types = [_ARROW_TYPES[float if float in kinds else next(iter(kinds), str)] for kinds in found]
+    def _read_alike(self, run: Run, keys: Sequence[str]) -> Sequence[pa.Array] | None:
+        """None unless each line is one object, and each key's values have one plain type."""
         lines = run.data.count(b"\n")
         if not run.data.startswith(b"{") or run.data.count(b"\n{") != lines - 1:
-            raise pa.ArrowInvalid("some line is no object")
-        table = pyarrow.json.read_json(
-            pa.BufferReader(run.data),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(run.data) + 1),
-            pyarrow.json.ParseOptions(pa.schema(zip(keys, types, strict=True)), False, "ignore"),
-        )
-        table.validate(full=True)
-        if len(table) != lines:
-            raise pa.ArrowInvalid("some line is not one object")
-        return [one_array(column) for column in table.columns]
+            return None
+        # The types are given, since Arrow would guess that some texts are times, and respell them.
+        sample = list(islice(self.records(run, keys), _SAMPLE))
+        types = [_arrow_type(record.get(key) for record in sample) for key in keys]
+        if any(kind is None for kind in types):
+            return None
+        try:
+            schema = pa.schema(zip(keys, types, strict=True))
+            table = pyarrow.json.read_json(
+                pa.BufferReader(run.data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(run.data) + 1),
+                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+            )
+            table.validate(full=True)
+        except (pa.ArrowInvalid, UnicodeError):
+            return None
+        return [one_array(column) for column in table.columns] if len(table) == lines else None
 
     def _locate(self, run_offset: int, row: int) -> str:
         run = next(run for run in self.text.runs() if run.offset == run_offset)
@@ -128,9 +137,20 @@ class Records:
         return self.place(offset)
 
 
+def _arrow_type(values: Iterable[object]) -> pa.DataType | None:
+    """The type to try for a key with these first values. There is none for lists and objects."""
+    kinds = set(map(type, values)) - {type(None)}
+    if float in kinds:
+        return pa.float64()
+    return _ARROW_TYPES.get(kinds.pop() if kinds else str)
+
+
 def _lines(run: Run) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its offset."""
     offset = run.offset
-    for line in run.data.splitlines(keepends=True) if b"\r" in run.data else io.BytesIO(run.data):
+    # BytesIO splits only as far as it is read, but knows no other line end than \n.
+    lines = run.data.splitlines(keepends=True) if b"\r" in run.data else io.BytesIO(run.data)
+    for line in lines:
         if not line.isspace():
             yield offset, line
         offset += len(line)

@@ -10,13 +10,19 @@ from reportgen.sources.files import File
 
 MOST_CELLS = 50_000_000  # calamine holds the whole rectangle from A1, and ends the process if it cannot
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+# A cell with a formula. The groups are the cell's attributes and its saved value.
 _FORMULA = re.compile(
-    rb"<(?:\w+:)?c\b([^>]*)>\s*<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</[^>]*>)\s*(?:<(?:\w+:)?v\b[^>]*>([^<]*))?"
+    rb"""
+    <(?:\w+:)?c\b([^>]*)> \s*
+    <(?:\w+:)?f\b (?: [^>]*/> | [^>]*>[^<]*</[^>]*> ) \s*
+    (?: <(?:\w+:)?v\b[^>]*> ([^<]*) )?
+    """,
+    re.VERBOSE,
 )
 
 
 def unsaved_formulas(file: File, sheet: str) -> list[tuple[int, int]]:
-    """Their rows and columns, from 0."""
+    """The row and column, from 0, of each formula that was saved without its value."""
     with zipfile.ZipFile(file.path) as archive:
         if _BOOK not in archive.namelist():
             return []
@@ -28,12 +34,14 @@ def unsaved_formulas(file: File, sheet: str) -> list[tuple[int, int]]:
         return []
     # XlsxWriter saves 0 for every formula, and asks the spreadsheet to compute them on opening.
     placeholders = (b"", b"0") if re.search(rb'fullCalcOnLoad="(1|true)"', book) else (b"",)
-    return [
-        _position(name[1])
-        for attributes, value in _FORMULA.findall(xml)
-        if value.strip() in placeholders and b't="str"' not in attributes
-        if (name := re.search(rb'\br="([A-Z]+\d+)"', attributes))
-    ]
+    unsaved = []
+    for attributes, value in _FORMULA.findall(xml):
+        gives_text = b't="str"' in attributes  # then an empty value is a result
+        if value.strip() not in placeholders or gives_text:
+            continue
+        if name := re.search(rb'\br="([A-Z]+\d+)"', attributes):
+            unsaved.append(_position(name[1]))
+    return unsaved
 
 
 def cell_name(row: int, column: int) -> str:
@@ -51,9 +59,11 @@ def _position(name: bytes) -> tuple[int, int]:
 
 
 def _member(sheet: str, book: bytes, links: bytes) -> str:
+    """The path of a sheet's XML in the archive."""
     entries = {entry.get("name"): entry for entry in ElementTree.fromstring(book).iterfind(".//{*}sheet")}
     targets = {link.get("Id"): link.attrib["Target"] for link in ElementTree.fromstring(links)}
-    target = targets[{key.rpartition("}")[2]: value for key, value in entries[sheet].items()}["id"]]
+    attributes = {name.rpartition("}")[2]: value for name, value in entries[sheet].items()}  # less namespaces
+    target = targets[attributes["id"]]
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
