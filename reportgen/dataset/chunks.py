@@ -15,7 +15,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.dataset.texts import distinct, pick, without_nulls
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
-from reportgen.sources.buffers import bytes_of, mask_of, values_of
+from reportgen.sources.buffers import bytes_of
 from reportgen.sources.columns import Batch
 
 FEW = 4  # up to this many texts, a comparison for each is several times quicker than indexing
@@ -48,14 +48,11 @@ class Coded:
 
     @staticmethod
     def of_labels(labels: pa.DictionaryArray) -> "Coded":
-        texts, codes = (
-            without_nulls(labels.dictionary).to_pylist(),
-            values_of(labels.indices.cast(pa.int32()), np.int32),
-        )
+        texts, codes = without_nulls(labels.dictionary).to_pylist(), labels.indices.cast(pa.int32())
         if labels.null_count:
-            codes = np.where(mask_of(labels.indices.is_null()), np.int32(len(texts)), codes)
+            codes = codes.fill_null(len(texts))
             texts.append("")
-        return Coded.of(texts, codes)
+        return Coded.of(texts, codes.to_numpy())
 
     @staticmethod
     def of_texts(column: pa.StringArray) -> "Coded":
@@ -71,6 +68,10 @@ class Coded:
 
     def take(self, index: Ints) -> "Coded":
         return Coded.of(self.texts, self.codes[index])
+
+    def renamed(self, rename: Callable[[str], str]) -> "Coded":
+        """The same rows under new texts, of which some may be equal."""
+        return Coded([rename(text) for text in self.texts], self.codes, self.sizes)
 
     def apply(self, function: Callable[[str], object], dtype: np.dtype[Any] | type) -> NDArray[Any]:
         return self.spread(np.array([function(text) for text in self.texts], dtype))

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from reportgen.arrays import Ints
 from reportgen.config.limits import CLASSES
 from reportgen.dataset.chunks import Chunk, Coded, code_type
-from reportgen.dataset.labels import Label, Vocabulary, label_key, plain
+from reportgen.dataset.labels import Label, Vocabulary, commonest_first, label_key, plain
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.texts import MISSING_WORDS, natural
 from reportgen.errors import ReportgenError
@@ -62,7 +62,7 @@ class _ObservedLabels:
         # The truth's commonest spelling names a class, whatever the order of the rows.
         self.spellings: dict[Label, str] = {}
         for tally in [*used.values(), *seen.values()]:
-            for text in _commonest_first(tally):
+            for text in commonest_first(tally):
                 if text in self.labels:
                     self.spellings.setdefault(self.labels[text], text)
 
@@ -81,12 +81,12 @@ class _ObservedLabels:
 
     def listed(self, column: str) -> str:
         tally = self.seen[column]
-        return listing(f"{quote(text)} ({tally[text]:,})" for text in _commonest_first(tally) if text)
+        return listing(f"{quote(text)} ({tally[text]:,})" for text in commonest_first(tally) if text)
 
     def refuse_others(self, allowed: Sequence[Label], problem: str, fix: str) -> None:
         known = set(allowed)
         for column, tally in self.seen.items():
-            for text in _commonest_first(tally):
+            for text in commonest_first(tally):
                 if text in self.labels and self.labels[text] not in known:
                     names = [self.name(label) for label in allowed]
                     sentences = [
@@ -191,7 +191,3 @@ def too_many_classes(plan: ColumnPlan) -> ReportgenError:
         f"the truth and the predictions hold over {CLASSES:,} different labels, which is the limit. "
         "Check the columns: a probability goes in `score`, and a number needs `task: regression`.",
     )
-
-
-def _commonest_first(tally: Mapping[str, int]) -> list[str]:
-    return sorted(tally, key=lambda text: (-tally[text], text))

@@ -9,7 +9,7 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.join import join_models
 from reportgen.dataset.passes import Passes, Progress, Threads
 from reportgen.dataset.plan import ColumnPlan
-from reportgen.dataset.rows import RowCounts
+from reportgen.dataset.rows import NO_ROWS, RowCounts
 from reportgen.dataset.scheduler import check_distributable, connect
 from reportgen.sources import Opened, open_source, open_table
 
@@ -18,7 +18,7 @@ def open_sources(
     plan: ColumnPlan, table: object | None, progress: Progress | None, stack: ExitStack
 ) -> tuple[Passes, RowCounts, list[Opened]]:
     """The passes over the rows, the count of those that a join left aside, and the sources."""
-    config, left_out = plan.config, RowCounts(0, 0, {})
+    config, left_out = plan.config, NO_ROWS
     if config.scheduler:
         check_distributable(config, table)
     if table is not None:

@@ -11,11 +11,10 @@ from reportgen.arrays import Bools, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.plan import ColumnPlan, column_of, no_value_in
 from reportgen.dataset.rows import RowCounts
-from reportgen.dataset.screening import exclude, filter_rows
+from reportgen.dataset.screening import exclude, filter_rows, matching
 from reportgen.dataset.survey import candidates_in, check_candidates
 from reportgen.dataset.texts import as_ids, distinct, is_missing, pick
 from reportgen.messages import quote
-from reportgen.sources.buffers import mask_of, strings_of, values_of
 
 SAME_NUMBER = 1e-6  # relative; a truth may have been stored as float32 in one of the files
 
@@ -25,14 +24,16 @@ def join_models(main: Chunk, files: Mapping[int, Chunk], plan: ColumnPlan) -> tu
     config = plan.config
     assert config.id is not None
     every_id = as_ids(main.texts[config.id])
-    main, left_out = filter_rows(main, plan.source.where, config.count)
+    main, left_out = filter_rows(main, plan)
     main, ids, blank = _identified(main, plan, config.id, ("data",), config.count)
     left_out += blank
-    positions, strays = {}, strings_of()
+    positions, strays = {}, pa.array([], pa.string())
     files = dict(files)
     for n, source in plan.joined.items():
-        chosen, _ = filter_rows(files[n], source.where, None)
-        files[n], own_ids, blank = _identified(chosen, plan, config.id, ("models", n, "data"), None)
+        kept = files[n]
+        if source.where:
+            kept = kept.take(np.flatnonzero(matching(kept, source.where)))
+        files[n], own_ids, blank = _identified(kept, plan, config.id, ("models", n, "data"), None)
         positions[n] = _positions(ids, own_ids)
         _check_overlap(ids, own_ids, positions[n], plan, n)
         _check_truth(main, files[n], positions[n], plan)
@@ -45,7 +46,9 @@ def join_models(main: Chunk, files: Mapping[int, Chunk], plan: ColumnPlan) -> tu
     for n, found in positions.items():
         joined = _beside(joined, files[n].take(found[matched]), plan, n)
     extra = len(strays.unique())
-    return joined, left_out + unmatched + RowCounts(extra, 0, {"no row in the main data": extra})
+    return joined, left_out + unmatched + RowCounts(
+        read=extra, used=0, reasons={"no row in the main data": extra}
+    )
 
 
 def _identified(
@@ -68,9 +71,8 @@ def _identified(
 
 
 def _positions(ids: pa.StringArray, among: pa.StringArray) -> Ints:
-    """-1 where there is no match."""
-    found = pc.index_in(ids, among)
-    return np.where(mask_of(found.is_null()), -1, values_of(found, np.int32))
+    """Each id's position in `among`, or -1 where there is no match."""
+    return np.asarray(pc.index_in(ids, among).fill_null(-1))
 
 
 def _check_overlap(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -24,6 +24,17 @@ def plain(text: str) -> str:
 def label_key(text: str) -> str:
     """Equal for texts that differ only in letter case, outer spaces, Unicode form, or as 1 and 1.0."""
     return plain(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def commonest_first(cases: Mapping[str, int]) -> list[str]:
+    """The texts by their number of cases, with ties broken alike whatever the order of the rows."""
+    return sorted(cases, key=lambda text: (-cases[text], text))
+
+
+def commonest_spellings(cases: Mapping[str, int]) -> dict[str, str]:
+    """For each text, the commonest of those that match it."""
+    by_key: dict[str, str] = {}
+    return {text: by_key.setdefault(label_key(text), text) for text in commonest_first(cases)}
 
 
 class Spellings:

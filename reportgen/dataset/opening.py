@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
-from typing import cast
+from typing import NoReturn, cast
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, LabelError, settle_classes
 from reportgen.dataset.encoder import RowEncoder
-from reportgen.dataset.groups.grouping import KeptCuts, PooledGroups, UnpooledGroups
+from reportgen.dataset.groups.grouping import PooledGroups, UnpooledGroups
+from reportgen.dataset.groups.spec import KeptCuts
 from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
+from reportgen.dataset.probabilities import refuse_outliers
 from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, RowCounts, Rows
 from reportgen.dataset.scores import check_thresholds
 from reportgen.dataset.screening import cases_of, filter_rows, screen
@@ -28,6 +30,8 @@ from reportgen.fitting.fit import check_fittable, fit_models
 
 @dataclass(frozen=True)
 class InMemoryDataset:
+    """Data that is small enough to keep, as one batch of rows."""
+
     facts: Facts
     rows: Rows
 
@@ -37,10 +41,12 @@ class InMemoryDataset:
 
 @dataclass(frozen=True)
 class StreamedDataset:
+    """Data that is read again for each pass."""
+
     facts: Facts
     passes: Passes
     encoder: RowEncoder
-    starts: tuple[int, ...]
+    starts: tuple[int, ...]  # the used cases before each part
 
     def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
         summaries = self.passes.each_part(partial(self.encoder.summarize, summarize, self.starts))
@@ -66,36 +72,43 @@ def open_dataset(
 def _prepare(plan: ColumnPlan, table: object | None, progress: Progress | None, stack: ExitStack) -> Dataset:
     config = plan.config
     check_fittable(plan)
-    passes, left_out, opened = open_sources(plan, table, progress, stack)
+    # `left_out` counts the rows that a join or a fit took away before the survey could see them.
+    passes, left_out, sources = open_sources(plan, table, progress, stack)
     survey, starts = _survey(passes, plan, left_out)
     classes = _classes(passes, plan, survey)
     cluster = ROW_COLUMN if survey.original_rows and survey.original_rows.repeats else config.cluster
+
     fits: Mapping[int, Fit] = {}
-    if plan.formulas:
+    if plan.formulas:  # from here on, the data is the test rows, with the fitted models' predictions
         fitted = fit_models(Chunk.joined(passes.runner.held or ()), plan, classes, cluster)
-        plan, left_out, fits = plan.with_columns(fitted.columns), left_out + fitted.left_out, fitted.fits
+        fits = fitted.fits
+        plan = plan.with_columns(fitted.columns)
+        left_out += fitted.left_out
         passes = Passes(Threads.holding(fitted.test), config)
         survey, starts = _survey(passes, plan, left_out)
-    models = tuple(_model_facts(plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
-    encoder = RowEncoder(plan, classes, _groups(passes, plan, survey), cluster)
+
+    models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
+    encoder = RowEncoder(plan=plan, classes=classes, groups=_groups(passes, plan, survey), cluster=cluster)
     counts, held = left_out + survey.rows, passes.runner.held
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
-        replace(counts, reasons={reason: n for reason, n in counts.reasons.items() if n}),
-        survey.lines,
-        classes.names,
-        models,
-        tuple(groups.grouping for groups in encoder.groups),
-        cluster,
-        _repeated_ids(held, plan, config.id) if held and config.id else None,
-        tuple(dict.fromkeys(source.fingerprint() for source in opened)),
+        rows=replace(counts, reasons={reason: n for reason, n in counts.reasons.items() if n}),
+        lines=survey.lines,
+        classes=classes.names,
+        models=models,
+        groupings=tuple(groups.grouping for groups in encoder.groups),
+        cluster=cluster,
+        repeated_ids=_repeated_ids(held, plan, config.id) if held and config.id else None,
+        sources=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
     )
     return StreamedDataset(facts, passes, encoder, starts) if rows is None else InMemoryDataset(facts, rows)
 
 
 def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Survey, tuple[int, ...]]:
     """The survey of all rows, and the used cases before each part."""
-    config, survey, used = plan.config, None, []
+    config = plan.config
+    survey: Survey | None = None
+    used = []
     for part in passes.each_part(partial(aggregate_chunks, partial(survey_chunk, plan=plan))):
         survey = add(survey, part)
         used.append(part.rows.used if part else 0)
@@ -112,48 +125,55 @@ def _classes(passes: Passes, plan: ColumnPlan, survey: Survey) -> Classes:
     try:
         return settle_classes(plan, survey.seen_labels.columns, survey.used_labels.columns)
     except LabelError as error:
-        find = partial(_find_label, error, plan)
-    passes.aggregate(find)
-    raise changed_error(plan.config)
+        refuse = error.raise_at_first
+        _refuse_a_row(passes, lambda chunk: refuse(filter_rows(chunk, plan)[0]))
 
 
-def _find_label(error: LabelError, plan: ColumnPlan, chunk: Chunk) -> None:
-    error.raise_at_first(filter_rows(chunk, plan.source.where, plan.config.count)[0])
-
-
-def _model_facts(plan: ColumnPlan, survey: Survey, n: int, fit: Fit | None) -> ModelFacts:
-    assert survey.scores is not None
-    model, columns, scores = plan.config.models[n], plan.models[n], survey.scores[n]
-    probability = bool(columns.scores) and model.probability is not False and not scores.improbable
+def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: Fit | None) -> ModelFacts:
+    model, columns = plan.config.models[n], plan.models[n]
+    scores = (survey.scores or {}).get(n)
+    probability = False
+    if scores and model.probability is not False:
+        if scores.has_few_outliers or (model.probability and scores.outliers):
+            refuse = partial(refuse_outliers, columns.scores, scores)
+            _refuse_a_row(passes, lambda chunk: refuse(screen(chunk, plan).used))
+        probability = not scores.outliers
     if probability:
         check_thresholds(plan.config, n)
-    has_prediction = columns.prediction is not None
     return ModelFacts(
         name=model.name,
-        has_scores=bool(columns.scores),
-        has_prediction=has_prediction,
+        has_scores=scores is not None,
+        has_prediction=columns.prediction is not None,
         probability=probability,
-        single_precision=bool(scores.single_precision),
+        single_precision=bool(scores and scores.chunks_in_float32),
         fit=fit,
-        score_range=(scores.range.least, scores.range.greatest) if scores.range else None,
+        score_range=(scores.range.least, scores.range.greatest) if scores else None,
     )
 
 
+def _refuse_a_row(passes: Passes, refuse: Callable[[Chunk], None]) -> NoReturn:
+    """Goes over the rows again, to give the line of a fault that only the totals could show."""
+    passes.aggregate(refuse)
+    raise changed_error(passes.config)
+
+
 def _groups(passes: Passes, plan: ColumnPlan, survey: Survey) -> tuple[PooledGroups, ...]:
-    drafts = dict(enumerate(groups.draft() for groups in survey.groups or ()))
-    if uncounted := {n: draft for n, draft in drafts.items() if draft.tally is None}:
-        drafts |= passes.aggregate(partial(_count_groups, uncounted, plan)) or {}
-    return tuple(draft.pooled() for draft in drafts.values())
+    groupings = dict(enumerate(surveyed.unpooled() for surveyed in survey.groups or ()))
+    if uncounted := {n: groups for n, groups in groupings.items() if groups.sizes is None}:
+        groupings |= passes.aggregate(partial(_count_groups, uncounted, plan)) or {}
+    return tuple(groups.pooled() for groups in groupings.values())
 
 
 def _count_groups(
-    drafts: dict[int, UnpooledGroups], plan: ColumnPlan, chunk: Chunk
+    uncounted: dict[int, UnpooledGroups], plan: ColumnPlan, chunk: Chunk
 ) -> dict[int, UnpooledGroups]:
     used = screen(chunk, plan).used
+    if not used.size:
+        return {}
+    cases = cases_of(used, plan.config.count)
     try:
-        cases = cases_of(used, plan.config.count)
-        return {n: draft.counted(used, cases) for n, draft in drafts.items() if used.size}
-    except ValueError as unknown:
+        return {n: groups.counted(used, cases) for n, groups in uncounted.items()}
+    except ValueError as unknown:  # text where the first pass saw only numbers
         raise changed_error(plan.config) from unknown
 
 

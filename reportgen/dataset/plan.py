@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Source
-from reportgen.dataset.groups.grouping import KeptCuts, grouping_specs
+from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
 from reportgen.fitting.formula import Formula
 from reportgen.messages import listing, quote

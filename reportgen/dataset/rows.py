@@ -32,7 +32,7 @@ class Rows:
     classes: Ints | None  # the truth; in a binary task 1 is positive
     values: Floats | None  # the truth in regression, as float64
     models: tuple[Predictions, ...]
-    weight: Floats | None
+    weight: Floats | None  # over 0
     count: Ints | None  # at least 1
     cluster: NDArray[np.uint64] | None  # a hash of the cluster's name, the same on every machine
     groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
@@ -87,7 +87,7 @@ def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -
 @dataclass(frozen=True)
 class Grouping:
     kind: Literal["slice", "folds", "time"]
-    name: str  # the column; for an intersection, the columns joined by a times sign
+    name: str  # the columns joined by a times sign, with a suffix if an earlier grouping has that name
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
     columns: tuple[str, ...]
     cuts: Mapping[str, tuple[float, ...]]  # of each banded column: where each band after the first starts
@@ -130,11 +130,14 @@ class RowCounts(Additive):
     used: int
     reasons: Mapping[str, int]  # a short phrase, as in 'no value in "sex"' -> rows excluded for it first
     training: int = 0
-    filtered: int = 0  # left aside by `data.where`
+    filtered: int = 0  # by `data.where`, or for a weight of 0
 
     @property
     def excluded(self) -> int:
         return sum(self.reasons.values())
+
+
+NO_ROWS = RowCounts(read=0, used=0, reasons={})
 
 
 @dataclass(frozen=True)

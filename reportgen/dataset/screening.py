@@ -10,7 +10,7 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.plan import ColumnPlan, Kind
-from reportgen.dataset.rows import RowCounts
+from reportgen.dataset.rows import NO_ROWS, RowCounts
 from reportgen.dataset.texts import is_missing
 
 MAX_CASES = 2**53  # the whole numbers that float64 holds
@@ -18,43 +18,41 @@ MAX_CASES = 2**53  # the whole numbers that float64 holds
 
 @dataclass(frozen=True)
 class Screened:
-    chosen: Chunk  # the rows that `where` keeps
-    used: Chunk
+    kept: Chunk  # the rows that are not filtered
+    used: Chunk  # those of them that are not excluded
     counts: RowCounts
 
 
 def screen(chunk: Chunk, plan: ColumnPlan) -> Screened:
+    """Filters the rows, then excludes those that lack a required value."""
     count = plan.config.count
-    chosen, counts = filter_rows(chunk, plan.source.where, count)
-    blanks = (
-        (reason, _blanks(chosen, kind, column, plan)) for (kind, column), reason in plan.required.items()
-    )
-    used, excluded = exclude(chosen, blanks, count)
+    kept, filtered = filter_rows(chunk, plan)
+    blanks = ((reason, _blanks(kept, kind, column, plan)) for (kind, column), reason in plan.required.items())
+    used, excluded = exclude(kept, blanks, count)
     cases = total_cases(used, count)
-    return Screened(chosen, used, counts + excluded + RowCounts(cases, cases, {}))
+    return Screened(kept, used, filtered + excluded + RowCounts(read=cases, used=cases, reasons={}))
 
 
-def filter_rows(chunk: Chunk, where: Mapping[str, str], count: str | None) -> tuple[Chunk, RowCounts]:
-    """The rows that `where` keeps and that stand for a case, and the count of the others."""
+def filter_rows(chunk: Chunk, plan: ColumnPlan) -> tuple[Chunk, RowCounts]:
+    """The rows that `where` keeps and whose weight and count are not 0, and the count of the others."""
+    count, weight = plan.config.count, plan.config.weight
     if count:
         _check_counts(chunk, count)
-    keep = matching(chunk, where)
-    if count:
-        keep = chunk.numbers[count] != 0 if keep is None else keep & (chunk.numbers[count] != 0)
-    if keep is None or keep.all():
-        return chunk, RowCounts(0, 0, {})
+    keep = matching(chunk, plan.source.where)
+    for column in filter(None, [count, weight]):
+        keep &= chunk.numbers[column] != 0
+    if keep.all():
+        return chunk, NO_ROWS
     filtered = total_cases(chunk, count, ~keep)
-    return chunk.take(np.flatnonzero(keep)), RowCounts(filtered, 0, {}, filtered=filtered)
+    return chunk.take(np.flatnonzero(keep)), RowCounts(read=filtered, used=0, reasons={}, filtered=filtered)
 
 
-def matching(chunk: Chunk, where: Mapping[str, str]) -> Bools | None:
-    keep = None
+def matching(chunk: Chunk, where: Mapping[str, str]) -> Bools:
+    """Which rows have all the values in `where`."""
+    keep = np.ones(chunk.size, bool)
     for column, wanted in where.items():
         labels = chunk.labels[column]
-        matches = labels.spread(
-            np.array([label_key(text) == label_key(wanted) for text in labels.texts], bool)
-        )
-        keep = matches if keep is None else keep & matches
+        keep &= labels.spread(np.array([label_key(text) == label_key(wanted) for text in labels.texts], bool))
     return keep
 
 
@@ -66,18 +64,18 @@ def exclude(
     Every reason is listed, even with no rows, so that their order does not depend on the rows' order.
     """
     reasons: dict[str, int] = {}
-    gone = None
+    gone = np.zeros(chunk.size, bool)
     for reason, faulty in faults:
         reasons.setdefault(reason, 0)
         if faulty is not None and faulty.any():
-            reasons[reason] += total_cases(chunk, count, faulty if gone is None else faulty & ~gone)
-            gone = faulty if gone is None else gone | faulty
-    kept = chunk if gone is None else chunk.take(np.flatnonzero(~gone))
-    return kept, RowCounts(sum(reasons.values()), 0, reasons)
+            reasons[reason] += total_cases(chunk, count, faulty & ~gone)
+            gone |= faulty
+    kept = chunk.take(np.flatnonzero(~gone)) if gone.any() else chunk
+    return kept, RowCounts(read=sum(reasons.values()), used=0, reasons=reasons)
 
 
 def cases_of(chunk: Chunk, count: str | None) -> Ints | None:
-    """A row with a blank count, which will be excluded, is reported as one case."""
+    """How many cases each row stands for, or None if one each. A blank count is reported as one."""
     return np.nan_to_num(chunk.numbers[count], nan=1).astype(np.int64) if count else None
 
 
@@ -90,7 +88,8 @@ def total_cases(chunk: Chunk, count: str | None, rows: Bools | None = None) -> i
 
 def _check_counts(chunk: Chunk, column: str) -> None:
     counts = chunk.numbers[column]
-    if (wrong := (counts < 0) | (counts > np.floor(counts)) | (counts > MAX_CASES)).any():
+    wrong = (counts < 0) | (counts > np.floor(counts)) | (counts > MAX_CASES)
+    if wrong.any():
         row = wrong.argmax()
         problem = f"the count {counts[row]:.15g} is not a whole number from 0 to {MAX_CASES:,}."
         raise chunk.fault(row, column, f"{problem} For sampling weights, use `weight` instead of `count`.")

@@ -1,6 +1,6 @@
 """The first pass: everything that must be known about all the rows before any of them can be coded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,8 +15,9 @@ from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.passes import Passes
 from reportgen.dataset.plan import CANDIDATE_COLUMNS, ROW_COLUMN, ColumnPlan
+from reportgen.dataset.probabilities import ScoreSurvey
 from reportgen.dataset.rows import RowCounts
-from reportgen.dataset.scores import LARGEST_VALUE, ScoreSurvey, check_values, survey_scores
+from reportgen.dataset.scores import LARGEST_VALUE, check_values
 from reportgen.dataset.screening import MAX_CASES, cases_of, screen
 from reportgen.dataset.texts import as_ids, hashes, is_missing, natural
 from reportgen.messages import closest, listing, quote
@@ -44,6 +45,8 @@ class HashSample:
 
 @dataclass(frozen=True)
 class LabelTallies:
+    """The cases with each text, in the truth and in each column of predicted classes."""
+
     plan: ColumnPlan
     columns: dict[str, dict[str, int]]
 
@@ -62,37 +65,42 @@ class LabelTallies:
 
 @dataclass(frozen=True)
 class Survey(Additive):
+    """What the first pass finds in some rows. The surveys of all the chunks add up to the data's."""
+
     rows: RowCounts
     lines: int
-    seen_labels: LabelTallies
+    seen_labels: LabelTallies  # in the excluded rows too
     used_labels: LabelTallies
     candidates: dict[str, dict[str, int]]
     # The rest is of the used rows, and None until there is one.
-    weighty_rows: int | None = None
-    scores: tuple[ScoreSurvey, ...] | None = None
+    weighted_rows: int | None = None  # whose weight is large enough to compute with
+    scores: dict[int, ScoreSurvey] | None = None  # by the position of each model that has scores
     groups: tuple[GroupSurvey, ...] | None = None
-    original_rows: HashSample | None = None
+    original_rows: HashSample | None = None  # of tidymodels' `.row`
 
 
 def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     config = plan.config
     screened = screen(chunk, plan)
-    chosen, used = screened.chosen, screened.used
-    check_values(chosen, plan)
-    labels = LabelTallies.of(chosen, plan), LabelTallies.of(used, plan)
+    kept, used = screened.kept, screened.used
+    check_values(kept, plan)
+    survey = Survey(
+        rows=screened.counts,
+        lines=used.size,
+        seen_labels=LabelTallies.of(kept, plan),
+        used_labels=LabelTallies.of(used, plan),
+        candidates=candidates_in(kept),
+    )
     if not used.size:
-        return Survey(screened.counts, 0, *labels, candidates_in(chosen))
+        return survey
     cases = cases_of(used, config.count)
-    models = zip(plan.models, config.models, strict=True)
-    return Survey(
-        screened.counts,
-        used.size,
-        *labels,
-        candidates_in(chosen),
-        _weighty_rows(used, config.weight),
-        tuple(survey_scores(used, columns.scores, model.probability) for columns, model in models),
-        tuple(spec.survey(used, cases) for spec in plan.groupings),
-        _original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
+    scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
+    return replace(
+        survey,
+        weighted_rows=_weighted_rows(used, config.weight) if config.weight else None,
+        scores={n: ScoreSurvey.of(used, columns, cases) for n, columns in scored.items()},
+        groups=tuple(GroupSurvey.of(spec, used, cases) for spec in plan.groupings),
+        original_rows=_original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
     )
 
 
@@ -101,7 +109,7 @@ def candidates_in(chunk: Chunk) -> dict[str, dict[str, int]]:
 
 
 def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key: Key) -> None:
-    """tidymodels stacks the predictions of all the candidates that were tuned or compared."""
+    """Refuses rows of several models: tidymodels stacks all the candidates that were tuned or compared."""
     several = {
         column: sorted(filter(None, tally), key=natural)
         for column, tally in candidates.items()
@@ -120,7 +128,7 @@ def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key:
 
 
 def check_where(passes: Passes, plan: ColumnPlan) -> None:
-    """When `where` has kept no row: is one of its values nowhere in the data?"""
+    """Refuses a value in `where` that no row has. It takes a pass, so it is for when no row was kept."""
     for column, wanted in plan.source.where.items():
         found = passes.aggregate(partial(_some_values, column, wanted)) or {}
         if label_key(wanted) not in map(label_key, found):
@@ -133,24 +141,36 @@ def check_where(passes: Passes, plan: ColumnPlan) -> None:
 
 
 def check_totals(survey: Survey, rows: RowCounts, config: Config) -> None:
+    """Refuses data with nothing to evaluate, or with more cases than can be counted."""
+    has_where = bool(config.data and config.data.where)
+    all_filtered_by_weight = rows.filtered == rows.read > 0 and not has_where
+    if config.weight and (all_filtered_by_weight or survey.weighted_rows == 0):
+        problem = f"every weight in column {quote(config.weight)} is 0, or under {1 / LARGEST_VALUE:g}."
+        raise config.origin.fault(("weight",), f"{problem} Give some rows a weight, or remove `weight`.")
     if not rows.used:
-        causes = [f"{n:,} with {reason}" for reason, n in rows.reasons.items() if n]
-        causes += [f"{rows.filtered:,} left aside by `where`"] * bool(rows.filtered)
-        causes += [f"{rows.training:,} taken for training"] * bool(rows.training)
-        found = f"{rows.read:,} read, {listing(causes)}" if rows.read else "every count is 0"
         raise config.origin.fault(
-            ("data",), f"no usable rows: {found}. Check the columns that the config names."
+            ("data",),
+            f"no usable rows: {_accounted_for(rows, config)}. Check the columns that the config names.",
         )
     if rows.read > MAX_CASES:
         problem = f"the counts add up to over {MAX_CASES:,}, which is the limit. For weights, use `weight`."
         raise config.origin.fault(("count",), problem)
-    if config.weight and not survey.weighty_rows:
-        problem = f"every weight in column {quote(config.weight)} is 0, or under {1 / LARGEST_VALUE:g}."
-        raise config.origin.fault(("weight",), f"{problem} Give some rows a weight, or remove `weight`.")
 
 
-def _weighty_rows(chunk: Chunk, weight: str | None) -> int | None:
-    return int(np.count_nonzero(chunk.numbers[weight] > np.float64(1 / LARGEST_VALUE))) if weight else None
+def _accounted_for(rows: RowCounts, config: Config) -> str:
+    if not rows.read:
+        return "every count is 0"
+    causes = [f"{n:,} with {reason}" for reason, n in rows.reasons.items() if n]
+    if rows.filtered:
+        filters = {"`where`": config.data and config.data.where, "a weight of 0": config.weight}
+        causes.append(f"{rows.filtered:,} left aside by {' or '.join(f for f in filters if filters[f])}")
+    if rows.training:
+        causes.append(f"{rows.training:,} taken for training")
+    return f"{rows.read:,} read, {listing(causes)}"
+
+
+def _weighted_rows(chunk: Chunk, weight: str) -> int:
+    return int(np.count_nonzero(chunk.numbers[weight] > np.float64(1 / LARGEST_VALUE)))
 
 
 def _original_rows(chunk: Chunk) -> HashSample:
@@ -159,5 +179,6 @@ def _original_rows(chunk: Chunk) -> HashSample:
 
 
 def _some_values(column: str, wanted: str, chunk: Chunk) -> dict[str, int]:
+    """A few of the column's texts, among them the wanted one if it is there."""
     texts = sorted(chunk.labels[column].texts, key=lambda text: label_key(text) != label_key(wanted))
     return dict.fromkeys(texts[:20], 1)

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from formulaic import Formula as Terms
 from formulaic.errors import FormulaicError
 
 from reportgen.arrays import Bools, Floats
 from reportgen.dataset.chunks import Chunk, Coded
 from reportgen.dataset.groups.rules import MOST_UNBANDED, ByNumber, ByText
-from reportgen.dataset.numerals import open_question, readings, style_among
+from reportgen.dataset.labels import commonest_spellings
 from reportgen.dataset.scores import LARGEST_VALUE
-from reportgen.dataset.texts import NUMBER, is_missing, natural
+from reportgen.dataset.texts import is_missing, natural
 from reportgen.fitting.formula import MAX_TERMS, SYNTAX, Formula, Variable
 from reportgen.messages import quote
+from reportgen.sources.number_grammar import MISSING_NUMBERS, matches, number_pattern
+from reportgen.sources.numerals import ambiguity_message, choose_notation, numbers_by_notation
 
 MAX_CELLS = 200_000_000
 
@@ -63,17 +66,20 @@ def _predictor(
 ) -> tuple[Floats | pd.Categorical, list[str]]:
     """The column's values, and its levels unless it is numbers."""
     column, texts = variable.column, chunk.texts[variable.column]
-    numbers = readings(texts)
-    style = style_among(numbers, decimal)
-    if numbers and not variable.categorical:
-        if style is None:
-            raise ValueError(open_question(column))
-        if (huge := np.abs(numbers[style]) > LARGEST_VALUE).any():
-            raise chunk.fault(
-                huge.argmax(), column, f"a value over {LARGEST_VALUE:g} is too large. Use a larger unit."
-            )
-        return numbers[style], []
-    named = (ByNumber(style) if style else ByText()).name_rows(texts)
+    by_notation = numbers_by_notation(texts, missing=MISSING_NUMBERS)
+    notation = choose_notation(by_notation, decimal)
+    if by_notation and not variable.categorical:
+        if notation is None:
+            raise ValueError(ambiguity_message(column))
+        numbers = by_notation[notation]
+        huge = np.abs(numbers) > LARGEST_VALUE
+        if huge.any():
+            problem = f"a value over {LARGEST_VALUE:g} is too large. Use a larger unit."
+            raise chunk.fault(huge.argmax(), column, problem)
+        return numbers, []
+    rule = ByNumber(notation) if notation else ByText()
+    named = rule.name_rows(texts)
+    named = named.renamed(commonest_spellings(named.tally()).__getitem__)
     if not variable.categorical:
         _refuse_stray_text(chunk, column, named)
     levels = sorted(set(named.take(np.flatnonzero(training)).texts), key=natural)
@@ -92,8 +98,9 @@ def _predictor(
 
 
 def _refuse_stray_text(chunk: Chunk, column: str, named: Coded) -> None:
-    """One "?" among ages would otherwise make a category of every age."""
-    numeric = np.array([bool(NUMBER.fullmatch(text.replace(",", "."))) for text in named.texts])
+    """Refuses a little text among many numbers: one "?" would make a category of every age."""
+    texts = pa.array(named.texts)
+    numeric = matches(texts, number_pattern(".")) | matches(texts, number_pattern(","))
     stray = ~named.spread(numeric) & ~is_missing(chunk.texts[column])
     if numeric.sum() > max(MOST_UNBANDED, len(numeric) / 2) and stray.any():
         value = quote(chunk.texts[column][stray.argmax()].as_py())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Task
@@ -18,6 +19,8 @@ from reportgen.dataset.texts import as_ids, distinct, is_missing
 from reportgen.extras import extra_needed
 from reportgen.fitting.split import training_rows
 from reportgen.messages import quote
+from reportgen.sources.number_grammar import MISSING_NUMBERS
+from reportgen.sources.numerals import numbers_by_notation
 
 FAMILIES: Mapping[Task, Literal["linear", "logistic", "multinomial"]] = {
     "regression": "linear",
@@ -94,15 +97,21 @@ def _split(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None
     )
     clusters = distinct(as_ids(chunk.texts[cluster]))[1] if cluster else None
     training = training_rows(chunk, truth, np.arange(chunk.size) if clusters is None else clusters, config)
-    blanks = {c: is_missing(chunk.texts[c]) for formula in plan.formulas.values() for c in formula.columns}
+    blanks = {c: _is_blank(chunk.texts[c]) for formula in plan.formulas.values() for c in formula.columns}
     return _Split(chunk, truth, clusters, training, ~np.any([training, *blanks.values()], axis=0), blanks)
+
+
+def _is_blank(texts: pa.StringArray) -> Bools:
+    """Which rows lack a predictor. Among numbers, more words stand for a missing value than among texts."""
+    for numbers in numbers_by_notation(texts, missing=MISSING_NUMBERS).values():
+        return np.isnan(numbers)
+    return is_missing(texts)
 
 
 def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Floats, Fit]:
     config, formula = plan.config, plan.formulas[n]
     complete = ~np.any([~split.training, *(split.blanks[column] for column in formula.columns)], axis=0)
     weights = split.chunk.numbers[config.weight].astype(np.float64) if config.weight else None
-    rows = complete if weights is None else complete & (weights > 0)
     # statsmodels changes the warning filters on import, and only warns of what is checked here.
     with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
         try:
@@ -112,13 +121,13 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
             raise extra_needed(config.origin.describe(("models", n, "fit")), "fit") from missing
         warnings.simplefilter("ignore")
         try:
-            _check_outcomes(split.truth[rows], classes)
+            _check_outcomes(split.truth[complete], classes)
             regression = regress(
-                design_of(formula, split.chunk, rows, split.test, plan.source.decimal),
-                split.truth[rows],
+                design_of(formula, split.chunk, complete, split.test, plan.source.decimal),
+                split.truth[complete],
                 classes.names,
-                None if weights is None else weights[rows],
-                None if split.clusters is None else split.clusters[rows],
+                None if weights is None else weights[complete],
+                None if split.clusters is None else split.clusters[complete],
                 config.intervals.level,
             )
         except ValueError as problem:

@@ -6,12 +6,14 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.bands import Histogram
-from reportgen.dataset.groups.rules import QUARTILES, measure, rule_for
+from reportgen.dataset.groups.rules import QUARTILES, NumberSurvey, rule_for
+from reportgen.dataset.labels import commonest_spellings
 
 
 def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Config) -> Bools:
-    """`units` numbers the rows' clusters from 0. A cluster goes to one side, in its first row's stratum."""
-    strata = _strata(chunk, truth, config)[np.unique(units, return_index=True)[1]]
+    """Which rows to fit on: a seeded, stratified sample of the clusters, which `units` numbers from 0."""
+    _, first_rows = np.unique(units, return_index=True)
+    strata = _strata(chunk, truth, config)[first_rows]
     order = np.random.default_rng(config.seed).permutation(len(strata))
     order = order[np.argsort(strata[order], kind="stable")]
     # Dealing down the shuffled strata gives each one its share to within a unit, however small it is.
@@ -29,7 +31,12 @@ def _strata(chunk: Chunk, truth: Ints | Floats, config: Config) -> Ints:
         values = truth.astype(np.float64)
         return np.searchsorted(Histogram.of(values, None).cuts(QUARTILES), values, "right")
     texts = chunk.texts[column]
-    # Either reading of "1,234" orders the rows alike.
-    rule = rule_for(column, measure(texts, None), (), bands=None, time=None, decimal=",", kept_cuts=None)
-    groups = rule.name_rows(texts)
-    return groups.spread(np.unique(groups.texts, return_inverse=True)[1])
+    numbers = NumberSurvey.of(texts, None)
+    # Where only the likes of 1,234 leave the mark open, either one orders the rows alike.
+    decimal = "." if "plain" in numbers.histograms else ","
+    if config.data and config.data.decimal:
+        decimal = config.data.decimal
+    groups = rule_for(column, numbers, decimal=decimal).name_rows(texts)
+    groups = groups.renamed(commonest_spellings(groups.tally()).__getitem__)
+    _, strata = np.unique(groups.texts, return_inverse=True)
+    return groups.spread(strata)

@@ -77,7 +77,8 @@ def test_rows_are_clean_and_accounted_for(configure, rows, task, chosen, options
         return
     counts, cases = facts.rows, used.count if config.count else np.ones(len(used))
     read = sum(1 if row["n"] in BLANKS or not config.count else int(row["n"]) for row in rows)
-    assert counts.read == counts.used + counts.excluded + counts.training == read
+    assert counts.read == counts.used + counts.excluded + counts.training + counts.filtered == read
+    assert counts.filtered == sum(row["n"] == "0" for row in rows if config.weight and not config.count)
     assert (counts.used, facts.lines) == (cases.sum(), len(used))
     numbers = [used.values, used.weight, used.models[0].scores, used.models[0].values]
     assert all(np.isfinite(column).all() for column in numbers if column is not None)

@@ -99,6 +99,21 @@ def test_a_predictor_far_from_zero_fits_as_well(fitted, task):
     assert far == pytest.approx(near, abs=1e-7)
 
 
+def test_predictors_are_read_as_other_numbers_and_groups_are(fitted):
+    columns = sample("regression")
+    amounts, kinds = np.arange(SIZE) * 37 + 900, np.where(columns["k"] == 1, "north", "south")
+    columns |= {"y": columns["y"].round().astype(int), "x": amounts, "k": kinds}
+
+    def slopes(source=None, **written):
+        facts, _, _ = fitted(columns | written, "regression", "y ~ x + k", source=source)
+        return {c.term: c.estimate for c in facts.models[0].fit.coefficients}
+
+    clean = slopes()
+    assert slopes({"decimal": ","}, x=[f"{n:,}".replace(",", ".") for n in amounts]) == clean
+    assert slopes(x=[f"{n}.0%" for n in amounts]) == pytest.approx(clean | {"x": 100 * clean["x"]})
+    assert slopes(k=[kind.upper() if n % 9 == 0 else kind for n, kind in enumerate(kinds)]) == clean
+
+
 def test_no_test_row_reaches_the_fit(fitted):
     columns, split = sample("regression"), {"strata": "k"}
     before, _, test = fitted(columns, "regression", split=split)
@@ -127,10 +142,11 @@ def test_a_cluster_stays_on_one_side(fitted, column, settings):
     assert test.any() and not set(columns["site"][test]) & set(columns["site"][~test])
 
 
-def test_rows_with_a_missing_predictor_are_counted(fitted):
+@pytest.mark.parametrize("word", ["NA", "n/a"])
+def test_rows_with_a_missing_predictor_are_counted(fitted, word):
     columns = sample("binary")
     test, gaps = fitted(columns, "binary")[2], np.arange(SIZE) % 10 == 0
-    facts, _, _ = fitted(columns | {"x": np.where(gaps, "NA", columns["x"].astype(str))}, "binary")
+    facts, _, _ = fitted(columns | {"x": np.where(gaps, word, columns["x"].astype(str))}, "binary")
     assert (facts.rows.read, facts.rows.training) == (300, 240)
     assert facts.rows.reasons == {'no value in "x"': (gaps & test).sum()}
     fit = facts.models[0].fit

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.dataset import open_dataset
-from reportgen.dataset.groups.bands import Histogram
+from reportgen.dataset.groups.bands import Histogram, band_start
 from reportgen.errors import ReportgenError
 
 
@@ -45,10 +45,43 @@ def holds(name, value):
     raise AssertionError(name)
 
 
-def test_text_is_kept_as_it_is_and_sorted_naturally(grouped):
-    groups, rows = grouped("w10 _ NA w2 W2 007")
-    assert groups == ("007", "NA", "W2", "w2", "w10", "(missing)")
-    assert rows == ["w10", "(missing)", "NA", "w2", "W2", "007"]
+def test_text_is_sorted_naturally(grouped):
+    groups, rows = grouped("w10 _ NA w2 7 007 (Other)")
+    assert groups == ("007", "7", "(Other)", "NA", "w2", "w10", "(missing)")
+    assert rows == ["w10", "(missing)", "NA", "w2", "7", "007", "(Other)"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_values_match_as_labels_do_and_the_commonest_spelling_names_them(grouped, seed):
+    spellings = {"north": ["North", " North", "north", "north", "north", "NORTH"], "1": ["1", "1", "1.0"]}
+    spellings |= {"Café": ["Café", "Cafe\u0301", "CAFÉ"], "AB": ["ab", "AB", "Ab"]}
+    pairs = [(name, text) for name, texts in spellings.items() for text in texts]
+    names, texts = zip(*np.random.default_rng(seed).permutation(pairs).tolist(), strict=True)
+    assert grouped(texts, min_group=3) == (("1", "AB", "Café", "north"), list(names))
+
+
+def test_a_value_is_spelt_alike_throughout_an_intersection(grouped):
+    groups, _ = grouped("North North north", {"h": "x X y"}, slices=[["g", "h"]])
+    assert groups == ("North × X", "North × y")
+
+
+def test_spellings_do_not_count_against_the_limit_on_groups(grouped):
+    texts = [f"{word}{n}" for n in range(1000) for word in ("ab", "Ab", "AB")]
+    assert len(grouped(texts)[0]) == 1000
+
+
+def test_a_blank_or_a_missing_word_is_no_fold(grouped):
+    groups, rows = grouped("Fold1 fold1 _ NA null n/a Fold2", folds="g")
+    assert (groups, rows[2:6]) == (("Fold1", "Fold2", "(missing)"), ["(missing)"] * 4)
+    groups, _ = grouped("r1 r1 r1 _", {"h": "1 2 NA 1"}, folds=["g", "h"])
+    assert groups == ("r1 × 1", "r1 × 2", "(missing)")
+
+
+def test_groupings_of_one_column_have_names_of_their_own(opened):
+    columns = {"y": "yes", "p": ".5", "t": "2026-03-04"}
+    facts, _ = opened(columns, slices=["t"], folds="t", time={"column": "t"})
+    assert [g.name for g in facts.groupings] == ["t", "t (folds)", "t (month)"]
+    assert {g.columns for g in facts.groupings} == {("t",)}
 
 
 def test_small_groups_are_pooled_by_their_cases(grouped):
@@ -116,6 +149,43 @@ def test_a_comma_before_three_digits_is_never_guessed(grouped):
     assert grouped([*values[:-1], "1,000,000"])[0][0] == "1500 to 6999"
 
 
+def test_a_slice_is_read_as_any_other_numbers_are(grouped):
+    whole_scores, comma = {"p": [1] * 24}, {"decimal": ","}
+    groups, _ = grouped([f"{n}.200" for n in range(1, 25)], whole_scores, source=comma)
+    assert (groups[0], groups[-1]) == ("1200 to 6999", "19000 to 24200")
+    assert grouped("1.200 1200 980", {"p": [1] * 3}, source=comma)[0] == ("980", "1200")
+    groups, rows = grouped([*(f"{n}.2%" for n in range(40, 80)), "n/a"])
+    assert groups == ("under 0.5", "0.5 to under 0.6", "0.6 to under 0.7", "0.7 and over", "(missing)")
+    assert list(Counter(rows).values()) == [10, 10, 10, 10, 1]
+    assert grouped("51.2% 51.15% 9%")[0] == ("9%", "51.15%", "51.2%")
+
+
+@pytest.mark.parametrize(
+    ("values", "kept", "groups"),
+    [
+        (range(18, 91), {"g": [30, 62]}, ("18 to 29", "30 to 61", "62 to 90")),
+        ([20, 40, 70], {"g": [30, 62]}, ("20 to 29", "30 to 61", "62 to 70")),
+        (range(35, 60), {"g": [30, 62]}, ("30 to 61",)),
+        ([20, 61.5, 70], {"g": [30, 62]}, ("under 30", "30 to under 62", "62 and over")),
+        ([0, 1, 2], {"g": [0.5]}, ("under 0.5", "0.5 and over")),
+        (range(30), {}, tuple(map(str, range(30)))),
+        (["young", "old"], {"g": [30]}, ("old", "young")),
+    ],
+)
+def test_kept_cuts_take_the_place_of_the_quartiles(configure, values, kept, groups):
+    table = pa.table({"y": ["yes"] * len(values), "p": [0.5] * len(values), "g": list(values)})
+    with open_dataset(configure(slices=["g"], min_group=1), table, kept_cuts={"g": kept}) as dataset:
+        grouping = dataset.facts.groupings[0]
+    assert grouping.groups == groups
+    assert grouping.cuts == ({} if "old" in groups else {name: tuple(cuts) for name, cuts in kept.items()})
+
+
+@pytest.mark.parametrize("name", ["(other)", "north", "nan", "1 to", "5 × a", ""])
+def test_only_a_band_has_a_start(name):
+    with pytest.raises(ValueError, match="not the name of a band"):
+        band_start(name)
+
+
 def test_a_continuous_column_gets_even_bands_with_short_names(grouped):
     values = np.random.default_rng(0).lognormal(size=40_000).tolist()
     groups, rows = grouped(values)
@@ -135,6 +205,8 @@ def test_a_bands_name_says_exactly_which_values_are_in_it(values, bands):
     names = histogram.band_names(cuts)
     for value in values:
         assert [name for name in names if holds(name, value)] == [names[sum(value >= cut for cut in cuts)]]
+    assert [band_start(name) for name in names[1:]] == cuts
+    assert band_start(names[0]) == (-np.inf if names[0].startswith("under") else min(values))
 
 
 def test_a_histogram_does_not_depend_on_how_the_rows_are_split():
@@ -187,6 +259,9 @@ def test_limits_on_groups(grouped):
         ],
         *["25/03/2026", "3/25/2026 9:05 am", "25.03.2026", "25.3.2026, 09:05", "25-03-2026", "3/25/26"],
         *[
+            "46106",
+            "46106.99",
+            "46106,5",
             "20260325",
             "20260325.0",
             "20260325T233000Z",
@@ -252,6 +327,8 @@ def test_a_format_says_how_to_read_dates(grouped, written, form):
         ("26/03/25 26/04/14", {}, "Set `time.format`"),
         ("25/03/2026 03/25/2026", {}, "no one order of day and month fits"),
         ("2026-02-28 2026-02-30", {}, 'd.csv:3: column "g": "2026-02-30" is not a date'),
+        ("2026-02-28 today", {}, '"today" is not a date'),
+        ("20537 20538", {}, '"20537" is not a date'),
         ("2026-02-28 soon", {}, 'd.csv:3: column "g": "soon" is not a date'),
         ("2026-02-28", {"format": "%d/%m/%Y"}, 'd.csv:2: column "g": "2026-02-28" does not fit "%d/%m/%Y"'),
     ],

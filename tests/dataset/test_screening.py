@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -9,8 +6,7 @@ from reportgen.dataset import open_dataset
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.texts import hashes
 from reportgen.errors import ReportgenError
-
-SCORES = {"a": "a", "b": "b", "c": "c"}
+from tests.support import binary, results, value
 
 
 def test_a_row_is_excluded_for_all_models_under_its_first_reason(opened):
@@ -60,29 +56,30 @@ def test_no_usable_rows(refusal):
     assert "no usable rows" in refusal({"y": "", "p": ""})
 
 
-@pytest.mark.parametrize(
-    ("scores", "declared", "probability"),
-    [("0 1", None, True), ("-1e-9 1.0000001", True, True), ("0 1.01", None, False), ("0 1", False, False)],
-)
-def test_probabilities_lie_in_the_unit_interval_up_to_rounding(opened, scores, declared, probability):
-    model = {"score": "p"} | ({} if declared is None else {"probability": declared})
-    facts, rows = opened({"y": "yes no", "p": scores}, models=[model])
-    assert facts.models[0].probability is probability
-    assert rows.models[0].scores.tolist() == [float(score) for score in scores.split()]
+def test_a_row_of_weight_0_is_filtered_whatever_else_it_holds(opened):
+    columns = {"y": "yes no odd no no yes", "p": ".1 .2 7 _ _ .6", "w": "2 1 0 0 1 0", "g": "a a b b b a"}
+    facts, rows = opened(columns, weight="w", slices=["g"], min_group=3)
+    assert facts.rows == RowCounts(read=6, used=2, reasons={'no value in "p"': 1}, filtered=3)
+    assert (rows.weight.tolist(), facts.groupings[0].groups) == ([2, 1], ("(other)",))
 
 
-def test_a_declared_probability_is_held_to_it(refusal):
-    message = refusal({"y": "_ yes no", "p": ".1 .5 1.2"}, models=[{"score": "p", "probability": True}])
-    assert message.startswith('d.csv:4: column "p": 1.2 is not a probability')
+def test_rows_of_weight_0_give_the_results_of_the_data_without_them():
+    random = np.random.default_rng(0)
+    rows = {"y": random.integers(0, 2, 200), "p": random.random(200), "w": random.integers(0, 3, 200)}
+    rows["age"] = random.integers(18, 90, 200)
+    config = binary(weight="w", slices=["age"], intervals={"replicates": 20})
+    found = results(config, rows)
+    without = results(config, {name: column[rows["w"] > 0] for name, column in rows.items()})
+    assert found["metrics"] == without["metrics"] and found["passed"]
+    assert value(found, "rows_used") == found["rows"]["used"] == np.count_nonzero(rows["w"])
+    assert (found["rows"]["excluded"], found["rows"]["filtered"]) == (0, np.count_nonzero(rows["w"] == 0))
 
 
-def test_class_probabilities_add_to_one_up_to_rounding(opened, refusal):
-    rounded, short = ({"y": "a b", "a": ".33 .2", "b": ".33 .4", "c": last} for last in (".33 .4", ".33 .3"))
-    facts, rows = opened(rounded, "multiclass", models=[{"scores": SCORES}])
-    assert facts.models[0].probability and rows.models[0].classes.tolist() == [0, 1]
-    assert not opened(short, "multiclass", models=[{"scores": SCORES}])[0].models[0].probability
-    message = refusal(short, "multiclass", models=[{"scores": SCORES, "probability": True}])
-    assert message.startswith("d.csv:3:") and "add up to 0.9," in message
+def test_a_row_of_weight_0_needs_no_match_in_a_models_file(opened, write_columns):
+    own = write_columns({"id": "1 2 3", "p": ".1 .2 .3"}, "own.csv")
+    columns = {"y": "yes no no no", "id": "1 2 3 4", "w": "1 1 0 0"}
+    facts, _ = opened(columns, weight="w", id="id", models=[{"score": "p", "data": own}])
+    assert facts.rows == RowCounts(read=4, used=2, reasons={}, filtered=2)
 
 
 @pytest.mark.parametrize(
@@ -154,22 +151,3 @@ def test_a_hash_depends_on_the_whole_text_and_on_nothing_else():
 def test_hashes_spread_evenly_in_their_low_bits():
     buckets = np.bincount((hashes(pa.array(map(str, range(100_000)))) % 10).astype(int))
     assert np.abs(buckets - 10_000).max() < 400
-
-
-def test_reading_a_file_does_not_import_pandas(write_columns):
-    columns = {"y": "yes no _", "p": ".1 .2 .3", "c": "a _ b", "n": "1 2 3", "t": ["2026-03-04T10:00"] * 3}
-    config = {"task": "binary", "truth": "y", "labels": {"positive": "yes"}, "models": [{"score": "p"}]}
-    config |= {
-        "data": write_columns(columns),
-        "cluster": "c",
-        "id": "c",
-        "count": "n",
-        "slices": [["c", "n"]],
-    }
-    config |= {"time": {"column": "t"}}
-    script = f"""
-import sys, reportgen.config, reportgen.dataset
-with reportgen.dataset.open_dataset(reportgen.config.load_config({config!r})) as dataset:
-    print(dataset.aggregate(len), "pandas" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "False"]

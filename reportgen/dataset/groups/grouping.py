@@ -1,178 +1,134 @@
-"""Slices, folds and periods: which groups there are, and the group of each row.
+"""Which groups a slice, the folds or the periods have, and the group of each row.
 
-The first pass counts the rows of each combination of texts, and those counts usually settle the groups.
-A numeric column with very many values is only measured then, and its bands are counted in a second pass.
+There are three steps. `GroupSurvey` counts each combination of texts in the first pass. `UnpooledGroups`
+has a rule for each column, and the size of each group that the rules name; a column with very many numbers
+needs a second pass for those sizes. `PooledGroups` has the spellings merged and the small groups pooled.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Ints, add
-from reportgen.config.origin import Key, Origin
-from reportgen.config.settings import Config, Time
 from reportgen.dataset.chunks import Chunk, Coded, code_type
-from reportgen.dataset.groups.rules import ByBand, ByText, NumberSurvey, measure, raw_texts, rule_for
+from reportgen.dataset.groups.rules import (
+    ByBand,
+    ByPeriod,
+    ByText,
+    NumberSurvey,
+    checked_day_texts,
+    is_blank,
+    rule_for,
+)
+from reportgen.dataset.groups.spec import MAX_GROUPS, GroupingSpec, crossed
+from reportgen.dataset.labels import commonest_spellings, label_key
 from reportgen.dataset.rows import MISSING, OTHER, Grouping
-from reportgen.errors import ReportgenError
+from reportgen.messages import quote
 
-MAX_GROUPS = {"slice": 1000, "folds": 1000, "time": 5000}
-MAX_RAW_VALUES = 100_000
-MANY_NUMBERS = 2000  # beyond this, a second pass costs less than counting each number's rows
+MANY_NUMBERS = 2000  # in a chunk; beyond this, a second pass costs less than counting each number's rows
+MANY_NUMBERS_IN_ALL = 10_000
 
 Group: TypeAlias = tuple[str, ...]  # a text for each column
-KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> banded column -> its cuts
-
-
-@dataclass(frozen=True)
-class GroupingSpec:
-    """A grouping as the config asks for it."""
-
-    kind: Literal["slice", "folds", "time"]
-    columns: tuple[str, ...]
-    bands: int | None
-    time: Time | None
-    min_group: int
-    decimal: str | None
-    origin: Origin
-    key: Key
-    kept_cuts: Mapping[str, Sequence[float]] | None = None
-
-    @property
-    def name(self) -> str:
-        return " × ".join(self.columns)
-
-    def survey(self, chunk: Chunk, cases: Ints | None) -> "GroupSurvey":
-        measures = tuple(
-            NumberSurvey({}) if self.time else measure(chunk.texts[c], cases) for c in self.columns
-        )
-        survey = GroupSurvey(self, measures, None)
-        if survey.may_band and any(column.distinct > MANY_NUMBERS for column in measures):
-            return survey
-        columns = [raw_texts(chunk, column, self.time) for column in self.columns]
-        return replace(survey, tally=self.tally(columns, cases)).checked()
-
-    def tally(self, columns: Sequence[Coded], cases: Ints | None) -> dict[Group, int]:
-        groups, codes = self.combine(columns)
-        tally: Counter[Group] = Counter()
-        for group, size in zip(groups, np.bincount(codes, cases).tolist(), strict=True):
-            tally[group] += int(size)
-        return dict(tally)
-
-    def combine(self, columns: Sequence[Coded]) -> tuple[list[Group], Ints]:
-        """The combinations that occur, and each row's position among them."""
-        self.check_raw(max(len(column.texts) for column in columns))
-        groups: list[Group] = [(text,) for text in columns[0].texts]
-        codes = columns[0].codes
-        for column in columns[1:]:
-            width = len(column.texts)
-            pairs = codes.astype(np.int64) * width + column.codes
-            if len(groups) * width <= len(pairs):
-                occurs = np.bincount(pairs) > 0
-                found, codes = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[pairs]
-            else:
-                found, codes = np.unique(pairs, return_inverse=True)
-            self.check_raw(len(found))
-            groups = [(*groups[pair // width], column.texts[pair % width]) for pair in found.tolist()]
-        return groups, codes
-
-    def check_raw(self, values: int) -> None:
-        if values > MAX_RAW_VALUES:
-            raise self.fault(
-                f"has over {MAX_RAW_VALUES:,} different values, which is the limit. Use a coarser column."
-            )
-
-    def check_groups(self, groups: int) -> None:
-        if groups > MAX_GROUPS[self.kind]:
-            fix = (
-                "Choose a longer period in `time.every`"
-                if self.time
-                else "Use a coarser column or a larger `min_group`"
-            )
-            raise self.fault(f"has over {MAX_GROUPS[self.kind]:,} groups, which is the limit. {fix}.")
-
-    def fault(self, problem: str) -> ReportgenError:
-        return self.origin.fault(self.key, f'"{self.name}" {problem}')
+Sizes: TypeAlias = dict[Group, int]  # in cases
 
 
 @dataclass(frozen=True)
 class GroupSurvey:
-    spec: GroupingSpec
-    measures: tuple[NumberSurvey, ...]
-    tally: dict[Group, int] | None  # None: the numbers are too many to count one by one
+    """What the first pass finds in the columns of one grouping."""
 
-    @property
-    def may_band(self) -> bool:
-        return (self.spec.bands != 0 or bool(self.spec.kept_cuts)) and any(
-            column.histograms for column in self.measures
-        )
+    spec: GroupingSpec
+    numbers: tuple[NumberSurvey, ...]  # for each column
+    sizes: Sizes | None  # by the texts as written; None if the numbers are too many to count one by one
+
+    @staticmethod
+    def of(spec: GroupingSpec, chunk: Chunk, cases: Ints | None) -> "GroupSurvey":
+        if spec.time:
+            days = checked_day_texts(chunk, spec.time.column, spec.time)
+            return GroupSurvey(spec, (NumberSurvey({}),), _count(spec, [days], cases))._checked()
+        numbers = tuple(NumberSurvey.of(chunk.texts[column], cases) for column in spec.columns)
+        if spec.allows_bands and any(column.distinct > MANY_NUMBERS for column in numbers):
+            return GroupSurvey(spec, numbers, sizes=None)
+        columns = [Coded.of_texts(chunk.texts[column]) for column in spec.columns]
+        return GroupSurvey(spec, numbers, _count(spec, columns, cases))._checked()
 
     def __add__(self, other: "GroupSurvey") -> "GroupSurvey":
-        tally = None if self.tally is None or other.tally is None else add(self.tally, other.tally)
-        return GroupSurvey(self.spec, add(self.measures, other.measures), tally).checked()
+        sizes = None if self.sizes is None or other.sizes is None else add(self.sizes, other.sizes)
+        return GroupSurvey(self.spec, add(self.numbers, other.numbers), sizes)._checked()
 
-    def checked(self) -> "GroupSurvey":
-        """Refuses as soon as the counts show that the end of the pass would."""
-        if self.tally is not None and self.may_band:
-            return replace(self, tally=None) if len(self.tally) > 5 * MANY_NUMBERS else self
-        self.spec.check_raw(len(self.tally or ()))
-        if self.tally and not self.spec.time and not any(column.histograms for column in self.measures):
-            large = sum(size >= self.spec.min_group for size in self.tally.values())
-            self.spec.check_groups(large // 2)  # with room for spellings that will prove to be one group
-        return self
-
-    def draft(self) -> "UnpooledGroups":
-        spec, tally = self.spec, self.tally
-        texts = [list(column) for column in zip(*tally, strict=True)] if tally else [[]] * len(self.measures)
+    def unpooled(self) -> "UnpooledGroups":
+        """Settles each column's rule, once all the rows are surveyed."""
+        spec, sizes = self.spec, self.sizes
+        texts = [[group[n] for group in sizes or ()] for n in range(len(spec.columns))]
         try:
-            rules = tuple(
-                rule_for(column, measures, found, spec.bands, spec.time, spec.decimal, spec.kept_cuts)
-                for column, measures, found in zip(spec.columns, self.measures, texts, strict=True)
-            )
+            rules = tuple(map(self._rule, spec.columns, self.numbers, texts))
         except ValueError as problem:
             raise spec.origin.fault(spec.key, str(problem)) from None
-        if tally is None:
-            return UnpooledGroups(spec, rules, None)
-        columns = [rule.name_texts(found) for rule, found in zip(rules, texts, strict=True)]
-        return UnpooledGroups(spec, rules, spec.tally(columns, np.array(list(tally.values()))))
+        if sizes is None:
+            return UnpooledGroups(spec, rules, sizes=None)
+        named = [rule.name_rows(pa.array(column)) for rule, column in zip(rules, texts, strict=True)]
+        return UnpooledGroups(spec, rules, _count(spec, named, np.array(list(sizes.values()))))
+
+    def _rule(self, column: str, numbers: NumberSurvey, texts: Sequence[str]) -> ByText:
+        spec = self.spec
+        if spec.time:
+            return ByPeriod.of(texts, spec.time)
+        if spec.bands and not numbers.is_numeric:
+            raise ValueError(_needs_numbers(column, texts))
+        if spec.kept_cuts is None:
+            return rule_for(column, numbers, decimal=spec.decimal, bands=spec.bands)
+        return rule_for(column, numbers, decimal=spec.decimal, bands=0, cuts=spec.kept_cuts.get(column))
+
+    def _checked(self) -> "GroupSurvey":
+        """Keeps the counts small, and refuses as soon as they show that the end of the pass would."""
+        spec, sizes = self.spec, self.sizes
+        if sizes is None:
+            return self
+        has_numbers = any(column.is_numeric for column in self.numbers)
+        if has_numbers and spec.allows_bands:
+            return replace(self, sizes=None) if len(sizes) > MANY_NUMBERS_IN_ALL else self
+        spec.check_raw_values(len(sizes))
+        if len(sizes) > MAX_GROUPS[spec.kind] and not spec.time and not has_numbers:
+            large = {tuple(map(label_key, group)) for group, size in sizes.items() if size >= spec.min_group}
+            spec.check_groups(len(large) // 2)  # with room for missing words, which may prove to be one group
+        return self
 
 
 @dataclass(frozen=True)
 class UnpooledGroups:
-    """Each column's groups have their names, but the small groups are not yet pooled."""
+    """The groups that the columns' rules name, with every spelling and every small group still apart."""
 
     spec: GroupingSpec
-    rules: tuple[ByText, ...]
-    tally: Mapping[Group, int] | None
+    rules: tuple[ByText, ...]  # for each column
+    sizes: Sizes | None  # None until a second pass has counted them
 
-    def named(self, chunk: Chunk) -> list[Coded]:
-        return [n.name_rows(chunk.texts[c]) for n, c in zip(self.rules, self.spec.columns, strict=True)]
+    def name_rows(self, chunk: Chunk) -> list[Coded]:
+        pairs = zip(self.rules, self.spec.columns, strict=True)
+        return [rule.name_rows(chunk.texts[column]) for rule, column in pairs]
 
     def counted(self, chunk: Chunk, cases: Ints | None) -> "UnpooledGroups":
-        return replace(self, tally=self.spec.tally(self.named(chunk), cases))
+        return replace(self, sizes=_count(self.spec, self.name_rows(chunk), cases))
 
     def __add__(self, other: "UnpooledGroups") -> "UnpooledGroups":
-        tally = add(self.tally, other.tally)
-        self.spec.check_raw(len(tally or ()))
-        return replace(self, tally=tally)
+        sizes = add(self.sizes, other.sizes)
+        self.spec.check_raw_values(len(sizes or ()))
+        return replace(self, sizes=sizes)
 
     def pooled(self) -> "PooledGroups":
-        assert self.tally is not None
-        spec = self.spec
-
-        def display_order(group: Group) -> list[object]:
-            return [
-                (1,) if name == MISSING else (0, n.rank(name))
-                for n, name in zip(self.rules, group, strict=True)
-            ]
-
-        large = [group for group, size in self.tally.items() if size >= spec.min_group and group != (OTHER,)]
+        assert self.sizes is not None
+        spec, merged = self.spec, self._merged(self.sizes)
+        sizes: Counter[Group] = Counter()
+        for group, size in self.sizes.items():
+            sizes[merged[group]] += size
+        large = [group for group, size in sizes.items() if size >= spec.min_group and group != (OTHER,)]
         spec.check_groups(len(large))
-        positions = {group: n for n, group in enumerate(sorted(large, key=display_order))}
-        names = [" × ".join(group) for group in positions] + [OTHER] * (len(large) < len(self.tally))
+        large.sort(key=self._display_order)
+        names = [crossed(group) for group in large]
+        if len(large) < len(sizes):
+            names.append(OTHER)
         rules = zip(spec.columns, self.rules, strict=True)
         grouping = Grouping(
             kind=spec.kind,
@@ -181,35 +137,77 @@ class UnpooledGroups:
             columns=spec.columns,
             cuts={column: tuple(rule.cuts) for column, rule in rules if isinstance(rule, ByBand)},
         )
-        return PooledGroups(grouping, replace(self, tally=None), positions)
+        position = {group: n for n, group in enumerate(large)}
+        positions = {group: position[into] for group, into in merged.items() if into in position}
+        return PooledGroups(grouping, replace(self, sizes=None), positions)
+
+    def _merged(self, sizes: Sizes) -> dict[Group, Group]:
+        """The group that each one belongs to, when each column's values match as labels do."""
+        spellings = []
+        for n in range(len(self.rules)):
+            cases: Counter[str] = Counter()
+            for group, size in sizes.items():
+                if group[n] not in (MISSING, OTHER):  # which are ours, unlike R's "(Other)"
+                    cases[group[n]] += size
+            spellings.append(commonest_spellings(cases))
+        merged: dict[Group, Group] = {}
+        for group in sizes:
+            if self.spec.kind == "folds" and any(name == MISSING or is_blank(name) for name in group):
+                merged[group] = (MISSING,)
+            else:
+                names = zip(spellings, group, strict=True)
+                merged[group] = tuple(commonest.get(name, name) for commonest, name in names)
+        return merged
+
+    def _display_order(self, group: Group) -> list[tuple[Any, ...]]:
+        """Column by column, with the missing values last."""
+        names = zip(self.rules, group, strict=False)  # a missing fold has one name, whatever its columns
+        return [(1,) if name == MISSING else (0, rule.sort_key(name)) for rule, name in names]
 
 
 @dataclass(frozen=True)
 class PooledGroups:
+    """A finished grouping, with the means to find each row's group in it."""
+
     grouping: Grouping
-    draft: UnpooledGroups
-    positions: Mapping[Group, int]  # of the groups that are not pooled
+    unpooled: UnpooledGroups
+    positions: Mapping[Group, int]  # in `grouping.groups`; the groups that are left out are in the last
 
     def codes(self, chunk: Chunk) -> Ints:
-        groups, codes = self.draft.spec.combine(self.draft.named(chunk))
+        groups, codes = _combinations(self.unpooled.spec, self.unpooled.name_rows(chunk))
         last = len(self.grouping.groups) - 1
-        return np.array([self.positions.get(group, last) for group in groups], code_type(last + 1)).take(
-            codes
-        )
+        positions = np.array([self.positions.get(group, last) for group in groups], code_type(last + 1))
+        return positions.take(codes)
 
 
-def grouping_specs(config: Config, kept_cuts: KeptCuts) -> tuple[GroupingSpec, ...]:
-    """The slices (a loaded config lists the gates' among them), then folds, then time."""
-    decimal = config.data.decimal if config.data else None
+def _count(spec: GroupingSpec, columns: Sequence[Coded], cases: Ints | None) -> Sizes:
+    groups, codes = _combinations(spec, columns)
+    sizes: Counter[Group] = Counter()
+    for group, size in zip(groups, np.bincount(codes, cases).tolist(), strict=True):
+        sizes[group] += int(size)
+    return dict(sizes)
 
-    def spec(
-        kind: Literal["slice", "folds", "time"], columns: tuple[str, ...], bands: int | None, *key: str | int
-    ) -> GroupingSpec:
-        time = config.time if kind == "time" else None
-        return GroupingSpec(kind, columns, bands, time, config.min_group, decimal, config.origin, key)
 
-    slices = [spec("slice", s.columns, s.bands, "slices", n) for n, s in enumerate(config.slices)]
-    slices = [replace(one, kept_cuts=kept_cuts.get(one.name)) for one in slices]
-    last = [spec("folds", config.folds.columns, config.folds.bands or 0, "folds")] if config.folds else []
-    last += [spec("time", (config.time.column,), 0, "time", "column")] if config.time else []
-    return (*slices, *last)
+def _combinations(spec: GroupingSpec, columns: Sequence[Coded]) -> tuple[list[Group], Ints]:
+    """The combinations of texts that occur, and each row's position among them."""
+    spec.check_raw_values(max(len(column.texts) for column in columns))
+    groups: list[Group] = [(text,) for text in columns[0].texts]
+    codes = columns[0].codes
+    for column in columns[1:]:
+        width = len(column.texts)
+        pairs = codes.astype(np.int64) * width + column.codes
+        if len(groups) * width <= len(pairs):  # so few can occur that counting is quicker than sorting
+            occurs = np.bincount(pairs) > 0
+            found, codes = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[pairs]
+        else:
+            found, codes = np.unique(pairs, return_inverse=True)
+        spec.check_raw_values(len(found))
+        groups = [(*groups[pair // width], column.texts[pair % width]) for pair in found.tolist()]
+    return groups, codes
+
+
+def _needs_numbers(column: str, texts: Sequence[str]) -> str:
+    words = (text for text in sorted(texts) if not NumberSurvey.of(pa.array([text]), None).is_numeric)
+    word = next(words, None)
+    example = "" if word is None else f", such as {quote(word)}"
+    return f"`bands` needs numbers, but column {quote(column)} holds text{example}. Remove `bands`."

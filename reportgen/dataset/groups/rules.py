@@ -1,8 +1,9 @@
-"""From the texts of one column to the names of its groups: as they are, as bands, or as periods."""
+"""The rules that name a row's group from its text in one column: by the text, number, band or period."""
 
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,20 @@ from reportgen.arrays import Ints
 from reportgen.config.settings import Time
 from reportgen.dataset.chunks import Chunk, Coded
 from reportgen.dataset.groups.bands import Histogram
-from reportgen.dataset.groups.periods import days_of, period_of, read_day, settle_order
+from reportgen.dataset.groups.periods import day_texts, days_by_order, period_of, read_days
 from reportgen.dataset.labels import plain
-from reportgen.dataset.numerals import numbers_of, open_question, readings, style_among
 from reportgen.dataset.rows import MISSING
-from reportgen.dataset.texts import MISSING_WORDS, natural
+from reportgen.dataset.texts import natural
 from reportgen.messages import quote
-from reportgen.sources.buffers import strings_of
+from reportgen.sources.number_grammar import MISSING_NUMBERS
+from reportgen.sources.numerals import (
+    Notation,
+    ambiguity_message,
+    choose_notation,
+    numbers_by_notation,
+    numbers_in,
+    plain_numeral,
+)
 
 MOST_UNBANDED = 20
 QUARTILES = 4
@@ -26,143 +34,155 @@ QUARTILES = 4
 
 @dataclass(frozen=True)
 class NumberSurvey:
-    """A column's numbers, under each style of writing them that fits all its rows so far."""
+    """A column's numbers, in each notation that fits all its rows so far. A column of text has none.
 
-    histograms: Mapping[str, Histogram]
+    Notations that read the column alike share one histogram, so that the work is done once.
+    """
+
+    histograms: Mapping[Notation, Histogram]
+
+    @staticmethod
+    def of(texts: pa.StringArray, cases: Ints | None) -> "NumberSurvey":
+        found = numbers_by_notation(texts, missing=MISSING_NUMBERS)
+        different = {id(numbers): numbers for numbers in found.values()}
+        histograms = {key: Histogram.of(numbers, cases) for key, numbers in different.items()}
+        return NumberSurvey({notation: histograms[id(numbers)] for notation, numbers in found.items()})
+
+    def __add__(self, other: "NumberSurvey") -> "NumberSurvey":
+        sums: dict[tuple[int, int], Histogram] = {}
+        histograms = {}
+        for notation, ours in self.histograms.items():
+            if theirs := other.histograms.get(notation):
+                pair = id(ours), id(theirs)
+                if pair not in sums:
+                    sums[pair] = ours + theirs
+                histograms[notation] = sums[pair]
+        return NumberSurvey(histograms)
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.histograms)
 
     @property
     def distinct(self) -> int:
         return max((len(histogram.cells) for histogram in self.histograms.values()), default=0)
 
-    def __add__(self, other: "NumberSurvey") -> "NumberSurvey":
-        both = [style for style in self.histograms if style in other.histograms]
-        if "point" in both:
-            return NumberSurvey(dict.fromkeys(both, self.histograms["point"] + other.histograms["point"]))
-        return NumberSurvey({style: self.histograms[style] + other.histograms[style] for style in both})
-
-
-def measure(texts: pa.StringArray, cases: Ints | None) -> NumberSurvey:
-    numbers = readings(texts)
-    if "point" in numbers:
-        return NumberSurvey(dict.fromkeys(numbers, Histogram.of(numbers["point"], cases)))
-    return NumberSurvey({style: Histogram.of(column, cases) for style, column in numbers.items()})
-
-
-def raw_texts(chunk: Chunk, column: str, time: Time | None) -> Coded:
-    """What the first pass counts."""
-    if time is None:
-        return Coded.of_texts(chunk.texts[column])
-    days = days_of(chunk.texts[column], time)
-    unread = next((text for text in days.texts if not _is_blank(text) and not read_day(text, time)), None)
-    if unread is not None:
-        row = days.apply(unread.__eq__, bool).argmax()
-        value = quote(chunk.texts[column][row].as_py())
-        if time.format:
-            raise chunk.fault(
-                row, column, f"{value} does not fit {quote(time.format)}. Correct it, or `time.format`."
-            )
-        raise chunk.fault(
-            row,
-            column,
-            f'{value} is not a date. Write it as 2026-03-25, or set `time.format`, as in "%d/%m/%Y".',
-        )
-    return days
-
 
 class ByText:
-    """Keeps the texts as they are. The other rules differ from it in a step or two."""
+    """Each text is a group. The other rules differ from this one in a step or two."""
 
     def name(self, text: str) -> str:
         return unicodedata.normalize("NFC", text) or MISSING
 
-    def rank(self, name: str) -> Any:
+    def sort_key(self, name: str) -> tuple[Any, ...]:
         return natural(name)
 
     def name_rows(self, texts: pa.StringArray) -> Coded:
-        return self._renamed(Coded.of_texts(texts))
-
-    def name_texts(self, texts: Sequence[str]) -> Coded:
-        return self.name_rows(strings_of(*texts))
-
-    def _renamed(self, column: Coded) -> Coded:
-        return Coded([self.name(text) for text in column.texts], column.codes, column.sizes)
+        return Coded.of_texts(texts).renamed(self.name)
 
 
 @dataclass(frozen=True)
 class ByNumber(ByText):
-    style: str
+    """Each number is a group."""
+
+    notation: Notation
 
     def name(self, text: str) -> str:
-        written = text.replace(",", "." if self.style == "comma" else "")
-        return MISSING if _is_blank(text) else plain(written)
+        return MISSING if is_blank(text) else _number_name(text, self.notation)
+
+    def sort_key(self, name: str) -> tuple[Any, ...]:
+        return natural(name.removesuffix("%"))
 
 
 @dataclass(frozen=True)
 class ByBand(ByText):
-    style: str
+    """The numbers from one cut up to the next are a group."""
+
+    notation: Notation
     cuts: list[float]
     names: list[str]
 
-    def rank(self, name: str) -> Any:
-        return self.names.index(name)
+    def sort_key(self, name: str) -> tuple[Any, ...]:
+        return (self.names.index(name),)
 
     def name_rows(self, texts: pa.StringArray) -> Coded:
-        numbers = numbers_of(texts, self.style)
+        numbers = numbers_in(texts, self.notation)
         codes = np.where(np.isnan(numbers), len(self.names), np.searchsorted(self.cuts, numbers, "right"))
         return Coded.of([*self.names, MISSING], codes)
 
 
 @dataclass(frozen=True)
 class ByPeriod(ByText):
+    """The dates of one day, week, month or quarter are a group."""
+
     time: Time
-    order: str
+    periods: Mapping[str, str]  # by the text of each day in the data
+
+    @staticmethod
+    def of(texts: Sequence[str], time: Time) -> "ByPeriod":
+        """From every day's text. A ValueError says why the order of day and month is not clear."""
+        days = read_days([text for text in texts if not is_blank(text)], time)
+        return ByPeriod(time, {text: period_of(day, time.every) for text, day in days.items()})
 
     def name(self, text: str) -> str:
-        return (
-            MISSING if _is_blank(text) else period_of(read_day(text, self.time)[self.order], self.time.every)
-        )
+        return MISSING if is_blank(text) else self.periods[text]
 
-    def rank(self, name: str) -> Any:
-        return name
+    def sort_key(self, name: str) -> tuple[Any, ...]:
+        return (name,)
 
     def name_rows(self, texts: pa.StringArray) -> Coded:
-        return self._renamed(days_of(texts, self.time))
+        return day_texts(texts, self.time).renamed(self.name)
+
+
+def checked_day_texts(chunk: Chunk, column: str, time: Time) -> Coded:
+    """A time column without its times of day. Refuses the first row that is a date in no order."""
+    days = day_texts(chunk.texts[column], time)
+    filled = [text for text in days.texts if not is_blank(text)]
+    unread = set(filled).difference(*days_by_order(filled, time).values())
+    if not unread:
+        return days
+    row = days.apply(unread.__contains__, bool).argmax()
+    if time.format:
+        problem = f"does not fit {quote(time.format)}. Correct it, or `time.format`."
+    else:
+        problem = 'is not a date. Write it as 2026-03-25, or set `time.format`, as in "%d/%m/%Y".'
+    raise chunk.fault(row, column, f"{quote(chunk.texts[column][row].as_py())} {problem}")
 
 
 def rule_for(
     column: str,
-    measures: NumberSurvey,
-    texts: Sequence[str],
-    bands: int | None,
-    time: Time | None,
+    numbers: NumberSurvey,
+    *,
     decimal: str | None,
-    kept_cuts: Mapping[str, Sequence[float]] | None,
+    bands: int | None = None,
+    cuts: Sequence[float] | None = None,
 ) -> ByText:
-    """A ValueError says why the column cannot be grouped as asked."""
-    if time is not None:
-        return ByPeriod(time, settle_order((text for text in texts if not _is_blank(text)), time))
-    style = style_among(measures.histograms, decimal)
-    if kept_cuts is not None:
-        bands = len(kept_cuts[column]) + 1 if column in kept_cuts and measures.histograms else 0
-    elif bands is None:
-        bands = QUARTILES if measures.distinct > MOST_UNBANDED else 0
-    if bands and not measures.histograms:
-        example = next(
-            (f", such as {quote(text)}" for text in sorted(texts) if not readings(strings_of(text))), ""
-        )
-        raise ValueError(
-            f"`bands` needs numbers, but column {quote(column)} holds text{example}. Remove `bands`."
-        )
-    if bands and style is None:
-        raise ValueError(open_question(column))
-    if style is None or not measures.distinct:
+    """The rule for a column that is not dates. A ValueError says why it cannot be banded.
+
+    Numbers are cut at `cuts`, or else into `bands`: by default, quartiles if they have many values.
+    """
+    if bands is None:
+        bands = QUARTILES if numbers.distinct > MOST_UNBANDED else 0
+    is_banded = bands > 0 or cuts is not None
+    if not numbers.distinct:
         return ByText()
-    if not bands:
-        return ByNumber(style)
-    histogram = measures.histograms[style]
-    cuts = histogram.cuts(bands) if kept_cuts is None else [float(cut) for cut in kept_cuts[column]]
-    return ByBand(style, cuts, histogram.band_names(cuts))
+    notation = choose_notation(numbers.histograms, decimal)
+    if notation is None:
+        if is_banded:
+            raise ValueError(ambiguity_message(column))
+        return ByText()
+    if not is_banded:
+        return ByNumber(notation)
+    histogram = numbers.histograms[notation]
+    cuts = histogram.cuts(bands) if cuts is None else [float(cut) for cut in cuts]
+    return ByBand(notation, cuts, histogram.band_names(cuts))
 
 
-def _is_blank(text: str) -> bool:
-    return not text or text.lower() in MISSING_WORDS
+def is_blank(text: str) -> bool:
+    """Whether the text says that a number, a date or a fold is missing."""
+    return not text or text.lower() in MISSING_NUMBERS
+
+
+@lru_cache(maxsize=2**17)
+def _number_name(text: str, notation: Notation) -> str:
+    return plain(plain_numeral(text, notation))

@@ -1,0 +1,88 @@
+"""The groupings that a config asks for, and the limits on them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, TypeAlias
+
+from reportgen.config.origin import Key, Origin
+from reportgen.config.settings import Config, Time
+from reportgen.errors import ReportgenError
+
+MAX_GROUPS = {"slice": 1000, "folds": 1000, "time": 5000}
+MAX_RAW_VALUES = 100_000
+
+KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> banded column -> its cuts
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupingSpec:
+    """A slice, the folds or the periods, as the config asks for them."""
+
+    kind: Literal["slice", "folds", "time"]
+    name: str
+    columns: tuple[str, ...]
+    bands: int | None = 0  # None leaves it to the data
+    kept_cuts: Mapping[str, Sequence[float]] | None = None  # by column; they take the place of `bands`
+    time: Time | None = None
+    min_group: int
+    decimal: str | None
+    origin: Origin
+    key: Key
+
+    @property
+    def allows_bands(self) -> bool:
+        return self.bands != 0 or bool(self.kept_cuts)
+
+    def check_raw_values(self, values: int) -> None:
+        if values > MAX_RAW_VALUES:
+            raise self._fault(
+                f"has over {MAX_RAW_VALUES:,} different values, which is the limit. Use a coarser column."
+            )
+
+    def check_groups(self, groups: int) -> None:
+        limit = MAX_GROUPS[self.kind]
+        if groups <= limit:
+            return
+        if self.time:
+            fix = "Choose a longer period in `time.every`."
+        else:
+            fix = "Use a coarser column or a larger `min_group`."
+        raise self._fault(f"has over {limit:,} groups, which is the limit. {fix}")
+
+    def _fault(self, problem: str) -> ReportgenError:
+        return self.origin.fault(self.key, f'"{crossed(self.columns)}" {problem}')
+
+
+def crossed(names: Sequence[str]) -> str:
+    """The name of an intersection of columns, or of one of its groups."""
+    return " × ".join(names)
+
+
+def grouping_specs(config: Config, kept_cuts: KeptCuts) -> tuple[GroupingSpec, ...]:
+    """The slices (a loaded config lists the gates' among them), then folds, then time.
+
+    Results are looked up by a grouping's name, so a later one of the same column gets a name of its own,
+    such as "day (month)" or "site (folds)".
+    """
+    specs: dict[str, GroupingSpec] = {}
+    for spec in _asked_for(config):
+        name = spec.name
+        while name in specs:
+            name += f" ({spec.time.every if spec.time else spec.kind})"
+        cuts = kept_cuts.get(name) if spec.kind == "slice" else None
+        specs[name] = replace(spec, name=name, kept_cuts=cuts)
+    return tuple(specs.values())
+
+
+def _asked_for(config: Config) -> Iterator[GroupingSpec]:
+    decimal = config.data.decimal if config.data else None
+    spec = partial(GroupingSpec, min_group=config.min_group, decimal=decimal, origin=config.origin)
+    for n, one in enumerate(config.slices):
+        name = crossed(one.columns)
+        yield spec(kind="slice", name=name, columns=one.columns, bands=one.bands, key=("slices", n))
+    if folds := config.folds:
+        name = crossed(folds.columns)
+        yield spec(kind="folds", name=name, columns=folds.columns, bands=folds.bands or 0, key=("folds",))
+    if time := config.time:
+        yield spec(kind="time", name=time.column, columns=(time.column,), time=time, key=("time", "column"))
