@@ -1,6 +1,7 @@
 """Unpenalised linear, logistic and multinomial regression. A ValueError says why there is no fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -31,88 +32,106 @@ class Regression:
 @dataclass(frozen=True)
 class _Solution:
     parameters: Floats  # (terms, equations); a multinomial has an equation for each class after the first
-    covariance: Floats  # by equation, then term; for a linear fit, at an error variance of 1
-    residuals: Floats  # (rows, equations)
+    covariance: Floats  # by equation, then term
+    degrees_of_freedom: float  # of Student's t; infinite for a Wald test
 
 
 def regress(
     design: Design,
     truth: Ints | Floats,
+    *,
     classes: tuple[str, ...],
     weights: Floats | None,
     clusters: Ints | None,
     level: float,
 ) -> Regression:
-    """With weights or clusters, the standard errors are sandwich estimates."""
+    """Fits the training rows and predicts the test rows. Without classes, the fit is linear."""
     equations = max(len(classes) - 1, 1)
     basis = _orthogonal_basis(design, equations)
-    x, w = design.training @ basis, np.ones(len(truth)) if weights is None else weights / weights.mean()
-    solution = _logistic(x, truth, w, len(classes)) if classes else _linear(x, truth, w)
-    covariance, freedom = solution.covariance, len(x) - x.shape[1]
-    if weights is not None or clusters is not None:
-        covariance, units = _sandwich(solution, x, w, clusters)
-        freedom = freedom if clusters is None else units - 1
-    elif not classes:
-        covariance = covariance * (solution.residuals**2).sum() / freedom
+    x = design.training @ basis
+    options = _covariance_options(len(x), is_weighted=weights is not None, clusters=clusters)
+    weights = np.ones(len(x)) if weights is None else weights / weights.mean()
+    if classes:
+        solution = _logistic(x, truth, weights, len(classes), options)
+    else:
+        solution = _linear(x, truth, weights, options)
 
-    estimates = (basis @ solution.parameters).T.ravel()
     bases = np.kron(np.eye(equations), basis)
-    errors = np.sqrt(np.diag(bases @ covariance @ bases.T).clip(0))
-    prefixes = [f"{name}: " for name in classes[1:]] if len(classes) > 2 else [""]
-    terms = [prefix + term for prefix in prefixes for term in design.terms]
+    in_own_terms = replace(
+        solution, parameters=basis @ solution.parameters, covariance=bases @ solution.covariance @ bases.T
+    )
+    terms = design.terms
+    if len(classes) > 2:
+        terms = [f"{name}: {term}" for name in classes[1:] for term in design.terms]
+    coefficients = _coefficients(terms, in_own_terms, level)
+
     linear = (design.test @ basis @ solution.parameters).T
-    coefficients = _coefficients(terms, estimates, errors, np.inf if classes else freedom, level)
     if not classes:
         return Regression(linear, coefficients)
     probabilities = special.softmax(np.vstack([np.zeros(linear.shape[1]), linear]), axis=0)
     return Regression(probabilities if len(classes) > 2 else probabilities[1:], coefficients)
 
 
-def _linear(x: Floats, truth: Ints | Floats, w: Floats) -> _Solution:
-    fitted = WLS(truth, x, w).fit()
-    return _Solution(fitted.params[:, None], fitted.normalized_cov_params, fitted.resid[:, None])
+def _covariance_options(rows: int, *, is_weighted: bool, clusters: Ints | None) -> dict[str, Any]:
+    """Asks statsmodels for sandwich errors where there are weights or clusters.
 
-
-def _logistic(x: Floats, truth: Ints | Floats, w: Floats, classes: int) -> _Solution:
-    outcomes = (truth[:, None] == np.arange(1, classes)).astype(np.float64)
-    try:
-        if classes == 2:
-            fitted = GLM(outcomes[:, 0], x, Binomial(), var_weights=w).fit(tol=1e-10)
-        else:
-            fitted = MNLogit(truth, x).fit(disp=False)
-        residuals = outcomes - fitted.predict().reshape(len(x), -1)[:, 1 - classes :]
-        solution = _Solution(fitted.params.reshape(x.shape[1], -1), fitted.normalized_cov_params, residuals)
-        step = solution.covariance @ ((residuals.T * w) @ x).ravel()
-    except (np.linalg.LinAlgError, ValueError, TypeError):  # TypeError: there is no covariance
-        raise ValueError(SEPARATION) from None
-    converged = fitted.converged if classes == 2 else fitted.mle_retvals["converged"]
-    if not (converged and np.abs(x @ step.reshape(-1, x.shape[1]).T).max() < SETTLED):
-        raise ValueError(SEPARATION)
-    return solution
-
-
-def _sandwich(solution: _Solution, x: Floats, w: Floats, clusters: Ints | None) -> tuple[Floats, int]:
-    """With the small-sample factor of HC1, and the number of independent units."""
-    scores = np.hstack([x * (w * residuals)[:, None] for residuals in solution.residuals.T])
-    if clusters is not None:
-        members = np.unique(clusters, return_inverse=True)[1]
-        scores = np.column_stack([np.bincount(members, column) for column in scores.T])
-    rows, units = len(x), len(scores)
-    if units < 2:
+    With a cluster for each row they are HC1 (MacKinnon and White, 1985). Asked for "HC1" by name,
+    statsmodels leaves out the small-sample factor in a logistic fit.
+    """
+    if clusters is None and not is_weighted:
+        return {}
+    members = np.arange(rows) if clusters is None else np.unique(clusters, return_inverse=True)[1]
+    if not members.any():
         raise ValueError(
             "the training rows are all of one cluster. Use more clusters, or a larger `split.train`."
         )
-    factor = units / (units - 1) * (rows - 1) / (rows - x.shape[1])
-    return factor * solution.covariance @ (scores.T @ scores) @ solution.covariance, units
+    return {"cov_type": "cluster", "cov_kwds": {"groups": members, "df_correction": clusters is not None}}
 
 
-def _coefficients(
-    terms: list[str], estimates: Floats, errors: Floats, freedom: float, level: float
-) -> tuple[Coefficient, ...]:
-    margins = special.stdtrit(freedom, (1 + level) / 2) * errors
-    p_values = 2 * special.stdtr(freedom, -np.abs(estimates) / np.maximum(errors, 1e-200))
-    figures = np.column_stack([estimates, estimates - margins, estimates + margins, p_values]).tolist()
-    return tuple(Coefficient(term, *row) for term, row in zip(terms, figures, strict=True))
+def _linear(x: Floats, truth: Ints | Floats, weights: Floats, options: dict[str, Any]) -> _Solution:
+    fitted = WLS(truth, x, weights).fit(**options)
+    return _Solution(
+        parameters=fitted.params[:, None],
+        covariance=fitted.cov_params(),
+        degrees_of_freedom=getattr(fitted, "df_resid_inference", fitted.df_resid),  # clusters less one
+    )
+
+
+def _logistic(
+    x: Floats, truth: Ints | Floats, weights: Floats, classes: int, options: dict[str, Any]
+) -> _Solution:
+    try:
+        if classes == 2:
+            fitted = GLM(truth.astype(np.float64), x, Binomial(), var_weights=weights).fit(
+                tol=1e-10, **options
+            )
+            converged = fitted.converged
+        else:
+            fitted = MNLogit(truth, x).fit(disp=False, **options)
+            converged = fitted.mle_retvals["converged"]
+        newton_step = fitted.normalized_cov_params @ fitted.model.score(fitted.params.ravel(order="F"))
+    except (np.linalg.LinAlgError, ValueError, TypeError):  # TypeError: there is no covariance
+        raise ValueError(SEPARATION) from None
+    terms = x.shape[1]
+    largest_move = np.abs(x @ newton_step.reshape(-1, terms).T).max()
+    if not (converged and largest_move < SETTLED):
+        raise ValueError(SEPARATION)
+    return _Solution(
+        parameters=fitted.params.reshape(terms, -1), covariance=fitted.cov_params(), degrees_of_freedom=np.inf
+    )
+
+
+def _coefficients(terms: list[str], solution: _Solution, level: float) -> tuple[Coefficient, ...]:
+    estimates = solution.parameters.T.ravel()
+    errors = np.sqrt(np.diag(solution.covariance).clip(0))
+    margins = special.stdtrit(solution.degrees_of_freedom, (1 + level) / 2) * errors
+    statistics = np.abs(estimates) / np.maximum(errors, 1e-200)  # a perfect fit has errors of 0
+    p_values = 2 * special.stdtr(solution.degrees_of_freedom, -statistics)
+    columns = zip(terms, estimates.tolist(), margins.tolist(), p_values.tolist(), strict=True)
+    return tuple(
+        Coefficient(term=term, estimate=estimate, lower=estimate - margin, upper=estimate + margin, p_value=p)
+        for term, estimate, margin, p in columns
+    )
 
 
 def _orthogonal_basis(design: Design, equations: int) -> Floats:

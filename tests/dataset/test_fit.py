@@ -75,11 +75,9 @@ def test_coefficients_match_statsmodels(fitted, task, clustered):
     oracle = model.fit(**options, **({"use_t": True} if task == "regression" else {"disp": False}))
     coefficients = facts.models[0].fit.coefficients
     assert [c.term.split(": ")[-1] for c in coefficients[:4]] == ["Intercept", "x", "C(k)[2]", "C(k)[3]"]
-    # statsmodels' small-sample factor counts the coefficients of all of a multinomial's equations.
-    tolerance = 0.02 if clustered and task == "multiclass" else 1e-6
     assert [c.estimate for c in coefficients] == pytest.approx(oracle.params.T.ravel(), abs=1e-6)
-    assert [c.p_value for c in coefficients] == pytest.approx(oracle.pvalues.T.ravel(), abs=tolerance)
-    assert [c.lower for c in coefficients] == pytest.approx(oracle.conf_int()[..., 0].ravel(), abs=tolerance)
+    assert [c.p_value for c in coefficients] == pytest.approx(oracle.pvalues.T.ravel(), abs=1e-6)
+    assert [c.lower for c in coefficients] == pytest.approx(oracle.conf_int()[..., 0].ravel(), abs=1e-6)
 
 
 def test_weighted_intervals_are_robust_and_depend_on_ratios_only(fitted):
@@ -89,6 +87,21 @@ def test_weighted_intervals_are_robust_and_depend_on_ratios_only(fitted):
         cov_type="HC1", use_t=True
     )
     assert [c.upper for c in facts.models[0].fit.coefficients] == pytest.approx(oracle.conf_int()[:, 1])
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+def test_weighted_logistic_errors_are_the_sandwich_worked_by_hand(fitted, clustered):
+    columns = sample("binary")
+    facts, _, test = fitted(columns, "binary", weight="w", **({"cluster": "site"} if clustered else {}))
+    coefficients = facts.models[0].fit.coefficients
+    x, y, w = matrix(columns)[~test], columns["y"][~test] == "yes", columns["w"][~test]
+    p = 1 / (1 + np.exp(-x @ [c.estimate for c in coefficients]))
+    bread = np.linalg.inv((x.T * w * p * (1 - p)) @ x)
+    units = columns["site" if clustered else "p"][~test]
+    scores = np.array([(w * (y - p))[units == unit] @ x[units == unit] for unit in set(units)])
+    factor = len(scores) / (len(scores) - 1) * (len(x) - 1) / (len(x) - 4)
+    errors = np.sqrt(np.diag(factor * bread @ scores.T @ scores @ bread))
+    assert [c.upper - c.estimate for c in coefficients] == pytest.approx(1.959964 * errors, rel=1e-5)
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass"])
