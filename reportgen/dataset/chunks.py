@@ -22,7 +22,10 @@ FEW = 4  # up to this many texts, a comparison for each is several times quicker
 
 
 def code_type(options: int) -> np.dtype[np.signedinteger[Any]]:
-    return np.dtype(np.int8 if options < 2**7 else np.int16 if options < 2**15 else np.int32)
+    """The smallest integer type for positions among so many options."""
+    if options < 2**7:
+        return np.dtype(np.int8)
+    return np.dtype(np.int16 if options < 2**15 else np.int32)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,12 @@ class Coded:
     """A column of few distinct texts, so that work on a text is done once, not for each row."""
 
     texts: Sequence[str]  # each occurs; a blank is ""
-    codes: Ints
+    codes: Ints  # each row's position in `texts`
     sizes: Ints  # rows with each text
 
     @staticmethod
     def of(texts: Sequence[str], codes: Ints) -> "Coded":
+        """Leaves out the texts that no row has."""
         codes = codes.astype(code_type(len(texts)), copy=False)
         if len(texts) <= FEW:
             sizes = np.array([np.count_nonzero(codes == code) for code in range(len(texts))], np.int64)
@@ -74,6 +78,7 @@ class Coded:
         return Coded([rename(text) for text in self.texts], self.codes, self.sizes)
 
     def apply(self, function: Callable[[str], object], dtype: np.dtype[Any] | type) -> NDArray[Any]:
+        """The function's value for each row, from one call for each text."""
         return self.spread(np.array([function(text) for text in self.texts], dtype))
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
@@ -96,6 +101,8 @@ class Coded:
 
 @dataclass(frozen=True)
 class Chunk:
+    """Consecutive rows of the columns that the config names, by the kind that each is read as."""
+
     size: int
     labels: Mapping[str, Coded]
     texts: Mapping[str, pa.StringArray]  # a blank is ""
@@ -106,11 +113,11 @@ class Chunk:
     def of(batch: Batch) -> "Chunk":
         locate = batch.locate
         return Chunk(
-            batch.size,
-            {name: Coded.of_labels(column) for name, column in batch.labels.items()},
-            {name: without_nulls(column) for name, column in batch.texts.items()},
-            batch.numbers,
-            lambda row, column: f"{locate(row)}: column {quote(column)}",
+            size=batch.size,
+            labels={name: Coded.of_labels(column) for name, column in batch.labels.items()},
+            texts={name: without_nulls(column) for name, column in batch.texts.items()},
+            numbers=batch.numbers,
+            cell=lambda row, column: f"{locate(row)}: column {quote(column)}",
         )
 
     @staticmethod
@@ -125,24 +132,27 @@ class Chunk:
             return cells[piece](row - starts[piece], column)
 
         return Chunk(
-            starts[-1],
-            {name: Coded.joined([chunk.labels[name] for chunk in chunks]) for name in first.labels},
-            {name: pa.concat_arrays([chunk.texts[name] for chunk in chunks]) for name in first.texts},
-            {name: np.concatenate([chunk.numbers[name] for chunk in chunks]) for name in first.numbers},
-            cell,
+            size=starts[-1],
+            labels={name: Coded.joined([chunk.labels[name] for chunk in chunks]) for name in first.labels},
+            texts={name: pa.concat_arrays([chunk.texts[name] for chunk in chunks]) for name in first.texts},
+            numbers={
+                name: np.concatenate([chunk.numbers[name] for chunk in chunks]) for name in first.numbers
+            },
+            cell=cell,
         )
 
     def take(self, index: Ints) -> "Chunk":
         cell = self.cell
         return Chunk(
-            len(index),
-            {name: column.take(index) for name, column in self.labels.items()},
-            {name: pick(column, index) for name, column in self.texts.items()},
-            {name: column[index] for name, column in self.numbers.items()},
-            lambda row, column: cell(int(index[row]), column),
+            size=len(index),
+            labels={name: column.take(index) for name, column in self.labels.items()},
+            texts={name: pick(column, index) for name, column in self.texts.items()},
+            numbers={name: column[index] for name, column in self.numbers.items()},
+            cell=lambda row, column: cell(int(index[row]), column),
         )
 
     def fault(self, row: int | np.integer[Any], column: str, message: str) -> ReportgenError:
+        """An error that begins with the place of a row's value."""
         return ReportgenError(f"{self.cell(int(row), column)}: {message}")
 
     @property

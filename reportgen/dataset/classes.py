@@ -21,7 +21,7 @@ Tallies: TypeAlias = Mapping[str, Mapping[str, int]]  # column -> text -> cases
 
 
 class LabelError(ReportgenError):
-    """Known only from the counts of all labels, so that its line is still to be found."""
+    """A wrong label that only the counts of all labels could show, so that its line is still to be found."""
 
     def __init__(self, column: str, text: str, message: str) -> None:
         super().__init__(column, text, message)
@@ -35,6 +35,8 @@ class LabelError(ReportgenError):
 
 @dataclass(frozen=True)
 class Classes:
+    """The classes in display order, and the class that each text stands for."""
+
     names: tuple[str, ...]
     positions: Mapping[str, int]  # of each text in the used rows
 
@@ -43,7 +45,7 @@ class Classes:
 
 
 def settle_classes(plan: ColumnPlan, seen: Tallies, used: Tallies) -> Classes:
-    """`seen` counts the excluded rows too: a wrong label is wrong there as well."""
+    """The classes of the data. `seen` counts the excluded rows too: a wrong label is wrong there as well."""
     if plan.config.task == "regression":
         return Classes((), {})
     found = _ObservedLabels(plan.vocabulary, seen, used)
@@ -54,6 +56,8 @@ def settle_classes(plan: ColumnPlan, seen: Tallies, used: Tallies) -> Classes:
 
 
 class _ObservedLabels:
+    """The labels in the truth and the predictions, with their counts and spellings."""
+
     def __init__(self, vocabulary: Vocabulary, seen: Tallies, used: Tallies) -> None:
         self.vocabulary, self.seen = vocabulary, seen
         texts = {text for tally in seen.values() for text in tally}
@@ -80,21 +84,25 @@ class _ObservedLabels:
         return list(dict.fromkeys(order))
 
     def listed(self, column: str) -> str:
+        """A column's texts with their counts, for a message."""
         tally = self.seen[column]
         return listing(f"{quote(text)} ({tally[text]:,})" for text in commonest_first(tally) if text)
 
     def refuse_others(self, allowed: Sequence[Label], problem: str, fix: str) -> None:
+        """Raises a LabelError for the commonest label that is not allowed."""
         known = set(allowed)
         for column, tally in self.seen.items():
             for text in commonest_first(tally):
-                if text in self.labels and self.labels[text] not in known:
-                    names = [self.name(label) for label in allowed]
-                    sentences = [
-                        f"{quote(text)} {problem} {listing(map(quote, names))}.",
-                        closest(text, names),
-                    ]
-                    sentences += [f"Labels found: {self.listed(column)}.", fix]
-                    raise LabelError(column, text, " ".join(filter(None, sentences)))
+                if text not in self.labels or self.labels[text] in known:
+                    continue
+                names = [self.name(label) for label in allowed]
+                sentences = [
+                    f"{quote(text)} {problem} {listing(map(quote, names))}.",
+                    closest(text, names),
+                    f"Labels found: {self.listed(column)}.",
+                    fix,
+                ]
+                raise LabelError(column, text, " ".join(filter(None, sentences)))
 
 
 def _binary(plan: ColumnPlan, found: _ObservedLabels) -> list[Label]:
@@ -109,10 +117,11 @@ def _binary(plan: ColumnPlan, found: _ObservedLabels) -> list[Label]:
             f"a binary task has two classes, not {classes}. Map them to two, or set `task: multiclass`.",
         )
     others = [label for label in found.ranked() if label != positive]
-    vouched = vocabulary.declared or positive.name in vocabulary.targets.values()
-    if not vouched and positive not in found.labels.values():
+    is_confirmed = vocabulary.declared or positive.name in vocabulary.targets.values()
+    if not is_confirmed and positive not in found.labels.values():
         _check_absent_positive(plan, found, [found.name(label) for label in others])
-    order = [next(iter(named + others), Label(f"not {positive.name}", known=True)), positive]
+    negative = next(iter(named + others), Label(f"not {positive.name}", known=True))
+    order = [negative, positive]
     fix = "Map it to one of the two in `labels.map`, or set `task: multiclass`."
     found.refuse_others(order, "is a third label in a binary task with the classes", fix)
     return order
@@ -123,30 +132,29 @@ def _check_absent_positive(plan: ColumnPlan, found: _ObservedLabels, names: list
     positive = plan.vocabulary.positive or ""
     near = [name for name in names if _near_miss(label_key(positive), label_key(name))]
     if len(names) > 1 or near:
-        fix = (
-            f" Did you mean {quote(near[0])}?"
-            if near
-            else " " + (closest(positive, names) or "Name one of them.")
-        )
+        fix = closest(positive, names) or "Name one of them."
+        if near:
+            fix = f"Did you mean {quote(near[0])}?"
         if len(names) == 1:
             fix += " If the data has no positive case, list both classes in `labels.classes`."
         truth = plan.config.truth
         problem = f"no label {quote(positive)} in column {quote(truth)}. Labels found: {found.listed(truth)}."
-        raise plan.config.origin.fault(("labels", "positive"), problem + fix)
+        raise plan.config.origin.fault(("labels", "positive"), f"{problem} {fix}")
 
 
 def _near_miss(typed: str, found: str) -> bool:
-    """One slip of the fingers, or "1" for "true". Not "female" for "male", nor "class1" for "class2"."""
+    """Whether the texts differ by one slip, or as "1" and "true". "class1" and "class2" do not."""
     typed, found = ("".join(filter(str.isalnum, text)) if len(text) > 3 else text for text in (typed, found))
     if typed == found or any({typed, found} <= words for words in SYNONYMS):
         return True
-    if max(len(typed), len(found)) < 4 or [*filter(str.isdigit, typed)] != [*filter(str.isdigit, found)]:
+    same_digits = list(filter(str.isdigit, typed)) == list(filter(str.isdigit, found))
+    if max(len(typed), len(found)) < 4 or not same_digits:
         return False
 
-    def shortened(text: str) -> set[str]:
+    def less_a_letter(text: str) -> set[str]:
         return {text[:n] + text[n + 1 :] for n in range(len(text) + 1)}
 
-    return bool(shortened(typed[:200]) & shortened(found[:200]))
+    return bool(less_a_letter(typed[:200]) & less_a_letter(found[:200]))
 
 
 def _multiclass(plan: ColumnPlan, found: _ObservedLabels) -> list[Label]:

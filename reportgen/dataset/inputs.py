@@ -1,7 +1,6 @@
 """Opens the main data and the models' own files, as one source to go over."""
 
 from contextlib import ExitStack
-from functools import partial
 
 from reportgen.config.origin import Key
 from reportgen.dataset import passes as limits
@@ -18,7 +17,7 @@ def open_sources(
     plan: ColumnPlan, table: object | None, progress: Progress | None, stack: ExitStack
 ) -> tuple[Passes, RowCounts, list[Opened]]:
     """The passes over the rows, the count of those that a join left aside, and the sources."""
-    config, left_out = plan.config, NO_ROWS
+    config = plan.config
     if config.scheduler:
         check_distributable(config, table)
     if table is not None:
@@ -31,27 +30,27 @@ def open_sources(
         )
     if not (plan.joined or plan.formulas):
         runner = stack.enter_context(connect(config, main.parts)) if config.scheduler else Threads(main.parts)
-        return Passes(runner, config, progress), left_out, [main]
+        return Passes(runner, config, progress), NO_ROWS, [main]
 
     own = {
         n: stack.enter_context(open_source(source, plan.own_needs(n), config.origin, ("models", n, "data")))
         for n, source in plan.joined.items()
     }
-    whole = partial(_whole, plan, progress)
-    chunk = whole(main, ("data",))
+    chunk, left_out = _read_whole(main, ("data",), plan, progress), NO_ROWS
     if own:
-        chunk, left_out = join_models(chunk, {n: whole(own[n], ("models", n, "data")) for n in own}, plan)
+        files = {n: _read_whole(source, ("models", n, "data"), plan, progress) for n, source in own.items()}
+        chunk, left_out = join_models(chunk, files, plan)
     return Passes(Threads.holding(chunk), config), left_out, [main, *own.values()]
 
 
-def _whole(plan: ColumnPlan, progress: Progress | None, source: Opened, key: Key) -> Chunk:
+def _read_whole(source: Opened, key: Key, plan: ColumnPlan, progress: Progress | None) -> Chunk:
+    """All of a source as one chunk, as a join or a fit needs it."""
     config, threads = plan.config, Threads(source.parts)
 
     def check_room(_chunk: Chunk) -> None:
         if threads.overflowed:
-            need, fix = (
-                ("a join on `id`", "Join the files beforehand") if plan.joined else ("`fit`", "Use a sample")
-            )
+            need = "a join on `id`" if plan.joined else "`fit`"
+            fix = "Join the files beforehand" if plan.joined else "Use a sample"
             most = f"{limits.HELD_LINES:,} rows or {limits.HELD_BYTES / 1e9:g} GB"
             raise config.origin.fault(
                 key, f"{need} needs the data in memory, which holds at most {most}. {fix}."

@@ -27,28 +27,28 @@ def join_models(main: Chunk, files: Mapping[int, Chunk], plan: ColumnPlan) -> tu
     main, left_out = filter_rows(main, plan)
     main, ids, blank = _identified(main, plan, config.id, ("data",), config.count)
     left_out += blank
-    positions, strays = {}, pa.array([], pa.string())
     files = dict(files)
+    positions = {}  # of each main row in each file
+    unknown_ids = []
     for n, source in plan.joined.items():
         kept = files[n]
         if source.where:
             kept = kept.take(np.flatnonzero(matching(kept, source.where)))
-        files[n], own_ids, blank = _identified(kept, plan, config.id, ("models", n, "data"), None)
+        files[n], own_ids, blank = _identified(kept, plan, config.id, ("models", n, "data"), count=None)
+        left_out += blank
         positions[n] = _positions(ids, own_ids)
         _check_overlap(ids, own_ids, positions[n], plan, n)
         _check_truth(main, files[n], positions[n], plan)
-        # An id that `where` left aside is counted there, and one that several files share is counted once.
-        strays = pa.concat_arrays([strays, pick(own_ids, np.flatnonzero(_positions(own_ids, every_id) < 0))])
-        left_out += blank
+        # An id that the main data's filter took is counted there.
+        unknown_ids.append(pick(own_ids, np.flatnonzero(_positions(own_ids, every_id) < 0)))
     lacking = {f"no row for {config.models[n].name}": found < 0 for n, found in positions.items()}
     joined, unmatched = exclude(main, lacking.items(), config.count)
     matched = ~np.any(list(lacking.values()), axis=0)
     for n, found in positions.items():
         joined = _beside(joined, files[n].take(found[matched]), plan, n)
-    extra = len(strays.unique())
-    return joined, left_out + unmatched + RowCounts(
-        read=extra, used=0, reasons={"no row in the main data": extra}
-    )
+    unknown = len(pa.concat_arrays(unknown_ids).unique())  # an id that several files share is counted once
+    left_out += unmatched + RowCounts(read=unknown, used=0, reasons={"no row in the main data": unknown})
+    return joined, left_out
 
 
 def _identified(
@@ -88,21 +88,21 @@ def _check_overlap(
 
 
 def _check_truth(main: Chunk, own: Chunk, found: Ints, plan: ColumnPlan) -> None:
-    """Where the model's file has the truth too. A blank on either side is no disagreement."""
+    """Refuses a truth in the model's file that disagrees with the main data's. A blank never does."""
     truth, rows = plan.config.truth, np.flatnonzero(found >= 0)
     if plan.truth_kind == "number" and truth in own.numbers:
         ours, theirs = main.numbers[truth][rows], own.numbers[truth][found[rows]]
-        differ: Bools = ~np.isclose(ours, theirs, SAME_NUMBER, 0) & ~np.isnan(ours) & ~np.isnan(theirs)
+        differ: Bools = (
+            ~np.isclose(ours, theirs, rtol=SAME_NUMBER, atol=0) & ~np.isnan(ours) & ~np.isnan(theirs)
+        )
     elif plan.truth_kind == "label" and truth in own.labels:
         codes: dict[object, int] = {None: 0}
 
         def code(text: str) -> int:
             return codes.setdefault(plan.vocabulary.read(text), len(codes))
 
-        ours, theirs = (
-            main.labels[truth].apply(code, int)[rows],
-            own.labels[truth].apply(code, int)[found[rows]],
-        )
+        ours = main.labels[truth].apply(code, int)[rows]
+        theirs = own.labels[truth].apply(code, int)[found[rows]]
         differ = (ours != theirs) & (ours > 0) & (theirs > 0)
     else:
         return
@@ -123,6 +123,7 @@ def _shown(chunk: Chunk, column: str, row: int) -> str:
 
 
 def _beside(main: Chunk, own: Chunk, plan: ColumnPlan, n: int) -> Chunk:
+    """The main rows with the nth model's columns from its own rows, which are in the same order."""
     keys = {*plan.models[n].scores, plan.models[n].prediction}
     labels = {key: column for name, column in own.labels.items() if (key := plan.key(n, name)) in keys}
     numbers = {key: column for name, column in own.numbers.items() if (key := plan.key(n, name)) in keys}

@@ -47,19 +47,25 @@ class Spellings:
             self.loose[label_key(text)] = None if label_key(text) in self.loose else text
 
     def find(self, text: str) -> str | None:
+        """The typed text that this one matches."""
         exact = self.exact.get(unicodedata.normalize("NFC", text).strip())
         return self.loose.get(label_key(text)) if exact is None else exact
 
 
 @dataclass(frozen=True)
 class Label:
+    """A class, whatever its spelling in the data."""
+
     name: str  # the config's spelling, or else the `label_key`
     known: bool  # the config names it
 
 
 class Vocabulary:
+    """The classes that the config names, and the values that it maps to them."""
+
     def __init__(self, config: Config) -> None:
-        labels, self.origin = config.labels, config.origin
+        labels = config.labels
+        self.origin = config.origin
         self.mapped = Spellings(labels.map)
         self.targets = labels.map
         self.declared = labels.classes or self._scored_classes(config)
@@ -80,7 +86,7 @@ class Vocabulary:
         return tuple(self.names.exact.values())
 
     def read(self, text: str) -> Label | None:
-        """None is a missing value."""
+        """The label that a text in the data stands for, or None for a missing value."""
         if (value := self.mapped.find(text)) is not None:
             return Label(self.targets[value], known=True) if self.targets[value] else None
         if (name := self.names.find(text)) is not None:
@@ -97,15 +103,18 @@ class Vocabulary:
         return name
 
     def _typed(self, typed: str) -> str | None:
-        name, value = self.names.find(typed), self.mapped.find(typed)
-        return name if name is not None or value is None else self.names.find(self.targets[value])
+        """The class that a setting names, itself or through a value that maps to it."""
+        if (name := self.names.find(typed)) is not None:
+            return name
+        value = self.mapped.find(typed)
+        return None if value is None else self.names.find(self.targets[value])
 
     def _scored_classes(self, config: Config) -> tuple[str, ...]:
         """The keys of the first `scores`, which may be classes or the values that map to them."""
         keys = next((tuple(model.scores) for model in config.models if model.scores), ())
         targets = Spellings(self.targets.values())
-        values = [None if targets.find(key) else self.mapped.find(key) for key in keys]
-        names = (
-            key if value is None else self.targets[value] for key, value in zip(keys, values, strict=True)
-        )
+        names = []
+        for key in keys:
+            value = None if targets.find(key) else self.mapped.find(key)
+            names.append(key if value is None else self.targets[value])
         return tuple(dict.fromkeys(names))

@@ -35,12 +35,14 @@ class Contents:
 
 @dataclass(frozen=True)
 class Done(Generic[Summary]):
+    """The result of the work on one part."""
+
     summary: Summary
-    contents: Contents | None
+    contents: Contents | None  # None for a part that is held in memory
 
 
 class Runner(Protocol):
-    """Where the work is done. `advance` takes the lines done since it was last called."""
+    """Does some work on every part, here or on a cluster. `advance` takes each further number of lines."""
 
     @property
     def held(self) -> Sequence[Chunk] | None: ...
@@ -55,6 +57,7 @@ def chunks_of(part: Part) -> Generator[Chunk, None, None]:
 
 
 def work_on(work: Work[Summary], position: int, chunks: Iterable[Chunk]) -> Done[Summary]:
+    """Does the work on one part, and notes what the part held."""
     contents = Contents()
 
     def noted() -> Iterator[Chunk]:
@@ -92,7 +95,8 @@ class Threads:
     def run(
         self, work: Work[Summary], advance: Callable[[int], None]
     ) -> Generator[Done[Summary], None, None]:
-        stop, parts = Event(), len(self.held or self.parts)
+        stop = Event()
+        parts = len(self.held or self.parts)
 
         def task(position: int) -> Done[Summary]:
             if self.held:  # which cannot change, so there is nothing to note
@@ -125,7 +129,8 @@ class Threads:
     def _keep(self, position: int, chunk: Chunk) -> None:
         if self._keeping is not None:
             self._keeping[position].append(chunk)
-            self._lines, self._bytes = self._lines + chunk.size, self._bytes + chunk.nbytes
+            self._lines += chunk.size
+            self._bytes += chunk.nbytes
             if self._lines > HELD_LINES or self._bytes > HELD_BYTES:
                 self._keeping = None
 
@@ -141,14 +146,17 @@ def _read_ahead(items: Generator[Item, None, None]) -> Generator[Item, None, Non
 
 @dataclass
 class Passes:
+    """Makes passes over the parts, reports their progress, and refuses data that changes between them."""
+
     runner: Runner
     config: Config
     progress: Progress | None = None
-    first: dict[int, Contents] = field(default_factory=dict)  # by part
+    first: dict[int, Contents] = field(default_factory=dict)  # what each part held in the first pass
 
     def each_part(self, work: Work[Summary]) -> Iterator[Summary]:
         """The results in the parts' order, so that their sum is the same on every run."""
-        total, lines = sum(contents.lines for contents in self.first.values()) or None, 0
+        total = sum(contents.lines for contents in self.first.values()) or None
+        lines = 0
 
         def advance(more: int) -> None:
             nonlocal lines

@@ -22,13 +22,15 @@ ROW_COLUMN = ".row"
 
 @dataclass(frozen=True)
 class ModelColumns:
-    """Keys in a `Chunk`."""
+    """The keys of one model's columns in a `Chunk`."""
 
     scores: tuple[str, ...]  # one in a binary task, else one for each class, in order
     prediction: str | None
 
 
 class ColumnPlan:
+    """The columns to read for a config, and the part that each plays. It is made before any row is read."""
+
     def __init__(self, config: Config, kept_cuts: KeptCuts | None = None) -> None:
         self.config = config
         self.source = config.data or Source()
@@ -47,6 +49,7 @@ class ColumnPlan:
 
     @property
     def joined(self) -> dict[int, Source]:
+        """The models' own files, by each model's position."""
         return {n: model.data for n, model in enumerate(self.config.models) if model.data}
 
     def key(self, model: int, column: str) -> str:
@@ -54,22 +57,24 @@ class ColumnPlan:
         return f"{column}\0{model}" if self.config.models[model].data else column
 
     def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "ColumnPlan":
+        """The same plan, once the reference models have columns of predictions."""
         plan = copy(self)
         plan.models = tuple(fitted.get(n, columns) for n, columns in enumerate(self.models))
         return plan
 
     def needs(self) -> list[Need]:
+        """The columns to read from the main data."""
         config = self.config
         needs = [self._need(config.truth, self.truth_kind, ("truth",))]
         for n, model in enumerate(config.models):
-            needs += [] if model.data else self._model_needs(n)
+            if not model.data:
+                needs += self._model_needs(n)
         roles: dict[str, Kind] = {"weight": "number", "count": "number", "cluster": "text", "id": "text"}
-        needs += [
-            self._need(column, kind, (role,))
-            for role, kind in roles.items()
-            if (column := getattr(config, role))
-        ]
-        needs += [self._need(column, "text", g.key) for g in self.groupings for column in g.columns]
+        for role, kind in roles.items():
+            if column := getattr(config, role):
+                needs.append(self._need(column, kind, (role,)))
+        for grouping in self.groupings:
+            needs += [self._need(column, "text", grouping.key) for column in grouping.columns]
         for n, formula in self.formulas.items():
             needs += [self._need(column, "text", ("models", n, "fit")) for column in formula.columns]
         if self.formulas and config.split.strata:
@@ -79,7 +84,7 @@ class ColumnPlan:
         return _once([*needs, *self._choice_needs(self.source.where, ("data",))])
 
     def own_needs(self, model: int) -> list[Need]:
-        """Of a model's own file."""
+        """The columns to read from a model's own file."""
         truth = self._need(self.config.truth, self.truth_kind, ("truth",), optional=True)
         ids = self._need(self.config.id or "", "text", ("id",))
         choices = self._choice_needs(self.joined[model].where, ("models", model, "data"))
@@ -89,6 +94,7 @@ class ColumnPlan:
         return Need(column, kind, self.config.origin.describe(key), optional)
 
     def _choice_needs(self, where: Mapping[str, str], key: Key) -> list[Need]:
+        """The columns that `where` chooses rows by, and those that may show that it should."""
         chosen = [self._need(column, "label", (*key, "where", column)) for column in where]
         return chosen + [self._need(column, "label", key, optional=True) for column in CANDIDATE_COLUMNS]
 
@@ -103,7 +109,9 @@ class ColumnPlan:
 
     def _model_columns(self, n: int) -> ModelColumns:
         model = self.config.models[n]
-        scores = self._class_scores(n) if model.scores else [model.score] if model.score else []
+        scores = [model.score] if model.score else []
+        if model.scores:
+            scores = self._class_scores(n)
         prediction = self.key(n, model.prediction) if model.prediction else None
         return ModelColumns(tuple(self.key(n, column) for column in scores), prediction)
 
@@ -141,6 +149,7 @@ def no_value_in(column: str) -> str:
 
 
 def _once(needs: list[Need]) -> list[Need]:
+    """One need for each column and kind, which is required if any of them is."""
     kept: dict[tuple[str, Kind], Need] = {}
     for need in needs:
         first = kept.setdefault((need.column, need.kind), need)

@@ -44,7 +44,7 @@ class Rows:
 
     @property
     def many(self) -> bool:
-        """Enough to be worth a second thread."""
+        """Whether there are enough rows to be worth a second thread."""
         return len(self) > 50_000
 
     def cases(self, index: Ints | None = None) -> int:
@@ -86,6 +86,8 @@ def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -
 
 @dataclass(frozen=True)
 class Grouping:
+    """A division of the used rows into groups."""
+
     kind: Literal["slice", "folds", "time"]
     name: str  # the columns joined by a times sign, with a suffix if an earlier grouping has that name
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
@@ -124,7 +126,7 @@ class ModelFacts:
 
 @dataclass(frozen=True)
 class RowCounts(Additive):
-    """In cases, so a `count` of 3 is three rows. read = used + excluded + training + filtered."""
+    """What became of the rows: read = used + excluded + training + filtered. A `count` of 3 is three rows."""
 
     read: int
     used: int
@@ -142,6 +144,8 @@ NO_ROWS = RowCounts(read=0, used=0, reasons={})
 
 @dataclass(frozen=True)
 class Facts:
+    """What is known about the data as a whole before any metric is computed."""
+
     rows: RowCounts
     lines: int  # used rows as stored, not counting `count`
     classes: tuple[str, ...]  # binary: (negative, positive). Multiclass: in display order

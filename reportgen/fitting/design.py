@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from reportgen.sources.number_grammar import MISSING_NUMBERS, matches, number_pa
 from reportgen.sources.numerals import ambiguity_message, choose_notation, numbers_by_notation
 
 MAX_CELLS = 200_000_000
+FACTOR = re.compile(r"v(?P<variable>\d+)(?:\[(?:T\.)?(?P<level>\d+)\])?")  # as in formulaic's v0[T.2]
 
 
 @dataclass(frozen=True)
@@ -31,34 +33,42 @@ class Design:
 
 
 def design_of(formula: Formula, chunk: Chunk, training: Bools, test: Bools, decimal: str | None) -> Design:
-    """The rows chosen have every predictor. A ValueError says why there is no design."""
+    """The design matrices of rows that have every predictor. A ValueError says why there are none."""
     columns, levels = {}, {}
     for n, variable in enumerate(formula.variables):
         columns[f"v{n}"], levels[f"v{n}"] = _predictor(variable, chunk, training, test, decimal)
     frame = pd.DataFrame(columns, index=range(chunk.size))
     try:
         terms = Terms(formula.terms)
-        widths = [
-            np.prod([max(len(levels.get(f.expr, ())) - 1, 1) for f in t.factors], dtype=float) for t in terms
-        ]
-        if not 0 < sum(widths) <= MAX_TERMS or sum(widths) * chunk.size > MAX_CELLS:
-            raise ValueError(
-                f"the model has {sum(widths):,.0f} coefficients for {chunk.size:,} rows. A fit takes 1 to "
-                f"{MAX_TERMS}, and up to {MAX_CELLS:,} for rows times coefficients. Change the terms."
-            )
+        _check_size(terms, levels, chunk.size)
         fitted = terms.get_model_matrix(frame[training], context={}, output="numpy")
         tested = fitted.model_spec.get_model_matrix(frame[test], context={})
     except (FormulaicError, RecursionError):
         raise ValueError(f"cannot make terms of this formula. {SYNTAX}") from None
 
-    def renamed(factor: re.Match[str]) -> str:
-        level = "" if factor[2] is None else f"[{levels[f'v{factor[1]}'][int(factor[2])]}]"
-        return f"{formula.variables[int(factor[1])]}{level}"
+    def in_users_words(factor: re.Match[str]) -> str:
+        variable = formula.variables[int(factor["variable"])]
+        if factor["level"] is None:
+            return str(variable)
+        own_levels = levels["v" + factor["variable"]]
+        return f"{variable}[{own_levels[int(factor['level'])]}]"
 
-    names = [
-        re.sub(r"v(\d+)(?:\[(?:T\.)?(\d+)\])?", renamed, name) for name in fitted.model_spec.column_names
-    ]
-    return Design(names, np.asarray(fitted, np.float64), np.asarray(tested, np.float64))
+    return Design(
+        terms=[FACTOR.sub(in_users_words, name) for name in fitted.model_spec.column_names],
+        training=np.asarray(fitted, np.float64),
+        test=np.asarray(tested, np.float64),
+    )
+
+
+def _check_size(terms: Terms, levels: dict[str, list[str]], rows: int) -> None:
+    """Refuses a design matrix that is empty or too large, before it is made."""
+    widths = {name: max(len(own_levels) - 1, 1) for name, own_levels in levels.items()}
+    coefficients = sum(prod(widths.get(factor.expr, 1) for factor in term.factors) for term in terms)
+    if not 0 < coefficients <= MAX_TERMS or coefficients * rows > MAX_CELLS:
+        raise ValueError(
+            f"the model has {coefficients:,} coefficients for {rows:,} rows. A fit takes 1 to "
+            f"{MAX_TERMS}, and up to {MAX_CELLS:,} for rows times coefficients. Change the terms."
+        )
 
 
 def _predictor(
@@ -86,7 +96,8 @@ def _predictor(
     _check_levels(column, levels)
     position = {level: n for n, level in enumerate(levels)}
     codes = named.apply(lambda text: position.get(text, -1), np.int32)
-    if (unseen := test & (codes < 0)).any():
+    unseen = test & (codes < 0)
+    if unseen.any():
         row = unseen.argmax()
         raise chunk.fault(
             row,

@@ -31,87 +31,107 @@ FAMILIES: Mapping[Task, Literal["linear", "logistic", "multinomial"]] = {
 
 @dataclass(frozen=True)
 class Fitted:
-    test: Chunk  # with the fitted models' predictions as further columns
-    left_out: RowCounts
-    columns: Mapping[int, ModelColumns]
+    """The test rows with the reference models' predictions. The mappings are by each model's position."""
+
+    test: Chunk
+    left_out: RowCounts  # every row that is not in `test`
+    columns: Mapping[int, ModelColumns]  # where the predictions are in `test`
     fits: Mapping[int, Fit]
 
 
 @dataclass(frozen=True)
 class _Split:
+    """The usable rows, and the side of the split that each is on."""
+
     chunk: Chunk
     truth: Ints | Floats
     clusters: Ints | None
     training: Bools
     test: Bools  # without the rows that lack a predictor of any model
-    blanks: Mapping[str, Bools]
+    blanks: Mapping[str, Bools]  # by predictor
 
 
 def check_fittable(plan: ColumnPlan) -> None:
+    """Refuses the settings that a fit cannot honour, before any row is read."""
     config = plan.config
-    for n in plan.formulas:
-        if config.count:
-            problem = (
-                "does not work with `count`: the cases of one row could not be split into training and test."
-            )
-            raise config.origin.fault(
-                ("models", n, "fit"), f"{problem} Give the data with a row for each case."
-            )
-        if config.weight and config.task == "multiclass":
-            problem = (
-                "does not work with `weight` in a multiclass task: the multinomial fit takes no weights."
-            )
-            raise config.origin.fault(("models", n, "fit"), f"{problem} Remove one of them.")
+    if config.count:
+        problem = (
+            "does not work with `count`: the cases of one row could not be split into training and test. "
+            "Give the data with a row for each case."
+        )
+    elif config.weight and config.task == "multiclass":
+        problem = (
+            "does not work with `weight` in a multiclass task: the multinomial fit takes no weights. "
+            "Remove one of them."
+        )
+    else:
+        return
+    if plan.formulas:
+        raise config.origin.fault(("models", min(plan.formulas), "fit"), problem)
 
 
 def fit_models(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None) -> Fitted:
-    config, screened = plan.config, screen(chunk, plan)
+    """Fits every formula in the config on the same training rows. `chunk` is the whole data."""
+    config = plan.config
+    screened = screen(chunk, plan)
     split = _split(screened.used, plan, classes, cluster)
-    others = np.flatnonzero(~split.training)
-    lacking = ((no_value_in(column), blank[others]) for column, blank in split.blanks.items())
-    test, excluded = exclude(split.chunk.take(others), lacking, None)
+    held_out = np.flatnonzero(~split.training)
+    lacking = ((no_value_in(column), blank[held_out]) for column, blank in split.blanks.items())
+    test, excluded = exclude(split.chunk.take(held_out), lacking, count=None)
     if not test.size:
-        problem = (
-            f"none of the {split.chunk.size:,} usable rows is left for the test with all its predictors."
+        raise config.origin.fault(
+            ("split", "train"),
+            f"none of the {split.chunk.size:,} usable rows is left for the test with all its predictors. "
+            "Use more rows, or a smaller `split.train`.",
         )
-        raise config.origin.fault(("split", "train"), f"{problem} Use more rows, or a smaller `split.train`.")
-    numbers, columns, fits = dict(test.numbers), {}, {}
+    numbers = dict(test.numbers)
+    columns, fits = {}, {}
     for n in plan.formulas:
         predictions, fits[n] = _fit(n, split, plan, classes)
         keys = tuple(f"{config.models[n].name}\0{k}" for k in range(len(predictions)))
         numbers.update(zip(keys, np.ascontiguousarray(predictions), strict=True))
-        columns[n] = ModelColumns((), keys[0]) if config.task == "regression" else ModelColumns(keys, None)
-    # The test rows are counted when they are surveyed.
-    left_out = (
-        screened.counts + excluded + RowCounts(-len(others), -split.chunk.size, {}, int(split.training.sum()))
+        if config.task == "regression":
+            columns[n] = ModelColumns(scores=(), prediction=keys[0])
+        else:
+            columns[n] = ModelColumns(scores=keys, prediction=None)
+    # The held-out rows are counted anew: as excluded here, or as used when the test rows are surveyed.
+    not_held_out = replace(
+        screened.counts, read=screened.counts.read - len(held_out), used=0, training=int(split.training.sum())
     )
-    return Fitted(replace(test, numbers=numbers), left_out, columns, fits)
+    return Fitted(
+        test=replace(test, numbers=numbers), left_out=not_held_out + excluded, columns=columns, fits=fits
+    )
 
 
 def _split(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None) -> _Split:
     config = plan.config
-    truth = (
-        classes.codes(chunk.labels[config.truth])
-        if classes.names
-        else chunk.numbers[config.truth].astype(float)
-    )
+    truth: Ints | Floats
+    if classes.names:
+        truth = classes.codes(chunk.labels[config.truth])
+    else:
+        truth = chunk.numbers[config.truth].astype(float)
     clusters = distinct(as_ids(chunk.texts[cluster]))[1] if cluster else None
-    training = training_rows(chunk, truth, np.arange(chunk.size) if clusters is None else clusters, config)
-    blanks = {c: _is_blank(chunk.texts[c]) for formula in plan.formulas.values() for c in formula.columns}
-    return _Split(chunk, truth, clusters, training, ~np.any([training, *blanks.values()], axis=0), blanks)
+    units = np.arange(chunk.size) if clusters is None else clusters
+    training = training_rows(chunk, truth, units, config)
+    predictors = [column for formula in plan.formulas.values() for column in formula.columns]
+    blanks = {column: _is_blank(chunk.texts[column]) for column in predictors}
+    test = ~np.any([training, *blanks.values()], axis=0)
+    return _Split(chunk=chunk, truth=truth, clusters=clusters, training=training, test=test, blanks=blanks)
 
 
 def _is_blank(texts: pa.StringArray) -> Bools:
     """Which rows lack a predictor. Among numbers, more words stand for a missing value than among texts."""
-    for numbers in numbers_by_notation(texts, missing=MISSING_NUMBERS).values():
-        return np.isnan(numbers)
-    return is_missing(texts)
+    by_notation = numbers_by_notation(texts, missing=MISSING_NUMBERS)
+    return np.isnan(next(iter(by_notation.values()))) if by_notation else is_missing(texts)
 
 
 def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Floats, Fit]:
+    """The nth model's predictions for the test rows, and the record of its fit."""
     config, formula = plan.config, plan.formulas[n]
-    complete = ~np.any([~split.training, *(split.blanks[column] for column in formula.columns)], axis=0)
-    weights = split.chunk.numbers[config.weight].astype(np.float64) if config.weight else None
+    complete = split.training.copy()
+    for column in formula.columns:
+        complete &= ~split.blanks[column]
+    weights = split.chunk.numbers[config.weight][complete].astype(np.float64) if config.weight else None
     # statsmodels changes the warning filters on import, and only warns of what is checked here.
     with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
         try:
@@ -125,15 +145,20 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
             regression = regress(
                 design_of(formula, split.chunk, complete, split.test, plan.source.decimal),
                 split.truth[complete],
-                classes.names,
-                None if weights is None else weights[complete],
-                None if split.clusters is None else split.clusters[complete],
-                config.intervals.level,
+                classes=classes.names,
+                weights=weights,
+                clusters=None if split.clusters is None else split.clusters[complete],
+                level=config.intervals.level,
             )
         except ValueError as problem:
             raise config.origin.fault(("models", n, "fit"), str(problem)) from None
-    fitted, incomplete = int(complete.sum()), int((split.training & ~complete).sum())
-    fit = Fit(config.models[n].fit or "", FAMILIES[config.task], fitted, incomplete, regression.coefficients)
+    fit = Fit(
+        formula=config.models[n].fit or "",
+        family=FAMILIES[config.task],
+        rows_fitted=int(complete.sum()),
+        rows_incomplete=int((split.training & ~complete).sum()),
+        coefficients=regression.coefficients,
+    )
     return regression.predictions, fit
 
 

@@ -15,6 +15,7 @@ NAME = r"`[^`]+`|(?:[^\W\d]|\.)[\w.]*"
 TOKEN = re.compile(
     rf"\s*(?:C\(\s*(?P<factor>{NAME})\s*\)|(?P<column>{NAME})|(?P<intercept>[01])(?![\w.])|(?P<sign>[-+:*()]))"
 )
+FLAT_BRACKET = re.compile(r"\(-?(v\d+([-+:*]v\d+)*)\)")
 MAX_TERMS = 500
 SYNTAX = (
     "A formula holds column names, + - : * and C(), as in `fare ~ C(pclass) + sex * age`. "
@@ -52,12 +53,14 @@ def _parse(typed: str, truth: str) -> Formula:
     sides = re.fullmatch(r"\s*(`[^`]+`|[^~]*?)\s*~(.*\S)\s*", typed, re.DOTALL)
     if sides is None:
         raise ValueError(f"{quote(typed)} needs a ~ with predictors after it. {SYNTAX}")
-    if sides[1] and label_key(sides[1].strip("`")) != label_key(truth):
+    left, right = sides.groups()
+    if left and label_key(left.strip("`")) != label_key(truth):
         raise ValueError(
-            f"the formula predicts {quote(sides[1])}, not the truth. Put {quote(truth)} before the ~."
+            f"the formula predicts {quote(left)}, not the truth. Put {quote(truth)} before the ~."
         )
     variables: dict[Variable, str] = {}
-    terms, position, right = [], 0, sides[2]
+    terms = []
+    position = 0
     while position < len(right):
         token = TOKEN.match(right, position)
         if token is None or token["column"] == ".":
@@ -78,15 +81,21 @@ def _parse(typed: str, truth: str) -> Formula:
 
 
 def _most_terms(tokens: list[str]) -> int | None:
-    """None unless operands and operators alternate, so that nothing is a call."""
+    """The most terms that the formula can expand to.
+
+    None unless operands and operators alternate, so that nothing in it is a call.
+    """
 
     def counted(bracket: re.Match[str]) -> str:
-        addends = [addend.split("*") for addend in re.split("[-+]", bracket[1].replace("v", ""))]
-        count = sum(prod(1 + prod(map(int, factor.split(":"))) for factor in a) - 1 for a in addends)
-        return f"v{min(count, MAX_TERMS + 1)}"
+        terms = 0
+        for addend in re.split("[-+]", bracket[1].replace("v", "")):
+            # a:b has the product of their terms, and a*b has those of a and of b as well.
+            sizes = [prod(map(int, factor.split(":"))) for factor in addend.split("*")]
+            terms += prod(size + 1 for size in sizes) - 1
+        return f"v{min(terms, MAX_TERMS + 1)}"
 
     # Brackets are replaced from the inside out, each by "v" and the number of terms that it holds.
-    shape, brackets = "".join("v1" if token[0] in "v01" else token for token in ["(", *tokens, ")"]), 1
-    while brackets:
-        shape, brackets = re.subn(r"\(-?(v\d+([-+:*]v\d+)*)\)", counted, shape)
+    shape = "(" + "".join("v1" if token[0] in "v01" else token for token in tokens) + ")"
+    while FLAT_BRACKET.search(shape):
+        shape = FLAT_BRACKET.sub(counted, shape)
     return int(shape[1:]) if re.fullmatch(r"v\d+", shape) else None

@@ -16,10 +16,10 @@ def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Confi
     strata = _strata(chunk, truth, config)[first_rows]
     order = np.random.default_rng(config.seed).permutation(len(strata))
     order = order[np.argsort(strata[order], kind="stable")]
-    # Dealing down the shuffled strata gives each one its share to within a unit, however small it is.
-    dealt = np.floor(np.arange(len(order) + 1) * config.split.train + 0.5)
+    # Systematic sampling down the shuffled strata gives each its share to within a unit, however small.
+    training_so_far = np.floor(np.arange(len(order) + 1) * config.split.train + 0.5)
     trains = np.empty(len(order), bool)
-    trains[order] = np.diff(dealt) > 0
+    trains[order] = np.diff(training_so_far) > 0
     return trains[units]
 
 

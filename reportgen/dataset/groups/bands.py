@@ -29,7 +29,7 @@ class Histogram:
     shift: int
     low: float
     high: float
-    whole: bool
+    whole: bool  # every value is a whole number
 
     @staticmethod
     def of(numbers: Floats, cases: Ints | None) -> "Histogram":
@@ -37,16 +37,28 @@ class Histogram:
         numbers = numbers[present]
         bits = numbers.view(np.uint64)
         keys = np.where(bits & SIGN, ~bits, bits | SIGN)  # in the order of the numbers
-        cells = _merged(keys, None if cases is None else cases[present].astype(np.float64), 0)
-        low, high = float(numbers.min(initial=np.inf)), float(numbers.max(initial=-np.inf))
-        return Histogram(*cells, low, high, bool((numbers == np.floor(numbers)).all()))
+        row_cases = None if cases is None else cases[present].astype(np.float64)
+        cells, cell_cases, shift = _merged(keys, row_cases, shift=0)
+        return Histogram(
+            cells=cells,
+            cases=cell_cases,
+            shift=shift,
+            low=float(numbers.min(initial=np.inf)),
+            high=float(numbers.max(initial=-np.inf)),
+            whole=bool((numbers == np.floor(numbers)).all()),
+        )
 
     def __add__(self, other: "Histogram") -> "Histogram":
         shift = max(self.shift, other.shift)
         keys = np.concatenate([side.cells >> np.uint64(shift - side.shift) for side in (self, other)])
-        cells = _merged(keys, np.concatenate([self.cases, other.cases]), shift)
+        cells, cases, shift = _merged(keys, np.concatenate([self.cases, other.cases]), shift)
         return Histogram(
-            *cells, min(self.low, other.low), max(self.high, other.high), self.whole and other.whole
+            cells=cells,
+            cases=cases,
+            shift=shift,
+            low=min(self.low, other.low),
+            high=max(self.high, other.high),
+            whole=self.whole and other.whole,
         )
 
     def values(self) -> Floats:
@@ -56,10 +68,12 @@ class Histogram:
 
     def cuts(self, bands: int) -> list[float]:
         """The least value of each band after the first. Ties may leave fewer bands than were asked for."""
-        values, below = self.values(), np.cumsum(self.cases)[:-1]
+        values = self.values()
+        below = np.cumsum(self.cases)[:-1]  # the cases below each gap between two cells
         if not len(below):
             return []
-        size, cuts = self.cases.sum() / bands, set()
+        size = self.cases.sum() / bands
+        cuts = set()
         for band in range(1, bands):
             miss = np.abs(below - band * size)
             gaps = np.flatnonzero(miss <= LEEWAY * size).tolist() or [int(miss.argmin())]
@@ -67,6 +81,7 @@ class Histogram:
         return sorted({float(np.ceil(cut)) for cut in cuts} if self.whole else cuts)
 
     def band_names(self, cuts: list[float]) -> list[str]:
+        """A name for each band. That of an empty band, as cuts from other data may leave, means nothing."""
         whole = self.whole and all(cut.is_integer() for cut in cuts)
         if not cuts or (whole and max(-self.low, self.high) < 2**53):
             ends = zip([self.low, *cuts], [*(cut - 1 for cut in cuts), self.high], strict=True)
@@ -89,6 +104,7 @@ def band_start(name: str) -> float:
 def _merged(
     keys: NDArray[np.uint64], cases: Floats | None, shift: int
 ) -> tuple[NDArray[np.uint64], Floats, int]:
+    """The sorted cells, their cases and their shift, with as few more bits dropped as MAX_CELLS allows."""
     if not len(keys):
         return keys, np.zeros(0), shift
     if cases is None:
