@@ -15,6 +15,10 @@ _QUERY = re.compile(r"[?#;].*", re.DOTALL)
 _OUTSIDE_A_URL = re.compile(
     r"\?\w+=.*|\b(password|pwd) *=.*|^[^\s/\\:]{2,}:(?!\\).*@", re.DOTALL | re.IGNORECASE
 )
+# Here it cannot be told where the secret ends: the @ may lie inside a token, or have been forgotten.
+_AT_IN_A_QUERY = re.compile(r"://[^@]*\?[^@]*=[^@]*@")
+_PASSWORD_AS_PORT = re.compile(r"[^/?#:\[]*:(?!\d*([/?#;]|$)|\$\{)")
+_SECRET_KEY = re.compile("pass|pwd|token|secret|key|sig", re.IGNORECASE)
 _URL = re.compile(r"(?<=://)\S*[^\s'\".,:)>]")
 _SHORTEST_SETTING = 6  # shorter query values, as in `v=2`, would blot out parts of ordinary words
 
@@ -24,8 +28,7 @@ def redact(text: str) -> str:
     start, separator, rest = _USER.sub("", text, count=1).partition("://")
     if not separator:
         return _OUTSIDE_A_URL.sub("", text)
-    # The @ may lie inside a token, or have been forgotten, which leaves the password where a port belongs.
-    if re.search(r"://[^@]*\?[^@]*=[^@]*@", text) or re.match(r"[^/?#:\[]*:(?!\d*([/?#;]|$)|\$\{)", rest):
+    if _AT_IN_A_QUERY.search(text) or _PASSWORD_AS_PORT.match(rest):
         return start + separator + HIDDEN
     return start + separator + _QUERY.sub("", rest)
 
@@ -52,6 +55,7 @@ def scrub(message: str, location: str) -> str:
 
 
 def _secrets(url: str) -> list[str]:
+    """The user, the password and the values in the query string."""
     secrets = []
     if user := _USER.search(url):
         name, _, password = user[0].removesuffix("@").partition(":")
@@ -60,8 +64,6 @@ def _secrets(url: str) -> list[str]:
     if "://" in url and (query := _QUERY.search(url)):
         for setting in re.split(r"[&;?#]|%3B", query[0]):
             key, _, value = unquote(setting).partition("=")
-            if len(value or key) >= _SHORTEST_SETTING or re.search(
-                "pass|pwd|token|secret|key|sig", key, re.I
-            ):
+            if len(value or key) >= _SHORTEST_SETTING or _SECRET_KEY.search(key):
                 secrets += [value or key, setting.partition("=")[2]]
     return secrets

@@ -1,5 +1,6 @@
 """Runs the passes on a Dask cluster: a task for each part, of which only the summary comes back."""
 
+import io
 import pickle
 import time
 from collections import deque
@@ -8,7 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os.path import expandvars
-from typing import Any, cast
+from typing import Any
 
 from reportgen.arrays import Summary
 from reportgen.config.settings import Config
@@ -17,9 +18,11 @@ from reportgen.errors import UnavailableError
 from reportgen.extras import extra_needed
 from reportgen.redaction import redact
 from reportgen.sources.columns import Part
+from reportgen.sources.files import File
+from reportgen.sources.local import is_remote
 
 PATIENCE = 10.0  # seconds, for the scheduler to answer or for a cluster with no worker to get one
-TASKS_A_THREAD = 4
+_TASKS_PER_THREAD = 4
 
 
 def check_distributable(config: Config, table: object | None) -> None:
@@ -27,7 +30,7 @@ def check_distributable(config: Config, table: object | None) -> None:
         problem = "a table in memory is on this machine only."
     elif config.data and config.data.query:
         problem = "a query's result arrives on this machine only, and is better aggregated with `count`."
-    elif config.data and "://" in expandvars(config.data.path or "").removeprefix("file://"):
+    elif config.data and is_remote(expandvars(config.data.path or "")):
         problem = "data at a URL is downloaded to this machine only."
     else:
         return
@@ -53,7 +56,7 @@ def connect(config: Config, parts: Sequence[Part]) -> Iterator["Workers"]:
         problem = f'"{address}" is not the address of a Dask scheduler. Write it as in tcp://host:8786.'
         raise config.origin.fault(("scheduler",), problem) from error
     try:
-        yield Workers(client, parts, f"{place}: the cluster at {address}")
+        yield Workers(client=client, parts=parts, name=f"{place}: the cluster at {address}")
     finally:
         with suppress(OSError):
             client.close(timeout=PATIENCE)
@@ -74,15 +77,27 @@ class Workers:
 
         running: deque[Any] = deque()
         # As bytes, Dask neither searches them for its own keys nor fails in the scheduler on loading them.
-        packed = dumps(work)
+        packed_work = dumps(work)
+
+        def counted(done: Done[Summary]) -> Done[Summary]:
+            advance(done.contents.lines if done.contents else 0)
+            return done
+
+        def collect(*, leave: int) -> Iterator[Done[Summary]]:
+            while len(running) > leave:
+                yield counted(pickle.loads(self._result(running.popleft())))
+
         try:
-            ahead = TASKS_A_THREAD * max(sum(self.client.nthreads().values()), 2)
+            most_running = _TASKS_PER_THREAD * max(sum(self.client.nthreads().values()), 2)
             for position, part in enumerate(self.parts):
-                running.append(self.client.submit(_task, packed, position, pickle.dumps(part), pure=False))
-                while running and (len(running) > ahead or position == len(self.parts) - 1):
-                    done = cast(Done[Summary], pickle.loads(self._result(running.popleft())))
-                    advance(done.contents.lines if done.contents else 0)
-                    yield done
+                packed_part = _pack(part)
+                if packed_part is None:
+                    yield from collect(leave=0)  # so that the summaries stay in the rows' order
+                    yield counted(work_on(work, position, chunks_of(part)))
+                else:
+                    running.append(self.client.submit(_task, packed_work, position, packed_part, pure=False))
+                    yield from collect(leave=most_running)
+            yield from collect(leave=0)
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             fix = "Check its logs, and that the workers have this version of reportgen."
             raise UnavailableError(f"{self.name} did not finish ({type(error).__name__}). {fix}") from error
@@ -91,18 +106,36 @@ class Workers:
                 future.release()
 
     def _result(self, future: Any) -> Any:
-        staffed = time.monotonic()
+        last_saw_worker = time.monotonic()
         while True:
             with suppress(TimeoutError):
                 future.exception(timeout=1)
             if future.done():
                 return future.result()
             if self.client.status == "running" and self.client.nthreads():
-                staffed = time.monotonic()
-            elif time.monotonic() - staffed > PATIENCE:
+                last_saw_worker = time.monotonic()
+            elif time.monotonic() - last_saw_worker > PATIENCE:
                 raise UnavailableError(
                     f"{self.name} has had no worker for {PATIENCE:g} s. Start one with `dask worker`."
                 )
+
+
+class _PartPickler(pickle.Pickler):
+    """Notes whether a part reads a temporary copy, such as an unpacked JSON array."""
+
+    reads_copy = False
+
+    def persistent_id(self, obj: object) -> None:
+        if isinstance(obj, File) and not obj.is_original:
+            self.reads_copy = True
+
+
+def _pack(part: Part) -> bytes | None:
+    """The part as bytes for a worker, or None if only this machine can read it."""
+    packed = io.BytesIO()
+    pickler = _PartPickler(packed)
+    pickler.dump(part)
+    return None if pickler.reads_copy else packed.getvalue()
 
 
 def _task(work: bytes, position: int, part: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""One small reader a format, all feeding one conversion to labels, texts and numbers."""
+"""Where the rows come from: files, folders, URLs, databases and tables, as labels, texts and numbers."""
 
 from reportgen.sources.columns import Batch, Fingerprint, Need, Opened, Part
 from reportgen.sources.opening import open_source, open_table, peek

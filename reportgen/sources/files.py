@@ -8,11 +8,11 @@ import shutil
 import zipfile
 import zlib
 from bz2 import BZ2File
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 
@@ -20,13 +20,14 @@ from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.sources.tables import Request
 
 
-def _only_member(path: Path) -> Any:
+def _only_member(path: Path) -> IO[bytes]:
     with zipfile.ZipFile(path) as archive:
         return archive.open(_member_name(archive))
 
 
 def _member_name(archive: zipfile.ZipFile) -> str:
-    names = [n for n in archive.namelist() if not n.endswith("/") and not Path(n).name.startswith(".")]
+    files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+    names = [name for name in files if not Path(name).name.startswith(".")]  # macOS adds hidden ones
     if len(names) != 1:
         raise zipfile.BadZipFile(f"it holds {len(names)} files, where one is expected")
     return names[0]
@@ -41,6 +42,7 @@ _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     "lz4": lambda path: pa.input_stream(path.open("rb"), compression="lz4"),
 }
 COMPRESSED = tuple(_DECOMPRESSORS)
+_GZIP_SIGNATURE = b"\x1f\x8b\x08"
 # An OSError without a number is a library's complaint about the content; RuntimeError is a locked zip's.
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -49,32 +51,40 @@ _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAErr
 class File:
     path: Path  # absolute
     name: str  # safe to show
-    partition: Mapping[str, str] = field(default_factory=dict, hash=False)  # from folders like year=2024
+    is_original: bool = False  # the user's own file, and not a temporary copy that only this machine has
 
     @property
     def compression(self) -> str | None:
-        suffix = self.path.suffix[1:].lower()
+        suffix, signature = self.path.suffix[1:].lower(), self.signature()
+        if signature.startswith(_GZIP_SIGNATURE):  # a download's name often does not say so
+            return "gz"
         # A Parquet file is often named for the codec inside it, as in scores.parquet.gz.
-        return suffix if suffix in COMPRESSED and not self.signature().startswith(b"PAR1") else None
+        if suffix in COMPRESSED and not signature.startswith(b"PAR1"):
+            return suffix
+        return None
 
     def extension(self) -> str:
         """The one that tells the format: "csv" for scores.CSV.gz."""
-        inner = Path(self.path.stem) if self.compression else self.path
-        if self.compression == "zip":
+        compression, inner = self.compression, self.path
+        if compression == "zip":
             with self.reading("zip archive"), zipfile.ZipFile(self.path) as archive:
                 inner = Path(_member_name(archive))
+        elif self.path.suffix.lower() == f".{compression}":
+            inner = Path(self.path.stem)
         return inner.suffix[1:].lower()
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedIOBase]:
         """The content, decompressed."""
-        with self.reading(f".{self.compression} file" if self.compression else "file"):
-            opened = _DECOMPRESSORS[self.compression](self.path) if self.compression else self.path.open("rb")
-            with opened as stream:
+        if compression := self.compression:
+            with self.reading(f".{compression} file"), _DECOMPRESSORS[compression](self.path) as stream:
+                yield stream
+        else:
+            with self.reading("file"), self.path.open("rb") as stream:
                 yield stream
 
     def unpacked(self, request: Request) -> "File":
-        """For a format that is not read from start to end."""
+        """The file itself or a decompressed copy, for a format that is not read from start to end."""
         if not self.compression:
             return self
         path = request.scratch() / "unpacked"
@@ -93,11 +103,13 @@ class File:
             yield
         except (*_DAMAGE, pa.ArrowException, *also) as error:
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
-                mendable = error.errno in (errno.ENOENT, errno.EACCES, errno.EISDIR)
                 reason = str(error.strerror).replace(str(self.path), self.name)
-                raise (ReportgenError if mendable else UnavailableError)(
+                message = (
                     f"{self.name}: cannot read the file ({reason}). Check that it is there and readable."
-                ) from None
+                )
+                if error.errno in (errno.ENOENT, errno.EACCES, errno.EISDIR):
+                    raise ReportgenError(message) from None
+                raise UnavailableError(message) from None
             detail = " ".join(str(error).replace(str(self.path), self.name).split())[:200]
             detail = "".join(filter(str.isprintable, detail))
             raise ReportgenError(

@@ -20,7 +20,10 @@ _PIECE_BYTES = 2**21
 
 @contextmanager
 def hashing(files: Sequence[File]) -> Iterator[Callable[[], str]]:
-    """One file's own hash; for several, the hash of their hashes, one a line."""
+    """Hash the files on another thread, and yield a function that waits for the result.
+
+    That is one file's own hash or, for several, the hash of their hashes, one a line.
+    """
     stop = Event()
 
     def hash_file(file: File) -> str:
@@ -34,9 +37,10 @@ def hashing(files: Sequence[File]) -> Iterator[Callable[[], str]]:
 
     def hash_all() -> str:
         hashes = [hash_file(file) for file in files]
-        return (
-            hashes[0] if len(hashes) == 1 else hashlib.sha256("\n".join([*hashes, ""]).encode()).hexdigest()
-        )
+        if len(hashes) == 1:
+            return hashes[0]
+        lines = "".join(f"{each}\n" for each in hashes)
+        return hashlib.sha256(lines.encode()).hexdigest()
 
     with ThreadPoolExecutor(1) as pool:
         try:
@@ -46,7 +50,7 @@ def hashing(files: Sequence[File]) -> Iterator[Callable[[], str]]:
 
 
 def hash_content(parts: Sequence[Part]) -> str:
-    """Of the needed columns as they are read, so the same for any library, storage type or batch size."""
+    """Hash the needed columns as they are read: the same for any library, storage type or batch size."""
     digests: dict[tuple[str, str], hashlib._Hash] = {}
 
     def feed(column: str, aspect: str, values: NDArray[np.generic]) -> None:

@@ -1,85 +1,111 @@
-"""Finds the files that a path, folder or glob stands for."""
+"""Finds the files that a path, folder or glob on this machine stands for."""
 
 import glob
+import os
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePath
+from typing import NoReturn
 from urllib.parse import unquote
 
 from reportgen.messages import closest, quote
 from reportgen.redaction import expand, redact, scrub
-from reportgen.sources.files import COMPRESSED, File
-from reportgen.sources.formats.detection import READERS
+from reportgen.sources.files import File
+from reportgen.sources.folders import Selection, data_members, is_hidden, is_pattern
+from reportgen.sources.partitions import Placement
 from reportgen.sources.tables import Request
 
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# The start of file:///home/p.csv, file://localhost/home/p.csv or file:///C:/p.csv.
+_FILE_URL = re.compile(r"file://(localhost(?=/))?(/(?=[a-z]:/))?", re.IGNORECASE)
 
 
-def is_pattern(text: str) -> bool:
-    return re.search(r"[*?[]", text) is not None
+def as_path(location: str) -> str:
+    """The path of a file:// URL. Any other location stays as it is."""
+    if start := _FILE_URL.match(location):
+        return unquote(location[start.end() :])
+    return location
+
+
+def is_remote(location: str) -> bool:
+    return "://" in as_path(location)
 
 
 def public_name(typed: str) -> str:
     """A path as it may be published: as typed, unless that would show this machine's folders."""
-    path = PurePath(redact(typed))
+    path = PurePath(redact(as_path(typed)))
     if not (path.is_absolute() or typed.startswith("~") or ".." in path.parts):
         return path.as_posix()
-    starred = (index for index, step in enumerate(path.parts) if "*" in step or "${" in step)
-    return "/".join(path.parts[next(starred, -1) :])
+    for index, step in enumerate(path.parts):
+        if "*" in step or "${" in step:
+            return "/".join(path.parts[index:])
+    return "/".join(path.parts[-1:])
 
 
-def local_files(typed: str, request: Request, setting: str) -> list[File]:
-    location, name = expand(typed).removeprefix("file://"), public_name(typed.removeprefix("file://"))
+def local_files(typed: str, request: Request, setting: str) -> dict[File, Placement]:
+    """The files in their order, each with its place in the data set."""
+    name = public_name(typed)
     try:
-        path = request.origin.path((*request.key, setting), location).absolute()
+        path = request.origin.path((*request.key, setting), as_path(expand(typed))).absolute()
         if path.is_file():  # so p[1].csv is a file before it is a glob
-            return [File(path, name)]
+            return {File(path, name, is_original=True): Placement()}
         root = next(folder for folder in (path, *path.parents) if folder.is_dir())
-        pattern = "**/*" if root == path else path.relative_to(root).as_posix()
-        found = glob.glob(pattern, root_dir=root, recursive=True) if is_pattern(pattern) else []  # noqa: PTH207
-        folders = [each for each in found if root != path and "**" not in pattern and (root / each).is_dir()]
-        found += [str(inner.relative_to(root)) for each in folders for inner in (root / each).rglob("*")]
-        members = data_members((each for each in found if (root / each).is_file()), pattern)
+        pattern = None if root == path else path.relative_to(root).as_posix()
+        if pattern and not is_pattern(pattern):
+            raise request.fault(setting, _no_file(path, typed))
+        # Resolved, since a link may lead into a Delta table.
+        selection = Selection(root=root.resolve(), pattern=pattern, name=name, typed=typed)
+        members = data_members(_Disk(), selection)
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or scrub(str(error), typed)
         raise request.fault(setting, f"cannot read {quote(name)} ({reason}).") from None
-    if members:
-        folder = name if root == path else ""
-        return [member_file(root / member, folder, member, typed) for member in members]
-    if root == path or "*" in pattern:
-        raise request.fault(setting, f"no data files in {quote(name)}. Check the path, or set `format`.")
+    if not members and pattern and "*" not in pattern:
+        raise request.fault(setting, _no_file(path, typed))
+    if not members:
+        raise request.fault(setting, f"no data files in {quote(name)}. Check the path.")
+    return {
+        File(root / member, selection.name_of(member), is_original=True): placement
+        for member, placement in members.items()
+    }
+
+
+def _no_file(path: Path, typed: str) -> str:
     if path.exists():
-        raise request.fault(setting, f"{quote(name)} is a pipe or device. Save the data to a file first.")
-    beside = root.glob("*") if root == path.parent and location == typed else ()
-    hint = closest(path.name, [file.name for file in beside])
+        return f"{quote(public_name(typed))} is a pipe or device. Save the data to a file first."
+    # A similar name would give away what a variable holds.
+    beside = [] if "${" in typed else _Disk().names_in(path.parent)
+    hint = closest(path.name, beside)
     hint = hint or "A path starts from its config's folder, or on the command line from the working one."
-    raise request.fault(setting, f"no file {quote(redact(typed))}. {hint}")
+    return f"no file {quote(redact(typed))}. {hint}"
 
 
-def data_members(found: Iterable[str], pattern: str) -> Sequence[str]:
-    """In natural order, without what tools leave beside the data: _SUCCESS, .crc, a README, a lock file."""
+class _Disk:
+    """This machine's files, as a `Tree`."""
 
-    def is_aside(member: PurePath) -> bool:
-        hidden = any(step.startswith((".", "_", "~$")) and "=" not in step for step in member.parts)
-        return (hidden and not pattern.startswith((".", "_"))) or member.stem.lower() == "readme"
+    def names_in(self, folder: PurePath) -> list[str]:
+        try:
+            return [path.name for path in Path(folder).iterdir()]
+        except OSError:
+            return []
 
-    def may_be_data(member: PurePath) -> bool:
-        """Hive and Athena name their parts without an extension, or with only .gz."""
-        inner = PurePath(member.stem) if member.suffix[1:].lower() in COMPRESSED else member
-        return not inner.suffix or inner.suffix[1:].lower() in READERS
+    def files_below(self, folder: PurePath) -> dict[PurePath, int]:
+        sizes: dict[PurePath, int] = {}
+        for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+            folders[:] = [name for name in folders if not is_hidden(name)]
+            sizes |= {Path(parent, name): _size(Path(parent, name)) for name in names}
+        return sizes
 
-    members = [member for member in map(PurePath, set(found)) if not is_aside(member)]
-    if pattern.endswith("**/*"):
-        members = list(filter(may_be_data, members))
-    return sorted((member.as_posix() for member in members), key=_natural)
+    def matches(self, folder: PurePath, pattern: str) -> dict[PurePath, int | None]:
+        found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob skips links)
+        paths = [Path(folder, each) for each in found]
+        return {path: None if path.is_dir() else _size(path) for path in paths}
 
-
-def member_file(path: Path, folder: str, member: str, typed: str) -> File:
-    steps = (step.split("=", 1) for step in PurePosixPath(member).parts[:-1] if "=" in step)
-    partition = {unquote(key): unquote(value).replace(_NULL_PARTITION, "") for key, value in steps}
-    shown = scrub(member, typed) if not folder and "${" in PurePath(typed).name else member
-    return File(path, f"{folder.rstrip('/')}/{shown}" if folder else shown, partition)
+    def address(self, folder: PurePath) -> str:
+        return str(folder)
 
 
-def _natural(name: str) -> tuple[list[str | int], str]:
-    return [int(run) if index % 2 else run for index, run in enumerate(re.split(r"([0-9]+)", name))], name
+def _size(path: Path) -> int:
+    """A broken link counts with its own size, so that reading it fails aloud."""
+    return (path.stat() if path.exists() else path.lstat()).st_size
+
+
+def _raise(error: OSError) -> NoReturn:
+    raise error

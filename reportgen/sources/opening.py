@@ -2,25 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.util import find_spec
 
 from reportgen.config.origin import Key, Origin
 from reportgen.config.settings import Source
 from reportgen.errors import ReportgenError
+from reportgen.extras import extra_needed
 from reportgen.redaction import VARIABLE, expand, redact
 from reportgen.sources.columns import Fingerprint, Need, Opened, Part
 from reportgen.sources.decimal_mark import MOST_WITNESSES, DecimalMarks
 from reportgen.sources.files import File
 from reportgen.sources.fingerprints import hash_content, hashing
 from reportgen.sources.formats.detection import check_format, tables_of
-from reportgen.sources.local import local_files, public_name
+from reportgen.sources.local import is_remote, local_files, public_name
 from reportgen.sources.memory import in_memory
 from reportgen.sources.names import listed, name_key, positions
-from reportgen.sources.partitions import with_partition
+from reportgen.sources.partitions import Placement, placed
 from reportgen.sources.parts import TablePart
 from reportgen.sources.tables import Request, Table
+from reportgen.sources.termination import cleanup_stack
 
 
 @dataclass
@@ -33,20 +36,30 @@ class _Opened:
         return Fingerprint(self.name, self.sha256())
 
 
+@dataclass(frozen=True)
+class _Contents:
+    name: str  # safe to publish
+    tables: Sequence[Table]
+    files: Sequence[File] = ()  # none where no files' bytes can stand for the rows in a fingerprint
+
+
 @contextmanager
 def open_source(source: Source, needs: Sequence[Need], origin: Origin, key: Key) -> Iterator[Opened]:
     """The parts of a file, folder, glob, URL or query. They can be read until the context exits."""
-    with ExitStack() as stack:
-        request = Request(source, needs, origin, key, stack)
-        name, files, tables = _tables(request)
-        parts = _parts(tables, request)
-        sha256 = stack.enter_context(hashing(files)) if files else cache(partial(hash_content, parts))
-        yield _Opened(name, parts, sha256)
+    with cleanup_stack() as cleanup:
+        request = Request(source=source, needs=needs, origin=origin, key=key, cleanup=cleanup)
+        contents = _contents(request)
+        parts = _parts(contents.tables, request)
+        if contents.files:
+            with hashing(contents.files) as sha256:
+                yield _Opened(name=contents.name, parts=parts, sha256=sha256)
+        else:
+            yield _Opened(name=contents.name, parts=parts, sha256=cache(partial(hash_content, parts)))
 
 
 @contextmanager
 def open_table(table: object, needs: Sequence[Need]) -> Iterator[Opened]:
-    """The same for a pandas, Polars or Arrow table, which is never changed."""
+    """The parts of a pandas, Polars or Arrow table, which is never changed."""
     held = in_memory(table)
     parts = _parts([held], Request(Source(), needs, Origin(), ("data",)))
     yield _Opened(held.name, parts, cache(partial(hash_content, parts)))
@@ -54,9 +67,8 @@ def open_table(table: object, needs: Sequence[Need]) -> Iterator[Opened]:
 
 def peek(source: Source, origin: Origin, key: Key, rows: int = 10_000) -> dict[str, list[str | None]]:
     """The first rows of each named column, as text. Of columns with the same name, the first."""
-    with ExitStack() as stack:
-        request = Request(source, (), origin, key, stack)
-        _, _, tables = _tables(request)
+    with cleanup_stack() as cleanup:
+        tables = _contents(Request(source=source, needs=(), origin=origin, key=key, cleanup=cleanup)).tables
         sample: dict[str, list[str | None]] = {name: [] for name in tables[0].columns if name.strip()}
         for table in tables:
             found = {Need(name, "text", ""): _position(name, table) for name in sample}
@@ -73,39 +85,65 @@ def _position(name: str, table: Table) -> int:
     return columns.index(name) if name in columns else list(map(name_key, columns)).index(name_key(name))
 
 
-def _tables(request: Request) -> tuple[str, Sequence[File], Sequence[Table]]:
-    """The source's public name, the files to hash, and its tables."""
+def _contents(request: Request) -> _Contents:
     setting, typed = _location(request)
     check_format(request)
     if request.source.query is not None:
-        from reportgen.sources.database import query_result
+        return _query_contents(typed, request, setting)
+    if request.source.params:
+        raise request.fault("params", "these are bound to a `query`, and there is none. Remove them.")
+    if is_remote(expand(typed)):
+        from reportgen.sources.remote import remote_files
 
-        result = query_result(typed, request, setting)
-        return result.name, (), [result]
-    if "://" in expand(typed).removeprefix("file://"):
-        from reportgen.sources.remote import downloads
-
-        name, files = redact(typed), downloads(typed, request, setting)
+        name, files = redact(typed), remote_files(typed, request, setting)
     else:
-        name, files = public_name(typed.removeprefix("file://")), local_files(typed, request, setting)
-    # Spark writes a file of no bytes for an empty partition.
-    filled = [file for file in files if len(files) == 1 or file.path.stat().st_size] or files
-    tables = [with_partition(table, file.partition) for file in filled for table in tables_of(file, request)]
+        name, files = public_name(typed), local_files(typed, request, setting)
+    tables = [table for file, placement in files.items() for table in _tables(file, placement, request)]
     _check_same_columns(tables)
-    return name, files, tables
+    if any(placement.live_rows is not None for placement in files.values()):
+        return _Contents(name=name, tables=tables)  # rows were deleted without a change to their files
+    return _Contents(name=name, tables=tables, files=list(files))
+
+
+def _query_contents(typed: str, request: Request, setting: str) -> _Contents:
+    if find_spec("sqlalchemy") is None:
+        raise extra_needed(request.origin.describe((*request.key, setting)), "sql")
+    from reportgen.sources.database import query_result
+
+    for value in request.source.params.values():
+        _check_variables(value, request, "params")
+    result = query_result(typed, request, setting)
+    return _Contents(name=result.name, tables=[result])
+
+
+def _tables(file: File, placement: Placement, request: Request) -> list[Table]:
+    if placement.live_rows is not None:
+        from reportgen.sources.delta import without_deleted_rows
+
+        file = without_deleted_rows(file, placement.live_rows, request)
+    return [placed(table, placement) for table in tables_of(file, request)]
 
 
 def _location(request: Request) -> tuple[str, str]:
-    given = {name: typed for name in ("path", "url") if (typed := getattr(request.source, name))}
-    if len(given) != 1:
+    """The setting that says where the data is, and its value as typed."""
+    path, url = request.source.path, request.source.url
+    if path and not url:
+        setting, typed = "path", path
+    elif url and not path:
+        setting, typed = "url", url
+    else:
         raise request.origin.fault(request.key, "give either `path`, or `url` with a `query`.")
-    ((setting, typed),) = given.items()
-    for variable in VARIABLE.findall(typed):
-        if variable not in os.environ or not expand(typed):
-            raise request.fault(
-                setting, f"the environment variable {variable} is not set. Set it and run again."
-            )
+    _check_variables(typed, request, setting)
     return setting, typed
+
+
+def _check_variables(typed: str, request: Request, setting: str) -> None:
+    variables = VARIABLE.findall(typed)
+    unset = [variable for variable in variables if variable not in os.environ]
+    if not unset and not expand(typed):
+        unset = variables
+    if unset:
+        raise request.fault(setting, f"the environment variable {unset[0]} is not set. Set it and run again.")
 
 
 def _check_same_columns(tables: Sequence[Table]) -> None:
@@ -113,12 +151,14 @@ def _check_same_columns(tables: Sequence[Table]) -> None:
     expected = {name_key(name): name for name in first.columns if name.strip()}
     for table in others:
         found = {name_key(name): name for name in table.columns if name.strip()}
-        lacking = [name for folded, name in expected.items() if folded not in found]
-        extra = [name for folded, name in found.items() if folded not in expected]
-        if lacking or extra:
-            changes = [
-                f"{verb} {listed(names)}" for verb, names in (("lacks", lacking), ("adds", extra)) if names
-            ]
+        lacking = [name for key, name in expected.items() if key not in found]
+        extra = [name for key, name in found.items() if key not in expected]
+        changes = []
+        if lacking:
+            changes.append(f"lacks {listed(lacking)}")
+        if extra:
+            changes.append(f"adds {listed(extra)}")
+        if changes:
             raise ReportgenError(
                 f"{table.name}: its columns differ from those of {first.name}: it {' and '.join(changes)}. "
                 "Give all parts the same columns, or choose the files with a pattern such as part-*.csv."
@@ -126,10 +166,10 @@ def _check_same_columns(tables: Sequence[Table]) -> None:
 
 
 def _parts(tables: Sequence[Table], request: Request) -> list[Part]:
-    placed = [(table, positions(request.needs, table.columns, table.name)) for table in tables]
+    located = [(table, positions(request.needs, table.columns, table.name)) for table in tables]
     parts: list[Part] = []
-    for own in placed:
-        witnesses = [own, *(other for other in placed[:MOST_WITNESSES] if other is not own)]
+    for own in located:
+        witnesses = [own, *(other for other in located[:MOST_WITNESSES] if other is not own)]
         parts.append(
             TablePart(*own, DecimalMarks(request.source.decimal, request.setting("decimal"), witnesses))
         )

@@ -1,8 +1,10 @@
-"""The columns that Spark, Arrow and DuckDB move out of the files and into folders like year=2024."""
+"""What a data set knows of a file that the file does not: partition columns, and a Delta table's schema."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -11,37 +13,82 @@ from reportgen.sources.buffers import indices_of, strings_of
 from reportgen.sources.names import name_key
 from reportgen.sources.tables import Block, Table, Wanted
 
-
-def with_partition(table: Table, partition: Mapping[str, str]) -> Table:
-    stored = set(map(name_key, table.columns)) if partition else set()
-    added = {name: value for name, value in partition.items() if name_key(name) not in stored}
-    return Partitioned(table, tuple(added), tuple(added.values())) if added and stored else table
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
-class Partitioned:
+class Placement:
+    """How a file fits into its data set."""
+
+    # The columns that hold one value throughout the file, and are not stored in it. A blank is "".
+    partition: Mapping[str, str] = field(default_factory=dict)
+    # In a Delta table: each of its columns with the name that files use, and which rows are not deleted.
+    stored_names: Mapping[str, str] | None = None
+    live_rows: pa.BooleanArray | None = None
+
+
+def folder_partition(member: PurePosixPath) -> dict[str, str]:
+    """The columns that Spark, Arrow and DuckDB move out of the files and into folders like year=2024."""
+    partition = {}
+    for folder in member.parent.parts:
+        column, equals, value = folder.partition("=")
+        if equals:
+            partition[unquote(column)] = "" if value == _NULL_PARTITION else unquote(value)
+    return partition
+
+
+def placed(table: Table, placement: Placement) -> Table:
+    """The table of one file, with the columns of its data set."""
+    if placement.stored_names is not None:
+        return _with_schema(table, placement.stored_names, placement.partition)
+    stored = set(map(name_key, table.columns))
+    added = {name: value for name, value in placement.partition.items() if name_key(name) not in stored}
+    if not (added and stored):
+        return table
+    return _Placed(
+        table=table,
+        columns=(*table.columns, *added),
+        contents=(*range(len(table.columns)), *added.values()),
+    )
+
+
+def _with_schema(table: Table, stored_names: Mapping[str, str], partition: Mapping[str, str]) -> Table:
+    positions = {name.lower(): position for position, name in enumerate(table.columns)}
+    contents: list[int | str] = []
+    for column, stored_name in stored_names.items():
+        if column in partition:
+            contents.append(partition[column])
+        else:  # a column that was added after the file was written is blank
+            contents.append(positions.get(stored_name.lower(), ""))
+    return _Placed(table=table, columns=tuple(stored_names), contents=tuple(contents))
+
+
+@dataclass(frozen=True)
+class _Placed:
     table: Table
-    names: tuple[str, ...]
-    values: tuple[str, ...]
+    columns: Sequence[str]
+    contents: Sequence[int | str]  # of each column: its position in `table`, or its one value
 
     @property
     def name(self) -> str:
         return self.table.name
 
-    @property
-    def columns(self) -> Sequence[str]:
-        return [*self.table.columns, *self.names]
-
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        stored = {position: few for position, few in wanted.items() if position < len(self.table.columns)}
+        stored = {}
+        for position, has_few_values in wanted.items():
+            if isinstance(content := self.contents[position], int):
+                stored[content] = has_few_values
         for block in self.table.blocks(stored or {0: False}):
             yield Block(partial(self._read, block), block.locate)
 
     def _read(self, block: Block, positions: Sequence[int]) -> list[pa.Array]:
-        width = len(self.table.columns)
-        stored = [position for position in positions if position < width] or [0]
-        columns = dict(zip(stored, block.read(stored), strict=True))
-        zeros = indices_of(np.zeros(len(columns[stored[0]]), np.int32))
-        for position, value in enumerate(self.values, width):
-            columns[position] = pa.DictionaryArray.from_arrays(zeros, strings_of(value))
-        return [columns[position] for position in positions]
+        contents = [self.contents[position] for position in positions]
+        # Some column is always read, since only its length tells the number of rows.
+        stored = [content for content in contents if isinstance(content, int)] or [0]
+        arrays = dict(zip(stored, block.read(stored), strict=True))
+        rows = len(arrays[stored[0]])
+        return [arrays[each] if isinstance(each, int) else _repeated(each, rows) for each in contents]
+
+
+def _repeated(value: str, rows: int) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(indices_of(np.zeros(rows, np.int32)), strings_of(value))

@@ -1,129 +1,143 @@
-"""Files at a URL, fetched once into a temporary folder."""
+"""Files at a URL, fetched once into the temporary folder."""
 
 import errno
-import logging
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import Any
-from urllib.parse import quote, unquote, urlsplit
+from pathlib import Path, PurePath, PurePosixPath
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
-from reportgen.errors import ReportgenError, UnavailableError
-from reportgen.redaction import expand, redact, scrub
+from reportgen.redaction import expand, redact
 from reportgen.sources.files import File
-from reportgen.sources.local import data_members, is_pattern, member_file
-from reportgen.sources.tables import Request, missing_extra, no_room
-from reportgen.sources.timeout import patiently
+from reportgen.sources.folders import Selection, data_members, is_pattern
+from reportgen.sources.partitions import Placement
+from reportgen.sources.stores import open_store, store_errors
+from reportgen.sources.tables import Request, no_room
+from reportgen.sources.timeout import Heartbeat, Result, with_timeout
+from reportgen.sources.web import download
 
-_PACKAGES = {"s3": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
+if TYPE_CHECKING:
+    from fsspec import AbstractFileSystem
+
 _DATABASES = re.compile(r"(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb|snowflake)(\+\w+)?")
 
 
-def downloads(typed: str, request: Request, setting: str) -> list[File]:
-    name, scheme = redact(typed), expand(typed).partition("://")[0].lower()
+def remote_files(typed: str, request: Request, setting: str) -> dict[File, Placement]:
+    """Copies of the files in their order, each with its place in the data set."""
+    url = expand(typed)
+    scheme = url.partition("://")[0].lower()
     if _DATABASES.fullmatch(scheme):
         raise request.fault(setting, "a database needs a `query`, such as `select * from predictions`.")
-    try:
-        import fsspec
+    if scheme not in ("http", "https"):
+        return _objects(typed, scheme, request, setting)
+    folder = request.scratch()
 
-        fsspec.get_filesystem_class(scheme)
-    except ImportError as error:
-        if scheme in ("http", "https") or error.name == "fsspec":
-            raise missing_extra(name, "remote", '"fsspec[http]"') from None
-        package = _PACKAGES.get(scheme)
-        fix = f"Run `pip install {package}`." if package else scrub(str(error), typed)
-        raise UnavailableError(f"{name}: reading this needs another package. {fix}") from None
-    except ValueError:
-        raise request.fault(
-            setting, f"unknown kind of URL in {name}. Use one like https:// or s3://."
-        ) from None
-    fetch = _fetch_page if scheme in ("http", "https") else _fetch_objects
-    return patiently(partial(_guarded, fetch, typed, request, request.scratch()), name, request)
+    def fetch(heartbeat: Heartbeat) -> Path:
+        path = folder / _name_of_copy(unquote(urlsplit(url).path))
+        return download(url, path, timeout=request.source.timeout, heartbeat=heartbeat)
+
+    return {File(_ask_server(fetch, typed, request), redact(typed)): Placement()}
 
 
-def _guarded(
-    fetch: Callable[[str, Request, Path, Any], list[File]],
-    typed: str,
-    request: Request,
-    folder: Path,
-    heard: Callable[[], None],
-) -> list[File]:
-    from fsspec.callbacks import Callback
+def _ask_server(work: Callable[[Heartbeat], Result], typed: str, request: Request) -> Result:
+    """Do the work within the time-out, with errors that tell no secret."""
 
-    try:
-        return fetch(typed, request, folder, Callback(hooks={"heard": lambda *_, **__: heard()}))
-    except ReportgenError:
-        raise
-    except Exception as error:  # each file system has exceptions of its own
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            raise no_room(error) from None
-        raise UnavailableError(
-            f"{redact(typed)}: cannot fetch it: {_reason(error, typed)}. Check the URL and your access."
-        ) from None
+    def guarded(heartbeat: Heartbeat) -> Result:
+        with store_errors(typed):
+            try:
+                return work(heartbeat)
+            except OSError as error:
+                if error.errno == errno.ENOSPC:
+                    raise no_room(error) from None
+                raise
+
+    return with_timeout(guarded, redact(typed), request)
 
 
-def _reason(error: Exception, typed: str) -> str:
-    kind = type(error).__name__
-    if isinstance(error, FileNotFoundError):
-        return "not found (404)"
-    if kind == "ClientPayloadError":
-        return "the download was cut off"
-    if kind == "ClientResponseError":
-        return f"the server answered with status {getattr(error, 'status', '')}"
-    return " ".join(scrub(f"{kind}: {error}", typed).split()).rstrip(".:")
-
-
-def _fetch_page(typed: str, request: Request, folder: Path, progress: Any) -> list[File]:
-    import aiohttp
-    import fsspec
-
-    # Sent as typed, since respelling a signed URL breaks its signature.
-    url = quote(expand(typed), safe="%/:=&?~#+!$,;'@()*[]")
-    path = _local(folder, 0, unquote(urlsplit(url).path))
-    # The default limit is on the whole transfer. This one only ends a request that was given up.
-    limit = aiohttp.ClientTimeout(
-        sock_connect=request.source.timeout + 1, sock_read=request.source.timeout + 1
-    )
-    web = fsspec.filesystem("http", encoded=True, client_kwargs={"timeout": limit}, skip_instance_cache=True)
-    log = logging.getLogger("fsspec.http")  # it logs whole URLs
-
-    def silence(_: logging.LogRecord) -> bool:
-        return False
-
-    log.addFilter(silence)
-    try:
-        web.get_file(url, str(path), callback=progress)
-    finally:
-        log.removeFilter(silence)
-    return [File(path, redact(typed))]
-
-
-def _fetch_objects(typed: str, request: Request, folder: Path, progress: Any) -> list[File]:
-    import fsspec
-
-    store, location = fsspec.url_to_fs(expand(typed))
-    name = redact(typed)
-    if store.isfile(location):
-        path = _local(folder, 0, location)
-        store.get_file(location, str(path), callback=progress)
-        return [File(path, name)]
-    if is_pattern(location):
-        root, name = re.split(r"[*?[]", location)[0].rpartition("/")[0], ""
-        pattern, found = location[len(root) + 1 :], store.glob(location, detail=True)
-    else:
-        root, pattern, found = location.rstrip("/"), "**/*", store.find(location, detail=True)
-    keys = (key[len(root) + 1 :] for key, about in found.items() if about["type"] != "directory")
-    files = []
-    for number, member in enumerate(data_members(keys, pattern)):
-        files.append(member_file(_local(folder, number, member), name, member, typed))
-        store.get_file(f"{root}/{member}", str(files[-1].path), callback=progress)
-    if not files:
-        raise FileNotFoundError
-    return files
-
-
-def _local(folder: Path, number: int, remote: str) -> Path:
+def _name_of_copy(remote: str) -> str:
     """Only the extensions are kept: the rest of the name is the server's, and may be a token."""
     suffixes = PurePosixPath(remote).suffixes[-2:]
-    return folder / "".join([str(number), *(s for s in suffixes if re.fullmatch(r"\.\w{1,8}", s))])
+    return "data" + "".join(suffix for suffix in suffixes if re.fullmatch(r"\.\w{1,8}", suffix))
+
+
+def _objects(typed: str, scheme: str, request: Request, setting: str) -> dict[File, Placement]:
+    store, location = open_store(typed, place=request.origin.describe((*request.key, setting)))
+
+    def fetch(key: str, name: str) -> File:
+        path = request.scratch() / _name_of_copy(key)
+        _ask_server(partial(_copy_object, store, key, path), typed, request)
+        return File(path, name)
+
+    if _ask_server(lambda _: _is_file(store, location), typed, request):
+        return {fetch(location, redact(typed)): Placement()}
+    selection = _selection(location, typed)
+
+    def list_members(heartbeat: Heartbeat) -> dict[PurePosixPath, Placement]:
+        members = data_members(_Bucket(store=store, scheme=scheme, heartbeat=heartbeat), selection)
+        if not members:
+            raise FileNotFoundError
+        return members
+
+    return {
+        fetch(str(selection.root / member), selection.name_of(member)): placement
+        for member, placement in _ask_server(list_members, typed, request).items()
+    }
+
+
+def _is_file(store: "AbstractFileSystem", key: str) -> bool:
+    """Some tools mark a folder with an empty object of the folder's name."""
+    return bool(store.isfile(key) and (store.size(key) or not store.isdir(key)))
+
+
+def _selection(location: str, typed: str) -> Selection:
+    path = PurePosixPath(location)
+    root = next(folder for folder in (path, *path.parents) if not is_pattern(str(folder)))
+    pattern = None if root == path else str(path.relative_to(root))
+    return Selection(root=root, pattern=pattern, name=redact(typed), typed=typed)
+
+
+def _copy_object(store: "AbstractFileSystem", key: str, path: Path, heartbeat: Heartbeat) -> None:
+    from fsspec.callbacks import Callback
+
+    store.get_file(key, str(path), callback=Callback(hooks={"heartbeat": lambda *_, **__: heartbeat()}))
+
+
+@dataclass(frozen=True)
+class _Bucket:
+    """An object store, as a `Tree`."""
+
+    store: "AbstractFileSystem"
+    scheme: str
+    heartbeat: Heartbeat
+
+    def names_in(self, folder: PurePath) -> list[str]:
+        self.heartbeat()
+        if not folder.name:  # above the bucket
+            return []
+        try:
+            return [PurePosixPath(key).name for key in self.store.ls(str(folder), detail=False)]
+        except (PermissionError, FileNotFoundError):
+            return []
+
+    def files_below(self, folder: PurePath) -> dict[PurePath, int]:
+        self.heartbeat()
+        found = _sizes(self.store.find(str(folder), detail=True))
+        return {path: size for path, size in found.items() if size is not None}
+
+    def matches(self, folder: PurePath, pattern: str) -> dict[PurePath, int | None]:
+        self.heartbeat()
+        return _sizes(self.store.glob(str(folder / pattern), detail=True))
+
+    def address(self, folder: PurePath) -> str:
+        return f"{self.scheme}://{folder}"
+
+
+def _sizes(listing: dict[str, dict[str, Any]]) -> dict[PurePath, int | None]:
+    """None stands for a folder. An empty object may be a folder's marker, and is never data."""
+    sizes: dict[PurePath, int | None] = {}
+    for key, about in listing.items():
+        is_folder = about["type"] == "directory" or key.endswith("/") or about["size"] == 0
+        sizes[PurePosixPath(key)] = None if is_folder else about["size"]
+    return sizes

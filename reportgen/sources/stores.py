@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 _PACKAGES = {"s3": "s3fs", "s3a": "s3fs", "gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs"}
 
 
+class TransferError(Exception):
+    """A failure in our own words, for `store_errors` to give as the reason."""
+
+
 def open_store(typed: str, *, place: str = "") -> tuple["AbstractFileSystem", str]:
     """The file system of a URL, and the URL's path in it. It remembers no listing, so none goes stale.
 
@@ -54,6 +58,8 @@ def store_errors(typed: str, *, action: str = "fetch it") -> Iterator[None]:
 
 
 def _reason(error: Exception, typed: str) -> str:
+    if isinstance(error, TransferError):
+        return str(error)
     if isinstance(error, FileNotFoundError):
         return "not found (404)"
     return " ".join(scrub(f"{type(error).__name__}: {error}", typed).split()).rstrip(".:")

@@ -4,6 +4,7 @@ import pytest
 
 from reportgen.sources.formats import lines
 from tests.s3 import bucket, s3_server  # noqa: F401
+from tests.sources.databases import database, duckdb, mariadb, postgres, sqlite  # noqa: F401
 from tests.sources.support import write
 
 

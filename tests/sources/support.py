@@ -8,6 +8,7 @@ from reportgen.config.origin import Origin
 from reportgen.config.settings import Source
 from reportgen.errors import ReportgenError
 from reportgen.sources import Need, open_source, open_table
+from tests.s3 import s3_client
 
 NEEDS = (Need("score", "number", "c.yaml:7: score"), Need("sex", "label", "c.yaml:3: truth"))
 CSV = "score,sex\n0.85,female\n0.125,male\n0.07,male\n"
@@ -18,6 +19,19 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def put(bucket, objects):
+    client = s3_client()
+    for key, content in objects.items():
+        client.put_object(Bucket=bucket.removeprefix("s3://"), Key=key, Body=content)
+
+
+def upload(folder, bucket):
+    """The URL of a folder's copy in the bucket."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    put(bucket, {path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in files})
+    return f"{bucket}/{folder.name}"
 
 
 def opening(path=None, needs=NEEDS, **settings):

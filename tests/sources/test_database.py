@@ -1,88 +1,27 @@
-import os
-import shutil
-import socket
-import sqlite3
-import subprocess
 import sys
-import tempfile
+import time
 import traceback
-from contextlib import closing
-from pathlib import Path
 
-import psycopg
 import pytest
 
+from reportgen.config.origin import Origin, Place
+from reportgen.config.settings import Source
 from reportgen.errors import ReportgenError, UnavailableError
-from reportgen.sources import Need
+from reportgen.sources import Need, open_source
+from tests.sources.databases import PASSWORD, execute
 from tests.sources.support import NEEDS, TABLE, batches_of, everything_said, opening, read, refusal
 
-PASSWORD = "s3cret-pw"
-FILL = [
-    "create table p (score double precision, sex text, note text)",
-    "insert into p values (0.85, 'female', 'a'), (0.125, 'male', 'b'), (0.07, 'male', 'c')",
-]
 
-
-def postgres_programs():
-    folders = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
-    if shutil.which("pg_config"):
-        folders.append(Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip()))
-    folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"))
-    for folder in folders:
-        if (folder / "initdb").exists():
-            return folder
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's server is not installed")
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    programs = postgres_programs()
-    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", "data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-
-        Path(folder, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, user)
-            shutil.chown(Path(folder, "password"), user)
-        run("initdb", "-U", "ann", "--pwfile=password", "--auth=scram-sha-256", "--no-sync", "-E", "UTF8")
-        options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync=off"
-        run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
-        try:
-            url = f"postgresql://ann:{PASSWORD}@127.0.0.1:{port}/postgres"
-            with psycopg.connect(url) as connection:
-                connection.execute(";".join(FILL))
-            yield url.replace("postgresql", "postgresql+psycopg")
-        finally:
-            run("pg_ctl", "-w", "-m", "immediate", "stop")
-
-
-@pytest.fixture
-def sqlite(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "my p#1.db")) as connection:
-        connection.executescript(";".join(FILL))
-    return f"sqlite:///{tmp_path}/my p#1.db"
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def url(request):
-    return request.getfixturevalue(request.param)
-
-
-def test_a_query_goes_to_the_database_as_typed(url):
+def test_a_query_goes_to_the_database_as_typed(database):
     assert (
-        read(url=url, query="select * from p where sex like '%male' and note <> ':x' order by note;") == TABLE
+        read(url=database, query="select * from p where sex like '%male' and note <> ':x' order by note;")
+        == TABLE
     )
 
 
-def test_the_result_is_kept_for_each_pass_and_then_removed(url, scratch, tmp_path):
-    with opening(url=url, query="select random() as score, sex from p") as opened:
+def test_the_result_is_kept_for_each_pass_and_then_removed(database, scratch, tmp_path):
+    random = "rand()" if database.startswith("mysql") else "random()"
+    with opening(url=database, query=f"select {random} as score, sex from p") as opened:
         first, second = (batches_of(opened)[0].numbers["score"].tolist() for _ in range(2))
         name = opened.fingerprint().name
     assert first == second
@@ -91,9 +30,9 @@ def test_the_result_is_kept_for_each_pass_and_then_removed(url, scratch, tmp_pat
     assert not list(scratch.iterdir())
 
 
-def test_a_row_with_any_value_is_a_row(url):
+def test_a_row_with_any_value_is_a_row(database):
     query = "select null as score, null as sex, 1 as other union all select null, null, null"
-    assert read(url=url, query=query) == {"score": [None], "sex": [None]}
+    assert read(url=database, query=query) == {"score": [None], "sex": [None]}
 
 
 @pytest.mark.parametrize(
@@ -103,12 +42,15 @@ def test_a_row_with_any_value_is_a_row(url):
         ("select score as scores, sex from p", 'Did you mean "scores"?'),
         ("select score, score, sex from p", "repeated"),
         ("select note as score, sex from p", 'row 1: column "score": "a"'),
+        ("select nothing_such from p", "data.query: the database refused it"),
         ("delete from p", "data.query"),
+        ("truncate table p", "data.query"),
+        ("drop table p", "data.query"),
     ],
 )
-def test_a_wrong_query_is_exit_2_and_changes_nothing(url, query, phrase):
-    assert phrase in refusal(url=url, query=query)
-    assert read(url=url, query="select * from p order by note") == TABLE
+def test_a_wrong_query_is_exit_2_and_changes_nothing(database, query, phrase):
+    assert phrase in refusal(url=database, query=query)
+    assert read(url=database, query="select * from p order by note") == TABLE
 
 
 def test_postgres_types_over_several_fetches(postgres):
@@ -129,9 +71,32 @@ def test_a_wrong_password_is_exit_3_and_is_not_shown(postgres, monkeypatch, thro
     assert "s3cret" not in everything_said(caught.value)
 
 
-def test_a_slow_query_times_out(postgres):
-    query = "select 1 as score, 'a' as sex, pg_sleep(3)"
-    assert "data.timeout" in refusal(url=postgres, query=query, timeout=0.3, exit_code=3)
+def test_postgres_cannot_change_what_a_rollback_would_not_restore(postgres):
+    execute(postgres, "create sequence tickets")
+    assert "read-only" in refusal(url=postgres, query="select nextval('tickets') as score, 'a' as sex")
+    assert execute(postgres, "select nextval('tickets')") == [(1,)]
+
+
+def test_a_slow_query_times_out_and_stops_on_the_server(postgres):
+    query = "select 1 as score, 'a' as sex, pg_sleep(600)"
+    assert "data.timeout" in refusal(url=postgres, query=query, timeout=1, exit_code=3)
+    for _ in range(100):
+        if not execute(postgres, "select pid from pg_stat_activity where wait_event = 'PgSleep'"):
+            return
+        time.sleep(0.1)
+    pytest.fail("the query still runs")
+
+
+def test_a_32_bit_score_equals_its_threshold(duckdb, mariadb):
+    for url in (duckdb, mariadb):
+        query = "select cast(0.7 as float) as score, 'a' as sex union all select null, 'b'"
+        assert read(url=url, query=query)["score"] == [0.7, None]
+
+
+def test_mariadb_out_of_time_is_exit_3(mariadb):
+    endless = "select sum(seq) as score, 'a' as sex from seq_1_to_9999999999"
+    query = f"set statement max_statement_time = 0.01 for {endless}"
+    assert "max_statement_time" in refusal(url=mariadb, query=query, exit_code=3)
 
 
 def test_a_lost_connection_is_exit_3(postgres):
@@ -139,8 +104,22 @@ def test_a_lost_connection_is_exit_3(postgres):
     assert "cannot reach the database" in refusal(url=postgres, query=query, exit_code=3)
 
 
-def test_a_missing_database_file_is_not_created(tmp_path):
-    assert "no database file" in refusal(url=f"sqlite:///{tmp_path}/p.db", query="select 1")
+@pytest.mark.parametrize("kind", ["sqlite", "duckdb"])
+def test_a_database_file_starts_from_the_configs_folder(tmp_path, kind):
+    execute(f"{kind}:///{tmp_path}/p.db", "create table p as select 0.5 as score, 'a' as sex")
+    source = Source(url=f"{kind}:///p.db", query="select * from p")
+    with open_source(source, NEEDS, Origin(places={(): Place("c.yaml", tmp_path)}), ("data",)) as opened:
+        assert (opened.name, batches_of(opened)[0].size) == ("p.db", 1)
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "duckdb"])
+def test_a_database_in_memory_needs_no_file(kind):
+    assert read(url=f"{kind}:///:memory:", query="select 0.5 as score, 'a' as sex")["score"] == [0.5]
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "duckdb"])
+def test_a_missing_database_file_is_not_created(tmp_path, kind):
+    assert "no database file" in refusal(url=f"{kind}:///{tmp_path}/p.db", query="select 1")
     assert not list(tmp_path.iterdir())
 
 

@@ -1,4 +1,5 @@
 import errno
+import gzip
 import hashlib
 import pickle
 from pathlib import Path
@@ -38,6 +39,35 @@ def test_parts_come_in_natural_order_without_the_files_beside_them(csv_file, tmp
     for aside in ("_SUCCESS", ".part-2.csv.crc", "README.txt", "plot.png", "_temporary/part-1.csv"):
         csv_file("x", f"[x]/{aside}")
     assert read(tmp_path / location) == TABLE
+
+
+@pytest.mark.parametrize("location", ["set", "set/**/*", "s*"])
+def test_no_data_file_is_left_out_without_a_word(csv_file, tmp_path, location):
+    header, *rows = CSV.splitlines(keepends=True)
+    csv_file(header + rows[0], "set/part-0.c000")
+    csv_file(gzip.compress(b'{"score": 0.125, "sex": "male"}'), "set/part-1.c000.gz")
+    csv_file(header + rows[2], "set/part-2")
+    for aside in ("part-2.bak", "part-2.csv~", "notes.md", "empty.orc"):
+        csv_file("" if "empty" in aside else CSV, f"set/{aside}")
+    assert read(tmp_path / location) == TABLE
+    csv_file("ORC", "set/part-3.orc")
+    assert "part-3.orc: its extension does not tell" in refusal(tmp_path / location)
+
+
+@pytest.mark.parametrize("location", ["set", "set/*.csv"])
+def test_a_broken_link_among_the_parts_is_refused(csv_file, tmp_path, location):
+    csv_file(CSV, "set/1.csv")
+    (tmp_path / "set/2.csv").symlink_to("gone.csv")
+    assert "2.csv: cannot read the file" in refusal(tmp_path / location)
+
+
+def test_a_file_url_is_decoded_and_a_path_is_not(csv_file, monkeypatch):
+    url = csv_file(CSV, "my scores/予 測.csv").as_uri()
+    monkeypatch.setenv("LINK", url)
+    assert read(url) == read(url.replace("file://", "file://localhost")) == read("${LINK}") == TABLE
+    with opening(url) as opened:
+        assert opened.name == "予 測.csv"
+    assert read(csv_file(CSV, "a%20b.csv")) == TABLE
 
 
 def test_the_fingerprint_of_parts(csv_file, tmp_path):

@@ -26,11 +26,15 @@ _SIGNATURES = {
 
 
 def check_format(request: Request) -> str | None:
+    """The `format` that the config sets, if any, as a key of READERS."""
     typed = request.source.format
-    name = typed and typed.lower().lstrip(".")
-    if typed is not None and name not in READERS:
+    if typed is None:
+        return None
+    name = typed.lower().lstrip(".")
+    if name not in READERS:
         raise request.fault(
-            "format", f"unknown format {quote(typed)}. Use csv, parquet, arrow, json or xlsx."
+            "format",
+            f"unknown format {quote(typed)}. Use csv, parquet, arrow, json or xlsx, or remove this key.",
         )
     return name
 
@@ -44,5 +48,9 @@ def tables_of(file: File, request: Request) -> Sequence[Table]:
 
 
 def _by_signature(file: File) -> str:
-    start = b"" if file.compression else file.signature()
-    return next((reader for reader, pattern in _SIGNATURES.items() if re.match(pattern, start)), "delimited")
+    with file.open() as stream:
+        start = stream.read(64)
+    for reader, signature in _SIGNATURES.items():
+        if re.match(signature, start):
+            return reader
+    return "delimited"
