@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.sources.buffers import bytes_of, mask_of, values_of
 from reportgen.sources.columns import Part
 from reportgen.sources.files import File
 
@@ -61,8 +60,13 @@ def hash_content(parts: Sequence[Part]) -> str:
             feed(name, "numbers", np.where(np.isnan(numbers), np.nan, numbers).astype("<f8"))
         for name, column in {**batch.labels, **batch.texts}.items():
             texts = column.drop_null().cast(pa.string())
-            feed(name, "blanks", mask_of(column.is_null()))
-            feed(name, "lengths", values_of(pc.binary_length(texts), np.int32))
-            feed(name, "texts", bytes_of(texts))
+            feed(name, "blanks", column.is_null().to_numpy(zero_copy_only=False))
+            feed(name, "lengths", pc.binary_length(texts).to_numpy())
+            feed(name, "texts", _joined_bytes(texts))
     lines = (f"{key!r} {digests[key].hexdigest()}\n" for key in sorted(digests))
     return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _joined_bytes(texts: pa.StringArray) -> NDArray[np.uint8]:
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")
+    return np.frombuffer(joined[0].as_buffer(), np.uint8)

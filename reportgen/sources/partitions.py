@@ -9,7 +9,6 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 
-from reportgen.sources.buffers import indices_of, strings_of
 from reportgen.sources.names import name_key
 from reportgen.sources.tables import Block, Table, Wanted
 
@@ -91,4 +90,4 @@ class _Placed:
 
 
 def _repeated(value: str, rows: int) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(indices_of(np.zeros(rows, np.int32)), strings_of(value))
+    return pa.DictionaryArray.from_arrays(np.zeros(rows, np.int32), pa.array([value]))

@@ -2,6 +2,7 @@ import errno
 import gzip
 import hashlib
 import pickle
+import struct
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pytest
 
 from reportgen.config.origin import Origin, Place
 from reportgen.config.settings import Source
-from reportgen.sources import Fingerprint, Need, open_source, peek
+from reportgen.sources import Fingerprint, Need, open_source, open_table, peek
 from tests.sources.support import CSV, NEEDS, TABLE, columns_of, opening, read, refusal
 
 
@@ -77,6 +78,18 @@ def test_the_fingerprint_of_parts(csv_file, tmp_path):
     hashes = "".join(hashlib.sha256(content.encode()).hexdigest() + "\n" for content in contents)
     with opening(tmp_path / "parts") as opened:
         assert opened.fingerprint() == Fingerprint("parts", hashlib.sha256(hashes.encode()).hexdigest())
+
+
+def test_the_fingerprint_of_a_table_is_of_its_values():
+    digests = {
+        ("score", "numbers"): struct.pack("<3d", 0.85, 0.125, 0.07),
+        ("sex", "blanks"): bytes([0, 1, 0]),
+        ("sex", "lengths"): struct.pack("=2i", 6, 5),
+        ("sex", "texts"): "femalemâle".encode(),
+    }
+    lines = "".join(f"{key!r} {hashlib.sha256(data).hexdigest()}\n" for key, data in digests.items())
+    with open_table(pa.table({**TABLE, "sex": ["female", None, "mâle"]}), NEEDS) as opened:
+        assert opened.fingerprint().sha256 == hashlib.sha256(lines.encode()).hexdigest()
 
 
 def test_parts_with_different_columns_are_refused(csv_file, tmp_path):

@@ -134,6 +134,8 @@ def test_the_warehouse_recipe_with_32_bit_scores(request, name, recipe):
 def test_the_warehouse_recipe_flags_a_score_that_equals_the_threshold(sqlite, recipe, monkeypatch):
     fill_predictions(sqlite, [0.1, 0.57, 0.56999, 0.57, 0.57, 0.2])
     monkeypatch.setenv("WAREHOUSE_URL", sqlite)
-    metrics = reportgen.evaluate(recipe | {"slices": [], "use_cases": [{"name": "Ads", "threshold": 0.57}]}).metrics
-    counts = dict(zip(metrics["metric"], metrics["value"], strict=True))
-    assert [counts[name] for name in ("tp", "fp", "fn", "tn")] == [2, 1, 1, 2]
+    metrics = reportgen.evaluate(
+        recipe | {"slices": [], "use_cases": [{"name": "Ads", "threshold": 0.57}]}
+    ).metrics
+    counts = metrics.query("threshold == 0.57").set_index("metric")["value"]
+    assert counts[["tp", "fp", "fn", "tn"]].tolist() == [2, 1, 1, 2]

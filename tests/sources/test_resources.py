@@ -29,7 +29,7 @@ for path in sys.argv[1:]:
             print(*(batch.size for part in opened.parts for batch in part.batches()))
     except ReportgenError as error:
         print(error)
-print(*{"pandas", "fsspec", "sqlalchemy", "python_calamine"} & set(sys.modules))
+print(*{"deltalake", "fsspec", "sqlalchemy", "python_calamine"} & set(sys.modules))
 print(__import__("pyarrow").default_memory_pool().max_memory())
 """
 MEGABYTE = 2**20
