@@ -9,43 +9,42 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Ints, mixed
-from reportgen.sources.buffers import bytes_of, indices_of, mask_of, strings_of, values_of
+from reportgen.sources.texts import bytes_of, without_repeats
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
 NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)  # masks that keep 0 to 8 bytes
 
 
 def pick(texts: pa.StringArray, index: Ints) -> pa.StringArray:
-    return texts.take(indices_of(index))
+    return texts.take(index)
 
 
 def without_nulls(texts: pa.StringArray) -> pa.StringArray:
-    return texts.fill_null(strings_of("")[0]) if texts.null_count else texts
+    return texts.fill_null("") if texts.null_count else texts
 
 
 def is_missing(texts: pa.StringArray) -> Bools:
-    missing: Bools = values_of(pc.binary_length(texts), np.int32) <= max(map(len, MISSING_WORDS))
-    if not missing.any():
-        return missing
-    return mask_of(pc.is_in(pc.ascii_lower(texts), strings_of("", *MISSING_WORDS)))
+    is_short: Bools = pc.binary_length(texts).to_numpy() <= max(map(len, MISSING_WORDS))
+    if not is_short.any():
+        return is_short
+    return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(["", *MISSING_WORDS])))
 
 
 def distinct(texts: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     """The different texts, and each row's position among them."""
     encoded = texts.dictionary_encode()
-    return encoded.dictionary, values_of(encoded.indices, np.int32)
+    return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def abridged(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:
     """Like `distinct`, but leaves a column as it is where finding its few repeats would save no work."""
-    head = texts[:2000]
-    return (texts, slice(None)) if len(head.unique()) > 0.9 * len(head) else distinct(texts)
+    return without_repeats(texts)
 
 
 def as_ids(texts: pa.StringArray) -> pa.StringArray:
     """pandas writes the id 7 as 7.0 once its column has a blank."""
-    if not mask_of(pc.ends_with(texts, ".0")).any():
+    if not pc.ends_with(texts, ".0").true_count:
         return texts
     return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
 
@@ -53,11 +52,12 @@ def as_ids(texts: pa.StringArray) -> pa.StringArray:
 def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
     """A well mixed 64-bit hash of each text, the same on every machine. Takes eight bytes at a time."""
     padded = np.concatenate([bytes_of(texts), np.zeros(8, np.uint8)])
-    word_at = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
-    lengths = values_of(pc.binary_length(texts), np.int32)
+    # The eight bytes that start at each offset, as one number.
+    word_at = np.ndarray(shape=len(padded) - 7, dtype="<u8", buffer=padded, strides=(1,))
+    lengths = pc.binary_length(texts).to_numpy()
     starts = np.cumsum(lengths) - lengths
     state = mixed(lengths.astype(np.uint64))
-    rows: Ints | slice = slice(None)
+    rows: Ints | slice = slice(None)  # those with bytes left
     for done in range(0, int(lengths.max(initial=0)), 8):
         if lengths[rows].min() <= done:
             rows = np.flatnonzero(lengths > done)
@@ -70,5 +70,5 @@ def natural(text: str) -> tuple[Any, ...]:
     """Sorts numbers by value and first, and "Fold2" before "Fold10"."""
     if NUMBER.fullmatch(text):
         return 0, float(text), text
-    pieces = re.split(r"(\d+)", text.casefold())
+    pieces = re.split(r"(\d+)", text.casefold())  # words and runs of digits, by turns
     return 1, [float(piece) if n % 2 else piece for n, piece in enumerate(pieces)], text

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats
 from reportgen.sources.number_grammar import (
     MISSING_NUMBERS,
     PROBE,
@@ -21,13 +21,12 @@ from reportgen.sources.number_grammar import (
     parse_numbers,
     plain_numbers,
 )
-from reportgen.sources.texts import null_where
+from reportgen.sources.texts import null_where, without_repeats
 
 # plain: 1234.5, with no comma anywhere.  grouped: 1,234.5.  comma: 1.234,5.
 Notation: TypeAlias = Literal["plain", "grouped", "comma"]
 
 _MARKS: dict[Notation, str] = {"plain": ".", "grouped": ".", "comma": ","}
-_REPEATS_PROBE = 2000
 
 
 def numbers_by_notation(texts: pa.StringArray, *, missing: Collection[str]) -> dict[Notation, Floats]:
@@ -36,7 +35,7 @@ def numbers_by_notation(texts: pa.StringArray, *, missing: Collection[str]) -> d
     A blank, or one of the lower-case words in `missing`, is NaN. A code such as 007 is not a number.
     Notations that agree share one array, so work on it need be done only once.
     """
-    values, rows = _without_repeats(texts)
+    values, rows = without_repeats(texts)
     values = _missing_as_null(values, missing)
     marks = marks_in(values.drop_null())
     found: dict[Notation, Floats] = {}
@@ -80,22 +79,13 @@ def ambiguity_message(column: str) -> str:
 
 def numbers_in(texts: pa.StringArray, notation: Notation) -> Floats:
     """The numbers of a column that is known to fit the notation. A missing value is NaN."""
-    values, rows = _without_repeats(texts)
+    values, rows = without_repeats(texts)
     return _floats(_missing_as_null(values, MISSING_NUMBERS), _MARKS[notation])[rows]
 
 
 def plain_numeral(text: str, notation: Notation) -> str:
     """One number respelt to name its group: with decimal commas, 1.200 is 1200 and 51,2% is 51.2%."""
     return str(plain_numbers(pa.array([text]), _MARKS[notation])[0].as_py())
-
-
-def _without_repeats(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:
-    """The texts to work on, and each row's place among them. Few repeats are not worth finding."""
-    head = texts[:_REPEATS_PROBE]
-    if len(head.unique()) > 0.9 * len(head):
-        return texts, slice(None)
-    encoded = texts.dictionary_encode(null_encoding="encode")
-    return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def _missing_as_null(texts: pa.StringArray, missing: Collection[str]) -> pa.StringArray:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.sources.cells import CELLS as CELLS
 from reportgen.sources.cells import from_cells as from_cells
 
@@ -61,6 +61,15 @@ def bytes_of(texts: pa.StringArray) -> NDArray[np.uint8]:
 
 def null_where(flags: pa.BooleanArray, column: pa.Array) -> pa.Array:
     return pc.if_else(flags, None, column) if flags.true_count else column
+
+
+def without_repeats(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:
+    """The different texts, and each row's place among them. A column of few repeats is left as it is."""
+    head = texts[:_PROBE]
+    if len(head.unique()) > 0.9 * len(head):
+        return texts, slice(None)
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    return encoded.dictionary, encoded.indices.to_numpy()
 
 
 def widen_half_floats(column: pa.Array) -> pa.Array:

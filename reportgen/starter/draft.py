@@ -32,10 +32,10 @@ _MOST_SUGGESTED = 3
 
 
 def draft(location: str, note: str, guesses: Guesses, columns: Sequence[Column]) -> str:
-    """`note` is a comment on the data's location."""
+    """The config's text. `note` is a comment on the data's location."""
     folds = [column for column in columns if _names_folds(column)]
     used = {guesses.truth.value, guesses.prediction, guesses.score, *guesses.scores.values(), *folds}
-    spare = [column for column in columns if column not in used and column.name != ".config"]
+    spare = [column for column in columns if column not in used and column.name != naming.CANDIDATE]
     lines = [
         _HEADER,
         _guessed(f"task: {guesses.task.value}", guesses.task.reason),
@@ -52,7 +52,9 @@ def draft(location: str, note: str, guesses: Guesses, columns: Sequence[Column])
 
 
 def _data(location: str, note: str, columns: Sequence[Column]) -> Iterator[str]:
-    tried = next((sorted(c.labels.values()) for c in columns if c.name == ".config"), [])
+    tried = next(
+        (sorted(column.labels.values()) for column in columns if column.name == naming.CANDIDATE), []
+    )
     if len(tried) < 2:
         yield _commented(f"data: {_scalar(location)}", note)
         return
@@ -60,7 +62,9 @@ def _data(location: str, note: str, columns: Sequence[Column]) -> Iterator[str]:
     yield _commented(f"  path: {_scalar(location)}", note)
     yield "  where:"
     reason = f"the first of {len(tried)} tuning candidates, which must not be pooled"
-    yield _guessed(f"    .config: {_scalar(tried[0])}", f"{reason}; the last is {_scalar(tried[-1])}")
+    yield _guessed(
+        f"    {naming.CANDIDATE}: {_scalar(tried[0])}", f"{reason}; the last is {_scalar(tried[-1])}"
+    )
 
 
 def _labels(guesses: Guesses) -> Iterator[str]:
@@ -73,49 +77,63 @@ def _labels(guesses: Guesses) -> Iterator[str]:
 
 def _model(guesses: Guesses, spare: Sequence[Column]) -> Iterator[str]:
     yield "models:"
-    lines = []
+    first, *others = _model_keys(guesses)
+    yield first.replace("    ", "  - ", 1)
+    yield from others
+    if guesses.task.value == "multiclass":
+        return
+    key = "score" if guesses.task.value == "binary" else "prediction"
+    rivals = [
+        column
+        for column in spare
+        if column.is_continuous and is_named(column.name, *naming.SCORE, *naming.PREDICTION)
+    ]
+    for column in rivals[:_MOST_SUGGESTED]:
+        yield _commented(f"  # - {key}: {_scalar(column.name)}", "another model, to compare with")
+
+
+def _model_keys(guesses: Guesses) -> Iterator[str]:
     if guesses.score:
-        lines.append(
-            _guessed(f"    score: {_scalar(guesses.score.name)}", "higher means more likely positive")
-        )
-        lines.append(_probability(guesses.score.is_share, "all lie between 0 and 1"))
+        yield _guessed(f"    score: {_scalar(guesses.score.name)}", "higher means more likely positive")
+        yield _probability(holds=guesses.score.is_share, test="all lie between 0 and 1")
     elif guesses.scores:
-        lines.append(_guessed("    scores:", "these columns are named for the classes"))
-        lines += [
-            f"      {_scalar(label)}: {_scalar(column.name)}" for label, column in guesses.scores.items()
-        ]
-        lines.append(_probability(add_up_to_one(guesses.scores.values()), "add up to 1"))
+        yield _guessed("    scores:", "these columns are named for the classes")
+        for label, column in guesses.scores.items():
+            yield f"      {_scalar(label)}: {_scalar(column.name)}"
+        yield _probability(holds=add_up_to_one(guesses.scores.values()), test="add up to 1")
     if guesses.prediction:
-        lines.append(_guessed(f"    prediction: {_scalar(guesses.prediction.name)}", "by its name"))
-    yield from (line if i else line.replace("    ", "  - ", 1) for i, line in enumerate(lines))
-
-    if guesses.task.value != "multiclass":
-        key = "score" if guesses.task.value == "binary" else "prediction"
-        rivals = [c for c in spare if c.is_continuous and is_named(c.name, *naming.SCORE, *naming.PREDICTION)]
-        for column in rivals[:_MOST_SUGGESTED]:
-            yield _commented(f"  # - {key}: {_scalar(column.name)}", "another model, to compare with")
+        yield _guessed(f"    prediction: {_scalar(guesses.prediction.name)}", "by its name")
 
 
-def _probability(holds: bool, test: str) -> str:
-    return _guessed(
-        f"    probability: {str(holds).lower()}", f"the scores {'' if holds else 'do not '}{test}"
-    )
+def _probability(*, holds: bool, test: str) -> str:
+    if holds:
+        return _guessed("    probability: true", f"the scores {test}")
+    return _guessed("    probability: false", f"the scores do not {test}")
 
 
 def _suggestions(guesses: Guesses, spare: Sequence[Column]) -> Iterator[str]:
     yield "title: Model review"
     if guesses.task.value != "binary" or guesses.score:
         yield from _NEXT_STEPS[guesses.task.value]
+    varied = [column.name for column in spare if len(column.labels) != 1]
     for key, pattern in {"id": naming.ID, "weight": naming.WEIGHT, "time": naming.TIME}.items():
-        varied = (c for c in spare if is_named(c.name, pattern) and len(c.labels) != 1)
-        if column := next(varied, None):
-            yield f"{key}: {_scalar(column.name)}"
-    groups = [c for c in spare if 2 <= len(c.labels) <= _MOST_GROUPS and not c.is_continuous]
-    if groups := [c for c in groups if not is_named(c.name, naming.ID, naming.TIME)][:_MOST_SUGGESTED]:
-        yield f"slices: {_list(column.name for column in groups)}"
-    metric = "r2" if guesses.task.value == "regression" else "roc_auc" if guesses.score else "accuracy"
+        if named := [name for name in varied if is_named(name, pattern)]:
+            yield f"{key}: {_scalar(named[0])}"
+    if slices := [column.name for column in spare if _could_be_slice(column)]:
+        yield f"slices: {_list(slices[:_MOST_SUGGESTED])}"
     yield "gates:"
-    yield f"  - {{metric: {metric}, at_least: 0.8}}"
+    yield f"  - {{metric: {_metric_to_gate(guesses)}, at_least: 0.8}}"
+
+
+def _could_be_slice(column: Column) -> bool:
+    has_few_groups = 2 <= len(column.labels) <= _MOST_GROUPS and not column.is_continuous
+    return has_few_groups and not is_named(column.name, naming.ID, naming.TIME)
+
+
+def _metric_to_gate(guesses: Guesses) -> str:
+    if guesses.task.value == "regression":
+        return "r2"
+    return "roc_auc" if guesses.score else "accuracy"
 
 
 def _names_folds(column: Column) -> bool:
@@ -143,6 +161,7 @@ def _list(texts: Iterable[str]) -> str:
 
 def _scalar(text: str) -> str:
     """On one line, and in quotes unless every YAML reader would take it as this text."""
-    if re.fullmatch(r"[\w./][\w./-]*", text) and text[0] not in "0123456789" and yaml.safe_load(text) == text:
+    is_simple = re.fullmatch(r"[\w./][\w./-]*", text) and text[0] not in "0123456789"
+    if is_simple and yaml.safe_load(text) == text:
         return text
     return yaml.safe_dump(text, default_style='"', allow_unicode=True, width=math.inf).rstrip("\n")

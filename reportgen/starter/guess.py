@@ -44,30 +44,46 @@ class Guesses:
 def guess(source: Source, columns: Sequence[Column]) -> Guesses:
     columns = [column for column in columns if not _is_bookkeeping(column)]
     truth = _truth(columns)
-    labels = truth.value.labels
     others = [column for column in columns if column is not truth.value]
     scores = class_scores(truth.value, others)
     others = [column for column in others if column not in scores.values()]
-    prediction = _surest(
-        [column for column in others if _shares_labels(column, truth.value)], naming.PREDICTION
-    )
-    spelled = {label_key(label): label for label in scores}
-    seen = (prediction.labels if prediction else {}) | labels
-    classes = spelled | {key: seen[key] for key in sorted(seen, key=natural) if key not in spelled}
+    with_its_labels = [column for column in others if _shares_labels(column, truth.value)]
+    prediction = _surest(with_its_labels, naming.PREDICTION)
+    classes = _classes(truth.value, prediction, scores)
+    labels = tuple(classes.values())
 
-    if len(classes) == 2:
-        return _binary(source, truth, classes, scores, prediction, others)
-    if len(scores) < max(len(classes), 2):
-        scores = {}
-    if len(classes) > 2 and (scores or (prediction and not _is_quantity(truth.value, classes))):
-        task: Guess[Task] = Guess("multiclass", f"there are {len(classes)} classes")
-        return Guesses(task, truth, prediction, scores=scores, classes=tuple(classes.values()))
-    name = quote(truth.value.name)
     if len(classes) == 1:
-        raise NoGuessError(f"the task, since {name} holds only {listed(list(classes.values()))}")
-    if truth.value.is_numeric and (value := _surest([c for c in others if c.is_numeric], naming.PREDICTION)):
-        return Guesses(Guess("regression", "the truth is a number with many values"), truth, value)
-    raise NoGuessError(f"which column predicts {name}")
+        raise NoGuessError(f"the task, since {quote(truth.value.name)} holds only {listed(labels)}")
+    if len(classes) == 2:
+        score, positive = _score_and_positive(source, truth.value, classes, scores, prediction, others)
+        return Guesses(
+            task=Guess("binary", "there are two classes"),
+            truth=truth,
+            prediction=prediction,
+            score=score,
+            scores=scores,
+            classes=labels,
+            positive=positive,
+        )
+    if len(scores) < len(classes):
+        scores = {}
+    predicts_classes = prediction is not None and not _is_quantity(truth.value, classes)
+    if len(classes) > 2 and (scores or predicts_classes):
+        task: Guess[Task] = Guess("multiclass", f"there are {len(classes)} classes")
+        return Guesses(task=task, truth=truth, prediction=prediction, scores=scores, classes=labels)
+    predicted_value = _surest([column for column in others if column.is_numeric], naming.PREDICTION)
+    if truth.value.is_numeric and predicted_value:
+        task = Guess("regression", "the truth is a number with many values")
+        return Guesses(task=task, truth=truth, prediction=predicted_value)
+    raise NoGuessError(f"which column predicts {quote(truth.value.name)}")
+
+
+def _classes(truth: Column, prediction: Column | None, scores: dict[str, Column]) -> dict[str, str]:
+    """Labels by their keys: those with a score column in the file's order, then the others sorted."""
+    scored = {label_key(label): label for label in scores}
+    predicted = prediction.labels if prediction else {}
+    seen = predicted | truth.labels
+    return scored | {key: seen[key] for key in sorted(seen, key=natural) if key not in scored}
 
 
 def _is_quantity(truth: Column, classes: dict[str, str]) -> bool:
@@ -76,34 +92,30 @@ def _is_quantity(truth: Column, classes: dict[str, str]) -> bool:
     return truth.is_continuous or (is_long and not are_codes)
 
 
-def _binary(
+def _score_and_positive(
     source: Source,
-    truth: Guess[Column],
+    truth: Column,
     classes: dict[str, str],
     scores: dict[str, Column],
     prediction: Column | None,
     others: Sequence[Column],
-) -> Guesses:
+) -> tuple[Column | None, Guess[str]]:
+    """Of a binary task. They are guessed together, since a higher score must mean the positive class."""
     customary = _customary_positive(classes)
-    score: Column | None
     if scores:
         label = customary if customary and customary in scores else next(iter(scores))
-        score, positive = scores[label], Guess(label, "the score is named for it; change the two together")
-    else:
-        found = _score(others, prediction)
-        if not (found or prediction):
-            raise NoGuessError(f"which column predicts {quote(truth.value.name)}")
-        if customary:  # even if it scores lower: that is a fault for the report to show
-            positive = Guess(customary, "the usual name of a positive class")
-        elif found:
-            means = mean_by_label(source, truth.value, found)
-            key = max(classes, key=lambda key: means.get(key, float("-inf")))
-            positive = Guess(classes[key], "its rows score higher on average; check that they should")
-        else:
-            positive = Guess(classes[min(classes, key=truth.value.counts.__getitem__)], "the rarer class")
-        score = found
-    task: Guess[Task] = Guess("binary", "there are two classes")
-    return Guesses(task, truth, prediction, score, scores, tuple(classes.values()), positive)
+        return scores[label], Guess(label, "the score is named for it; change the two together")
+    score = _score(others, prediction)
+    if score is None and prediction is None:
+        raise NoGuessError(f"which column predicts {quote(truth.name)}")
+    if customary:  # even if it scores lower: that is a fault for the report to show
+        return score, Guess(customary, "the usual name of a positive class")
+    if score is None:
+        rarer = min(classes, key=lambda key: truth.counts[key])
+        return None, Guess(classes[rarer], "the rarer class")
+    means = mean_by_label(source, truth, score)
+    higher = max(classes, key=lambda key: means.get(key, float("-inf")))
+    return score, Guess(classes[higher], "its rows score higher on average; check that they should")
 
 
 def _customary_positive(classes: dict[str, str]) -> str | None:
@@ -114,43 +126,51 @@ def _customary_positive(classes: dict[str, str]) -> str | None:
 
 
 def _score(columns: Sequence[Column], prediction: Column | None) -> Column | None:
-    numeric = [
-        c for c in columns if c.is_numeric and c is not prediction and not is_named(c.name, naming.WEIGHT)
-    ]
+    """By its name or, where nothing else predicts, the only column that could be one."""
+    numeric = [column for column in columns if column.is_numeric and column is not prediction]
+    numeric = [column for column in numeric if not is_named(column.name, naming.WEIGHT)]
     if prediction and len(prediction.labels) == 2:
         # Never under a half, though both classes are predicted: that is confidence in either prediction.
         numeric = [column for column in numeric if not (column.is_share and column.lowest >= 0.5)]
     continuous = [column for column in numeric if column.is_continuous]
     shares = [column for column in continuous if column.is_share]
-    named = naming.SCORE + naming.PREDICTION
-    unnamed = [] if prediction else [group[0] for group in (shares, numeric) if len(group) == 1]
-    by_name = _surest(shares, named) or _surest(continuous, named) or _surest(numeric, naming.SCORE)
-    return by_name or next(iter(unnamed), None)
+    names = naming.SCORE + naming.PREDICTION
+    by_name = _surest(shares, names) or _surest(continuous, names) or _surest(numeric, naming.SCORE)
+    if by_name or prediction:
+        return by_name
+    return next((group[0] for group in (shares, numeric) if len(group) == 1), None)
 
 
 def _truth(columns: Sequence[Column]) -> Guess[Column]:
-    outputs = [c for c in columns if is_named(c.name, *naming.PREDICTION) or _is_score(c)]
+    outputs = [column for column in columns if is_named(column.name, *naming.PREDICTION) or _is_score(column)]
     candidates = [column for column in columns if column not in outputs]
     if named := _surest(candidates, naming.TRUTH):
         return Guess(named, "by its name")
 
     def share_with_scores(column: Column) -> float:
-        scored = 0 if column.is_continuous else len(class_scores(column, columns))
-        return scored and min(scored / len(column.labels), 1)
+        if column.is_continuous or not column.labels:
+            return 0
+        return min(len(class_scores(column, columns)) / len(column.labels), 1)
+
+    def is_in_an_outputs_name(column: Column) -> bool:
+        return any(_mentions(output.name, column.name) for output in outputs)
+
+    def has_an_outputs_labels(column: Column) -> bool:
+        return any(_shares_labels(output, column) for output in outputs)
 
     # Each clue narrows the candidates that the surer ones before it left.
     clues: dict[str, Callable[[Column], float]] = {
         "the scores are named for its values": share_with_scores,
-        "the prediction is named for it": lambda c: any(_mentions(o.name, c.name) for o in outputs),
-        "it holds the same labels as the prediction": lambda c: any(_shares_labels(o, c) for o in outputs),
-        "by its name": lambda c: is_named(c.name, naming.PERHAPS_TRUTH),
-        "no other column could be": lambda c: _could_be_truth(c, columns),
+        "the prediction is named for it": is_in_an_outputs_name,
+        "it holds the same labels as the prediction": has_an_outputs_labels,
+        "by its name": lambda column: is_named(column.name, naming.PERHAPS_TRUTH),
+        "no other column could be": lambda column: _could_be_truth(column, columns),
     }
     reason = None
     for clue, strength in clues.items():
-        strengths = [strength(column) for column in candidates]
-        if best := max(strengths, default=0):
-            candidates = [column for column, s in zip(candidates, strengths, strict=True) if s == best]
+        strengths = {column: strength(column) for column in candidates}
+        if best := max(strengths.values(), default=0):
+            candidates = [column for column in candidates if strengths[column] == best]
             reason = clue
         if reason and len(candidates) == 1:
             return Guess(candidates[0], reason)
@@ -162,13 +182,13 @@ def _could_be_truth(column: Column, columns: Sequence[Column]) -> bool:
     others = [other for other in columns if other is not column and other.is_continuous]
     if len(column.labels) == 2:
         return any(other.is_share or is_named(other.name, *naming.SCORE) for other in others)
-    estimates = [other for other in others if is_named(other.name, *naming.PREDICTION)]
-    return column.is_numeric and any(column.lowest <= other.mean <= column.highest for other in estimates)
+    predictions = [other for other in others if is_named(other.name, *naming.PREDICTION)]
+    return column.is_numeric and any(column.lowest <= other.mean <= column.highest for other in predictions)
 
 
 def _is_score(column: Column) -> bool:
     """A test's `score` is a quantity to predict, and `true_score` says so."""
-    is_truth = is_named(column.name, naming.TRUTH[0]) and not column.is_share
+    is_truth = is_named(column.name, naming.SURELY_TRUTH) and not column.is_share
     return column.is_continuous and is_named(column.name, *naming.SCORE) and not is_truth
 
 
@@ -181,6 +201,7 @@ def _shares_labels(prediction: Column, truth: Column) -> bool:
 
 
 def _surest(columns: Sequence[Column], patterns: list[str]) -> Column | None:
+    """The column whose name fits the earliest pattern."""
     named = [column for column in columns if is_named(column.name, *patterns)]
     return max(named, key=lambda column: sureness(column.name, patterns), default=None)
 
@@ -188,4 +209,4 @@ def _surest(columns: Sequence[Column], patterns: list[str]) -> Column | None:
 def _is_bookkeeping(column: Column) -> bool:
     if is_named(column.name, *naming.TRUTH, *naming.PREDICTION, naming.PERHAPS_TRUTH, "(label|class)_id"):
         return False
-    return column.name == ".config" or is_named(column.name, naming.ID, naming.FOLD)
+    return column.name == naming.CANDIDATE or is_named(column.name, naming.ID, naming.FOLD)

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 # Patterns over a name's words joined by "_". In a list, the earlier is the surer.
+SURELY_TRUTH = r"(.+_)?(truth|true|actuals?|observed)(_.+)?|y_?(true|test|obs)|obs|gt|gold(_label)?"
 TRUTH = [
-    r"(.+_)?(truth|true|actuals?|observed)(_.+)?|y_?(true|test|obs)|obs|gt|gold(_label)?",
+    SURELY_TRUTH,
     r"targets?|outcome",
     r"labels?|y",
 ]
@@ -23,6 +24,7 @@ SCORE = [
     r"(.+_)?(p|risk|logits?|confidence|likelihood|propensity|decision)(_.+)?",
 ]
 FOLD = r"resample|(cv_?|k_?)?folds?(_(id|index|number))?|repeat"
+CANDIDATE = ".config"  # the very name of the column in which tidymodels tells tuning candidates apart
 RESAMPLE_LABEL = r"(fold|repeat|bootstrap|resample|slice)\d+"  # tidymodels puts these in `id` and `id2`
 ID = r"(.+_)?(id|uuid|key)\d?|index|row(_?(index|number))?|unnamed_0"
 WEIGHT = r"((case|sample|sampling)_)?weights?"
@@ -35,7 +37,7 @@ _PREFIX = re.compile(rf"\.?{_SCORE_WORD}(?:[_. (:-]|(?=\d))", re.IGNORECASE)
 _SUFFIX = re.compile(rf"(?:[_. -]{_SCORE_WORD})+$|\)$", re.IGNORECASE)
 
 
-class Reading(NamedTuple):
+class Split(NamedTuple):
     """A column's name taken as a class between two affixes, as in `.pred_` `female`."""
 
     prefix: str
@@ -45,6 +47,7 @@ class Reading(NamedTuple):
 
 @cache
 def words(name: str) -> str:
+    """A name's words in lower case, joined by "_": `predictedClass` gives `predicted_class`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
@@ -58,12 +61,13 @@ def sureness(name: str, patterns: list[str]) -> int:
     return next((len(patterns) - i for i, pattern in enumerate(patterns) if is_named(name, pattern)), 0)
 
 
-def readings(name: str) -> Iterator[Reading]:
+def splits(name: str) -> Iterator[Split]:
+    """Each way to take a column's name as a class with words for a score around it."""
     start = 0
     while True:
-        yield Reading(name[:start], name[start:], "")
+        yield Split(prefix=name[:start], label=name[start:], suffix="")
         if suffix := _SUFFIX.search(name, start):
-            yield Reading(name[:start], name[start : suffix.start()], suffix[0])
+            yield Split(prefix=name[:start], label=name[start : suffix.start()], suffix=suffix[0])
         if not (prefix := _PREFIX.match(name, start)):
             return
         start = prefix.end()

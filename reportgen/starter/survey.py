@@ -1,7 +1,7 @@
 """What each column of a source holds. Every row is seen, since a file may be sorted by class."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,8 @@ _KEY = ("data",)
 
 @dataclass(eq=False)
 class Column:
+    """What is known of one column, added to a batch at a time."""
+
     name: str
     spellings: dict[str, str] = field(default_factory=dict)  # by label key; empty once there are too many
     counts: Counter[str] = field(default_factory=Counter)
@@ -32,7 +34,7 @@ class Column:
     lowest: float = math.inf
     highest: float = -math.inf
     total: float = 0
-    numbers: int = 0
+    number_count: int = 0
 
     @property
     def labels(self) -> dict[str, str]:
@@ -40,7 +42,7 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
-        return self.numbers > 0 and not self.has_text
+        return self.number_count > 0 and not self.has_text
 
     @property
     def is_continuous(self) -> bool:
@@ -52,7 +54,7 @@ class Column:
 
     @property
     def mean(self) -> float:
-        return self.total / self.numbers
+        return self.total / self.number_count
 
     def add(self, texts: pa.StringArray) -> None:
         if not self.has_many_values:
@@ -61,12 +63,13 @@ class Column:
             self._add_numbers(texts)
 
     def _add_labels(self, counted: pa.StructArray) -> None:
-        is_countless = len(counted) > 2 * limits.CLASSES  # even allowing for other spellings
-        for entry in [] if is_countless else counted.to_pylist():
-            key = label_key(entry["values"])
-            self.spellings.setdefault(key, plain(entry["values"]))
-            self.counts[key] += entry["counts"]
-        if is_countless or len(self.labels) > limits.CLASSES:
+        has_too_many = len(counted) > 2 * limits.CLASSES  # even allowing for other spellings
+        if not has_too_many:
+            for entry in counted.to_pylist():
+                key = label_key(entry["values"])
+                self.spellings.setdefault(key, plain(entry["values"]))
+                self.counts[key] += entry["counts"]
+        if has_too_many or len(self.labels) > limits.CLASSES:
             self.has_many_values, self.spellings = True, {}
 
     def _add_numbers(self, texts: pa.StringArray) -> None:
@@ -80,7 +83,7 @@ class Column:
         self.lowest = float(numbers.min(initial=self.lowest))
         self.highest = float(numbers.max(initial=self.highest))
         self.total += float(numbers.sum())
-        self.numbers += len(numbers)
+        self.number_count += len(numbers)
 
 
 def survey(source: Source) -> list[Column]:
@@ -93,16 +96,17 @@ def survey(source: Source) -> list[Column]:
 
 
 def mean_by_label(source: Source, labels: Column, numbers: Column) -> dict[str, float]:
-    """By label key."""
-    totals: dict[str, np.ndarray] = {}
+    """The mean of one column for each label key of another."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    counts: Counter[str] = Counter()
     for batch in _batches(source, [Need(labels.name, "label", "init"), Need(numbers.name, "number", "init")]):
         coded, values = batch.labels[labels.name], batch.numbers[numbers.name]
         codes = coded.indices.fill_null(-1).to_numpy()
         for code, label in enumerate(coded.dictionary.to_pylist()):
             own = values[(codes == code) & ~np.isnan(values)]
-            if len(own):
-                totals[label_key(label)] = totals.get(label_key(label), 0) + np.array([own.sum(), len(own)])
-    return {key: total / count for key, (total, count) in totals.items()}
+            totals[label_key(label)] += float(own.sum())
+            counts[label_key(label)] += len(own)
+    return {key: totals[key] / count for key, count in counts.items() if count}
 
 
 def _batches(source: Source, needs: list[Need]) -> Iterator[Batch]:

@@ -46,7 +46,8 @@ def write_starter(data: str, out: Path | None = None) -> Path:
     except NoGuessError as what:
         found = listed([column.name for column in columns])
         raise ReportgenError(f"{shown}: cannot tell {what}. Its columns are {found}.\n{_BY_HAND}") from None
-    if not create(out, draft(*_location(data, out), guesses, columns).encode()):
+    location, note = _location(data, out)
+    if not create(out, draft(location, note, guesses, columns).encode()):
         raise taken
     return out
 

@@ -1,10 +1,9 @@
 """CSV and its kin. Arrow parses regular rows; the others are first mended or refused, one by one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.csv
@@ -17,10 +16,6 @@ from reportgen.sources.formats.header import Header, find_header, named_width
 from reportgen.sources.formats.lines import Run, TextFile
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 from reportgen.sources.texts import blanks
-
-_Types: TypeAlias = Mapping[int, pa.DataType]  # of the columns to parse, by position
-
-_CODED = pa.dictionary(pa.int32(), pa.string())  # for a column of few distinct values
 
 
 def tables(file: File, request: Request) -> Sequence[Table]:
@@ -43,7 +38,7 @@ class Delimited:
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         for run in self._runs():
-            yield Block(read=partial(self._read, run, wanted), locate=partial(self._locate, run.offset))
+            yield Block(read=partial(self._read, run), locate=partial(self._locate, run.offset))
 
     @property
     def _dialect(self) -> Dialect:
@@ -52,39 +47,37 @@ class Delimited:
     def _runs(self) -> Iterator[Run]:
         return self.text.runs(self.header.end, self._dialect.whole_rows)
 
-    def _read(self, run: Run, wanted: Wanted, positions: Sequence[int]) -> Sequence[pa.Array]:
+    def _read(self, run: Run, positions: Sequence[int]) -> Sequence[pa.Array]:
         self.text.check(run)
-        types = {position: _CODED if wanted.get(position) else pa.string() for position in positions}
-        parsed = self._parse_regular(run.data, types)
-        if parsed is None:
-            parsed = self._parse(b"".join(self._mended(run)), types, width=len(self.columns))
-        return [parsed[position] for position in positions]
+        if (regular := self._parse_regular(run.data, positions)) is not None:
+            return regular
+        return self._parse(b"".join(self._mended(run)), positions, width=len(self.columns))
 
-    def _parse_regular(self, data: bytes, types: _Types) -> dict[int, pa.Array] | None:
+    def _parse_regular(self, data: bytes, positions: Sequence[int]) -> list[pa.Array] | None:
         """None unless all the rows have the usual width, with nothing in the fields past the last column."""
         width = self.header.width
-        if not self._dialect.is_regular(data) or any(position >= width for position in types):
+        if not self._dialect.is_regular(data) or any(position >= width for position in positions):
             return None
-        surplus = dict.fromkeys(range(len(self.columns), width), pa.string())
         try:
-            parsed = self._parse(data, {**types, **surplus}, width=width)
+            parsed = self._parse(data, [*positions, *range(len(self.columns), width)], width=width)
         except pa.ArrowInvalid:
             return None
-        return parsed if all(blanks(parsed[position]).all() for position in surplus) else None
+        asked_for, surplus = parsed[: len(positions)], parsed[len(positions) :]
+        return asked_for if all(blanks(column).all() for column in surplus) else None
 
-    def _parse(self, data: bytes, types: _Types, *, width: int) -> dict[int, pa.Array]:
+    def _parse(self, data: bytes, positions: Sequence[int], *, width: int) -> list[pa.Array]:
         names = [str(position) for position in range(width)]
-        named_types = {names[position]: kind for position, kind in types.items()}
+        included = [names[position] for position in positions]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             # `newlines_in_values` only tells Arrow where it may cut, at a cost, and this is one block.
             pyarrow.csv.ParseOptions(delimiter=self.header.delimiter),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False, include_columns=list(named_types), column_types=named_types
+                check_utf8=False, include_columns=included, column_types=dict.fromkeys(included, pa.string())
             ),
         )
-        return {position: one_array(table[names[position]]) for position in types}
+        return [one_array(table[name]) for name in included]
 
     def _mended(self, run: Run) -> Iterator[bytes]:
         """Every row with one field a column. Only blank fields are ever added or taken away."""
