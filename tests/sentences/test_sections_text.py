@@ -1,5 +1,7 @@
 """The advice, verdicts and captions of the later pages, on data whose truth is known."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -296,3 +298,12 @@ def test_the_appendix_gives_the_methods_that_were_used_and_no_others(case, said,
     methods = page(case, "appendix").partition(" Methods ")[2].partition(" Glossary ")[0]
     says(methods, *said)
     assert [words for words in unsaid if words in methods] == []
+
+
+@pytest.mark.parametrize("cluster", [None, "c"])
+def test_the_appendix_claims_no_bootstrap_where_it_is_switched_off(cluster):
+    models = [{"prediction": "p"}, {"prediction": "q"}]
+    config, columns = amounts(range(50), [1, -2], models=models, cluster=cluster, intervals={"replicates": 0})
+    text = page((config, columns | {"q": columns["y"] + 3, "c": np.arange(50) // 2}), "appendix")
+    says(text, "switched off", "Models are compared without a test")
+    assert not re.search("replicates|bootstrap test|paired bootstrap", text)

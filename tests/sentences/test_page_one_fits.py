@@ -1,0 +1,100 @@
+"""Page one is one page in the widest font, and points only to sections that are there."""
+
+import numpy as np
+import pytest
+
+import reportgen
+from tests.report.cases import LONG, everything, many_classes
+from tests.sentences.known import CALIBRATED, WEAK, amounts, cases, finding, grouped, page, run, says
+from tests.support import page_text, pdf_pages
+
+PAGE_ONE_ALONE = """
+html, body { font-family: "DejaVu Sans" !important }
+section:not(#summary) { display: none }
+"""
+
+
+def crowded(gates=4, models=2):
+    config, columns = everything()
+    return config | {"gates": config["gates"][:gates], "models": config["models"][:models]}, columns
+
+
+def few_findings():
+    """The table of use cases takes the room that the findings leave."""
+    use_cases = [
+        {"name": f"{number} {LONG[0]}", "at_least": {"recall": 0.7, "precision": 0.7}} for number in range(8)
+    ]
+    config, columns = cases(CALIBRATED, title=everything()[0]["title"], use_cases=use_cases)
+    config["gates"] = [{"metric": "recall", "at_least": 0.5}]
+    return config, columns
+
+
+def poor_regression():
+    truth = np.arange(1, 201) * 1e9
+    config, columns = amounts(truth, truth**2 / 1e11, unit="Indonesian rupiah", slices=["g"])
+    config |= {
+        "title": everything()[0]["title"],
+        "models": [{"name": name, "prediction": column} for name, column in zip(LONG, "pq", strict=True)],
+        "gates": [
+            {"metric": name, "slice": "g", "at_most": 1, "confident": True} for name in ("rmse", "mae")
+        ],
+    }
+    return config, columns | {"q": truth * 1.01, "g": np.repeat(LONG, 100)}
+
+
+CROWDED = {
+    "everything": crowded,
+    "one failed gate": lambda: crowded(gates=1),
+    "no gates": lambda: crowded(gates=0),
+    "one model": lambda: crowded(gates=0, models=1),
+    "few findings": few_findings,
+    "regression": poor_regression,
+    "many classes": lambda: many_classes(14, 200),
+}
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+@pytest.mark.parametrize("case", CROWDED)
+def test_a_crowded_page_one_is_one_page(tmp_path, case, paper):
+    (tmp_path / "custom.css").write_text(PAGE_ONE_ALONE)
+    config, columns = CROWDED[case]()
+    config |= {"output": {"paper": paper, "templates": str(tmp_path)}, "intervals": {"replicates": 50}}
+    result = run((config, columns), "criteria", "appendix")
+    pages = pdf_pages(reportgen.write(result, tmp_path / "out", ["pdf"])[0])
+    assert "Findings" in pages[0]
+    assert pages[1:] == []
+
+
+def test_the_appendix_has_the_findings_that_page_one_has_no_room_for():
+    result = run(crowded(), "criteria", "appendix")
+    page_one, _, further = page_text(result).partition("Further findings")
+    texts = [" ".join(found["text"].split()) for found in result.to_dict()["findings"]]
+    assert [(text in page_one) + (text in further) for text in texts] == [1] * len(texts)
+    says(page_one, f"The appendix has {sum(text in further for text in texts)} further findings.")
+
+
+def test_without_the_appendix_no_grave_finding_is_lost():
+    result = run(crowded())
+    text, found = page_text(result), result.to_dict()["findings"]
+    grave = [" ".join(one["text"].split()) for one in found if one["severity"] != "info"]
+    assert len(grave) > 5
+    says(text, *grave, f"results.json has {len(found) - len(grave)} further finding")
+    assert "appendix" not in text.lower()
+
+
+def test_without_the_criteria_every_failure_is_on_page_one():
+    case = cases(CALIBRATED, gates=[{"metric": "recall", "at_least": n / 100} for n in range(90, 95)])
+    assert page(case).count("Not met:") == 5
+    assert page(case, "criteria").count("Not met:") == 3
+
+
+def test_the_table_points_to_the_use_cases_only_if_they_are_there():
+    case = cases(CALIBRATED, use_cases=[{"name": f"Job {n}", "threshold": n / 10} for n in range(2, 9)])
+    says(page(case, "use_cases"), "Job 6 0.6", "The section on use cases has 2 more.")
+    says(page(case), "results.json has 2 more.")
+
+
+def test_a_finding_points_to_the_groups_only_if_they_are_there():
+    case = grouped({**dict.fromkeys("abcd", CALIBRATED), **dict.fromkeys("xyz", WEAK)}, slices=["g"])
+    says(finding(run(case, "groups"), "group_worse"), "The later pages mark 1 more group")
+    says(finding(run(case), "group_worse"), "It also does worse in 1 more group")
