@@ -1,4 +1,10 @@
-"""YAML or a dict in, checked settings out."""
+"""YAML or a dict in, checked settings out.
+
+`load` runs the steps. `from_yaml` or `from_python` makes a `tree`, whose values are still text and know where
+they were written. `shapes` writes out its shorthands, `merge` lays it over the config that it extends, and
+`overrides` applies the command line. Pydantic turns the result into `settings`, `defaults` completes them,
+and `checks` finds those that contradict each other.
+"""
 
 from reportgen.config.load import load_config
 from reportgen.config.origin import Origin

@@ -2,38 +2,49 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, count
+from itertools import count
 
 from reportgen.config.settings import Config, Model
 
 
 def name_models(config: Config) -> Config:
-    taken = {model.name for model in config.models}
+    """The config with a name of its own for each model that was given none."""
+    taken = {"previous", *(model.name for model in config.models)}  # `versus: previous` means a run
     models = []
     for model in config.models:
-        name = model.name or next(n for n in _names(model, config) if n not in {*taken, "previous"})
+        name = model.name or next(name for name in _possible_names(model, config) if name not in taken)
         taken.add(name)
         models.append(model.model_copy(update={"name": name}))
     return config.model_copy(update={"models": tuple(models)})
 
 
-def _names(model: Model, config: Config) -> Iterator[str]:
-    fitted = "Linear regression" if config.task == "regression" else "Logistic regression"
-    name = model.score or model.prediction or (fitted if model.fit else "Model")
-    return chain([name], (f"{name} ({number})" for number in count(2)))
+def _possible_names(model: Model, config: Config) -> Iterator[str]:
+    if column := model.score or model.prediction:
+        name = column
+    elif model.fit:
+        name = "Linear regression" if config.task == "regression" else "Logistic regression"
+    else:
+        name = "Model"
+    yield name
+    for number in count(2):
+        yield f"{name} ({number})"
 
 
 def add_gated_slices(config: Config) -> Config:
     """A gate judges groups that the report shows, so its slice becomes one of `slices`, spelled alike."""
     slices, gates, places = list(config.slices), list(config.gates), dict(config.origin.places)
-    periods = {config.time.column} if config.time else None
-    for i, gate in enumerate(config.gates):
-        if gate.slice is None or (columns := set(gate.slice.columns)) == periods:
+    folds = [config.folds] if config.folds else []
+    for index, gate in enumerate(config.gates):
+        if gate.slice is None:
             continue
-        if listed := next((s for s in [*slices, config.folds] if s and set(s.columns) == columns), None):
-            gates[i] = gate.model_copy(update={"slice": listed})
+        columns = set(gate.slice.columns)
+        if config.time and columns == {config.time.column}:
+            continue  # the periods are shown already
+        alike = [listed for listed in [*slices, *folds] if set(listed.columns) == columns]
+        if alike:
+            gates[index] = gate.model_copy(update={"slice": alike[0]})
         else:
-            places["slices", len(slices)] = config.origin.place(("gates", i, "slice"))
+            places["slices", len(slices)] = config.origin.place(("gates", index, "slice"))
             slices.append(gate.slice)
     completed = config.model_copy(update={"slices": tuple(slices), "gates": tuple(gates)})
     completed._origin = replace(config.origin, places=places)

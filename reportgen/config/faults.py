@@ -8,6 +8,7 @@ from reportgen.config.origin import Origin
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote, suggest
 
+# By the kind of error. Each is a format string, filled in from the error's context.
 _EXPECTED = {
     "string_type": "text (in quotes if it starts with [ or {{)",
     "string_pattern_mismatch": 'a colour such as "#1f5f8b"',
@@ -32,13 +33,14 @@ _FIX_FOR_MISSING = {
 
 def explain(error: ErrorDetails, origin: Origin) -> ReportgenError:
     key = error["loc"]
-    if key[-1:] == ("[key]",):
+    if key[-1:] == ("[key]",):  # the fault is in a mapping's key, not in its value
         return origin.fault(key[:-2], f"a key {_problem(error)}")
     return origin.fault(key, _problem(error))
 
 
 def _problem(error: ErrorDetails) -> str:
-    kind, found, context, step = error["type"], error["input"], error.get("ctx", {}), error["loc"][-1]
+    kind, found, context = error["type"], error["input"], error.get("ctx", {})
+    step = error["loc"][-1]
     match kind:
         case "value_error":
             return str(context["error"])
@@ -50,15 +52,23 @@ def _problem(error: ErrorDetails) -> str:
             return f"has {len(found):,} items, and the limit is {context['max_length']:,}. List fewer."
         case "string_too_long":
             return f"has {len(found):,} characters, and the limit is {context['max_length']:,}. Shorten it."
-    if isinstance(found, str) and isinstance(step, int) and "," in found and not kind.startswith("model"):
+    is_plain_list_item = isinstance(step, int) and not kind.startswith("model")
+    if is_plain_list_item and isinstance(found, str) and "," in found:
         return f"found {quote(found)}. Write a list in brackets, as in [a, b], and decimals with a point."
     if isinstance(found, str) and kind == "literal_error":
-        return f"cannot be {quote(found)}. " + suggest(found, re.findall("'(.*?)'", context["expected"]))
-    expected = _EXPECTED.get(kind) or _EXPECTED.get(kind.partition("_")[0], "another kind of value")
+        choices = re.findall("'(.*?)'", context["expected"])
+        return f"cannot be {quote(found)}. {suggest(found, choices)}"
+    wanted_type = kind.partition("_")[0]  # "int" of "int_parsing"
+    expected = _EXPECTED.get(kind) or _EXPECTED.get(wanted_type, "another kind of value")
     return f"expected {expected.format(**context)}, but found {_describe(found)}."
 
 
 def _describe(found: object) -> str:
-    if isinstance(found, dict | list):
-        return "a mapping" if isinstance(found, dict) else "a list"
-    return "nothing" if found is None else quote(str(found))
+    match found:
+        case dict():
+            return "a mapping"
+        case list():
+            return "a list"
+        case None:
+            return "nothing"
+    return quote(str(found))

@@ -4,10 +4,10 @@ import datetime
 import enum
 import numbers
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeGuard
 
 from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
@@ -16,8 +16,9 @@ from reportgen.messages import quote
 _PLACE = Place("config", Path())
 
 
-def parse_python(value: Any, budget: Budget, key: Key = ()) -> Node:
-    budget.spend(_PLACE, len(key))
+def parse_python(value: object, budget: Budget, key: Key = ()) -> Node:
+    """The tree of a value that stands at `key` in a config."""
+    budget.spend(_PLACE, depth=len(key))
     if value is None:
         return Node(None, _PLACE)
     if isinstance(value, Mapping):
@@ -28,22 +29,27 @@ def parse_python(value: Any, budget: Budget, key: Key = ()) -> Node:
                 raise fault(_PLACE, key, f"the key {quote(shown_key(name))} is repeated. Keep one.")
             entries[name] = parse_python(item, budget, (*key, shown_key(name)))
         return Node(entries, _PLACE)
-    is_array = getattr(value, "ndim", 0) == 1
-    if is_array or (isinstance(value, Sequence) and not isinstance(value, str | bytes)):
+    if _is_list(value):
         return Node([parse_python(item, budget, (*key, i)) for i, item in enumerate(value)], _PLACE)
     return Node(_text(value, budget, key), _PLACE)
 
 
-def _text(value: Any, budget: Budget, key: Key) -> str:
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
+    is_array = getattr(value, "ndim", 0) == 1  # of NumPy or pandas
+    return is_array or (isinstance(value, Sequence) and not isinstance(value, str | bytes))
+
+
+def _text(value: object, budget: Budget, key: Key) -> str:
     text = _spelling(value.value if isinstance(value, enum.Enum) else value)
     if text is None:
         fix = "Pass a table as `data=`." if key[:1] == ("data",) else "Use text, numbers, lists and dicts."
         raise fault(_PLACE, key, f"a config cannot hold this {type(value).__name__}. {fix}")
-    budget.spend(_PLACE, len(key), values=0, size=len(text))
+    budget.spend(_PLACE, depth=len(key), values=0, size=len(text))
     return storable(text)
 
 
-def _spelling(value: Any) -> str | None:
+def _spelling(value: object) -> str | None:
+    """A single value as it would be typed in YAML, or None where it has no such form."""
     if type(value).__name__ == "bool":  # NumPy's too, without importing it
         return str(value).lower()
     if isinstance(value, os.PathLike):

@@ -11,13 +11,17 @@ from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
 from reportgen.messages import quote
 
+_UNQUOTED_COLOUR = re.compile(r" +(#[0-9a-fA-F]{6})\b")
 _SYNTAX_FIX = "Check the indentation, and put quotes around text that holds any of : # , { } [ ] * &"
 
 
 def parse_yaml(text: str, place_of: Callable[[int], Place], budget: Budget, key: Key = ()) -> Node:
-    """`place_of` takes a line number. `key` is where the text belongs, if it is part of a config."""
+    """The tree of a YAML text.
+
+    `place_of` takes a line number. `key` is where the text belongs, if it is only a part of a config.
+    """
     try:
-        root = _BoundedLoader(text, place_of, Budget(budget.values)).get_single_node()
+        root = _BoundedLoader(text, place_of, Budget(values=budget.values)).get_single_node()
     except yaml.MarkedYAMLError as error:
         line, problem = _syntax_problem(error)
     except yaml.reader.ReaderError as error:
@@ -27,15 +31,18 @@ def parse_yaml(text: str, place_of: Callable[[int], Place], budget: Budget, key:
     else:
         if root is None:
             return Node(None, place_of(1))
-        return _Converter(text, place_of, budget).convert(root, key, root, depth=0)
+        return _Converter(text, place_of, budget).convert(root, key, named_by=root, depth=0)
     # Raised out here because YAML's own error, which quotes the line, must not become its context.
     raise fault(place_of(line), key, f"not valid YAML: {problem}")
 
 
 def is_unset(text: str, key: Key) -> bool:
     """Whether unquoted text means no value. Where a label belongs, `null` is a label like any other."""
-    holds_label = key == ("labels", "positive") or key[-2:-1] in [("map",), ("classes",), ("where",)]
-    return text in ("", "~") or (text in ("null", "Null", "NULL") and not holds_label)
+    if text in ("", "~"):
+        return True
+    parent = key[-2] if len(key) > 1 else None
+    holds_label = key == ("labels", "positive") or parent in ("map", "classes", "where")
+    return text in ("null", "Null", "NULL") and not holds_label
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError) -> tuple[int, str]:
@@ -52,11 +59,13 @@ class _BoundedLoader(yaml.BaseLoader):
 
     def __init__(self, text: str, place_of: Callable[[int], Place], budget: Budget) -> None:
         super().__init__(text)
-        self._place_of, self._budget, self._depth = place_of, budget, 0
+        self._place_of = place_of
+        self._budget = budget
+        self._depth = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         is_key = isinstance(parent, yaml.MappingNode) and index is None
-        self._budget.spend(self._place_of(self.line + 1), self._depth, values=not is_key)
+        self._budget.spend(self._place_of(self.line + 1), depth=self._depth, values=0 if is_key else 1)
         self._depth += 1
         node = super().compose_node(parent, index)
         self._depth -= 1
@@ -65,6 +74,8 @@ class _BoundedLoader(yaml.BaseLoader):
 
 @dataclass(frozen=True)
 class _Converter:
+    """Turns PyYAML's nodes into ours, with aliases and `<<` written out."""
+
     text: str
     place_of: Callable[[int], Place]
     budget: Budget
@@ -73,8 +84,9 @@ class _Converter:
         return self.place_of(node.start_mark.line + 1)
 
     def convert(self, node: yaml.Node, key: Key, named_by: yaml.Node, depth: int) -> Node:
+        """One node as ours. It takes the line of `named_by`, which in a mapping is its key."""
         place = self.place(named_by)
-        self.budget.spend(place, depth, size=len(node.value))
+        self.budget.spend(place, depth=depth, size=len(node.value))
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise fault(place, key, "YAML tags are not read. Put quotes around text that starts with !")
         if isinstance(node, yaml.MappingNode):
@@ -85,7 +97,7 @@ class _Converter:
         assert isinstance(node, yaml.ScalarNode)
         if node.style is not None or not is_unset(node.value, key):
             return Node(storable(node.value), place)
-        if colour := re.compile(r" +(#[0-9a-fA-F]{6})\b").match(self.text, node.end_mark.index):
+        if colour := _UNQUOTED_COLOUR.match(self.text, node.end_mark.index):
             raise fault(place, key, f'# starts a comment. Write "{colour[1]}" with the quotes.')
         return Node(None, place)
 
@@ -96,14 +108,15 @@ class _Converter:
             place = self.place(name_node)
             if not isinstance(name_node, yaml.ScalarNode):
                 raise fault(place, key, "a key must be text. Put quotes around text that starts with { or [")
-            self.budget.spend(place, depth, values=0, size=len(name_node.value))
+            self.budget.spend(place, depth=depth, values=0, size=len(name_node.value))
             name = storable(name_node.value)
             if name == "<<" and name_node.style is None:
-                for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                bases = value.value if isinstance(value, yaml.SequenceNode) else [value]
+                for base in bases:
                     entries = self.convert(base, key, name_node, depth).value
                     if not isinstance(entries, dict):
                         raise fault(place, key, "<< takes a mapping, or a list of them, as in `<<: *base`.")
-                    merged = entries | merged
+                    merged = entries | merged  # the earlier base wins
             elif name in own:
                 problem = f"the key {quote(shown_key(name))} is repeated (first at {own[name].place.label})"
                 raise fault(place, key, f"{problem}. Keep one.")

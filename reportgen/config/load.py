@@ -30,12 +30,17 @@ def load_config(
     data: str | None = None,
     overrides: Sequence[str] = (),
 ) -> Config:
-    """`data` and `overrides` are the command line's --data and --set, applied in that order."""
+    """The checked settings of a YAML file or a dict.
+
+    `data` and `overrides` are the command line's --data and --set, applied in that order.
+    """
     reader = _Reader()
     if isinstance(source, Mapping):
-        name, tree = Origin.name, reader.extended(parse_python(source, reader.budget))
+        name = Origin.name
+        tree = reader.extended(parse_python(source, reader.budget))
     elif isinstance(source, str | os.PathLike):
-        name, tree = storable(Path(source).stem), reader.read(os.fspath(source), Path(), cited_at="")
+        name = storable(Path(source).stem)
+        tree = reader.read(os.fspath(source), folder=Path(), cited_at="")
     else:
         raise ReportgenError(f"A config is a path or a dict, not a {type(source).__name__}.")
 
@@ -45,12 +50,15 @@ def load_config(
         tree = change.apply(tree)
 
     settings = tree.plain()
-    document = {key: value for key, value in publishable(settings).items() if value != {}}
-    recorded = tuple(filter(None, map(Override.record, changes)))
-    origin = Origin(name, dict(tree.places()), document, recorded)
+    origin = Origin(
+        name=name,
+        places=dict(tree.places()),
+        document={key: value for key, value in publishable(settings).items() if value != {}},
+        overrides=tuple(recorded for change in changes if (recorded := change.record())),
+    )
     config = name_models(_validate(settings, origin))
-    if found := next(find_faults(config), None):
-        raise origin.fault(*found)
+    for key, problem in find_faults(config):
+        raise origin.fault(key, problem)
     return add_gated_slices(config)
 
 
@@ -74,6 +82,7 @@ class _Reader:
     bytes_left: int = limits.SIZE
 
     def read(self, typed: str, folder: Path, cited_at: str) -> Node:
+        """The tree of a file, over those that it extends. `cited_at` begins each message about it."""
         if "://" in typed:
             raise ReportgenError(f"{cited_at}{redact(storable(typed))}: a config must be a local file.")
         path = folder / os.path.expanduser(typed.replace("\0", "\ufffd"))  # noqa: PTH111 (never raises)
@@ -84,9 +93,11 @@ class _Reader:
             raise ReportgenError(f"{cited_at}the limit is a chain of {limits.FILES} files. Merge some.")
         self.chain.append(real)
         text = self._text(path, f"{cited_at}{label}")
-        return self.extended(parse_yaml(text, lambda n: Place(f"{label}:{n}", path.parent), self.budget))
+        root = parse_yaml(text, lambda line: Place(label=f"{label}:{line}", folder=path.parent), self.budget)
+        return self.extended(root)
 
     def extended(self, root: Node) -> Node:
+        """A config with its shorthands written out, laid over the one that it extends."""
         if not isinstance(root.value, dict):
             problem = "is empty" if root.value is None else "is not a mapping of keys such as `task: binary`"
             raise fault(root.place, (), f"the config {problem}. `reportgen init DATA` writes one.")
@@ -98,7 +109,8 @@ class _Reader:
             raise fault(
                 base.place, ("extends",), "expected the path of one file, as in `extends: base.yaml`."
             )
-        return merge(self.read(base.value, base.place.folder, f"{base.place.label}: extends: "), own)
+        inherited = self.read(base.value, folder=base.place.folder, cited_at=f"{base.place.label}: extends: ")
+        return merge(inherited, own)
 
     def _text(self, path: Path, label: str) -> str:
         try:

@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from reportgen.config.settings import Config, Source
-from reportgen.config.shapes import field_shapes, is_settings
+from reportgen.config.shapes import Shape, field_shapes, is_settings
 from reportgen.config.tree import Node
 
+_DATABASE_KEYS = {"url", "query", "params"}
 _FILE_OPTIONS = {"format", "sheet", "delimiter", "decimal", "encoding"}
+# The options that still apply when the data becomes a file of another format.
 _OPTIONS_OF_EXTENSION = {
     **dict.fromkeys(["csv", "tsv", "tab", "psv", "txt"], ("decimal", "encoding")),
     **dict.fromkeys(["json", "jsonl", "ndjson"], ("encoding",)),
@@ -16,8 +18,11 @@ _OPTIONS_OF_EXTENSION = {
 }
 
 
-def merge(base: Node | None, over: Node, shape: Any = Config) -> Node:
-    """Mappings are merged, and anything else is replaced. Both trees are spelled out."""
+def merge(base: Node | None, over: Node, shape: Shape = Config) -> Node:
+    """One tree laid over another: mappings are merged, and anything else is replaced.
+
+    Both trees must have their shorthands written out.
+    """
     if base is None or not isinstance(base.value, dict) or not isinstance(over.value, dict):
         return over
     outdated = _outdated(base.plain(), over.plain()) if shape is Source else set()
@@ -35,12 +40,14 @@ def _outdated(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
     if "path" not in new:
         return set()
     extension = _extension(new["path"])
-    if "path" not in old or extension == _extension(old["path"]) or extension not in _OPTIONS_OF_EXTENSION:
-        return {"url", "query", "params"}
-    return {"url", "query", "params", *_FILE_OPTIONS.difference(_OPTIONS_OF_EXTENSION[extension])}
+    changes_format = "path" in old and extension != _extension(old["path"])
+    if changes_format and extension in _OPTIONS_OF_EXTENSION:
+        return _DATABASE_KEYS | _FILE_OPTIONS.difference(_OPTIONS_OF_EXTENSION[extension])
+    return _DATABASE_KEYS
 
 
 def _extension(path: object) -> str:
+    """A file's extension, without a URL's query or that of a compression."""
     name = str(path).lower()
     if "://" in name:
         name = name.partition("?")[0]

@@ -9,23 +9,27 @@ from typing import Any, TypeAlias
 from reportgen.errors import ReportgenError
 from reportgen.redaction import redact
 
-Key: TypeAlias = tuple[str | int, ...]
+Key: TypeAlias = tuple[str | int, ...]  # the way to one setting, as in ("models", 0, "score")
 
 
 def dotted(key: Key) -> str:
-    """As in `models[0].score`."""
+    """A key as a user writes it, as in `models[0].score`."""
     steps = (f"[{step}]" if isinstance(step, int) else f".{redact(step)}" for step in key)
     return "".join(steps).removeprefix(".")
 
 
 @dataclass(frozen=True)
 class Place:
+    """Where one setting was written."""
+
     label: str  # "penguins.yaml:7", "--set" or "config"
     folder: Path  # what a relative path written here starts from
 
 
 @dataclass(frozen=True)
 class Origin:
+    """Where a config came from."""
+
     name: str = "report"  # the config file's stem
     places: Mapping[Key, Place] = field(default_factory=lambda: {(): Place("config", Path())})
     # The settings as typed, after `extends` and overrides, without secrets or the output folder.
@@ -35,15 +39,20 @@ class Origin:
 
     def place(self, key: Key) -> Place:
         """The place of the key or, where it was left out, of its nearest parent."""
-        return next(self.places[key[:n]] for n in range(len(key), -1, -1) if key[:n] in self.places)
+        while key and key not in self.places:
+            key = key[:-1]
+        return self.places[key]
 
     def describe(self, key: Key) -> str:
-        """As in `penguins.yaml:7: models[0].score`."""
-        return ": ".join(filter(None, [self.place(key).label, dotted(key)]))
+        """A setting and its place, as in `penguins.yaml:7: models[0].score`."""
+        label = self.place(key).label
+        return f"{label}: {dotted(key)}" if key else label
 
     def fault(self, key: Key, message: str) -> ReportgenError:
+        """The error to raise for something wrong with a setting."""
         return ReportgenError(f"{self.describe(key)}: {message}")
 
     def path(self, key: Key, typed: str) -> Path:
+        """A path from a setting. A relative one starts from the file that it was written in."""
         # Path.expanduser raises for a name such as `~$book.xlsx`.
         return self.place(key).folder / os.path.expanduser(typed)  # noqa: PTH111

@@ -8,6 +8,7 @@ EXTENDS = "A config whose settings this one starts from. Mappings are merged, an
 
 
 def config_schema() -> dict[str, Any]:
+    """Pydantic's strict schema, loosened to allow the shorthands, synonyms and nulls that a user may type."""
     strict = Config.model_json_schema()
     classes = {settings.__name__: settings for settings in Settings.__subclasses__()}
     definitions = {name: _mapping(part, classes[name]) for name, part in strict.pop("$defs").items()}
@@ -25,6 +26,7 @@ def config_schema() -> dict[str, Any]:
 
 
 def _mapping(strict: dict[str, Any], settings: type[Settings]) -> dict[str, Any]:
+    """The schema of one Settings class, with its synonyms and its shorthand."""
     properties = {name: _property(part) for name, part in strict["properties"].items()}
     properties |= {synonym: properties[name] for synonym, name in settings.synonyms.items()}
     mapping = strict | {"properties": properties}
@@ -35,7 +37,7 @@ def _mapping(strict: dict[str, Any], settings: type[Settings]) -> dict[str, Any]
 
 
 def _property(strict: dict[str, Any]) -> dict[str, Any]:
-    """Any key may be null, which unsets it."""
+    """The schema of one key. Any key may be null, which unsets it."""
     notes = {name: strict[name] for name in ("description", "default") if strict.get(name) not in (None, "")}
     rules = {name: rule for name, rule in strict.items() if name not in ("title", "description", "default")}
     forms = [_as_typed(form) for form in rules.get("anyOf", [rules]) if form != {"type": "null"}]
@@ -43,6 +45,7 @@ def _property(strict: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_typed(strict: dict[str, Any]) -> dict[str, Any]:
+    """The schema of one value, where text needs no quotes and a list of one needs no brackets."""
     match strict:
         case {"type": "string"} if not {"enum", "pattern"} & strict.keys():
             return strict | {"type": ["string", "number", "boolean"]}  # an editor reads `1` as a number

@@ -16,6 +16,7 @@ class Node:
     place: Place
 
     def plain(self) -> Any:
+        """The value as text, lists and dicts, without the keys that are unset."""
         if isinstance(self.value, dict):
             return {name: child.plain() for name, child in self.value.items() if child.value is not None}
         if isinstance(self.value, list):
@@ -23,24 +24,31 @@ class Node:
         return self.value
 
     def places(self, key: Key = ()) -> Iterator[tuple[Key, Place]]:
+        """Where this node and each one within it was written."""
         yield key, self.place
-        if isinstance(self.value, dict | list):
-            steps = self.value.items() if isinstance(self.value, dict) else enumerate(self.value)
-            for step, child in steps:
-                yield from child.places((*key, step))
+        if isinstance(self.value, dict):
+            for name, child in self.value.items():
+                yield from child.places((*key, name))
+        elif isinstance(self.value, list):
+            for index, child in enumerate(self.value):
+                yield from child.places((*key, index))
 
 
 def fault(place: Place, key: Key, message: str) -> ReportgenError:
+    """A config error, for while there is no Origin yet."""
     return Origin(places={(): place}).fault(key, message)
 
 
 def storable(text: str) -> str:
-    """Joins surrogate pairs, as JSON writes them. No file or path can hold a lone one, or a NUL."""
+    """Text that a file or a path can hold: JSON's surrogate pairs joined, lone ones and NULs replaced."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
 
 
 def shown_key(name: str) -> str:
-    """A comma in a URL inside {...} turns the rest of its password or token into a key."""
+    """A key for a message, or "…" if it may be a secret.
+
+    A comma in a URL inside {...} turns the rest of its password or token into a key.
+    """
     return name if re.fullmatch(r"[\w .-]{1,40}", name) else "…"
 
 
@@ -51,7 +59,8 @@ class Budget:
     values: int = 0
     size: int = 0
 
-    def spend(self, place: Place, depth: int, *, values: int = 1, size: int = 0) -> None:
+    def spend(self, place: Place, *, depth: int, values: int = 1, size: int = 0) -> None:
+        """Count some values and characters, and refuse the config once it is over a limit."""
         self.values += values
         self.size += size
         if depth > limits.NESTING:

@@ -48,6 +48,7 @@ def _bands(count: int) -> int:
     return count
 
 
+# Drops the repeats from a list, and keeps its order.
 Distinct = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 
 Text: TypeAlias = Annotated[str, AfterValidator(_not_blank)]

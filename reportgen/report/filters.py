@@ -74,6 +74,7 @@ def _of_this_run(method: Callable[..., str]) -> Callable[..., str]:
 FILTERS: dict[str, Callable[..., str]] = {
     # Numbers
     **{style: partial(formatting.number, style=style) for style in formatting.STYLES},
+    "number": formatting.number,
     "exact": formatting.exact,
     "exact_percent": partial(notation.limit, style="percent"),
     "points": _points,

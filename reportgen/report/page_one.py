@@ -15,6 +15,7 @@ from reportgen.tasks.regression import page_one as regression
 _MOST_FAILURES = 3
 _MOST_FINDINGS = 5
 _MOST_TABLE_ROWS = 5
+_LONGEST_UNIT_IN_LARGE_TYPE = 8
 _FINDINGS_BEFORE_TABLE = 2  # these keep their place though they are only notes
 # The page has room for this many items of about three lines, in the widest font, beside its title and tiles.
 # An item is the verdict, a failed criterion, a paragraph of the lead, a finding, the table's head, or a row.
@@ -89,12 +90,12 @@ def _lead(report: Report) -> list[str]:
 
 def _tile(report: Report, estimate: Estimate) -> Tile:
     say = report.say
-    return Tile(
-        label=say.label(estimate),
-        value=say.value_with_unit(estimate),
-        interval=say.interval(estimate),
-        context=say("summary.tile", figure=estimate, metric=report.evaluation.metrics[estimate.metric]),
-    )
+    label, value = say.label(estimate), say.value_with_unit(estimate)
+    unit = say.unit(estimate.metric).strip()
+    if len(unit) > _LONGEST_UNIT_IN_LARGE_TYPE:
+        label, value = f"{label} ({unit})", say.value(estimate)
+    context = say("summary.tile", figure=estimate, metric=report.evaluation.metrics[estimate.metric])
+    return Tile(label=label, value=value, interval=say.interval(estimate), context=context)
 
 
 def _table(report: Report, room: int) -> Table | None:
@@ -107,7 +108,7 @@ def _table(report: Report, room: int) -> Table | None:
 
 
 def _findings(report: Report, room: int) -> Sequence[Remark]:
-    """The gravest findings. Without an appendix for the rest, every grave one stays, even on a second page."""
+    """The gravest findings. With no appendix for the rest, every grave one stays, even on a second page."""
     shown = max(1, min(room, _MOST_FINDINGS))
     if not report.say.has_section("appendix"):
         shown = max(shown, _count_grave(report.remarks))

@@ -180,3 +180,11 @@ def test_the_verdict_counts_the_criteria_and_names_those_not_met():
         "Not met: false positive rate at 0.5 at most 10%. It is 16.7%.",
     )
     says(page(cases(CALIBRATED, gates=gates[2:])), "PASS 2 of 2 criteria met")
+
+
+def test_the_data_is_not_blamed_where_no_test_was_made():
+    config, columns = contest("two", "three")
+    says(
+        page((config | {"intervals": {"replicates": 0}}, columns)),
+        "There is no test of whether “two” or “three” is better: RMSE 2.00 against 3.00",
+    )

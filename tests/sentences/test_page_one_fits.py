@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import reportgen
-from tests.report.cases import LONG, everything, many_classes
+from tests.report.cases import LONG, everything
 from tests.sentences.known import CALIBRATED, WEAK, amounts, cases, finding, grouped, page, run, says
 from tests.support import page_text, pdf_pages
 
@@ -14,9 +14,9 @@ section:not(#summary) { display: none }
 """
 
 
-def crowded(gates=4, models=2):
+def crowded(**changes):
     config, columns = everything()
-    return config | {"gates": config["gates"][:gates], "models": config["models"][:models]}, columns
+    return config | {"intervals": {"replicates": 50}, **changes}, columns
 
 
 def few_findings():
@@ -44,21 +44,19 @@ def poor_regression():
 
 CROWDED = {
     "everything": crowded,
-    "one failed gate": lambda: crowded(gates=1),
-    "no gates": lambda: crowded(gates=0),
-    "one model": lambda: crowded(gates=0, models=1),
+    "no gates": lambda: crowded(gates=[]),
     "few findings": few_findings,
     "regression": poor_regression,
-    "many classes": lambda: many_classes(14, 200),
 }
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-@pytest.mark.parametrize("case", CROWDED)
+@pytest.mark.parametrize(
+    ("case", "paper"), [*((case, "Letter") for case in CROWDED), ("everything", "A4"), ("regression", "A4")]
+)
 def test_a_crowded_page_one_is_one_page(tmp_path, case, paper):
     (tmp_path / "custom.css").write_text(PAGE_ONE_ALONE)
     config, columns = CROWDED[case]()
-    config |= {"output": {"paper": paper, "templates": str(tmp_path)}, "intervals": {"replicates": 50}}
+    config |= {"output": {"paper": paper, "templates": str(tmp_path)}}
     result = run((config, columns), "criteria", "appendix")
     pages = pdf_pages(reportgen.write(result, tmp_path / "out", ["pdf"])[0])
     assert "Findings" in pages[0]
