@@ -1,19 +1,164 @@
 """What a chart shows: finished arrays and texts, which can be pickled and drawn in another process."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
+
+from reportgen.arrays import Floats
+from reportgen.charts.theme import DASHED, FULL, HALF, INK, RULE, SOLID, Dashes
+from reportgen.evaluation.details import Cloud
+
+Values: TypeAlias = Floats | Sequence[float | None]  # None or NaN leaves a gap
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
     name: str  # says what it shows; unique in a report, and safe as a file's name
-    width: float  # in points. The height follows from the text, which is measured when it is drawn
+    width: int = HALF  # the height follows from the text, which is measured when it is drawn
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float = 0
+    high: float = 1
+    percent: bool = False
+    names: Sequence[str] = ()  # of the places 0, 1, 2 and so on, where the ticks are not numbers
+
+    @classmethod
+    def around(
+        cls,
+        label: str,
+        values: Iterable[float | None],
+        *,
+        percent: bool = False,
+        limits: tuple[float, float] = (-math.inf, math.inf),
+    ) -> "Axis":
+        """An axis that holds the values, with a margin that stays within the limits."""
+        finite = [value for value in values if value is not None and math.isfinite(value)]
+        low, high = min(finite, default=0), max(finite, default=0)
+        margin = 0.06 * (high - low)
+        if math.isclose(low, high, rel_tol=1e-12):
+            margin = abs(low) / 10 or 0.1
+        floor, ceiling = min(limits[0], low), max(limits[1], high)
+        return cls(label, low=max(low - margin, floor), high=min(high + margin, ceiling), percent=percent)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Drawn(Chart):
-    """A chart that is SVG already."""
+class Line:
+    x: Values
+    y: Values
+    colour: str
+    label: str | None = None  # in the legend
+    dashes: Dashes = SOLID
+    width: float = 1.4
+    markers: bool = False  # a dot at each point
 
-    svg: str
 
-    def encode(self) -> bytes:
-        return self.svg.encode()
+def guide(*, x: Values, y: Values, label: str | None = None, dashes: Dashes = DASHED) -> Line:
+    """A thin grey line to read the others against."""
+    return Line(x=x, y=y, colour=RULE, label=label, dashes=dashes, width=0.9)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band:
+    """The intervals around a line."""
+
+    x: Values
+    lower: Values
+    upper: Values
+    separate: bool = False  # a bar at each x, where nothing lies between them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Histogram:
+    edges: Floats
+    heights: Floats  # one fewer than the edges
+    colour: str
+    label: str | None = None
+    dashes: Dashes = SOLID
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """A labelled point."""
+
+    x: float
+    y: float
+    label: str = ""
+    colour: str = INK
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot(Chart):
+    """Lines, histograms and points on two axes."""
+
+    x: Axis
+    y: Axis
+    height: float  # of the area within the axes
+    square: bool = False
+    lines: Sequence[Line] = ()  # the first lies on top
+    band: Band | None = None
+    histograms: Sequence[Histogram] = ()
+    cloud: Cloud | None = None
+    marks: Sequence[Mark] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dot:
+    value: float
+    lower: float | None
+    upper: float | None
+    colour: str
+    hollow: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panel:
+    axis: Axis  # its label is the panel's title
+    dots: Sequence[Dot | None]  # one for each row
+    reference: float | None  # where the dashed line stands
+
+
+@dataclass(frozen=True, kw_only=True)
+class DotChart(Chart):
+    """Dots with their intervals: a row for each group or model, and a panel for each metric."""
+
+    width: int = FULL
+    rows: Sequence[str]
+    panels: Sequence[Panel]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassBars(Chart):
+    """The number of rows in each class."""
+
+    classes: Sequence[str]
+    counts: Sequence[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountsChart(Chart):
+    """A chart of the counts of each true class by predicted class."""
+
+    actual: Sequence[str]
+    predicted: Sequence[str]  # begins with the same classes
+    counts: Floats  # the truth in rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfusionMatrix(CountsChart):
+    """Two classes, the positive first. The shade is the share of the true class."""
+
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeatMap(CountsChart):
+    """Any number of classes. The shade is the share of the true class."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mosaic(CountsChart):
+    """A band for each true class, as tall as its share and split by the prediction. Areas are counts."""

@@ -15,7 +15,7 @@ def font_family() -> str:
     """The first preferred family that is installed, else DejaVu Sans."""
     if sys.platform in ("darwin", "win32"):
         return "Arial"  # part of both systems
-    installed = installed_families(":fontformat=TrueType")
+    installed = _installed_families()
     return next((family for family in PREFERRED if family in installed), ALWAYS_THERE)
 
 
@@ -24,10 +24,10 @@ def font_stack(family: str) -> list[str]:
     return list(dict.fromkeys([family, *PREFERRED]))
 
 
-def installed_families(pattern: str) -> list[str]:
-    """The families that match a fontconfig pattern. WeasyPrint finds its fonts in the same list."""
+def _installed_families() -> set[str]:
+    """The TrueType families in fontconfig's list, which is where WeasyPrint finds its fonts."""
     if not shutil.which("fc-list"):
-        return []
-    command = ["fc-list", "--format=%{family[0]}\n", pattern]
+        return set()
+    command = ["fc-list", "--format=%{family[0]}\n", ":fontformat=TrueType"]
     listed = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    return sorted(set(listed.stdout.splitlines()))
+    return set(listed.stdout.splitlines())

@@ -1,10 +1,11 @@
-"""What a section is made of. These hold only finished text, so templates are given plain data."""
+"""What a section is made of. These hold only finished text and charts, so templates are given plain data."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
 from reportgen.charts.chart import Chart
+from reportgen.charts.theme import FULL, HALF, QUARTER, THIRD
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,13 @@ class Figure:
     """One or more charts under one numbered caption, which is also their alt text."""
 
     kind: ClassVar = "figure"
-    name: str
     caption: str
-    charts: Sequence[Chart]
-    size: str  # the share of the page's width that each takes: full, half, third or quarter
+    charts: Sequence[Chart]  # all of one width
+
+    @property
+    def size(self) -> str:
+        """The share of the page's width that each chart takes."""
+        return {FULL: "full", HALF: "half", THIRD: "third", QUARTER: "quarter"}[self.charts[0].width]
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,7 @@ class Tile:
 
 @dataclass(frozen=True)
 class PageOne:
-    """Page one."""
+    """Enough for a reviewer to decide on."""
 
     title: str
     subtitle: Sequence[str]

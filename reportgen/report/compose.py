@@ -1,9 +1,13 @@
 """The sections, in order."""
 
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from reportgen.charts.theme import HALF
 from reportgen.config import Config
 from reportgen.messages import quote, suggest
-from reportgen.report.blocks import Section, Text
-from reportgen.report.report import Report, in_pairs
+from reportgen.report.blocks import Block, Figure, Pair, Section, Text
+from reportgen.report.report import Report
 from reportgen.report.sections import (
     appendix,
     calibration,
@@ -15,50 +19,81 @@ from reportgen.report.sections import (
     over_time,
     reference_models,
 )
-from reportgen.report.task import TaskReport
-from reportgen.tasks.binary.sections import decision_curve, ranking, thresholds, use_cases
-from reportgen.tasks.multiclass.sections import classes
-from reportgen.tasks.regression.sections import errors
+from reportgen.report.task import Blocks
 
-_IN_ORDER = (
-    criteria,
-    data,
-    comparison,
-    thresholds,
-    use_cases,
-    ranking,
-    classes,
-    errors,
-    calibration,
-    decision_curve,
-    groups,
-    folds,
-    over_time,
-    reference_models,
-    appendix,
+# Every task's sections. A config may list one that its task lacks, so that configs can share a base.
+SECTIONS = (
+    "criteria",
+    "data",
+    "comparison",
+    "thresholds",
+    "use_cases",
+    "ranking",
+    "classes",
+    "errors",
+    "calibration",
+    "decision_curve",
+    "groups",
+    "folds",
+    "over_time",
+    "reference_models",
+    "appendix",
 )
-SECTIONS = {module.__name__.rpartition(".")[2]: module.blocks for module in _IN_ORDER}
 PAGE_ONE = "summary"  # always there, but a config may list it or put a note under it
 
+_SHARED: dict[str, Blocks] = {
+    "criteria": criteria.blocks,
+    "data": data.blocks,
+    "comparison": comparison.blocks,
+    "calibration": calibration.blocks,
+    "groups": groups.blocks,
+    "folds": folds.blocks,
+    "over_time": over_time.blocks,
+    "reference_models": reference_models.blocks,
+    "appendix": appendix.blocks,
+}
 
-def check_sections(config: Config, task: TaskReport) -> None:
-    output, names = config.output, [PAGE_ONE, *SECTIONS]
-    named: list[tuple[str, str | int, str]] = [
-        ("sections", index, name) for index, name in enumerate(output.sections or ())
-    ]
-    for key, place, name in [*named, *(("notes", name, name) for name in output.notes)]:
-        if name not in names:
-            raise config.origin.fault(
-                ("output", key, place), f"no section {quote(name)}. {suggest(name, names)}"
-            )
+
+def check_sections(config: Config, task: object) -> None:
+    """Refuses a config that lists a section, or gives a note for one, that no task has."""
+    known = [PAGE_ONE, *SECTIONS]
+
+    def check(name: str, key: tuple[str | int, ...]) -> None:
+        if name not in known:
+            raise config.origin.fault(key, f"no section {quote(name)}. {suggest(name, known)}")
+
+    for index, name in enumerate(config.output.sections or ()):
+        check(name, ("output", "sections", index))
+    for name in config.output.notes:
+        check(name, ("output", "notes", name))
 
 
 def compose(report: Report) -> list[Section]:
-    output, scores = report.evaluation.config.output, report.evaluation.model.facts.has_scores
+    """The sections that the config wants and that have something to say."""
+    output = report.evaluation.config.output
+    builders = {**_SHARED, **report.task.sections}
+    wanted = SECTIONS if output.sections is None else output.sections
     sections = []
-    for name in dict.fromkeys([PAGE_ONE, *(SECTIONS if output.sections is None else output.sections)]):
-        note = [Text(output.notes[name], "note")] if name in output.notes else []
-        if blocks := [*note, *in_pairs(SECTIONS[name](report) if name in SECTIONS else ())]:
-            title = report.say(f"sections.{name}", scores=scores)
-            sections.append(Section("note" if name == PAGE_ONE else name, title, blocks))
+    for name in dict.fromkeys([PAGE_ONE, *wanted]):
+        blocks: list[Block] = []
+        if name in output.notes:
+            blocks.append(Text(output.notes[name], style="note"))
+        if name in builders:
+            blocks += _in_pairs(builders[name](report))
+        if blocks:
+            title = report.say(f"sections.{name}", scores=report.evaluation.model.facts.has_scores)
+            sections.append(Section(id="note" if name == PAGE_ONE else name, title=title, blocks=blocks))
     return sections
+
+
+def _in_pairs(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Half-width figures go two to a row."""
+    for half_width, run in groupby(blocks, key=_is_half_width):
+        neighbours = list(run)
+        while half_width and len(neighbours) >= 2:
+            yield Pair(left=[neighbours.pop(0)], right=[neighbours.pop(0)])
+        yield from neighbours
+
+
+def _is_half_width(block: Block) -> bool:
+    return isinstance(block, Figure) and [chart.width for chart in block.charts] == [HALF]

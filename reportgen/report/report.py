@@ -5,26 +5,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import cycle
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from reportgen import formatting
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import DASHES, FULL, HALF, PALETTE, QUARTER, THIRD, Canvas
-from reportgen.charts.chart import Drawn
-from reportgen.charts.dots import Dot, Panel
-from reportgen.charts.plots import Line
-from reportgen.charts.theme import Theme
+from reportgen.charts.chart import Axis, Chart, Line
+from reportgen.charts.theme import PALETTE, SERIES_DASHES, Theme
 from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.metrics import METRICS
+from reportgen.metrics import Metric
 from reportgen.record.estimates import Addressed, Estimate, Key
 from reportgen.report import wording
-from reportgen.report.blocks import Block, Cell, Figure, Pair, Remark, Table
+from reportgen.report.blocks import Cell, Figure, Remark, Table
 from reportgen.report.task import TaskReport
 from reportgen.review import Review
 
-_SIZES: dict[float, str] = {FULL: "full", HALF: "half", THIRD: "third", QUARTER: "quarter"}
-Row: TypeAlias = Sequence[str | Cell | Estimate | None]
+Content: TypeAlias = str | Cell | Estimate | None  # of a table's cell
+Row: TypeAlias = Sequence[Content]
 
 
 @dataclass(frozen=True)
@@ -40,9 +36,14 @@ class Report:
 
     @cached_property
     def remarks(self) -> list[Remark]:
+        """The findings in words."""
         return [
-            Remark(f.code, f.severity, self.say(f"findings.{f.code}", **f.values))
-            for f in self.review.findings
+            Remark(
+                code=finding.code,
+                severity=finding.severity,
+                text=self.say(f"findings.{finding.code}", **finding.values),
+            )
+            for finding in self.review.findings
         ]
 
     @property
@@ -57,110 +58,86 @@ class Report:
     def theme(self) -> Theme:
         return Theme(accent=self.accent)
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return []
-
-    def _unique(self, name: str) -> str:
-        self._names.append(name)
-        return name if self._names.count(name) == 1 else f"{name}-{self._names.count(name)}"
-
-    def styles(self) -> Iterator[tuple[str, str]]:
-        """A colour and a dash for each series in turn. The model under review comes first."""
-        return zip(cycle((self.accent, *PALETTE)), cycle(DASHES))
-
-    def lines(self, curves: Iterable[tuple[str, Curve | None]]) -> list[Line]:
-        styled = zip(curves, self.styles(), strict=False)
-        return [
-            Line(curve.x, curve.y, colour, label, dash) for (label, curve), (colour, dash) in styled if curve
-        ]
-
-    def figure(self, name: str, charts: Canvas | Sequence[Canvas], /, **values: Any) -> Figure:
-        """The name picks its caption, and names its file."""
-        charts = [charts] if isinstance(charts, Canvas) else charts
-        caption = self.say(f"figures.{name}", **values)
-        drawn = [Drawn(name=self._unique(name), width=chart.width, svg=chart.svg()) for chart in charts]
-        return Figure(name, caption, drawn, _SIZES[charts[0].width])
+    def metric(self, addressed: Addressed | Key) -> Metric:
+        return self.evaluation.metrics[addressed.metric]
 
     def estimates_of(self, model: Detail, keys: Iterable[Key]) -> list[Estimate]:
+        """The model's estimates on all rows, for those of the keys that it has."""
         return [found for key in keys if (found := self.evaluation.estimates.get(model.name, key))]
 
-    def heading(self, figure: Addressed, threshold: bool = True) -> str:
-        return self._with_unit(self.say.label(figure, threshold), figure, difference=False)
+    def family_estimates(self, *summaries: type) -> list[Estimate]:
+        """The estimates of the model under review for every metric of these kinds of summary."""
+        keys = [Key(metric.name) for metric in self.evaluation.metrics.family(*summaries)]
+        return self.estimates_of(self.evaluation.model, keys)
 
-    def paired_heading(self, ours: Estimate, theirs: Estimate, difference: bool) -> str:
-        return self._with_unit(self.say.paired_label(ours, theirs), ours, difference)
+    def heading(self, estimate: Addressed, threshold: bool = True) -> str:
+        """As in "Recall at 0.5" or "RMSE (g)"."""
+        return self._with_unit(self.say.label(estimate, threshold), estimate, difference=False)
 
-    def _with_unit(self, label: str, figure: Addressed, difference: bool) -> str:
-        unit = self.say.unit(figure.metric, difference).strip()
+    def paired_heading(self, ours: Estimate, theirs: Estimate, *, difference: bool) -> str:
+        return self._with_unit(self.say.paired_label(ours, theirs), ours, difference=difference)
+
+    def _with_unit(self, label: str, estimate: Addressed, *, difference: bool) -> str:
+        unit = self.say.unit(estimate.metric, difference).strip()
         return f"{label} ({unit})" if unit else label
 
-    def axis(self, figure: Addressed, values: Iterable[float | None]) -> Axis:
-        metric = METRICS[figure.metric]
-        return Axis.around(
-            self.heading(figure, threshold=False), values, metric.style == "percent", metric.range
-        )
+    def series_colours(self) -> Iterator[str]:
+        """A colour for each series in turn. The model under review comes first."""
+        return cycle((self.accent, *PALETTE))
 
-    def panel(self, whole: Estimate, dots: Sequence[Dot], reference: float | None) -> Panel:
-        metric = METRICS[whole.metric]
-        return Panel(self.heading(whole), dots, reference, metric.style == "percent", metric.range)
+    def lines(self, curves: Iterable[tuple[str, Curve | None]]) -> list[Line]:
+        """A line for each labelled curve. One that is missing still uses up its colour."""
+        styled = zip(curves, self.series_colours(), cycle(SERIES_DASHES), strict=False)
+        return [
+            Line(x=curve.x, y=curve.y, colour=colour, label=label, dashes=dashes)
+            for (label, curve), colour, dashes in styled
+            if curve
+        ]
+
+    def axis(self, estimate: Addressed, values: Iterable[float | None], *, threshold: bool) -> Axis:
+        """An axis for these values of the estimate's metric. Its label may name the threshold."""
+        metric = self.metric(estimate)
+        label = self.heading(estimate, threshold)
+        return Axis.around(label, values, percent=metric.style == "percent", limits=metric.range)
+
+    def figure(self, caption_key: str, /, *charts: Chart, **values: object) -> Figure:
+        """The charts under the caption that the wording has for this key and these values."""
+        return Figure(caption=self.say(f"figures.{caption_key}", **values), charts=charts)
 
     def estimate_table(
         self,
         caption: str,
         columns: Sequence[str],
         rows: Sequence[Row],
+        *,
         text_columns: int = 1,
         note: str = "",
     ) -> Table:
-        """Says under the table why any figure in it is undefined."""
-        undefined = {
-            (METRICS[e.metric].label, e.undefined)
-            for row in rows
-            for e in row
-            if isinstance(e, Estimate) and e.undefined
-        }
-        reasons = self.say("tables.undefined", reasons=sorted(undefined)) if undefined else ""
-        return Table(
-            caption,
-            columns,
-            [list(map(cell, row)) for row in rows],
-            text_columns,
-            f"{note} {reasons}".strip(),
-        )
+        """A table whose note says why any estimate in it is undefined."""
+        estimates = [content for row in rows for content in row if isinstance(content, Estimate)]
+        reasons = {(self.metric(found).label, found.undefined) for found in estimates if found.undefined}
+        if reasons:
+            note = f"{note} {self.say('tables.undefined', reasons=sorted(reasons))}".strip()
+        cells = [[cell(content) for content in row] for row in rows]
+        return Table(caption=caption, columns=columns, rows=cells, text_columns=text_columns, note=note)
 
-    def metrics_table(self, caption: str, figures: Sequence[Estimate]) -> Table:
-        """A row for each figure, beside its baseline."""
-        rows: list[list[str | Estimate]] = [
-            [self.heading(figure), figure, _baseline(figure)] for figure in figures
-        ]
-        width = 3 if any(row[2] for row in rows) else 2
-        return self.estimate_table(
-            caption,
-            ["Metric", self.say("tables.estimate"), "Baseline"][:width],
-            [row[:width] for row in rows],
-        )
+    def metrics_table(self, caption: str, estimates: Sequence[Estimate]) -> Table:
+        """A row for each estimate, beside its baseline where any has one."""
+        columns = ["Metric", self.say("tables.estimate")]
+        rows: list[list[Content]] = [[self.heading(estimate), estimate] for estimate in estimates]
+        if any(estimate.baseline is not None for estimate in estimates):
+            columns.append("Baseline")
+            for row, estimate in zip(rows, estimates, strict=True):
+                style = self.metric(estimate).style
+                row.append("" if estimate.baseline is None else formatting.number(estimate.baseline, style))
+        return self.estimate_table(caption, columns, rows)
 
 
-def _baseline(figure: Estimate) -> str:
-    return "" if figure.baseline is None else formatting.number(figure.baseline, METRICS[figure.metric].style)
-
-
-def cell(content: str | Cell | Estimate | None) -> Cell:
+def cell(content: Content) -> Cell:
+    if content is None:
+        return Cell("–")
+    if isinstance(content, str):
+        return Cell(content)
     if isinstance(content, Estimate):
-        return Cell(wording.value(content), wording.interval(content).replace("%", ""))
-    return content if isinstance(content, Cell) else Cell("–" if content is None else content)
-
-
-def in_pairs(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Half-width figures go two to a row."""
-    waiting: Figure | None = None
-    for block in blocks:
-        half = isinstance(block, Figure) and block.size == "half" and len(block.charts) == 1
-        if waiting:
-            yield Pair([waiting], [block]) if half else waiting
-        if not half:
-            yield block
-        waiting = block if half and not waiting and isinstance(block, Figure) else None
-    if waiting:
-        yield waiting
+        return Cell(wording.value(content), detail=wording.interval(content).replace("%", ""))
+    return content

@@ -1,8 +1,35 @@
 """What a task adds to the report."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from reportgen.record.estimates import Key
+from reportgen.report.blocks import Block, Figure, Text
+
+if TYPE_CHECKING:
+    from reportgen.report.report import Report
+
+Blocks: TypeAlias = Callable[["Report"], Iterable[Block]]
 
 
-@dataclass(frozen=True)
+def _nothing(report: "Report") -> Iterable[Block]:
+    return ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class TaskReport:
     """A task's own sections, and its part of the shared ones."""
+
+    sections: Mapping[str, Blocks]  # by id; `compose.SECTIONS` gives their order
+
+    # In the data section: the baseline in words, and a figure of the truth
+    describe_truth: Callable[["Report"], tuple[Text, Figure]]
+
+    # In the comparison of models
+    has_thresholds: bool = False  # each model is ranked at its own, which the table then shows
+    comparison_figures: Blocks = _nothing
+    comparison_tables: Blocks = _nothing
+
+    # Beside the number of rows in each group, fold and period: estimates of the data, not of a model
+    group_statistics: Sequence[Key] = ()

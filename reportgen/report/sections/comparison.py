@@ -1,204 +1,183 @@
-"""The model under review against the others, on the same rows."""
+"""The model under review against its rivals, on the same rows."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from reportgen import formatting
-from reportgen.charts.axis import Axis
-from reportgen.charts.dots import Dot, Panel, dot_chart
-from reportgen.charts.plots import guide, plot
+from reportgen.charts.chart import Axis, Dot, DotChart, Panel
 from reportgen.dataset.rows import Grouping
-from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.metrics import METRICS
+from reportgen.evaluation.details import Detail
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report import wording
-from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.report import Report, Row
+from reportgen.report.blocks import Block, Cell, Figure, Table, Text
+from reportgen.report.report import Content, Report, Row
+from reportgen.report.sections import groups
 from reportgen.review.answers import Contest
 
-_MOST_CURVES = 10
-_MOST_ROWS = 24
-_ANY = (-float("inf"), float("inf"))
+_MOST_ROWS = 24  # of one or two lines each, in the chart by group
+_TWO_LINES = 70  # characters of a row's label
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ChartRow:
+    label: str
+    rival: str
+    contests: Mapping[Key, Contest]
 
 
 def blocks(report: Report) -> Iterator[Block]:
     evaluation = report.evaluation
-    rivals = evaluation.models[1:]
+    rivals = [model.name for model in evaluation.models[1:]]
     if not rivals:
         return
-    found = {rival.name: list(report.review.contests[rival.name, WHOLE]) for rival in rivals}
+    contests = [contest for rival in rivals for contest in _contests(report, rival, WHOLE)]
+    keys = list(dict.fromkeys(c.comparison.key for c in contests if report.metric(c.ours).better))
     yield Text(report.say("comparison.opening", model=evaluation.model.name, rivals=len(rivals)))
     yield _ranking(report)
-    yield from _curves(report)
-    every = [contest for made in found.values() for contest in made]
-    keys = list(dict.fromkeys(c.comparison.key for c in every if METRICS[c.ours.metric].better))
-    rows = [(name, {c.comparison.key: c for c in made}, name) for name, made in found.items()]
-    panels = _panels(report, keys[:3], rows)
-    shown = [not dot.hollow for panel in panels for dot in panel.dots if dot.value is not None]
-    chart, name = dot_chart(list(found), panels), evaluation.model.name
-    yield report.figure("differences", chart, model=name, shown=sum(shown), total=len(shown))
-    yield _tests(report, [c for made in found.values() for c in made[: 5 if len(rivals) <= 2 else 2]])
+    yield from report.task.comparison_figures(report)
+    yield _differences_figure(report, rivals, keys[:3])
+    yield _differences_table(report, rivals)
     yield _agreements(report)
-    yield from _use_cases(report)
+    yield from report.task.comparison_tables(report)
     for grouping in evaluation.groupings("slice"):
-        yield from _by_group(report, grouping, keys[:2])
+        yield from _differences_by_group(report, grouping, rivals, keys[:2])
 
 
-def _own_figure(report: Report, model: Detail, key: Key) -> Estimate | None:
-    """At that model's own headline threshold."""
-    keys = (key._replace(threshold=threshold) for threshold in (model.threshold, None))
-    return next(iter(report.estimates_of(model, keys)), None)
+def _contests(report: Report, rival: str, scope: Scope) -> Sequence[Contest]:
+    return report.review.contests.get((rival, scope), ())
 
 
 def _ranking(report: Report) -> Table:
-    first = report.evaluation.model
-    keys = list(dict.fromkeys([first.watched[0], *first.headline]))
-    ours = report.estimates_of(first, keys)
-    figures = {
-        model.name: [_own_figure(report, model, key) for key in keys] for model in report.evaluation.models
-    }
-    sign = -1 if METRICS[keys[0].metric].better == "higher" else 1
+    reviewed = report.evaluation.model
+    keys = list(dict.fromkeys([reviewed.watched[0], *reviewed.headline]))
 
-    def place(model: Detail) -> float:
-        figure = figures[model.name][0]
-        return float("inf") if figure is None or figure.value is None else sign * figure.value
+    def worseness(model: Detail) -> float:
+        primary = _at_own_threshold(report, model, keys[0])
+        if primary is None or primary.value is None:
+            return math.inf
+        return -primary.value if report.metric(primary).better == "higher" else primary.value
 
-    binary = isinstance(first, BinaryDetail)
-    rows = [
-        [
-            Cell(f"{rank}. {model.name}", style="strong" * (model is first)),
-            *[report.say.threshold(model.threshold, model.name)] * binary,
-            *figures[model.name],
-        ]
-        for rank, model in enumerate(sorted(report.evaluation.models, key=place), 1)
-    ]
-    columns = [
-        "Model",
-        *["Threshold"] * binary,
-        *(report.heading(figure, threshold=False) for figure in ours),
-    ]
-    return report.estimate_table(report.say("tables.ranking", figure=ours[0]), columns, rows)
+    rows: list[Row] = []
+    for rank, model in enumerate(sorted(report.evaluation.models, key=worseness), 1):
+        row: list[Content] = [Cell(f"{rank}. {model.name}", style="strong" if model is reviewed else "")]
+        if report.task.has_thresholds:
+            row.append(report.say.threshold(model.threshold, model.name))
+        rows.append([*row, *(_at_own_threshold(report, model, key) for key in keys)])
+    estimates = report.estimates_of(reviewed, keys)
+    columns = ["Model", "Threshold"] if report.task.has_thresholds else ["Model"]
+    columns += [report.heading(estimate, threshold=False) for estimate in estimates]
+    return report.estimate_table(report.say("tables.ranking", figure=estimates[0]), columns, rows)
 
 
-def _curves(report: Report) -> Iterator[Block]:
-    models = report.evaluation.models[:_MOST_CURVES]
-    roc, pr = (
-        report.lines((model.name, model.curve(name)) for model in models)
-        for name in ("roc", "precision_recall")
+def _at_own_threshold(report: Report, model: Detail, key: Key) -> Estimate | None:
+    """The model's estimate at its own headline threshold, or without one where the metric has none."""
+    found = report.estimates_of(
+        model, [key._replace(threshold=model.threshold), key._replace(threshold=None)]
     )
-    if len(roc) > 1:
-        recall = Axis("Recall", percent=True)
-        charts = [
-            plot(
-                Axis("False positive rate", percent=True), recall, [*roc, guide([0, 1], [0, 1])], height=190
-            ),
-            plot(recall, Axis("Precision", percent=True), pr, height=190),
-        ]
-        yield report.figure("model_curves", charts, shown=len(roc), total=len(report.evaluation.models))
+    return found[0] if found else None
 
 
-def _panels(report: Report, keys: list[Key], rows: list[tuple[str, dict[Key, Contest], str]]) -> list[Panel]:
-    """Each row is a label, its contests, and the rival whose colour it takes."""
-    colours = {
-        model.name: colour
-        for model, (colour, _) in zip(report.evaluation.models, report.styles(), strict=False)
-    }
-
-    def dot(contest: Contest | None, rival: str) -> Dot:
-        if contest is None:
-            return Dot(None, None, None, colours[rival])
-        found = contest.comparison
-        return Dot(
-            found.difference, found.lower, found.upper, colours[rival], hollow=contest.outcome == "undecided"
-        )
-
-    return [
-        Panel(
-            report.heading(report.evaluation.estimates[report.evaluation.model.name, key], threshold=False),
-            [dot(made.get(key), rival) for _, made, rival in rows],
-            0,
-            METRICS[key.metric].style == "percent",
-            _ANY,
-        )
-        for key in keys
-    ]
+def _differences_figure(report: Report, rivals: Sequence[str], keys: Sequence[Key]) -> Figure:
+    rows = [_chart_row(report, rival, WHOLE, label=rival) for rival in rivals]
+    chart = _chart(report, rows, keys, name="differences")
+    dots = [dot for panel in chart.panels for dot in panel.dots if dot]
+    decided = sum(not dot.hollow for dot in dots)
+    return report.figure(
+        "differences", chart, model=report.evaluation.model.name, shown=decided, total=len(dots)
+    )
 
 
-def _tests(report: Report, shown: list[Contest]) -> Table:
-    rows = [
-        [
-            Cell(c.comparison.versus),
-            Cell(report.paired_heading(c.ours, c.theirs, difference=True)),
-            Cell(report.say("comparison.outcome", outcome=c.outcome)),
-            Cell(
-                wording.gap(c.comparison.difference, c.ours.metric),
-                wording.gap_interval(c.comparison, c.ours.metric),
-            ),
-            Cell(formatting.p_value(c.comparison.p_adjusted)),
-        ]
-        for c in shown
-        if METRICS[c.ours.metric].better
-    ]
-    caption = report.say("tables.differences", model=report.evaluation.model.name)
-    return Table(caption, ["Against", "Metric", "Reading", "Difference", "Adjusted p"], rows, 3)
-
-
-def _agreements(report: Report) -> Table:
-    model, columns = report.evaluation.model, report.say("comparison.agreement_columns").split(" | ")
-    headlines = {(model.name, m.name, model.threshold, m.threshold) for m in report.evaluation.models}
-    rows = [
-        [a.versus, *map(formatting.count, (a.only_model, a.only_versus, a.both, a.neither))][: len(columns)]
-        for a in report.evaluation.agreements
-        if (a.model, a.versus, a.threshold, a.versus_threshold) in headlines
-    ]
-    return report.estimate_table(report.say("tables.agreements", model=model.name), columns, rows)
-
-
-def _use_cases(report: Report) -> Iterator[Block]:
+def _differences_by_group(
+    report: Report, grouping: Grouping, rivals: Sequence[str], keys: Sequence[Key]
+) -> Iterator[Figure]:
     evaluation = report.evaluation
-    rows: list[Row] = [
-        [
-            choice.name,
-            choice.model,
-            Cell(report.say.threshold(choice.nearest, choice.model), "not met" * (choice.threshold is None)),
-            *(
-                evaluation.estimates[choice.model, Key(name, choice.nearest)]
-                for name in ("recall", "precision", "fp")
-            ),
-        ]
-        for case in evaluation.config.use_cases
-        for choice in evaluation.choices
-        if choice.name == case.name
-    ]
-    if len(rows) > len(evaluation.config.use_cases):
-        columns = ["Use case", "Model", "Threshold", "Recall", "Precision", "False alarms"]
-        yield report.estimate_table(report.say("tables.use_cases_by_model"), columns, rows, 2)
-
-
-def _by_group(report: Report, grouping: Grouping, keys: list[Key]) -> Iterator[Block]:
-    evaluation = report.evaluation
-    rivals = evaluation.models[1:]
-    scopes = [Scope(grouping.name, group) for group in grouping.groups]
-    largest = sorted(scopes, key=lambda scope: -evaluation.sizes[scope].rows)[
-        : max(1, _MOST_ROWS // len(rivals))
-    ]
-    rows = [
-        (
-            f"{scope.group}" + f" · {rival.name}" * (len(rivals) > 1),
-            {c.comparison.key: c for c in report.review.contests[rival.name, scope]},
-            rival.name,
-        )
-        for scope in scopes
-        if scope in largest
-        for rival in rivals
-    ]
-    decided = [label for label, made, _ in rows if keys[0] in made and made[keys[0]].outcome != "undecided"]
+    rows_of: dict[Scope, list[_ChartRow]] = {}
+    for group in grouping.groups:
+        scope = Scope(grouping.name, group)
+        labels = [f"{group} · {rival}" for rival in rivals] if len(rivals) > 1 else [group]
+        found = [_chart_row(report, rival, scope, label) for rival, label in zip(rivals, labels, strict=True)]
+        if any(row.contests for row in found):
+            rows_of[scope] = found
+    if not rows_of:
+        return
+    long_labels = any(len(row.label) > _TWO_LINES for found in rows_of.values() for row in found)
+    most_rows = _MOST_ROWS // 2 if long_labels else _MOST_ROWS
+    by_size = sorted(rows_of, key=lambda scope: -evaluation.sizes[scope].rows)
+    largest = by_size[: max(1, most_rows // len(rivals))]
+    rows = [row for scope, found in rows_of.items() if scope in largest for row in found]
+    chart = _chart(report, rows, keys, name=f"differences_by_{groups.slice_name(report, grouping)}")
+    primary_dots = zip(chart.rows, chart.panels[0].dots, strict=True)
     yield report.figure(
         "differences_by_group",
-        dot_chart([label for label, _, _ in rows], _panels(report, keys, rows)),
+        chart,
         slice=grouping.name,
         model=evaluation.model.name,
         figure=evaluation.estimates[evaluation.model.name, keys[0]],
-        decided=decided,
-        shown=len(rows) // len(rivals),
-        total=len(scopes),
+        decided=[label for label, dot in primary_dots if dot and not dot.hollow],
+        shown=len(largest),
+        total=len(grouping.groups),
     )
+
+
+def _chart_row(report: Report, rival: str, scope: Scope, label: str) -> _ChartRow:
+    contests = {contest.comparison.key: contest for contest in _contests(report, rival, scope)}
+    return _ChartRow(label=label, rival=rival, contests=contests)
+
+
+def _chart(report: Report, rows: Sequence[_ChartRow], keys: Sequence[Key], *, name: str) -> DotChart:
+    evaluation = report.evaluation
+    colours = dict(zip((model.name for model in evaluation.models), report.series_colours(), strict=False))
+    panels = []
+    for key in keys:
+        dots = [_dot(row.contests.get(key), colours[row.rival]) for row in rows]
+        ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
+        title = report.heading(evaluation.estimates[evaluation.model.name, key], threshold=False)
+        axis = Axis.around(title, [0, *ends], percent=report.metric(key).style == "percent")
+        panels.append(Panel(axis=axis, dots=dots, reference=0))
+    return DotChart(name=name, rows=[row.label for row in rows], panels=panels)
+
+
+def _dot(contest: Contest | None, colour: str) -> Dot | None:
+    if contest is None or contest.comparison.difference is None:
+        return None
+    return Dot(
+        value=contest.comparison.difference,
+        lower=contest.comparison.lower,
+        upper=contest.comparison.upper,
+        colour=colour,
+        hollow=contest.outcome == "undecided",
+    )
+
+
+def _differences_table(report: Report, rivals: Sequence[str]) -> Table:
+    most_each = 5 if len(rivals) <= 2 else 2
+    contests = [contest for rival in rivals for contest in _contests(report, rival, WHOLE)[:most_each]]
+    rows = [_difference_row(report, contest) for contest in contests if report.metric(contest.ours).better]
+    caption = report.say("tables.differences", model=report.evaluation.model.name)
+    columns = ["Against", "Metric", "Reading", "Difference", "Adjusted p"]
+    return report.estimate_table(caption, columns, rows, text_columns=3)
+
+
+def _difference_row(report: Report, contest: Contest) -> Row:
+    comparison, metric = contest.comparison, contest.ours.metric
+    return [
+        comparison.versus,
+        report.paired_heading(contest.ours, contest.theirs, difference=True),
+        report.say("comparison.outcome", outcome=contest.outcome),
+        Cell(wording.gap(comparison.difference, metric), detail=wording.gap_interval(comparison, metric)),
+        formatting.p_value(comparison.p_adjusted),
+    ]
+
+
+def _agreements(report: Report) -> Table:
+    evaluation, model = report.evaluation, report.evaluation.model
+    columns = report.say("comparison.agreement_columns").split(" | ")
+    headlines = {(model.name, rival.name, model.threshold, rival.threshold) for rival in evaluation.models}
+    rows = []
+    for found in evaluation.agreements:
+        if (found.model, found.versus, found.threshold, found.versus_threshold) in headlines:
+            counts = (found.only_model, found.only_versus, found.both, found.neither)
+            # The wording has fewer columns for a task in which "neither" cannot happen.
+            rows.append([found.versus, *map(formatting.count, counts)][: len(columns)])
+    return report.estimate_table(report.say("tables.agreements", model=model.name), columns, rows)

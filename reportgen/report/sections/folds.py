@@ -1,41 +1,39 @@
 """Cross-validation: each fold, and their mean."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from reportgen import formatting
-from reportgen.metrics import METRICS
 from reportgen.record.estimates import Scope
-from reportgen.report.blocks import Block, Cell, Table, Text
-from reportgen.report.report import Report
+from reportgen.report.blocks import Block, Text
+from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
 
 _MOST_FOLDS = 20
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
-    for grouping in evaluation.groupings("folds"):
+    say = report.say
+    for grouping in report.evaluation.groupings("folds"):
         scopes = [Scope(grouping.name, group) for group in grouping.groups[:_MOST_FOLDS]]
-        means = {mean.key: mean for mean in evaluation.fold_means if mean.model == model.name}
-        rows = []
-        for pooled in report.estimates_of(model, dict.fromkeys([*model.headline, *model.watched])):
-            if mean := means.get(pooled.key):
-                texts = [
-                    formatting.number(n, METRICS[pooled.metric].style)
-                    for n in (mean.mean, mean.std_err, pooled.value)
-                ]
-                rows.append(
-                    [Cell(text) for text in (report.heading(pooled), *texts, formatting.count(mean.folds))]
-                )
         yield Text(say("folds.meaning", folds=len(grouping.groups), column=grouping.name))
-        if rows:
-            yield Table(
-                say("tables.fold_means"),
-                ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"],
-                rows,
-            )
-        yield replace(groups.figure(report, scopes), name="folds")
-        yield groups.table(
-            report, say("tables.folds", shown=len(scopes), total=len(grouping.groups)), "Fold", scopes
-        )
+        if rows := list(_means(report)):
+            columns = ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"]
+            yield report.estimate_table(say("tables.fold_means"), columns, rows)
+        yield from groups.figure(report, scopes, name="folds")
+        caption = say("tables.folds", shown=len(scopes), total=len(grouping.groups))
+        yield groups.table(report, scopes, caption=caption, heading="Fold")
+
+
+def _means(report: Report) -> Iterator[Row]:
+    model = report.evaluation.model
+    means = {mean.key: mean for mean in report.evaluation.fold_means if mean.model == model.name}
+    for pooled in report.estimates_of(model, dict.fromkeys([*model.headline, *model.watched])):
+        if mean := means.get(pooled.key):
+            style = report.metric(pooled).style
+            yield [
+                report.heading(pooled),
+                formatting.number(mean.mean, style),
+                formatting.number(mean.std_err, style),
+                formatting.number(pooled.value, style),
+                formatting.count(mean.folds),
+            ]

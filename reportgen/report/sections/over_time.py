@@ -1,20 +1,20 @@
-"""Periods within this data, and this run against earlier ones."""
+"""This run against earlier ones, and the periods within this data."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import Canvas
-from reportgen.charts.plots import Line, Mark, guide, plot
+from reportgen.charts.chart import Axis, Band, Line, Mark, Plot, guide
+from reportgen.charts.theme import FAILED
 from reportgen.dataset.rows import MISSING, OTHER
 from reportgen.evaluation.changes import earlier
-from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.record.estimates import Estimate, Scope
 from reportgen.report import wording
-from reportgen.report.blocks import Block, Cell, Heading, Text
+from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
 
 _MOST_PERIODS = 12
-_FAILED = "#b3261e"
+_MOST_LABELLED_FAILURES = 3
 
 
 def blocks(report: Report) -> Iterator[Block]:
@@ -22,84 +22,65 @@ def blocks(report: Report) -> Iterator[Block]:
     yield from _periods(report)
 
 
-def _followed(report: Report) -> list[Estimate]:
-    evaluation, model = report.evaluation, report.evaluation.model
-    figures = report.estimates_of(model, model.watched)
-    return [*figures, evaluation.estimates.get(None, Key("prevalence")) or evaluation.estimate("rows_used")]
-
-
-def _trend(
-    report: Report,
-    whole: Estimate,
-    names: Sequence[str],
-    figures: Sequence[Estimate | None],
-    across: str,
-    failed: Sequence[int] = (),
-) -> Canvas:
-    values, lower, upper = (
-        [getattr(figure, end, None) for figure in figures] for end in ("value", "lower", "upper")
-    )
-    x = Axis(across, -0.5, len(names) - 0.5, names=dict(enumerate(names)))
-    lines = [Line(range(len(names)), values, report.accent, lower=lower, upper=upper, dotted=True)]
-    if figures[-1] is not whole and whole.metric != "rows_used":
-        lines.append(guide([x.low, x.high], [whole.value, whole.value]))
-    marks = [
-        Mark(index, value, "failed" * (len(failed) <= 3), _FAILED)
-        for index in failed
-        if (value := values[index]) is not None
-    ]
-    return plot(x, report.axis(whole, [*values, *lower, *upper]), lines, marks, height=118)
-
-
 def _runs(report: Report) -> Iterator[Block]:
-    evaluation, say, runs = report.evaluation, report.say, report.evaluation.history.runs
-    if not runs:
-        yield from [Text(say("over_time.first_run"))] if evaluation.config.history else []
-        return
-    yield Heading(say("over_time.runs"))
-    yield Text(
-        say(
-            "over_time.since",
-            created=runs[-1].provenance.created,
-            passed=runs[-1].passed,
-            drift=evaluation.drift,
+    evaluation, say = report.evaluation, report.say
+    if evaluation.history.runs:
+        last = evaluation.history.runs[-1]
+        yield Heading(say("over_time.runs"))
+        yield Text(
+            say(
+                "over_time.since", created=last.provenance.created, passed=last.passed, drift=evaluation.drift
+            )
         )
-    )
-    rows: list[Row] = [
-        [
-            report.paired_heading(change.now, change.then, difference=False),
-            change.then,
-            change.now,
-            Cell(
-                wording.gap(change.difference, change.now.metric),
-                wording.gap_interval(change, change.now.metric),
-                "strong" * change.shown,
-            ),
-        ]
-        for change in evaluation.changes
-    ]
-    yield report.estimate_table(say("tables.changes"), ["Metric", "Previous run", "This run", "Change"], rows)
+        yield _changes(report)
+        yield _runs_figure(report)
+    elif evaluation.config.history:
+        yield Text(say("over_time.first_run"))
+
+
+def _changes(report: Report) -> Table:
+    rows: list[Row] = []
+    for change in report.evaluation.changes:
+        difference = Cell(
+            wording.gap(change.difference, change.now.metric),
+            detail=wording.gap_interval(change, change.now.metric),
+            style="strong" if change.shown else "",
+        )
+        heading = report.paired_heading(change.now, change.then, difference=False)
+        rows.append([heading, change.then, change.now, difference])
+    columns = ["Metric", "Previous run", "This run", "Change"]
+    return report.estimate_table(report.say("tables.changes"), columns, rows)
+
+
+def _runs_figure(report: Report) -> Figure:
+    model, runs = report.evaluation.model, report.evaluation.history.runs
     times = [*(run.provenance.created for run in runs), report.created]
-    same_day = len({when.date() for when in times}) == 1
-    names = [f"{when:%H:%M}" if same_day else f"{when:%Y-%m-%d}" for when in times]
-    failed = [
-        index
-        for index, passed in enumerate([*(run.passed for run in runs), report.review.passed])
-        if not passed
-    ]
-    series = [[*(earlier(run, evaluation.model, now) for run in runs), now] for now in _followed(report)]
-    charts = [
-        _trend(report, now, names, figures, "Run (UTC)", failed)
-        for figures, now in zip(series, _followed(report), strict=True)
-    ]
-    values = [
-        (figure.value, name)
-        for figure, name in zip(series[0], names, strict=True)
-        if figure and figure.value is not None
-    ]
-    yield report.figure(
-        "trend", charts, runs=len(times), failed=len(failed), figure=series[0][-1], values=sorted(values)
+    same_day = len({time.date() for time in times}) == 1
+    names = [f"{time:%H:%M}" if same_day else f"{time:%Y-%m-%d}" for time in times]
+    verdicts = [*(run.passed for run in runs), report.review.passed]
+    failed = [place for place, passed in enumerate(verdicts) if not passed]
+    label = "failed" if len(failed) <= _MOST_LABELLED_FAILURES else ""
+
+    def series(now: Estimate) -> list[Estimate | None]:
+        return [*(earlier(run, model, now) for run in runs), now]
+
+    followed, charts = _followed(report), []
+    for now in followed:
+        estimates = series(now)
+        marks = [
+            Mark(x=place, y=found.value, label=label, colour=FAILED)
+            for place, found in enumerate(estimates)
+            if place in failed and found and found.value is not None
+        ]
+        chart = _trend(report, now, estimates, x=_steps("Run (UTC)", names), step="run")
+        charts.append(replace(chart, marks=marks))
+    primary = followed[0]
+    values = sorted(
+        (found.value, name)
+        for found, name in zip(series(primary), names, strict=True)
+        if found and found.value is not None
     )
+    return report.figure("trend", *charts, runs=len(times), failed=len(failed), figure=primary, values=values)
 
 
 def _periods(report: Report) -> Iterator[Block]:
@@ -110,27 +91,60 @@ def _periods(report: Report) -> Iterator[Block]:
         every = evaluation.config.time.every if evaluation.config.time else "period"
         yield Heading(say("over_time.periods", every=every, column=grouping.name))
         if len(dated) > 1:
-            names = [scope.group or "" for scope in dated]
-            charts = [
-                _trend(
-                    report,
-                    whole,
-                    names,
-                    [evaluation.estimates.get(whole.model, whole.key, scope) for scope in dated],
-                    every.title(),
-                )
-                for whole in _followed(report)
-            ]
-            yield report.figure(
-                "periods",
-                charts,
-                threshold=evaluation.model.threshold,
-                extremes=groups.extremes(report, dated),
-            )
+            yield _periods_figure(report, dated, every)
         shown = scopes[-_MOST_PERIODS:]
-        yield groups.table(
-            report,
-            say("tables.periods", every=every, shown=len(shown), total=len(scopes)),
-            every.title(),
-            shown,
-        )
+        caption = say("tables.periods", every=every, shown=len(shown), total=len(scopes))
+        yield groups.table(report, shown, caption=caption, heading=every.title())
+
+
+def _periods_figure(report: Report, periods: Sequence[Scope], every: str) -> Figure:
+    evaluation = report.evaluation
+    x = _steps(every.title(), [period.group or "" for period in periods])
+    charts = []
+    for whole in _followed(report):
+        estimates = [evaluation.estimates.get(whole.model, whole.key, period) for period in periods]
+        # The count of all rows is no level to read a period's count against.
+        reference = None if report.metric(whole).is_count else whole.value
+        charts.append(_trend(report, whole, estimates, x=x, step=every, reference=reference))
+    extremes = groups.extremes(report, periods)
+    return report.figure("periods", *charts, threshold=evaluation.model.threshold, extremes=extremes)
+
+
+def _followed(report: Report) -> list[Estimate]:
+    """The estimates that get a chart: those that the model is judged on, and one of the data."""
+    evaluation = report.evaluation
+    of_data = report.task.group_statistics[0] if report.task.group_statistics else groups.ROWS
+    return [
+        *report.estimates_of(evaluation.model, evaluation.model.watched),
+        evaluation.estimates[None, of_data],
+    ]
+
+
+def _steps(label: str, names: Sequence[str]) -> Axis:
+    return Axis(label, low=-0.5, high=len(names) - 0.5, names=names)
+
+
+def _trend(
+    report: Report,
+    followed: Estimate,
+    estimates: Sequence[Estimate | None],
+    *,
+    x: Axis,
+    step: str,
+    reference: float | None = None,
+) -> Plot:
+    places = range(len(estimates))
+    values = [found.value if found else None for found in estimates]
+    lower = [found.lower if found else None for found in estimates]
+    upper = [found.upper if found else None for found in estimates]
+    lines = [Line(x=places, y=values, colour=report.accent, markers=True)]
+    if reference is not None:
+        lines.append(guide(x=[x.low, x.high], y=[reference, reference]))
+    return Plot(
+        name="_".join(part for part in (followed.average, followed.metric, "by", step) if part),
+        x=x,
+        y=report.axis(followed, [*values, *lower, *upper, reference], threshold=False),
+        height=84,
+        lines=lines,
+        band=Band(x=places, lower=lower, upper=upper, separate=True),
+    )

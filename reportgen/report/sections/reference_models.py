@@ -13,24 +13,21 @@ _MOST_TERMS = 60
 def blocks(report: Report) -> Iterator[Block]:
     facts, config, say = report.evaluation.facts, report.evaluation.config, report.say
     fits = {model.name: model.fit for model in facts.models if model.fit}
-    if fits:
-        yield Text(
-            say(
-                "reference_models.split",
-                rows=facts.rows,
-                strata=config.split.strata or config.truth,
-                seed=config.seed,
-            )
-        )
+    if not fits:
+        return
+    strata = config.split.strata or config.truth
+    yield Text(say("reference_models.split", rows=facts.rows, strata=strata, seed=config.seed))
     for name, fit in fits.items():
         yield Text(say("reference_models.fit", fit=fit), lead=f"{name}.")
         rows = [
             [
-                Cell(c.term),
-                Cell(formatting.amount(c.estimate), wording.ends(c.lower, c.upper, "amount")),
-                Cell(formatting.p_value(c.p_value)),
+                Cell(found.term),
+                Cell(
+                    formatting.amount(found.estimate), detail=wording.ends(found.lower, found.upper, "amount")
+                ),
+                Cell(formatting.p_value(found.p_value)),
             ]
-            for c in fit.coefficients[:_MOST_TERMS]
+            for found in fit.coefficients[:_MOST_TERMS]
         ]
         caption = say("tables.coefficients", name=name, fit=fit, shown=len(rows))
-        yield Table(caption, ["Term", say("tables.estimate"), "p"], rows)
+        yield Table(caption=caption, columns=["Term", say("tables.estimate"), "p"], rows=rows)

@@ -1,5 +1,6 @@
 """What a regression report shows."""
 
 from reportgen.report.task import TaskReport
+from reportgen.tasks.regression.sections import errors
 
-REPORT = TaskReport()
+REPORT = TaskReport(sections={"errors": errors.blocks}, describe_truth=errors.describe_truth)

@@ -1,135 +1,121 @@
 """How well a binary model's scores put the positive rows first."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen import formatting
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import PALETTE
-from reportgen.charts.plots import Line, Mark, bars, guide, plot
+from reportgen.charts.chart import Axis, Band, Histogram, Line, Mark, Plot, guide
+from reportgen.charts.theme import DASHED, PALETTE, SOLID
 from reportgen.evaluation.details import BinaryDetail, Curve
-from reportgen.metrics import family
-from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Cell, Pair, Table
+from reportgen.report.blocks import Block, Figure, Pair, Table
 from reportgen.report.report import Report
+from reportgen.report.sections.plots import RECALL, precision_recall_plot, roc_plot
 from reportgen.summaries.scores import ScoreTable
-from reportgen.tasks.binary.sections.thresholds import score_axis
+from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
-_RECALL = Axis("Recall", percent=True)
 _FLAGGED = Axis("Share of rows flagged", percent=True)
+_MOST_STEPS = 150
+_LOW_CHART = 84
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation, model = report.evaluation, report.evaluation.model
-    if not isinstance(model, BinaryDetail) or not model.facts.has_scores:
+    model = binary_model(report)
+    if not model.facts.has_scores:
         return
-    roc, band, pr, gains, lift = map(model.curve, ("roc", "roc_band", "precision_recall", "gains", "lift"))
-    if roc and pr:
-        prevalence = evaluation.estimate("prevalence").value
-        lines = [Line(roc.x, roc.y, report.accent), guide([0, 1], [0, 1])]
-        lines += (
-            [Line(band.x, band.y, report.accent, width=0, lower=band.lower, upper=band.upper)] if band else []
-        )
-        chart = plot(
-            Axis("False positive rate", percent=True),
-            _RECALL,
-            lines,
-            _marks(report, model, "false_positive_rate", "recall"),
-            height=175,
-        )
-        yield report.figure("roc", chart, auc=evaluation.estimate("roc_auc"), band=bool(band))
-        lines = [_steps(pr, report.accent), guide([0, 1], [prevalence, prevalence])]
-        chart = plot(
-            _RECALL,
-            Axis("Precision", percent=True),
-            lines,
-            _marks(report, model, "recall", "precision"),
-            height=175,
-        )
-        yield report.figure("precision_recall", chart, figure=evaluation.estimate("average_precision"))
-    figures = report.estimates_of(model, (Key(metric.name) for metric in family(ScoreTable)))
-    yield Pair(
-        [report.metrics_table(report.say("tables.ranking_metrics"), figures)], [_histograms(report, model)]
-    )
+    if curve := model.curve("roc"):
+        yield _roc(report, model, curve)
+    if curve := model.curve("precision_recall"):
+        yield _precision_recall(report, model, curve)
+    table = report.metrics_table(report.say("tables.ranking_metrics"), report.family_estimates(ScoreTable))
+    yield Pair(left=[table], right=[_scores_by_class(report, model)])
+    gains, lift = model.curve("gains"), model.curve("lift")
     if gains and lift:
-        top = model.deciles[0]
-        yield report.figure(
-            "gains",
-            plot(
-                _FLAGGED, _RECALL, [Line(gains.x, gains.y, report.accent), guide([0, 1], [0, 1])], height=120
-            ),
-            top=top,
-        )
-        y = Axis("Lift", 0, 1.08 * lift.y[lift.x >= min(0.01, lift.x[-1])].max())
-        yield report.figure(
-            "lift",
-            plot(_FLAGGED, y, [Line(lift.x, lift.y, report.accent), guide([0, 1], [1, 1])], height=120),
-            top=top,
-        )
+        yield report.figure("gains", _gains(gains, report.accent), top=model.deciles[0])
+        yield report.figure("lift", _lift(lift, report.accent), top=model.deciles[0])
         yield _deciles(report, model)
 
 
-def _steps(curve: Curve, colour: str) -> Line:
-    """Steps while each point is one score, so that the area is the average precision."""
-    if len(curve.x) > 150:
-        return Line(curve.x, curve.y, colour)
-    return Line(np.append(0, np.repeat(curve.x, 2)[:-1]), np.repeat(curve.y, 2), colour)
+def _roc(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
+    chart = roc_plot([Line(x=curve.x, y=curve.y, colour=report.accent)], name="roc")
+    chart = replace(chart, marks=_thresholds(report, model, x="false_positive_rate", y="recall"))
+    band = model.curve("roc_band")
+    if band and band.lower is not None and band.upper is not None:
+        chart = replace(chart, band=Band(x=band.x, lower=band.lower, upper=band.upper))
+    return report.figure("roc", chart, auc=report.evaluation.estimate("roc_auc"), band=bool(chart.band))
 
 
-def _marks(report: Report, model: BinaryDetail, across: str, up: str) -> list[Mark]:
-    places = {
-        text: [report.evaluation.estimate(name, t).value for name in (across, up)]
-        for t, text in model.points.items()
-        if t is not None
-    }
-    return [Mark(x, y, text) for text, (x, y) in places.items() if x is not None and y is not None]
+def _precision_recall(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
+    recall, precision = curve.x, curve.y
+    if len(recall) <= _MOST_STEPS:
+        # While each point is one score, steps make the area under the line the average precision.
+        recall, precision = np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2)
+    prevalence = report.evaluation.estimate("prevalence").value
+    lines = [Line(x=recall, y=precision, colour=report.accent), guide(x=[0, 1], y=[prevalence, prevalence])]
+    chart = precision_recall_plot(lines, name="precision_recall")
+    chart = replace(chart, marks=_thresholds(report, model, x="recall", y="precision"))
+    return report.figure("precision_recall", chart, figure=report.evaluation.estimate("average_precision"))
 
 
-def _histograms(report: Report, model: BinaryDetail) -> Block:
-    sides = zip(
-        ("positive", "negative"),
-        report.say.classes[::-1],
-        (report.accent, PALETTE[0]),
-        ("", "3 1.5"),
-        strict=True,
-    )
-    lines = [
-        bars(c.x, c.y, colour, label, dash)
-        for side, label, colour, dash in sides
-        if (c := model.curve("scores", side))
+def _thresholds(report: Report, model: BinaryDetail, *, x: str, y: str) -> list[Mark]:
+    """A mark for each of the report's thresholds, at its values of the two metrics."""
+    marks = []
+    for threshold, label in model.points.items():
+        if threshold is None:
+            continue
+        across = report.evaluation.estimate(x, threshold).value
+        up = report.evaluation.estimate(y, threshold).value
+        if across is not None and up is not None:
+            marks.append(Mark(x=across, y=up, label=label))
+    return marks
+
+
+def _scores_by_class(report: Report, model: BinaryDetail) -> Figure:
+    negative, positive = report.say.classes
+    sides = [("positive", positive, report.accent, SOLID), ("negative", negative, PALETTE[0], DASHED)]
+    histograms = [
+        Histogram(edges=curve.x, heights=curve.y[:-1], colour=colour, label=label, dashes=dashes)
+        for side, label, colour, dashes in sides
+        if (curve := model.curve("scores", side))
     ]
-    y = Axis("Share of the class", 0, 1.05 * max(line.y.max() for line in lines), percent=True)
-    return report.figure(
-        "scores", plot(score_axis(model, "Score"), y, lines, height=112), ks=report.evaluation.estimate("ks")
+    tallest = max(histogram.heights.max() for histogram in histograms)
+    chart = Plot(
+        name="scores",
+        x=score_axis(model, "Score"),
+        y=Axis("Share of the class", high=1.05 * tallest, percent=True),
+        height=78,
+        histograms=histograms,
     )
+    return report.figure("scores", chart, ks=report.evaluation.estimate("ks"))
+
+
+def _gains(curve: Curve, colour: str) -> Plot:
+    lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[0, 1])]
+    return Plot(name="gains", x=_FLAGGED, y=RECALL, height=_LOW_CHART, lines=lines)
+
+
+def _lift(curve: Curve, colour: str) -> Plot:
+    # The first hundredth rests on a few rows, and may leave the chart.
+    highest = curve.y[curve.x >= min(0.01, curve.x[-1])].max()
+    lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[1, 1])]
+    return Plot(name="lift", x=_FLAGGED, y=Axis("Lift", high=1.08 * highest), height=_LOW_CHART, lines=lines)
 
 
 def _deciles(report: Report, model: BinaryDetail) -> Table:
-    columns = [
-        "Tenth",
-        "Lowest score",
-        "Rows",
-        "Positive",
-        "Positive rate",
-        "Rows so far",
-        "Found so far",
-        "Lift so far",
-    ]
-    styles = ("count", "count", "percent", "percent", "percent", "amount")
     rows = [
-        [
-            Cell(str(number)),
-            Cell(d.lowest),
-            *map(
-                Cell,
-                map(
-                    formatting.number,
-                    (d.rows, d.positives, d.rate, d.flagged_so_far, d.found_so_far, d.lift_so_far),
-                    styles,
-                ),
-            ),
-        ]
-        for number, d in enumerate(model.deciles, 1)
+        {
+            "Tenth": str(number),
+            "Lowest score": decile.lowest,
+            "Rows": formatting.count(decile.rows),
+            "Positive": formatting.count(decile.positives),
+            "Positive rate": formatting.number(decile.rate, "percent"),
+            "Rows so far": formatting.number(decile.flagged_so_far, "percent"),
+            "Found so far": formatting.number(decile.found_so_far, "percent"),
+            "Lift so far": formatting.number(decile.lift_so_far, "amount"),
+        }
+        for number, decile in enumerate(model.deciles, 1)
     ]
-    return Table(report.say("tables.deciles"), columns, rows)
+    return report.estimate_table(
+        report.say("tables.deciles"), list(rows[0]), [list(row.values()) for row in rows]
+    )

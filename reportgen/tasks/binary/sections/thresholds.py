@@ -1,113 +1,142 @@
 """A binary model's confusion matrices, and their metrics."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from reportgen import formatting
 from reportgen.arrays import Floats
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import QUARTER, THIRD
-from reportgen.charts.counts import confusion_square, mosaic
-from reportgen.charts.plots import guide, plot
+from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, guide
+from reportgen.charts.theme import DOTTED, HALF, QUARTER, THIRD
 from reportgen.evaluation.details import BinaryDetail, Explorer
-from reportgen.metrics import METRICS, family
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Figure, Pair, Slider, Table
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.binary.operating_points import Point, operating_points
+from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
 _MOST_COLUMNS = 6
-_EXPLORED = ("tp", "fn", "fp", "tn", "recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
+_SLIDER_COUNTS = ("tp", "fn", "fp", "tn")
+_SLIDER_METRICS = ("recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    model, say = report.evaluation.model, report.say
-    if not isinstance(model, BinaryDetail):
-        return
-    points, classes = operating_points(report.review).shown, say.classes[::-1]
-    headline = next(point for point in points if point.threshold == model.threshold)
-    figures = [_squares(report, run) for run in _runs(points, 4 if len(points) == 4 else 3)]
-    tables = [_metrics(report, run) for run in _runs(points, _MOST_COLUMNS)]
-    areas = report.figure(
-        "mosaic", mosaic(classes, classes, _matrix(headline), report.accent), point=headline
-    )
+    model, points = binary_model(report), operating_points(report.review).shown
+    matrices = list(_matrices(report, points))
+    tables = [_metrics(report, part) for part in _split_evenly(points, most=_MOST_COLUMNS)]
+    mosaic = _mosaic(report, operating_points(report.review).headline)
     if len(points) == 1:
-        yield Pair([*figures, areas], tables)
+        yield Pair(left=[*matrices, mosaic], right=tables)
     else:
-        yield from figures
+        yield from matrices
         yield from tables
-        yield areas
+        yield mosaic
     if model.explorer:
-        lines = report.lines(
-            (METRICS[curve.series or ""].label, curve) for curve in model.curves if curve.name == "threshold"
-        )
-        lines += [guide([t, t], [0, 1], dash="1 2") for t in model.points if t is not None]
-        chart = plot(score_axis(model, "Threshold"), Axis("Value", percent=True), lines, height=143)
-        yield report.figure(
-            "threshold_sweep", chart, first=points[0], last=[p for p in points if p.threshold is not None][-1]
-        )
+        yield _sweep(report, model, points)
         yield _slider(report, model.explorer)
 
 
-def _runs(points: list[Point], most: int) -> list[list[Point]]:
-    """As few as hold them all, and about equally long."""
-    length = math.ceil(len(points) / math.ceil(len(points) / most))
+def _split_evenly(points: Sequence[Point], *, most: int) -> list[Sequence[Point]]:
+    """The points in as few parts as hold them all, of about equal length."""
+    parts = math.ceil(len(points) / most)
+    length = math.ceil(len(points) / parts)
     return [points[start : start + length] for start in range(0, len(points), length)]
 
 
-def _squares(report: Report, points: list[Point]) -> Figure:
+def _matrices(report: Report, points: Sequence[Point]) -> Iterator[Figure]:
+    """A figure for each row of matrices across the page."""
     classes = report.say.classes[::-1]
-    size = QUARTER if len(points) == 4 and points[0].tn + points[0].fp < 1e7 else THIRD
-    charts = [confusion_square(_title(report, p), classes, _matrix(p), report.accent, size) for p in points]
-    return report.figure("confusion", charts, points=points)
+    longest_name = max(map(len, classes))
+    if longest_name > 12:
+        width, across = HALF, 2
+    elif len(points) == 4 and longest_name <= 8 and _counts(points[0]).sum() < 1e6:
+        width, across = QUARTER, 4
+    else:
+        width, across = THIRD, 3
+    for row in _split_evenly(points, most=across):
+        charts = [
+            ConfusionMatrix(
+                name=_matrix_name(report, point),
+                width=width,
+                title=_title(report, point),
+                actual=classes,
+                predicted=classes,
+                counts=_counts(point),
+            )
+            for point in row
+        ]
+        yield report.figure("confusion", *charts, points=row)
 
 
-def _metrics(report: Report, points: list[Point]) -> Table:
-    estimates, model = report.evaluation.estimates, report.evaluation.model.name
-    rows: list[Row] = [
-        [metric.label, *(estimates.get(model, Key(metric.name, point.threshold)) for point in points)]
-        for metric in family(Confusion)
-        if metric.style != "count"
-    ]
-    columns = ["Metric", *(_title(report, point) for point in points)]
-    return report.estimate_table(
-        report.say("tables.thresholds"), columns, [row for row in rows if any(row[1:])]
-    )
-
-
-def score_axis(model: BinaryDetail, label: str) -> Axis:
-    curve = model.curve("scores", "all")
-    assert curve
-    return Axis(label, curve.x[0], curve.x[-1])
-
-
-def _title(report: Report, point: Point) -> str:
+def _matrix_name(report: Report, point: Point) -> str:
     if point.threshold is None:
-        return "Prediction column"
-    evaluation, at = report.evaluation, report.say.threshold(point.threshold)
-    names = (
-        c.name for c in evaluation.choices if (c.model, c.nearest) == (evaluation.model.name, point.threshold)
-    )
-    return next((f"{at}: {formatting.shortened(name, 26)}" for name in names), f"At {at}")
+        return "confusion"
+    return f"confusion_at_{report.say.threshold(point.threshold)}"
 
 
-def _matrix(point: Point) -> Floats:
+def _counts(point: Point) -> Floats:
+    """The truth in rows, the positive class first."""
     return np.array([[point.tp, point.fn], [point.fp, point.tn]])
 
 
+def _title(report: Report, point: Point) -> str:
+    """The threshold, and the first use case that it serves."""
+    if point.threshold is None:
+        return "Prediction column"
+    threshold = report.say.threshold(point.threshold)
+    for choice in binary_model(report).choices:
+        if choice.nearest == point.threshold:
+            return f"{threshold}: {choice.name}"
+    return f"At {threshold}"
+
+
+def _metrics(report: Report, points: Sequence[Point]) -> Table:
+    evaluation = report.evaluation
+    rows: list[Row] = []
+    for metric in evaluation.metrics.family(Confusion):
+        keys = [Key(metric.name, point.threshold) for point in points]
+        estimates = [evaluation.estimates.get(evaluation.model.name, key) for key in keys]
+        if any(estimates) and not metric.is_count:
+            rows.append([metric.label, *estimates])
+    columns = ["Metric", *(_title(report, point) for point in points)]
+    return report.estimate_table(report.say("tables.thresholds"), columns, rows)
+
+
+def _mosaic(report: Report, point: Point) -> Figure:
+    classes = report.say.classes[::-1]
+    chart = Mosaic(name="mosaic", actual=classes, predicted=classes, counts=_counts(point))
+    return report.figure("mosaic", chart, point=point)
+
+
+def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figure:
+    """Metrics against the threshold."""
+    metrics = report.evaluation.metrics
+    curves = [curve for curve in model.curves if curve.name == "threshold"]
+    lines = report.lines((metrics[curve.series].label, curve) for curve in curves if curve.series)
+    on_scores = [point for point in points if point.threshold is not None]
+    lines += [guide(x=[point.threshold, point.threshold], y=[0, 1], dashes=DOTTED) for point in on_scores]
+    chart = Plot(
+        name="threshold_sweep",
+        x=score_axis(model, "Threshold"),
+        y=Axis("Value", percent=True),
+        height=96,
+        lines=lines,
+    )
+    return report.figure("threshold_sweep", chart, first=points[0], last=on_scores[-1])
+
+
 def _slider(report: Report, explorer: Explorer) -> Slider:
-    labels = {name: METRICS[name].label for name in _EXPLORED[4:]}
-    texts = {
-        name: [formatting.number(value, METRICS[name].style) for value in explorer.metrics[name].tolist()]
-        for name in _EXPLORED
-    }
+    metrics = report.evaluation.metrics
+    labels = {name: metrics[name].label for name in _SLIDER_METRICS}
+    texts = {"threshold": list(explorer.thresholds)}
+    for name in (*_SLIDER_COUNTS, *_SLIDER_METRICS):
+        texts[name] = [
+            formatting.number(value, metrics[name].style) for value in explorer.metrics[name].tolist()
+        ]
     for number, (use_case, costs) in enumerate(explorer.costs.items()):
         labels[f"cost{number}"] = f"Cost per row: {use_case}"
         texts[f"cost{number}"] = [formatting.amount(cost) for cost in costs.tolist()]
     negative, positive = report.say.classes
-    return Slider(
-        explorer.start, (positive, negative), labels, {"threshold": list(explorer.thresholds), **texts}
-    )
+    return Slider(start=explorer.start, classes=(positive, negative), labels=labels, texts=texts)

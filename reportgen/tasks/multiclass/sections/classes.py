@@ -1,112 +1,115 @@
-"""A multiclass model, overall and class by class. With many classes, the worst of them."""
+"""A multiclass model, overall and class by class. With many classes, the weakest of them."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from reportgen import formatting
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import FULL, HALF
-from reportgen.charts.counts import heat_map, mosaic
-from reportgen.charts.plots import guide, plot
+from reportgen.arrays import Floats
+from reportgen.charts.chart import HeatMap, Mosaic
+from reportgen.charts.theme import FULL, HALF
 from reportgen.evaluation.details import MulticlassDetail
-from reportgen.metrics import family
 from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Cell, Pair, Table
+from reportgen.report.blocks import Block, Cell, Figure, Pair, Table
 from reportgen.report.report import Report, Row
+from reportgen.report.sections.plots import roc_plot
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.multiclass.mistakes import confusions
 
 _MOST_IN_MATRIX = 14
 _MOST_IN_TABLE = 20
 _MOST_CURVES = 6
+_MOST_WITHOUT_MISTAKES = 4  # with so few classes, the matrix shows every mistake at a glance
 _PER_CLASS = ("precision", "recall", "f1", "roc_auc")
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
-    if not isinstance(model, MulticlassDetail):
-        return
-    classes, support = evaluation.facts.classes, model.matrix.sum(1)
-    worst_first = confusions(report.review).weakest_first
-    yield from _matrices(report, model, worst_first)
+    model = report.evaluation.model
+    assert isinstance(model, MulticlassDetail)
+    yield from _matrices(report, model)
+    yield _classes_table(report, model)
+    overall = [
+        *report.family_estimates(Confusion),
+        *report.estimates_of(model, [Key("roc_auc", average="hand_till")]),
+    ]
+    table = report.metrics_table(report.say("tables.overall"), overall)
+    roc = _roc_curves(report, model)
+    yield Pair(left=[table], right=[roc]) if roc else table
+    if len(report.evaluation.facts.classes) > _MOST_WITHOUT_MISTAKES and confusions(report.review).mistakes:
+        yield _mistakes_table(report)
+
+
+def _matrices(report: Report, model: MulticlassDetail) -> Iterator[Figure]:
+    classes, found = report.evaluation.facts.classes, confusions(report.review)
+    actual, predicted, counts = list(classes), list(classes), model.matrix
+    if len(classes) > _MOST_IN_MATRIX:
+        kept = list(found.weakest_first[:_MOST_IN_MATRIX])
+        actual = [classes[index] for index in kept]
+        predicted = [*actual, "(the others)"]
+        rows = model.matrix[kept]
+        counts = np.column_stack([rows[:, kept], np.delete(rows, kept, axis=1).sum(axis=1)])
+    width = HALF if _is_small(actual, counts) else FULL
+    heat_map = HeatMap(name="confusion", width=width, actual=actual, predicted=predicted, counts=counts)
+    yield report.figure(
+        "class_confusion", heat_map, shown=len(actual), total=len(classes), mistakes=found.mistakes[:1]
+    )
+    mosaic = Mosaic(name="mosaic", width=width, actual=actual, predicted=predicted, counts=counts)
+    weakest = report.evaluation.estimate("recall", label=classes[found.weakest_first[0]])
+    yield report.figure("class_mosaic", mosaic, weakest=weakest)
+
+
+def _is_small(classes: Sequence[str], counts: Floats) -> bool:
+    """Whether the matrix suits half the page's width."""
+    digits = max(len(formatting.count(count)) for count in counts.ravel().tolist())
+    return len(classes) <= 5 and max(map(len, classes)) <= 16 and len(classes) * (digits + 1) <= 26
+
+
+def _classes_table(report: Report, model: MulticlassDetail) -> Table:
+    evaluation, classes = report.evaluation, report.evaluation.facts.classes
     metrics = [
         name for name in _PER_CLASS if evaluation.estimates.get(model.name, Key(name, average="macro"))
     ]
-    shown = range(len(classes)) if len(classes) <= _MOST_IN_TABLE else worst_first[:_MOST_IN_TABLE]
-    rows: list[Row] = [
+    shown: Sequence[int] = range(len(classes))
+    if len(classes) > _MOST_IN_TABLE:
+        shown = confusions(report.review).weakest_first[:_MOST_IN_TABLE]
+    rows: list[Row] = []
+    for index in shown:
+        estimates = [evaluation.estimate(name, label=classes[index]) for name in metrics]
+        rows.append([classes[index], formatting.count(model.matrix[index].sum()), *estimates])
+    for average in ("macro", "weighted", "micro"):
+        averages = [evaluation.estimates.get(model.name, Key(name, average=average)) for name in metrics]
+        rows.append([Cell(f"{average.title()} average", style="strong"), "", *averages])
+    columns = ["Class", "Rows", *(evaluation.metrics[name].label for name in metrics)]
+    caption = report.say("tables.classes", shown=len(shown), total=len(classes))
+    return report.estimate_table(caption, columns, rows, note=report.say("tables.averages"))
+
+
+def _mistakes_table(report: Report) -> Table:
+    rows = [
         [
-            Cell(classes[k]),
-            formatting.count(support[k]),
-            *(evaluation.estimate(name, label=classes[k]) for name in metrics),
+            mistake.truth,
+            mistake.predicted,
+            formatting.count(mistake.rows),
+            formatting.percent(mistake.of_class),
+            formatting.percent(mistake.of_errors),
         ]
-        for k in shown
+        for mistake in confusions(report.review).mistakes
     ]
-    rows += [
-        [
-            Cell(f"{average.title()} average", style="strong"),
-            "",
-            *(evaluation.estimates.get(model.name, Key(name, average=average)) for name in metrics),
-        ]
-        for average in ("macro", "weighted", "micro")
-    ]
-    columns = [
-        "Class",
-        "Rows",
-        *(say.label(evaluation.estimate(name, label=classes[0])).split(" for ")[0] for name in metrics),
-    ]
-    yield report.estimate_table(
-        say("tables.classes", shown=len(shown), total=len(classes)),
-        columns,
-        rows,
-        note=say("tables.averages"),
-    )
-    keys = [*(Key(metric.name) for metric in family(Confusion)), Key("roc_auc", average="hand_till")]
-    overall = report.metrics_table(say("tables.overall"), report.estimates_of(model, keys))
-    yield from [Pair([overall], roc)] if (roc := list(_roc_curves(report, model))) else [overall]
-    if len(classes) > 4 and (mistakes := confusions(report.review).mistakes):
-        cells = [
-            [
-                m.truth,
-                m.predicted,
-                formatting.count(m.rows),
-                *map(formatting.percent, (m.of_class, m.of_errors)),
-            ]
-            for m in mistakes
-        ]
-        columns = ["True class", "Predicted as", "Rows", "Of the class", "Of all errors"]
-        yield Table(say("tables.mistakes"), columns, [list(map(Cell, row)) for row in cells], 2)
+    columns = ["True class", "Predicted as", "Rows", "Of the class", "Of all errors"]
+    return report.estimate_table(report.say("tables.mistakes"), columns, rows, text_columns=2)
 
 
-def _matrices(report: Report, model: MulticlassDetail, worst_first: list[int]) -> Iterator[Block]:
-    classes, matrix = report.evaluation.facts.classes, model.matrix
-    rows, columns = list(classes), list(classes)
-    if len(classes) > _MOST_IN_MATRIX:
-        kept = worst_first[:_MOST_IN_MATRIX]
-        rows = [classes[k] for k in kept]
-        columns = [*rows, "(the others)"]
-        matrix = np.column_stack([matrix[kept][:, kept], np.delete(matrix[kept], kept, 1).sum(1)])
-    mistakes, chart = (
-        confusions(report.review).mistakes[:1],
-        heat_map(rows, columns, matrix, report.accent),
-    )
-    yield report.figure("class_confusion", chart, shown=len(rows), total=len(classes), mistakes=mistakes)
-    chart = mosaic(rows, columns, matrix, report.accent, HALF if chart.width == HALF else FULL)
-    yield report.figure(
-        "class_mosaic", chart, weakest=report.evaluation.estimate("recall", label=classes[worst_first[0]])
-    )
-
-
-def _roc_curves(report: Report, model: MulticlassDetail) -> Iterator[Block]:
-    drawn = {curve.series or "": curve for curve in model.curves if curve.name == "roc"}
-    aucs = sorted(
-        (report.evaluation.estimate("roc_auc", label=label) for label in drawn),
-        key=lambda auc: auc.value or 0,
-    )
-    if aucs:
-        shown = [auc.label for auc in aucs[:_MOST_CURVES]]
-        lines = [*report.lines(item for item in drawn.items() if item[0] in shown), guide([0, 1], [0, 1])]
-        chart = plot(
-            Axis("False positive rate", percent=True), Axis("Recall", percent=True), lines, height=165
-        )
-        yield report.figure("class_roc", chart, worst=aucs[0], shown=len(shown), total=len(aucs))
+def _roc_curves(report: Report, model: MulticlassDetail) -> Figure | None:
+    """The curves of the classes with the lowest areas, where the model has scores."""
+    curves = {
+        label: curve for label in report.evaluation.facts.classes if (curve := model.curve("roc", label))
+    }
+    areas = [report.evaluation.estimate("roc_auc", label=label) for label in curves]
+    areas.sort(key=lambda area: math.inf if area.value is None else area.value)
+    if not areas:
+        return None
+    weakest = [area.label for area in areas[:_MOST_CURVES]]
+    lines = report.lines((label, curve) for label, curve in curves.items() if label in weakest)
+    chart = roc_plot(lines, name="roc")
+    return report.figure("class_roc", chart, worst=areas[0], shown=len(weakest), total=len(areas))

@@ -1,47 +1,86 @@
-"""A regression model's metrics, and where its errors lie."""
+"""A regression model's truth, its metrics, and where its errors lie."""
 
 from collections.abc import Iterator
 
-from reportgen.charts.axis import Axis
-from reportgen.charts.canvas import PALETTE
-from reportgen.charts.plots import Line, bars, guide, plot
+from reportgen.charts.chart import Axis, Line, Plot, guide
+from reportgen.charts.theme import PALETTE
 from reportgen.evaluation.details import RegressionDetail
-from reportgen.metrics import family
-from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Pair, Text
+from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
+from reportgen.report.sections.plots import histogram_plot
 from reportgen.summaries.moments import Moments
+
+_ERROR = "Predicted − observed"
+_CLOUD_HEIGHT = 175
+
+
+def describe_truth(report: Report) -> tuple[Text, Figure]:
+    evaluation, model = report.evaluation, _model(report)
+    curve, quantiles = model.curve("truth"), model.truth_quantiles
+    assert curve
+    label = _with_unit(report, evaluation.config.truth)
+    chart = histogram_plot(curve, name="truth", label=label, colour=report.accent)
+    rmse, mae = evaluation.estimate("rmse"), evaluation.estimate("mae")
+    baseline = report.say("data.mean", rmse=rmse, mae=mae, median=quantiles[2])
+    return Text(baseline), report.figure("truth", chart, quantiles=quantiles)
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation, model, say = report.evaluation, report.evaluation.model, report.say
-    if not isinstance(model, RegressionDetail):
-        return
-    unit = f" ({evaluation.config.unit})" * bool(evaluation.config.unit)
-    figures = report.estimates_of(model, (Key(metric.name) for metric in family(Moments)))
-    yield report.metrics_table(say("tables.regression"), figures)
+    evaluation, model, say = report.evaluation, _model(report), report.say
+    yield report.metrics_table(say("tables.regression"), report.family_estimates(Moments))
     yield Text(say("errors.r_squared", rsq=evaluation.estimate("rsq"), r2=evaluation.estimate("r2")))
-    observed, residuals, dense = model.observed, model.residuals, model.observed.points is None
-    x, y = Axis(f"Predicted{unit}", *observed.x_range), Axis(f"Observed{unit}", *observed.y_range)
-    chart = plot(
-        x, y, [guide(observed.x_range, observed.y_range)], height=None, cloud=(observed, report.accent)
+    yield _observed_against_predicted(report, model)
+    yield _residuals(report, model)
+    yield _spread_of_errors(report, model)
+
+
+def _model(report: Report) -> RegressionDetail:
+    model = report.evaluation.model
+    assert isinstance(model, RegressionDetail)
+    return model
+
+
+def _with_unit(report: Report, label: str) -> str:
+    unit = report.evaluation.config.unit
+    return f"{label} ({unit})" if unit else label
+
+
+def _observed_against_predicted(report: Report, model: RegressionDetail) -> Figure:
+    cloud = model.observed
+    chart = Plot(
+        name="observed_predicted",
+        x=Axis(_with_unit(report, "Predicted"), *cloud.x_range),
+        y=Axis(_with_unit(report, "Observed"), *cloud.y_range),
+        height=_CLOUD_HEIGHT,
+        square=True,
+        cloud=cloud,
+        lines=[guide(x=cloud.x_range, y=cloud.y_range)],
     )
-    yield report.figure("observed", chart, ccc=evaluation.estimate("ccc"), dense=dense)
-    trend, spread = model.curve("mean_error"), model.curve("errors")
-    assert trend and spread
-    x, y = (
-        Axis(f"Predicted{unit}", *residuals.x_range),
-        Axis(f"Predicted − observed{unit}", *residuals.y_range),
+    return report.figure("observed", chart, ccc=report.evaluation.estimate("ccc"), dense=cloud.points is None)
+
+
+def _residuals(report: Report, model: RegressionDetail) -> Figure:
+    cloud, mean = model.residuals, model.curve("mean_error")
+    assert mean
+    chart = Plot(
+        name="residuals",
+        x=Axis(_with_unit(report, "Predicted"), *cloud.x_range),
+        y=Axis(_with_unit(report, _ERROR), *cloud.y_range),
+        height=_CLOUD_HEIGHT,
+        cloud=cloud,
+        lines=[Line(x=mean.x, y=mean.y, colour=PALETTE[0], markers=True), guide(x=cloud.x_range, y=[0, 0])],
     )
-    lines = [Line(trend.x, trend.y, PALETTE[0], dotted=True), guide(residuals.x_range, [0, 0])]
-    chart = plot(x, y, lines, height=None, cloud=(residuals, report.accent))
-    yield report.figure("residuals", chart, low=model.low_mae, high=model.high_mae)
-    y = Axis("Share of rows", 0, 1.05 * spread.y[:-1].max(), percent=True)
-    x = Axis(f"Predicted − observed{unit}", spread.x[0], spread.x[-1])
-    chart = plot(x, y, [bars(spread.x, spread.y, report.accent)], height=120)
-    values = {
-        "worst_rows": round(model.worst_rows * evaluation.facts.rows.used),
-        "worst_share": model.worst_share,
-    }
-    words = Text(say("errors.spread", bias=evaluation.estimate("bias"), **values))
-    yield Pair([words], [report.figure("errors", chart, range=model.error_range)])
+    return report.figure("residuals", chart, low=model.low_mae, high=model.high_mae)
+
+
+def _spread_of_errors(report: Report, model: RegressionDetail) -> Pair:
+    curve = model.curve("errors")
+    assert curve
+    words = report.say(
+        "errors.spread",
+        bias=report.evaluation.estimate("bias"),
+        worst_rows=round(model.worst_rows * report.evaluation.facts.rows.used),
+        worst_share=model.worst_share,
+    )
+    chart = histogram_plot(curve, name="errors", label=_with_unit(report, _ERROR), colour=report.accent)
+    return Pair(left=[Text(words)], right=[report.figure("errors", chart, range=model.error_range)])

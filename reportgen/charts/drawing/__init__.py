@@ -1,0 +1,120 @@
+"""A chart's description to a matplotlib Figure, or to SVG.
+
+matplotlib's settings are global to a process, and both functions replace them while they run. So call them
+in a worker process, never in a user's, where another thread may be using matplotlib. A Figure can be
+pickled back, and looks the same under the user's settings.
+"""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
+from reportgen.charts.drawing import bars, dots, matrices, plots
+from reportgen.charts.drawing.text import LINE_SPACING, Font
+from reportgen.charts.fonts import font_stack
+from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
+
+# Each takes the kind of chart that it is listed under, the accent colour and the font.
+_DRAWERS: dict[type[Chart], Callable[[Any, str, Font], Figure]] = {
+    Plot: plots.draw_plot,
+    DotChart: dots.draw_dot_chart,
+    ClassBars: bars.draw_class_bars,
+    Mosaic: bars.draw_mosaic,
+    ConfusionMatrix: matrices.draw_confusion_matrix,
+    HeatMap: matrices.draw_heat_map,
+}
+
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": RULE,
+    "axes.facecolor": "none",
+    "axes.labelcolor": INK,
+    "axes.labelpad": 4,
+    "axes.linewidth": 0.6,
+    "axes.spines.left": False,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": FONT_SIZE,
+    "axes.titleweight": "bold",
+    "axes.titley": 1,
+    "figure.dpi": 288,  # for a user who saves a PNG
+    "font.size": FONT_SIZE,
+    "grid.color": GRID,
+    "grid.linewidth": 0.6,
+    "lines.scale_dashes": False,
+    "lines.solid_capstyle": "round",
+    "svg.fonttype": "none",  # text stays text: smaller, selectable, and shaped by the viewer
+    "svg.hashsalt": "reportgen",  # else the ids are random
+    "text.color": INK,
+    "text.hinting": "no_hinting",
+    "text.parse_math": False,  # "$10_$20" is a group's name
+    "xtick.color": RULE,
+    "xtick.labelcolor": MUTED,
+    "xtick.major.pad": 2,
+    "xtick.major.size": 3,
+    "xtick.major.width": 0.6,
+    "ytick.labelcolor": MUTED,
+    "ytick.left": False,
+    "ytick.major.pad": 4,
+    "ytick.major.size": 0,
+}
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+
+
+def draw(chart: Chart, theme: Theme) -> Figure:
+    """A new Figure, whose texts name their font and so keep it under other settings."""
+    with _own_settings({"font.family": [theme.font]}):
+        return _figure(chart, theme)
+
+
+def to_svg(chart: Chart, theme: Theme) -> str:
+    """The same text for the same chart. Its width and height are in points."""
+    written = io.StringIO()
+    # By way of the generic family, the SVG names other fonts too, for a reader who lacks ours.
+    with _own_settings({"font.family": ["sans-serif"], "font.sans-serif": font_stack(theme.font)}):
+        figure = _figure(chart, theme)
+        figure.patch.set_visible(False)
+        figure.canvas.print_figure(written, format="svg", metadata=_NO_METADATA)
+    return _compact(written.getvalue())
+
+
+@contextmanager
+def _own_settings(fonts: dict[Any, list[str]]) -> Iterator[None]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()  # a matplotlibrc may have changed any of them
+        matplotlib.rcParams.update({**_STYLE, **fonts})
+        # The reader's machine may have the glyph, and the PDF's writer reports those that it lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        yield
+
+
+def _figure(chart: Chart, theme: Theme) -> Figure:
+    font = Font(theme.font)
+    figure = _DRAWERS[type(chart)](chart, theme.accent, font)
+    # This also makes every tick now, under our settings. matplotlib would wait until the Figure is saved.
+    for text in figure.findobj(Text):
+        text.set_linespacing(LINE_SPACING)
+        if fallbacks := font.fallbacks(text.get_text()):
+            text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
+    return figure
+
+
+def _compact(svg: str) -> str:
+    """Without the prologue, the indentation, the groups' ids, and digits that no printer can show."""
+
+    def shorten(path: re.Match[str]) -> str:
+        return " ".join(re.sub(r"(\.\d\d)\d+", r"\1", path[0]).split())
+
+    # Users' text cannot match any of these, since its "<" is escaped.
+    svg = svg[svg.index("<svg") :]
+    svg = re.sub(r'<path d="[^"]*"|<use [^>]*? y="[^"]*"', shorten, svg)
+    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
+    return re.sub(r"\n *<", "<", svg)

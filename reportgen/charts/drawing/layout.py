@@ -1,0 +1,148 @@
+"""Figures whose margins are given in points, and ticks that have room for their labels.
+
+The margins come from measured text. A layout engine would find them too, but by drawing each chart twice.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as MatplotlibAxis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator, Formatter, MaxNLocator
+
+from reportgen.arrays import Floats
+from reportgen.charts.chart import Axis
+from reportgen.charts.drawing.text import LINE, Font
+from reportgen.charts.theme import INK, Dashes
+
+PAD = 4  # between an axis, its ticks' labels and its own label
+TICK_LABELS = LINE + 5  # the height of the ticks and their labels under an axis
+_POINTS_PER_INCH = 72
+_MOST_STEPS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frame:
+    """The size of the area within the axes, and the margins around it."""
+
+    width: float
+    height: float
+    left: float
+    top: float
+    bottom: float
+
+
+def new_figure(width: float, frame: Frame, *, panels: int = 1, gap: float = 0) -> tuple[Figure, list[Axes]]:
+    """A Figure with one or more panels of the frame's size, side by side."""
+    height = math.ceil(frame.top + frame.height + frame.bottom)
+    figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+    grid = figure.add_gridspec(
+        ncols=panels,
+        left=frame.left / width,
+        right=(frame.left + panels * (frame.width + gap) - gap) / width,
+        bottom=frame.bottom / height,
+        top=(frame.bottom + frame.height) / height,
+        wspace=gap / frame.width,
+    )
+    return figure, [figure.add_subplot(grid[column]) for column in range(panels)]
+
+
+def line_style(dashes: Dashes) -> str | tuple[float, Dashes]:
+    return (0, dashes) if dashes else "solid"
+
+
+def centres(sizes: Sequence[float]) -> Floats:
+    """The middle of each of these lengths, laid end to end from 0."""
+    lengths = np.array(sizes, float)
+    middles: Floats = lengths.cumsum() - lengths / 2
+    return middles
+
+
+def label_rows(axes: Axes, labels: Sequence[str], heights: Sequence[float]) -> None:
+    """Makes the vertical axis a list of rows, measured in points from the top."""
+    axes.set_ylim(sum(heights), 0)
+    axes.tick_params(axis="y", labelcolor=INK)
+    axes.set_yticks(centres(heights), labels, verticalalignment="center")
+
+
+def limits(axis: Axis) -> tuple[float, float]:
+    """The axis's ends, moved apart where they coincide."""
+    return MaxNLocator().nonsingular(axis.low, axis.high)
+
+
+def fitting_ticks(axis: Axis, length: float, font: Font, *, horizontal: bool) -> dict[float, str]:
+    """The places and labels of as many round ticks as have room along an axis of this length."""
+    low, high = limits(axis)
+    for steps in range(_MOST_STEPS, 0, -1):
+        ticks = _ticks(axis, steps)
+        needed = font.widest(ticks.values()) + 7 if horizontal else LINE + 4
+        if all((after - before) / (high - low) * length >= needed for before, after in pairwise(ticks)):
+            return ticks
+    return dict(list(ticks.items())[-1:])
+
+
+def overhang(axis: Axis, ticks: Mapping[float, str], length: float, font: Font) -> tuple[float, float]:
+    """How far the ticks' labels reach beyond the left and the right end of a horizontal axis."""
+    low, high = limits(axis)
+    spans = [((at - low) / (high - low) * length, font.width(label) / 2 + 1) for at, label in ticks.items()]
+    left = max((half - centre for centre, half in spans), default=0)
+    right = max((centre + half - length for centre, half in spans), default=0)
+    return max(left, 0), max(right, 0)
+
+
+def set_ticks(target: MatplotlibAxis, axis: Axis, ticks: Mapping[float, str]) -> None:
+    if axis.names:
+        target.set_ticks(list(ticks), list(ticks.values()))
+    else:
+        target.set_major_locator(FixedLocator(list(ticks)))
+        target.set_major_formatter(_TickFormatter(percent=axis.percent))
+
+
+def _ticks(axis: Axis, steps: int) -> dict[float, str]:
+    if axis.names:
+        # Counted from the end, so that the latest always has its name.
+        stride = math.ceil(len(axis.names) / steps)
+        return {place: axis.names[place] for place in range(len(axis.names) - 1, -1, -stride)[::-1]}
+    low, high = limits(axis)
+    slack = 1e-9 * (high - low)
+    candidates = MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high)
+    places = [float(place) for place in candidates if low - slack <= place <= high + slack]
+    return dict(zip(places, _TickFormatter(percent=axis.percent).format_ticks(places), strict=True))
+
+
+class _TickFormatter(Formatter):
+    """Numbers as the report writes them. Unlike matplotlib's formatters, it reads no settings."""
+
+    def __init__(self, *, percent: bool) -> None:
+        self._percent = percent
+        self._step = 0.0
+
+    def set_locs(self, locs: Sequence[float]) -> None:
+        self._step = abs(locs[1] - locs[0]) if len(locs) > 1 else 0
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        scale, suffix = self._unit()
+        step = self._step * scale
+        if abs(x) <= 1e-6 * self._step:
+            return "0%" if self._percent else "0"
+        if 1e-7 < step < 1e12:
+            decimals = max(0, -math.floor(math.log10(step) + 1e-3))
+            number = f"{x * scale:,.{decimals}f}"
+        else:
+            number = f"{x * scale:.14g}"
+        return number.replace("-", "−") + suffix
+
+    def _unit(self) -> tuple[float, str]:
+        if self._percent:
+            return 100, "%"
+        if 1e11 <= self._step < 1e15:
+            return 1e-12, "T"
+        if 1e8 <= self._step < 1e11:
+            return 1e-9, "B"
+        if 1e5 <= self._step < 1e8:
+            return 1e-6, "M"
+        return 1, ""
