@@ -14,10 +14,10 @@ from reportgen.errors import ReportgenError
 from reportgen.publish.destination import Destination, local_path, output_folder
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.publish.manifest import Owner
-from reportgen.render import page
+from reportgen.render import html as page
 from reportgen.render.document import Document
-from reportgen.render.exports import CURVE_COLUMNS, curve_records
-from reportgen.render.pdf import in_this_process
+from reportgen.render.csv import CURVE_COLUMNS, curve_records
+from reportgen.render.printing import in_this_process
 from reportgen.report.report import Report
 from reportgen.report.results import results
 

@@ -12,8 +12,8 @@ from reportgen.publish import archive, publish
 from reportgen.publish.destination import Destination
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.render.document import Document
-from reportgen.render.outputs import render
-from reportgen.render.pdf import StartPdf
+from reportgen.render.formats import render
+from reportgen.render.printing import StartPdf
 
 
 @dataclass(frozen=True)

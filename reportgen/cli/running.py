@@ -14,7 +14,7 @@ from reportgen.cli.planning import Job, Options, plan, plan_failure
 from reportgen.cli.terminal import progress_bar, tell
 from reportgen.publish.failures import UNFINISHED, publish_error
 from reportgen.publish.index import has_index, publish_index, update_index
-from reportgen.render import index, pdf
+from reportgen.render import index, printing as pdf
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import yaml
 
 from reportgen.errors import UnavailableError
-from reportgen.render import exports, junit, markdown, page
+from reportgen.render import csv as exports, html as page, junit, markdown
 from reportgen.render.document import Document
-from reportgen.render.pdf import Job, StartPdf
+from reportgen.render.printing import Job, StartPdf
 
 
 @dataclass(frozen=True)
