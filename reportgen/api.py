@@ -1,4 +1,7 @@
-"""The Python interface."""
+"""The Python interface.
+
+The stages are imported on first use, so that a worker can load matplotlib meanwhile.
+"""
 
 import os
 import warnings
@@ -8,56 +11,100 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen import delivery, pipeline
 from reportgen.config import load_config
 from reportgen.errors import ReportgenError
+from reportgen.messages import quote, suggest
 from reportgen.publish.destination import Destination, local_path, output_folder
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.publish.manifest import Owner
-from reportgen.render import html as page
-from reportgen.render.document import Document
-from reportgen.render.csv import CURVE_COLUMNS, curve_records
-from reportgen.render.printing import in_this_process
-from reportgen.report.report import Report
-from reportgen.report.results import results
+from reportgen.render import csv, html, workers
+from reportgen.render.formats import check_formats, prepare
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from reportgen.render.document import Document
+    from reportgen.report.report import Report
 
 
 class Result:
-    """An evaluation. In a notebook it shows as the report."""
+    """An evaluation, as `evaluate` returns it. In a notebook it shows as the report.
 
-    def __init__(self, report: Report, owner: Owner | None = None) -> None:
+    Example:
+        >>> result = reportgen.evaluate("churn.yaml")
+        >>> result.metrics.query("metric == 'roc_auc'")[["model", "value", "lower", "upper"]]
+        >>> result.chart("roc").savefig("roc.png")
+    """
+
+    def __init__(self, report: "Report", owner: Owner | None = None) -> None:
         self._report = report
-        self._document = Document(report)
         self._owner = owner or Owner()
         self._archived = False
 
     @property
     def passed(self) -> bool:
-        """Whether no gate failed."""
+        """Whether no gate failed. It is true where there are no gates."""
         return self._report.review.passed
 
     def to_dict(self) -> dict[str, Any]:
-        """The content of results.json."""
-        return results(self._report)
+        """The content of results.json, as a new dict of plain values.
+
+        Example:
+            >>> [gate["status"] for gate in result.to_dict()["gates"]]
+            ['pass', 'fail']
+        """
+        return self._new_document().results
 
     @cached_property
     def metrics(self) -> "pd.DataFrame":
+        """A row for each model, metric, threshold, class, average and group, with its value and interval."""
         return _frame(self.to_dict()["metrics"])
 
     @cached_property
     def comparisons(self) -> "pd.DataFrame":
+        """A row for each difference from another model or an earlier run, with its interval and test."""
         return _frame(self.to_dict()["comparisons"])
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
+        """A row for each finding, with its code, severity and text."""
         return _frame(self.to_dict()["findings"])
 
     @cached_property
     def curves(self) -> "pd.DataFrame":
-        return _frame(list(curve_records(self._report.evaluation)), list(CURVE_COLUMNS))
+        """A row for each point of each curve, as in curves.csv."""
+        return _frame(list(csv.curve_rows(self._document)), columns=list(csv.CURVE_COLUMNS))
+
+    @property
+    def charts(self) -> list[str]:
+        """The names of the report's charts, in the order of its pages. `chart` takes any of them."""
+        return list(self._document.charts)
+
+    def chart(self, name: str) -> "Figure":
+        """Draws one of the report's charts, to restyle or to save.
+
+        Your matplotlib settings do not affect it, and are not changed.
+
+        Args:
+            name: One of `charts`, such as "roc" or "calibration".
+
+        Returns:
+            A new matplotlib Figure, which pyplot does not manage.
+
+        Raises:
+            ReportgenError: This report has no chart of that name.
+
+        Example:
+            >>> figure = result.chart("roc")
+            >>> figure.axes[0].set_title("Churn model, June")
+            >>> figure.savefig("roc.png", bbox_inches="tight")
+        """
+        charts = self._document.charts
+        if name not in charts:
+            fix = suggest(str(name), charts) if charts else "Its `output.sections` show none."
+            raise ReportgenError(f"This report has no chart {quote(str(name))}. {fix}")
+        return workers.DRAWERS.submit(workers.draw_figure, charts[name], self._report.theme).result()
 
     def __repr__(self) -> str:
         rows = self._report.evaluation.facts.rows.used
@@ -65,49 +112,113 @@ class Result:
 
     def _repr_html_(self) -> str:
         # In a frame, so that the report's styles and the notebook's keep apart.
-        source, style = escape(page.html(self._document)), "width:100%;height:48rem;border:0"
-        return f'<iframe srcdoc="{source}" title="Evaluation report" style="{style}"></iframe>'
+        page, style = escape(html.page(self._new_document())), "width:100%;height:48rem;border:0"
+        return f'<iframe srcdoc="{page}" title="Evaluation report" style="{style}"></iframe>'
 
+    @cached_property
+    def _document(self) -> "Document":
+        """Only read, never rendered."""
+        return self._new_document()
 
-def _frame(records: list[dict[str, Any]], columns: list[str] | None = None) -> "pd.DataFrame":
-    import pandas as pd
+    def _new_document(self) -> "Document":
+        from reportgen.render.document import Document
 
-    return pd.DataFrame(records, columns=columns)
+        return Document(self._report)
 
 
 def evaluate(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> Result:
-    """Evaluate a config file or dict. `data`, a path or a table, replaces its own."""
+    """Evaluates the models that a config describes. Nothing is written.
+
+    Args:
+        config: The path of a YAML config, or a dict with the same keys.
+        data: Predictions to use in place of the config's `data`: a path or URL, or a pandas, Polars or
+            Arrow table, which is left as it was.
+
+    Returns:
+        The result. A gate that fails raises nothing: see `Result.passed`.
+
+    Raises:
+        ReportgenError: The config or data is wrong, or a server or library is not there.
+
+    Example:
+        >>> config = {
+        ...     "task": "binary",
+        ...     "truth": "churned",
+        ...     "labels": {"positive": "yes"},
+        ...     "models": [{"score": "probability"}],
+        ...     "gates": [{"metric": "roc_auc", "at_least": 0.8}],
+        ... }
+        >>> reportgen.evaluate(config, data=predictions).passed
+        True
+    """
     if isinstance(data, str | os.PathLike):
         settings, table = load_config(config, data=os.fspath(data)), None
     else:
         settings, table = load_config(config), data
-    owner = Owner() if isinstance(config, Mapping) else Owner.of(Path(config).expanduser())
+    if isinstance(config, Mapping):
+        owner, expects_a_report = Owner(), "output" in config
+    else:
+        owner, expects_a_report = Owner.of(Path(config).expanduser()), True
+    if expects_a_report:
+        prepare(settings.output.formats)
+
+    from reportgen import pipeline
+
     return Result(pipeline.analyze(settings, table), owner)
 
 
 def write(
     result: Result, out: str | os.PathLike[str] | None = None, formats: Iterable[str] | None = None
 ) -> list[Path]:
-    """Write the report, by default where and as its config says, and return the paths written."""
-    document, config = result._document, result._document.config
+    """Writes a result's report and, the first time, its entry in the config's `history`.
+
+    Args:
+        result: What `evaluate` returned.
+        out: A local folder. By default, the config's `output.dir`.
+        formats: Any of "html", "pdf", "md", "junit" and "figures". By default, the config's
+            `output.formats`. results.json, metrics.csv and curves.csv are always written.
+
+    Returns:
+        The paths of the files written.
+
+    Raises:
+        ReportgenError: An argument or template is wrong, or a disk or library is not there. junit.xml and
+            summary.md then report the error, and the exception's notes say what else the folder holds.
+
+    Example:
+        >>> reportgen.write(result, "reports/june", formats=["pdf", "junit"])[0]
+        PosixPath('reports/june/report.pdf')
+    """
+    from reportgen.delivery import deliver
+
+    document = result._new_document()
     if formats is None:
-        formats = config.output.formats
-    chosen = [formats] if isinstance(formats, str) else list(formats)
-    folder = output_folder(config) if out is None else local_path(out, "out")
-    destination = Destination(folder=folder, owner=result._owner, formats=chosen)
+        formats = document.config.output.formats
+    destination = Destination(
+        folder=output_folder(document.config) if out is None else local_path(out, "out"),
+        owner=result._owner,
+        formats=[formats] if isinstance(formats, str) else list(formats),
+    )
     try:
-        delivery.check_formats(chosen, "formats")
+        check_formats(destination.formats, "formats")
     except ReportgenError as error:
         notes = [*publish_error(destination, document.title, reason(error)), *old_outputs_note(destination)]
         raise _with_notes(error, notes) from None
 
-    delivered = delivery.deliver(document, destination, in_this_process, keep_history=not result._archived)
-    result._archived |= delivered.archived
+    delivered = deliver(document, destination, keep_history=not result._archived)
+    if delivered.archived:
+        result._archived = True
     if delivered.errors:
         raise _with_notes(delivered.errors[-1], delivered.notes)
     for note in delivered.notes:
         warnings.warn(note, stacklevel=2)
     return list(delivered.written)
+
+
+def _frame(rows: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _with_notes(error: BaseException, notes: Iterable[str]) -> BaseException:

@@ -1,19 +1,13 @@
 """From a finished report to its files, in the output folder and the history."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
-from reportgen.config import Format
-from reportgen.errors import ReportgenError
-from reportgen.messages import quote, suggest
 from reportgen.publish import archive, publish
 from reportgen.publish.destination import Destination
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.render.document import Document
 from reportgen.render.formats import render
-from reportgen.render.printing import StartPdf
 
 
 @dataclass(frozen=True)
@@ -24,9 +18,7 @@ class Delivered:
     archived: bool  # whether the history gained an entry
 
 
-def deliver(
-    document: Document, destination: Destination, start_pdf: StartPdf, *, keep_history: bool = True
-) -> Delivered:
+def deliver(document: Document, destination: Destination, *, keep_history: bool = True) -> Delivered:
     """Writes all that it can. Errors are returned, so that the caller can still give the verdict."""
     config = document.config
     written: tuple[Path, ...] = ()
@@ -34,13 +26,11 @@ def deliver(
     errors: list[BaseException] = []
     archived = False
     try:
-        rendered = render(document, destination.formats, start_pdf)
+        rendered = render(document, destination.formats)
         published = publish(rendered.files, destination.folder, owner=destination.owner)
         written = published.written
-        notes += [*rendered.warnings, *published.notes()]
-        if rendered.no_pdf:
-            errors.append(rendered.no_pdf)
-            notes.append("The HTML report was written.")
+        notes += [*rendered.notes, *published.notes()]
+        errors += rendered.errors
         if config.history and keep_history:
             archive(rendered.files, config.origin.path(("history",), config.history), document.report.created)
             archived = True
@@ -53,10 +43,3 @@ def deliver(
     if errors:
         notes += publish_error(destination, document.title, " ".join(map(reason, errors)), document.gates)
     return Delivered(written=written, notes=tuple(notes), errors=tuple(errors), archived=archived)
-
-
-def check_formats(names: Iterable[str], asked_by: str) -> None:
-    for name in names:
-        if name not in get_args(Format):
-            fix = suggest(str(name), get_args(Format))
-            raise ReportgenError(f"{asked_by}: there is no format {quote(str(name))}. {fix}")

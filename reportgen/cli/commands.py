@@ -63,8 +63,7 @@ class _RunCommand(TyperCommand):
             options = Options(out=typed["out"] or None, settings=typed["settings"] or ())
             with suppress(ReportgenError):
                 if files:
-                    for outcome in give_up(files, options, ReportgenError("The command line is wrong.")):
-                        outcome.show()
+                    give_up(files, options, ReportgenError("The command line is wrong."))
             raise
 
 

@@ -1,12 +1,9 @@
 """`reportgen run`: one config, or many that carry on past each other's failures."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from pathlib import Path
-from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 from reportgen.cli.outcomes import Outcome, judged, not_judged
@@ -14,48 +11,24 @@ from reportgen.cli.planning import Job, Options, plan, plan_failure
 from reportgen.cli.terminal import progress_bar, tell
 from reportgen.publish.failures import UNFINISHED, publish_error
 from reportgen.publish.index import has_index, publish_index, update_index
-from reportgen.render import index, printing as pdf
+from reportgen.render import index, workers
+from reportgen.render.formats import check_formats, prepare
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
 
-_MOST_PRINTERS = 4
-
-
-class _Printers:
-    """Started before anything else is imported, so that they are ready by the time there is a page."""
-
-    def __init__(self, count: int, stack: ExitStack) -> None:
-        self.count, self._idle = count, SimpleQueue[pdf.Printer]()
-        self._waiters = stack.enter_context(ThreadPoolExecutor(count or 1))
-        for _ in range(count):
-            self._idle.put(stack.enter_context(closing(pdf.Printer())))
-
-    def start(self, job: pdf.Job) -> Callable[[], pdf.Printed]:
-        return self._waiters.submit(self._print, job).result
-
-    def _print(self, job: pdf.Job) -> pdf.Printed:
-        printer = self._idle.get()
-        try:
-            return printer(job)
-        finally:
-            self._idle.put(printer)
+_MOST_WRITERS = 4  # each holds a whole report in memory
 
 
 def run_all(files: Sequence[Path], options: Options) -> int:
     """Runs each config, and returns the gravest exit code."""
-    with ExitStack() as stack:
-        try:
-            wanted = options.format_names is None or "pdf" in options.format_names
-            printers = _Printers(min(len(files), os.cpu_count() or 1, _MOST_PRINTERS) if wanted else 0, stack)
-            jobs = plan(files, options)
-        except BaseException as error:
-            outcomes = give_up(files, options, error)
-            for outcome in outcomes:
-                outcome.show()
-        else:
-            outcomes = _Batch(jobs, options, printers).run()
-            _write_index(outcomes, options)
+    try:
+        jobs = plan(files, options)
+    except BaseException as error:
+        outcomes = give_up(files, options, error)
+    else:
+        outcomes = _Batch(jobs, options).run()
+        _write_index(outcomes, options)
     return max(outcome.exit_code for outcome in outcomes)
 
 
@@ -63,6 +36,8 @@ def give_up(files: Sequence[Path], options: Options, error: BaseException) -> li
     """Puts an error that came before any config was loaded in place of their earlier verdicts."""
     jobs = plan_failure(files, options, error)
     outcomes = [not_judged(job, error, debug=options.debug, named=len(jobs) > 1) for job in jobs]
+    for outcome in outcomes:
+        outcome.show()
     _write_index(outcomes, options)
     return outcomes
 
@@ -70,19 +45,20 @@ def give_up(files: Sequence[Path], options: Options, error: BaseException) -> li
 class _Batch:
     """Evaluates each job in this thread, where Ctrl-C arrives, while other threads write earlier jobs."""
 
-    def __init__(self, jobs: Sequence[Job], options: Options, printers: _Printers) -> None:
-        self._jobs, self._options, self._printers = jobs, options, printers
+    def __init__(self, jobs: Sequence[Job], options: Options) -> None:
+        self._jobs = jobs
+        self._options = options
         self._several = len(jobs) > 1
         self._pending: deque[Future[Outcome]] = deque()
         self._outcomes: list[Outcome] = []
 
     def run(self) -> list[Outcome]:
         """The outcomes, in the jobs' order, each shown as it comes."""
-        with ThreadPoolExecutor(_MOST_PRINTERS) as writers:
+        with ThreadPoolExecutor(_MOST_WRITERS) as writers:
             try:
                 self._mark_unfinished()
                 for job in self._jobs:
-                    self._collect(leaving=0 if self._follows_a_history(job) else _MOST_PRINTERS)
+                    self._collect(leaving=0 if self._follows_a_history(job) else _MOST_WRITERS)
                     self._pending.append(self._start(job, writers))
                 self._collect()
             except BaseException as stop:
@@ -107,10 +83,12 @@ class _Batch:
         if isinstance(job.config, BaseException):
             return _done(self._not_judged(job, job.config))
         try:
-            from reportgen import delivery, pipeline
+            check_formats(job.destination.formats, "--formats")
+            prepare(job.destination.formats)
+            # Only now, so that the workers' imports run beside these.
+            from reportgen import pipeline
             from reportgen.render.document import Document
 
-            delivery.check_formats(job.destination.formats, "--formats")
             with progress_bar() as progress:
                 document = Document(pipeline.analyze(job.config, progress=progress))
         except Exception as error:
@@ -122,9 +100,10 @@ class _Batch:
     def _deliver(self, job: Job, document: "Document") -> Outcome:
         from reportgen.delivery import deliver
 
-        start_pdf = self._printers.start if self._printers.count else pdf.in_this_process
         try:
-            delivered = deliver(document, job.destination, start_pdf)
+            if "pdf" in job.destination.formats:
+                workers.start_printers(reports=len(self._jobs))
+            delivered = deliver(document, job.destination)
             return judged(job, document, delivered, debug=self._options.debug)
         except Exception as error:
             return self._not_judged(job, error)

@@ -1,52 +1,55 @@
-"""The files that programs and spreadsheets read."""
+"""metrics.csv and curves.csv, for spreadsheets."""
 
 import csv
 import io
-import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from reportgen.evaluation.evaluation import Evaluation
+if TYPE_CHECKING:
+    from reportgen.arrays import Floats
+    from reportgen.render.document import Document
 
 CURVE_COLUMNS = ("model", "curve", "series", "threshold", "x", "y", "lower", "upper")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_json = partial(json.dumps, ensure_ascii=False, allow_nan=False)
 
 
-def results_json(results: Mapping[str, Any]) -> bytes:
-    """One record a line, so that it can be read and diffed."""
-
-    def entry(value: Any) -> str:
-        records = isinstance(value, list) and value and isinstance(value[0], dict)
-        return "[\n  " + ",\n  ".join(map(_json, value)) + "\n ]" if records else _json(value)
-
-    return (
-        "{\n" + ",\n".join(f" {_json(key)}: {entry(value)}" for key, value in results.items()) + "\n}\n"
-    ).encode()
+def render(document: "Document") -> dict[str, bytes]:
+    metrics = document.results["metrics"]
+    return {
+        "metrics.csv": _table(list(metrics[0]), [record.values() for record in metrics]),
+        "curves.csv": _table(CURVE_COLUMNS, curve_rows(document)),
+    }
 
 
-def curve_records(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    for model in evaluation.models:
+def curve_rows(document: "Document") -> Iterator[tuple[str | float | None, ...]]:
+    """A row of `CURVE_COLUMNS` for each point of each curve."""
+    for model in document.report.evaluation.models:
         for curve in model.curves:
             arrays = (curve.thresholds, curve.x, curve.y, curve.lower, curve.upper)
-            columns = ([math.nan] * len(curve.x) if array is None else array.tolist() for array in arrays)
-            for point in zip(*columns, strict=True):
-                numbers = (number if math.isfinite(number) else None for number in point)
-                yield dict(zip(CURVE_COLUMNS, (model.name, curve.name, curve.series, *numbers), strict=True))
+            columns = [_finite(array, length=len(curve.x)) for array in arrays]
+            for numbers in zip(*columns, strict=True):
+                yield (model.name, curve.name, curve.series, *numbers)
 
 
-def table_csv(columns: Sequence[str], records: Sequence[Mapping[str, Any]]) -> bytes:
-    def inert(value: Any) -> Any:
-        """A leading apostrophe is how a spreadsheet is told that text is not a formula."""
-        risky = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-        return f"'{value}" if risky else value
+def _finite(array: "Floats | None", length: int) -> list[float | None]:
+    if array is None:
+        return [None] * length
+    return [number if math.isfinite(number) else None for number in array.tolist()]
 
+
+def _table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
-    writer.writerows([inert(record[column]) for column in columns] for record in records)
+    writer.writerows(map(_never_a_formula, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _never_a_formula(value: object) -> object:
+    """A leading apostrophe is how a spreadsheet is told that text is not a formula."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value

@@ -1,13 +1,16 @@
 """What every renderer is given: the report's parts, each made once and only if a format needs it."""
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from functools import cached_property
 from typing import Any
 
+from reportgen.charts.chart import Chart
+from reportgen.render import workers
 from reportgen.render.images import logo_url
 from reportgen.render.junit import Case
 from reportgen.report import templating
-from reportgen.report.blocks import PageOne, Section
+from reportgen.report.blocks import PageOne, Section, charts_of
 from reportgen.report.compose import compose
 from reportgen.report.page_one import page_one
 from reportgen.report.report import Report
@@ -16,10 +19,14 @@ from reportgen.report.sections import criteria
 
 
 class Document:
+    """One rendering of a report. It is not shared between threads."""
+
     def __init__(self, report: Report) -> None:
         self.report = report
         self.config = report.evaluation.config
         self.title = report.title
+        self.warnings: list[str] = []  # from the renderers
+        self._drawings: dict[str, Future[str]] = {}
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -33,6 +40,22 @@ class Document:
     @cached_property
     def sections(self) -> list[Section]:
         return compose(self.report)
+
+    @cached_property
+    def charts(self) -> dict[str, Chart]:
+        return charts_of(self.sections)
+
+    def start_drawing(self) -> None:
+        """Hands every chart to the worker processes."""
+        workers.start_drawers()
+        for name, chart in self.charts.items():
+            self._drawings[name] = workers.DRAWERS.submit(workers.draw_svg, chart, self.report.theme)
+
+    def svg(self, chart: Chart) -> str:
+        """Waits until the chart is drawn."""
+        if not self._drawings:
+            self.start_drawing()
+        return self._drawings[chart.name].result()
 
     @cached_property
     def gates(self) -> list[Case]:

@@ -1,48 +1,89 @@
-"""Every file of a run, in memory."""
+"""The table of renderers. A new format is a module with a `render` function, and a line here."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
-import yaml
+from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.messages import quote, suggest
+from reportgen.render import csv, figures, html, json, junit, markdown, pdf, workers
 
-from reportgen.errors import UnavailableError
-from reportgen.render import csv as exports, html as page, junit, markdown
-from reportgen.render.document import Document
-from reportgen.render.printing import Job, StartPdf
+if TYPE_CHECKING:
+    from reportgen.render.document import Document
+
+Content: TypeAlias = bytes | Callable[[], bytes]  # a file's bytes, or a function that waits for them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Renderer:
+    render: Callable[["Document"], Mapping[str, Content]]  # by the file's name
+    always: bool = False  # written whichever formats are chosen
+    shows_charts: bool = False
+    in_background: bool = False  # another process does its work, so it is started first
+    stand_in: str | None = None  # the format to write where this one's libraries are missing
+
+
+RENDERERS = {
+    "html": Renderer(render=html.render, shows_charts=True),
+    "pdf": Renderer(render=pdf.render, shows_charts=True, in_background=True, stand_in="html"),
+    "md": Renderer(render=markdown.render),
+    "junit": Renderer(render=junit.render),
+    "json": Renderer(render=json.render, always=True),
+    "csv": Renderer(render=csv.render, always=True),
+    "figures": Renderer(render=figures.render, shows_charts=True),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rendered:
     files: dict[str, bytes]
-    warnings: tuple[str, ...] = ()
-    no_pdf: UnavailableError | None = None  # then the HTML stands in for it
+    notes: list[str]  # for the user to hear
+    errors: list[UnavailableError]  # of the formats that another stands in for
 
 
-def render(document: Document, formats: Collection[str], start_pdf: StartPdf) -> Rendered:
-    report, results = document.report, document.results
-    record = {"results.json": exports.results_json(results)}
-    printing = None
-    if "pdf" in formats:
-        config = yaml.safe_dump(results["provenance"]["config"], sort_keys=False, allow_unicode=True).encode()
-        printing = start_pdf(
-            Job(page.html(document, printed=True), {**record, "config.yaml": config}, report.created)
-        )
-    files = {"report.html": page.html(document).encode()} if {"html", "pdf"} & set(formats) else {}
-    others = markdown.render(document) if "md" in formats else {}
-    others |= junit.render(document) if "junit" in formats else {}
-    others |= record | {
-        "metrics.csv": exports.table_csv(list(results["metrics"][0]), results["metrics"]),
-        "curves.csv": exports.table_csv(
-            exports.CURVE_COLUMNS, list(exports.curve_records(report.evaluation))
-        ),
-    }
-    others |= page.figures(document) if "figures" in formats else {}
-    if printing is None:
-        return Rendered(files | others)
-    try:
-        printed = printing()
-    except UnavailableError as error:
-        return Rendered(files | others, no_pdf=error)
-    return Rendered(
-        (files if "html" in formats else {}) | {"report.pdf": printed.pdf} | others, printed.warnings
-    )
+def check_formats(formats: Iterable[str], asked_by: str) -> None:
+    choices = [name for name, renderer in RENDERERS.items() if not renderer.always]
+    for name in formats:
+        if name not in choices:
+            fix = suggest(str(name), choices)
+            raise ReportgenError(f"{asked_by}: there is no format {quote(str(name))}. {fix}")
+
+
+def prepare(formats: Collection[str]) -> None:
+    """Has matplotlib load, if it will be needed, while the caller reads and computes.
+
+    WeasyPrint need not compete with them: there is a free core for it while the charts are drawn.
+    """
+    if _show_charts(formats):
+        workers.start_drawers()
+
+
+def render(document: "Document", formats: Collection[str]) -> Rendered:
+    """Every file of a run, in memory."""
+    chosen = [name for name, renderer in RENDERERS.items() if renderer.always or name in formats]
+    if _show_charts(formats):
+        document.start_drawing()
+    background_first = sorted(chosen, key=lambda name: not RENDERERS[name].in_background)
+    started = {name: RENDERERS[name].render(document) for name in background_first}
+
+    files: dict[str, bytes] = {}
+    notes, errors = [], []
+    for name in chosen:
+        try:
+            files |= _finished(started[name])
+        except UnavailableError as error:
+            stand_in = RENDERERS[name].stand_in
+            if stand_in is None:
+                raise
+            files = _finished(RENDERERS[stand_in].render(document)) | files
+            notes.append(f"The {stand_in.upper()} report was written.")
+            errors.append(error)
+    return Rendered(files=files, notes=[*document.warnings, *notes], errors=errors)
+
+
+def _show_charts(formats: Collection[str]) -> bool:
+    return any(renderer.shows_charts for name, renderer in RENDERERS.items() if name in formats)
+
+
+def _finished(files: Mapping[str, Content]) -> dict[str, bytes]:
+    return {name: content if isinstance(content, bytes) else content() for name, content in files.items()}

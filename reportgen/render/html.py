@@ -1,37 +1,40 @@
-"""The composed report as HTML and separate figures."""
+"""report.html: one file that fetches nothing."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from reportgen.charts.drawing import to_svg
+from reportgen.charts.fonts import font_stack
 from reportgen.formatting import shortened, visible
-from reportgen.render.columns import fit_columns
-from reportgen.render.document import Document
-from reportgen.render.images import data_url
-from reportgen.report.blocks import charts_of
+from reportgen.render.images import SVG, data_url
+
+if TYPE_CHECKING:
+    from reportgen.render.document import Document
 
 
-def _as_typed(value: object) -> object:
-    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+def render(document: "Document") -> dict[str, bytes]:
+    return {"report.html": page(document).encode()}
 
 
-def html(document: Document, printed: bool = False) -> str:
+def page(document: "Document", *, printed: bool = False) -> str:
     """The printed page leaves out what only a screen can use."""
-    numbers = {"figure": count(1), "table": count(1)}
-    filters: dict[str, Any] = {
-        "svg_url": lambda chart: Markup(
-            data_url(to_svg(chart, document.report.theme).encode(), "image/svg+xml")
-        ),
-        "shortened": shortened,
-        "fit_columns": fit_columns,
+    counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    values = {
+        "printed": printed,
+        "fonts": font_stack(document.report.theme.font),
+        "next_number": lambda kind: next(counters[kind]),
     }
-    values = {"printed": printed, "next_number": lambda kind: next(numbers[kind])}
-    return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_as_typed)
+    filters: dict[str, Callable[..., object]] = {
+        "svg_url": lambda chart: Markup(data_url(document.svg(chart).encode(), SVG)),
+        "shortened": shortened,
+        "longest_word": lambda text: max(map(len, text.split()), default=0),
+    }
+    return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_visible)
 
 
-def figures(document: Document) -> dict[str, bytes]:
-    theme = document.report.theme
-    charts = charts_of(document.sections)
-    return {f"figures/{name}.svg": to_svg(chart, theme).encode() for name, chart in charts.items()}
+def _visible(value: object) -> object:
+    is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
+    return visible(str(value)) if is_plain_text else value

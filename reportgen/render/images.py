@@ -2,8 +2,10 @@
 
 import io
 from base64 import b64encode
+from typing import TYPE_CHECKING
 
-from reportgen.config import Config
+if TYPE_CHECKING:
+    from reportgen.config import Config
 
 SVG = "image/svg+xml"
 _LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg")
@@ -14,7 +16,7 @@ def data_url(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(content).decode()}"
 
 
-def logo_url(config: Config) -> str | None:
+def logo_url(config: "Config") -> str | None:
     if config.output.logo is None:
         return None
     key, typed = ("output", "logo"), config.output.logo

@@ -1,22 +1,21 @@
-"""HTML to PDF/A-3b, here or in a second process that loads WeasyPrint while the first computes."""
+"""HTML to PDF/A-3b with WeasyPrint. This runs in a worker process."""
 
-import gc
-import io
 import logging
-import pickle
-import subprocess
+import shutil
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from logging.handlers import BufferingHandler
-from pathlib import Path
-from threading import Lock
-from typing import Any, TypeAlias
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from reportgen.errors import ReportgenError, UnavailableError
+
+if TYPE_CHECKING:
+    import pydyf  # type: ignore[import-untyped]
+    import weasyprint
 
 _INSTALL = {
     "darwin": (
@@ -32,135 +31,102 @@ _INSTALL = {
     "apk": "`apk add pango ttf-liberation`",
     "pacman": "`sudo pacman -S pango ttf-liberation`",
 }
-_ONE_AT_A_TIME = Lock()  # Pango's font maps are not thread-safe
+_MORE_FONTS = (
+    "Install the Noto fonts (on Debian: fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji)."
+)
+_VARIANT = "pdf/a-3b"
 
 
-@dataclass(frozen=True)
-class Job:
-    html: str
-    attachments: Mapping[str, bytes]
-    created: datetime
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Printed:
     pdf: bytes
-    warnings: tuple[str, ...]
+    warnings: list[str]
 
 
-StartPdf: TypeAlias = Callable[[Job], Callable[[], Printed]]  # gives a function that waits for the result
-
-
-def in_this_process(job: Job) -> Callable[[], Printed]:
-    return partial(print_pdf, job)
-
-
-def _weasyprint() -> Any:
-    try:
-        with redirect_stdout(io.StringIO()):  # it prints its own advice before it raises
-            import weasyprint
-    except (OSError, ImportError) as error:
-        from shutil import which
-
-        command = _INSTALL.get(sys.platform) or _INSTALL[next(filter(which, _INSTALL), "apt-get")]
-        raise UnavailableError(
-            f"The PDF needs the Pango libraries, which did not load. Install them with {command}."
-        ) from error
-    return weasyprint
-
-
-def print_pdf(job: Job) -> Printed:
-    with _ONE_AT_A_TIME:
-        weasyprint, log = _weasyprint(), BufferingHandler(sys.maxsize)
-        attachments = [
-            weasyprint.Attachment(
-                string=content, name=name, created=job.created, modified=job.created, relationship="Data"
-            )
-            for name, content in job.attachments.items()
-        ]
-        fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-        logging.getLogger("weasyprint").addHandler(log)
+def print_pdf(html: str, attachments: Mapping[str, bytes], *, created: datetime) -> Printed:
+    library = _weasyprint()
+    attached = [
+        library.Attachment(string=content, name=name, created=created, modified=created, relationship="Data")
+        for name, content in attachments.items()
+    ]
+    fetcher = library.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    with _logged_warnings() as log:
         try:
-            page = weasyprint.HTML(string=job.html, url_fetcher=fetcher)
-            pdf = page.write_pdf(
-                pdf_variant="pdf/a-3b", attachments=attachments, finisher=_without_interpolation
-            )
-        except weasyprint.urls.FatalURLFetchingError:
+            pages = _lay_out(library.HTML(string=html, url_fetcher=fetcher))
+            pdf = pages.write_pdf(pdf_variant=_VARIANT, attachments=attached, finisher=_without_interpolation)
+        except library.urls.FatalURLFetchingError:
             message = "The logo or a template refers to a URL or file, and a report fetches nothing."
             raise ReportgenError(f"{message} Embed it as a data: URL.") from None
-        finally:
-            logging.getLogger("weasyprint").removeHandler(log)
-    return Printed(pdf, _warnings([record for record in log.buffer if record.levelno >= logging.WARNING]))
+    return Printed(pdf=pdf, warnings=_for_the_user(log))
 
 
-def _without_interpolation(_document: object, pdf: Any) -> None:
+def warm_up() -> None:
+    print_pdf('<p style="font: 9pt sans-serif">Loads the <b>fonts</b>.', {}, created=datetime.min)
+
+
+def _weasyprint() -> ModuleType:
+    try:
+        import weasyprint
+    except (OSError, ImportError) as error:
+        problem = "The PDF needs the Pango libraries, which did not load."
+        raise UnavailableError(f"{problem} Install them with {_install_steps()}.") from error
+    library: ModuleType = weasyprint
+    return library
+
+
+def _install_steps() -> str:
+    if sys.platform in _INSTALL:
+        return _INSTALL[sys.platform]
+    package_manager = next((name for name in _INSTALL if shutil.which(name)), "apt-get")
+    return _INSTALL[package_manager]
+
+
+def _lay_out(page: "weasyprint.HTML") -> "weasyprint.Document":
+    """WeasyPrint would cut off a table that is too wide, so any such table is set again in smaller type."""
+    laid_out = page.render(pdf_variant=_VARIANT)
+    rules = [f"#{name} {{ font-size: {scale:.3f}em !important }}" for name, scale in _too_wide(laid_out)]
+    if not rules:
+        return laid_out
+    return page.render(pdf_variant=_VARIANT, stylesheets=[_weasyprint().CSS(string="\n".join(rules))])
+
+
+def _too_wide(laid_out: "weasyprint.Document") -> Iterator[tuple[str, float]]:
+    """The id of each table's frame that it overflows, with the scale at which it would fit."""
+    widths = {
+        name: right - left for page in laid_out.pages for name, (left, _, right, _) in page.anchors.items()
+    }
+    for name, width in widths.items():
+        frame = f"{name}-frame"
+        if frame in widths and width > widths[frame] + 0.5:
+            yield frame, 0.98 * widths[frame] / width  # glyphs do not scale exactly
+
+
+def _without_interpolation(_document: "weasyprint.Document", pdf: "pydyf.PDF") -> None:
     """PDF/A forbids asking the viewer to smooth an image. No style reaches an emoji, or inside an SVG."""
     for item in pdf.objects:
         if "Interpolate" in getattr(item, "extra", ()):
             item.extra["Interpolate"] = "false"
 
 
-def _warnings(records: list[logging.LogRecord]) -> tuple[str, ...]:
-    glyphs = [record for record in records if ".notdef" in str(record.msg) and isinstance(record.args, tuple)]
-    warnings = [
-        f"PDF: {record.getMessage().partition('base64')[0][:200]}"
-        for record in records
-        if record not in glyphs
-    ]
-    if missing := "".join(dict.fromkeys(str(next(iter(record.args or ()))) for record in glyphs)):
-        fonts = (
-            "Install the Noto fonts (on Debian: fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji)."
-        )
-        warnings.append(f'No font here has the characters "{missing[:20]}", so the PDF shows boxes. {fonts}')
-    return tuple(dict.fromkeys(warnings))
+@contextmanager
+def _logged_warnings() -> Iterator[list[logging.LogRecord]]:
+    logger, handler = logging.getLogger("weasyprint"), BufferingHandler(sys.maxsize)
+    handler.setLevel(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
 
 
-class Printer:
-    """A process of its own, which ends when this one does."""
-
-    def __init__(self) -> None:
-        root = str(Path(__file__).parents[2])
-        code = f"import sys; sys.path.append({root!r}); from {__name__} import serve; serve()"
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", code], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-        )
-
-    def __call__(self, job: Job) -> Printed:
-        assert self._process.stdin and self._process.stdout
-        try:
-            pickle.dump(job, self._process.stdin)
-            self._process.stdin.flush()
-            answer = pickle.load(self._process.stdout)
-        except (EOFError, OSError) as error:
-            raise UnavailableError(
-                "The process that makes the PDF stopped. Is the machine out of memory?"
-            ) from error
-        if isinstance(answer, Exception):
-            raise answer
-        assert isinstance(answer, Printed)
-        return answer
-
-    def close(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:
-            pass
-
-
-def serve() -> None:
-    gc.disable()  # layout makes very many objects, and looking for cycles among them is slow
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(Exception):  # a fault here comes again with the first job, and is reported then
-        print_pdf(Job('<p style="font: 9pt Helvetica">Loads the <b>fonts</b>.', {}, datetime.min))
-    with suppress(EOFError):
-        while job := pickle.load(sys.stdin.buffer):
-            answer: Printed | Exception
-            try:
-                answer = print_pdf(job)
-            except Exception as error:
-                answer = (
-                    error if isinstance(error, ReportgenError) else RuntimeError(f"making the PDF: {error!r}")
-                )
-            pickle.dump(answer, answers)
-            answers.flush()
-            gc.collect()
+def _for_the_user(log: Sequence[logging.LogRecord]) -> list[str]:
+    warnings, missing_characters = [], []
+    for record in log:
+        if ".notdef" in str(record.msg) and isinstance(record.args, tuple):
+            missing_characters.append(str(record.args[0]))
+        else:
+            before_any_image = record.getMessage().partition("base64")[0]
+            warnings.append(f"PDF: {before_any_image[:200]}")
+    if missing := "".join(dict.fromkeys(missing_characters))[:20]:
+        warnings.append(f'No font here has the characters "{missing}", so the PDF shows boxes. {_MORE_FONTS}')
+    return list(dict.fromkeys(warnings))

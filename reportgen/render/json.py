@@ -1,0 +1,23 @@
+"""results.json: one record a line, so that it can be read and diffed."""
+
+import json
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from reportgen.render.document import Document
+
+
+def render(document: "Document") -> dict[str, bytes]:
+    entries = ",\n".join(f" {_compact(key)}: {_entry(value)}" for key, value in document.results.items())
+    return {"results.json": f"{{\n{entries}\n}}\n".encode()}
+
+
+def _entry(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        records = ",\n".join(f"  {_compact(record)}" for record in value)
+        return f"[\n{records}\n ]"
+    return _compact(value)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

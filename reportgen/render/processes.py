@@ -1,0 +1,178 @@
+"""An Executor whose processes are safe to start from inside any program.
+
+ProcessPoolExecutor is not: it runs a script that has no `__main__` guard again, or else forks among threads,
+and it refuses to start in a daemonic process such as Celery's. loky refuses that too, and its workers outlive
+a parent that is killed. These are plain subprocesses, which end as soon as their input closes.
+"""
+
+import atexit
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from functools import partial
+from pkgutil import resolve_name
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from typing import Any, ParamSpec, TypeAlias, TypeVar
+
+from reportgen.errors import ReportgenError, UnavailableError
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+_Call: TypeAlias = tuple[Future[Any], Callable[[], object]]
+
+IDLE_SECONDS = 60.0  # after which a process ends, to give its memory back
+_MAIN = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+# Idle BLAS threads spin, and the parent's choice of matplotlib backend may not load here.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "svg"}
+
+
+class ProcessPool(Executor):
+    """Runs module-level functions in other processes, which start on demand and are kept for a while.
+
+    Each process first calls `warm_up`, which is named as in "module:function".
+    """
+
+    def __init__(self, *, warm_up: str) -> None:
+        self._warm_up = warm_up
+        self._forget_workers()
+        atexit.register(self.shutdown)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._forget_workers)
+
+    def _forget_workers(self) -> None:
+        self._calls: SimpleQueue[_Call] = SimpleQueue()
+        self._workers: list[_Worker] = []
+        self._lock = Lock()
+
+    def start(self, processes: int = 1) -> None:
+        """Has at least this many processes running or warming up."""
+        with self._lock:
+            while len(self._workers) < processes:
+                self._workers.append(_Worker(self._warm_up))
+                Thread(target=self._feed, args=(self._workers[-1],), daemon=True).start()
+
+    def submit(
+        self, function: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Value]:
+        future = Future[Value]()
+        self._calls.put((future, partial(function, *args, **kwargs)))
+        self.start()
+        return future
+
+    def shutdown(self, wait: bool = False, *, cancel_futures: bool = True) -> None:
+        """Ends the processes at once, and with them all calls. A later call starts them again."""
+        with suppress(Empty):
+            while True:
+                future, _ = self._calls.get_nowait()
+                future.cancel()
+        with self._lock:
+            for worker in self._workers:
+                worker.kill()
+
+    def _feed(self, worker: "_Worker") -> None:
+        while call := self._next_call(worker):
+            future, function = call
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(worker.run(function))
+                except Exception as error:
+                    future.set_exception(error)
+
+    def _next_call(self, worker: "_Worker") -> _Call | None:
+        """None once the worker has been idle for long, and has been ended."""
+        while True:
+            with suppress(Empty):
+                return self._calls.get(timeout=IDLE_SECONDS)
+            with self._lock:
+                if self._calls.empty():
+                    self._workers.remove(worker)
+                    worker.close()
+                    return None
+
+
+class _Worker:
+    def __init__(self, warm_up: str) -> None:
+        self._warm_up = warm_up
+        self._process = self._launch()
+
+    def _launch(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-c", _MAIN, self._warm_up, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **_ENVIRONMENT},
+        )
+
+    def run(self, function: Callable[[], object]) -> object:
+        if self._process.poll() is not None:
+            self.close()
+            self._process = self._launch()
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            # Pickled twice, so that a message that fails to load leaves the pipe at the next one.
+            pickle.dump(pickle.dumps(function), requests)
+            requests.flush()
+            reply = pickle.load(replies)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            self.kill()
+            problem = "The process that makes the charts or the PDF stopped. Is the machine out of memory?"
+            raise UnavailableError(problem) from error
+        value = pickle.loads(reply)
+        if isinstance(value, Exception):
+            raise value
+        return value
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self._process:  # closes its pipes
+            pass
+
+
+def serve(warm_up: str) -> None:
+    """A worker's whole life: it answers calls until the parent is gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries print
+    requests = SimpleQueue[bytes]()
+    Thread(target=_listen, args=(requests,), daemon=True).start()
+
+    gc.set_threshold(500_000, 1, 1)  # layout makes very many objects, and looking for cycles is slow
+    with suppress(Exception):  # a fault here comes again with the first call, and is reported then
+        resolve_name(warm_up)()
+    gc.freeze()
+    while True:
+        pickle.dump(_reply(requests.get()), replies)
+        replies.flush()
+
+
+def _listen(requests: SimpleQueue[bytes]) -> None:
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)  # even in the middle of a call
+
+
+def _reply(request: bytes) -> bytes:
+    try:
+        return pickle.dumps(pickle.loads(request)())
+    except (ReportgenError, MemoryError) as error:
+        return pickle.dumps(error)
+    except Exception as error:
+        portable = RuntimeError(repr(error))  # a library's own exception may not unpickle
+        portable.add_note(traceback.format_exc())
+        return pickle.dumps(portable)

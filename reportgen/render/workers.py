@@ -1,0 +1,55 @@
+"""The processes that draw the charts and lay out the PDF, while this one does other work.
+
+matplotlib's settings are global to a process, and Pango is not thread-safe. Here neither meets the caller's.
+"""
+
+import os
+from typing import TYPE_CHECKING
+
+from reportgen.render.processes import ProcessPool
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from reportgen.charts.chart import Chart
+    from reportgen.charts.theme import Theme
+
+DRAWERS = ProcessPool(warm_up=f"{__name__}:_load_matplotlib")
+PRINTERS = ProcessPool(warm_up="reportgen.render.printing:warm_up")
+_MOST_PROCESSES = 4
+
+
+def start_drawers() -> None:
+    """Each pays for importing matplotlib, which is worth it only on a core that the others leave free."""
+    DRAWERS.start(max(1, min(_cores() - 2, _MOST_PROCESSES)))
+
+
+def start_printers(reports: int = 1) -> None:
+    PRINTERS.start(min(reports, _cores(), _MOST_PROCESSES))
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+# These run in a drawer. The parent can name them without importing matplotlib.
+
+
+def draw_svg(chart: "Chart", theme: "Theme") -> str:
+    from reportgen.charts.drawing import to_svg
+
+    return to_svg(chart, theme)
+
+
+def draw_figure(chart: "Chart", theme: "Theme") -> "Figure":
+    from reportgen.charts.drawing import draw
+
+    return draw(chart, theme)
+
+
+def _load_matplotlib() -> None:
+    import matplotlib.backends.backend_svg  # noqa: F401
+
+    import reportgen.charts.drawing  # noqa: F401
