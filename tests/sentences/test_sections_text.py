@@ -221,6 +221,8 @@ def test_the_comparison_is_the_model_under_review_minus_the_other():
         "1. p 0.5 0.748",
         "2. half 0.5 0.688",
         "3. top 0.5 0.604",
+        # Both AUCs, and the recall of "top". Its accuracy is not: 320 rows against 280 has a p of 0.11.
+        "3 of the 6 differences are beyond chance",
         "p ROC AUC Worse −0.060",
         "top ROC AUC Better +0.083",
         "p Accuracy at 0.5 (points) No difference shown 0.0",
@@ -307,3 +309,32 @@ def test_the_appendix_claims_no_bootstrap_where_it_is_switched_off(cluster):
     text = page((config, columns | {"q": columns["y"] + 3, "c": np.arange(50) // 2}), "appendix")
     says(text, "switched off", "Models are compared without a test")
     assert not re.search("replicates|bootstrap test|paired bootstrap", text)
+
+
+def test_the_rows_that_are_not_used_are_accounted_for():
+    config, columns = cases(CALIBRATED, data={"where": {"split": "test"}})
+    columns["p"][:30] = np.nan
+    columns["split"] = np.where(np.arange(1000) < 900, "test", "train")
+    says(
+        page((config, columns), "data"),
+        "Of 1,000 rows read, 870 are used. The config's filter sets 100 aside. Excluded: 30 for no value in",
+    )
+
+
+def test_a_failed_previous_run_is_called_so(tonight):
+    gates = [{"metric": "roc_auc", "at_least": 0.8}]
+    tonight(cases(WEAK, gates=gates))
+    says(
+        page_text(tonight(cases(CALIBRATED, gates=gates), "over_time")),
+        "The previous run was on 1 January 2026, and failed.",
+        "Red marks 1 run that failed.",
+    )
+
+
+def test_a_criterion_on_groups_names_the_one_that_fails_or_is_closest():
+    gates = [{"metric": "recall", "slice": "g", "at_least": limit} for limit in (0.6, 0.4)]
+    says(
+        page(grouped({"north": CALIBRATED, "south": WEAK}, gates=gates), "criteria"),
+        "FAIL Recall at 0.5 at least 60% in every group of “g” Fails in “south”. 50.0%",
+        "PASS Recall at 0.5 at least 40% in every group of “g” The closest is “south”. 50.0%",
+    )
