@@ -14,9 +14,9 @@ from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
 from reportgen.record.estimates import Addressed, Estimate, Key
-from reportgen.report import wording
 from reportgen.report.blocks import Cell, Figure, Remark, Table
 from reportgen.report.task import TaskReport
+from reportgen.report.wording import Wording
 from reportgen.review import Review
 
 Content: TypeAlias = str | Cell | Estimate | None  # of a table's cell
@@ -31,8 +31,8 @@ class Report:
     task: TaskReport
 
     @cached_property
-    def say(self) -> wording.Wording:
-        return wording.Wording(self.evaluation)
+    def say(self) -> Wording:
+        return Wording(self.evaluation)
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -104,6 +104,15 @@ class Report:
         """The charts under the caption that the wording has for this key and these values."""
         return Figure(caption=self.say(f"figures.{caption_key}", **values), charts=charts)
 
+    def cell(self, content: Content) -> Cell:
+        if content is None:
+            return Cell("–")
+        if isinstance(content, str):
+            return Cell(content)
+        if isinstance(content, Estimate):
+            return Cell(self.say.value(content), detail=self.say.interval(content).replace("%", ""))
+        return content
+
     def estimate_table(
         self,
         caption: str,
@@ -118,7 +127,7 @@ class Report:
         reasons = {(self.metric(found).label, found.undefined) for found in estimates if found.undefined}
         if reasons:
             note = f"{note} {self.say('tables.undefined', reasons=sorted(reasons))}".strip()
-        cells = [[cell(content) for content in row] for row in rows]
+        cells = [[self.cell(content) for content in row] for row in rows]
         return Table(caption=caption, columns=columns, rows=cells, text_columns=text_columns, note=note)
 
     def metrics_table(self, caption: str, estimates: Sequence[Estimate]) -> Table:
@@ -131,13 +140,3 @@ class Report:
                 style = self.metric(estimate).style
                 row.append("" if estimate.baseline is None else formatting.number(estimate.baseline, style))
         return self.estimate_table(caption, columns, rows)
-
-
-def cell(content: Content) -> Cell:
-    if content is None:
-        return Cell("–")
-    if isinstance(content, str):
-        return Cell(content)
-    if isinstance(content, Estimate):
-        return Cell(wording.value(content), detail=wording.interval(content).replace("%", ""))
-    return content

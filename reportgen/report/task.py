@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Figure, Text
+from reportgen.report.blocks import Block, Figure, Table, Text
 
 if TYPE_CHECKING:
     from reportgen.report.report import Report
@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 Blocks: TypeAlias = Callable[["Report"], Iterable[Block]]
 
 
-def _nothing(report: "Report") -> Iterable[Block]:
-    return ()
-
-
 @dataclass(frozen=True, kw_only=True)
 class TaskReport:
     """A task's own sections, and its part of the shared ones."""
+
+    # On page one: the model against the baseline, and a table of at most so many rows.
+    # The lead is told whether it follows on from another sentence.
+    lead: Callable[["Report", bool], str]
+    page_one_table: Callable[["Report", int], Table | None] = lambda report, most_rows: None
 
     sections: Mapping[str, Blocks]  # by id; `compose.SECTIONS` gives their order
 
@@ -28,8 +29,8 @@ class TaskReport:
 
     # In the comparison of models
     has_thresholds: bool = False  # each model is ranked at its own, which the table then shows
-    comparison_figures: Blocks = _nothing
-    comparison_tables: Blocks = _nothing
+    comparison_figures: Blocks = lambda report: ()
+    comparison_tables: Blocks = lambda report: ()
 
     # Beside the number of rows in each group, fold and period: estimates of the data, not of a model
     group_statistics: Sequence[Key] = ()

@@ -9,7 +9,6 @@ from reportgen.charts.chart import Axis, Dot, DotChart, Panel
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.details import Detail
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
-from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Figure, Table, Text
 from reportgen.report.report import Content, Report, Row
 from reportgen.report.sections import groups
@@ -165,7 +164,9 @@ def _difference_row(report: Report, contest: Contest) -> Row:
         comparison.versus,
         report.paired_heading(contest.ours, contest.theirs, difference=True),
         report.say("comparison.outcome", outcome=contest.outcome),
-        Cell(wording.gap(comparison.difference, metric), detail=wording.gap_interval(comparison, metric)),
+        Cell(
+            report.say.gap(comparison.difference, metric), detail=report.say.gap_interval(comparison, metric)
+        ),
         formatting.p_value(comparison.p_adjusted),
     ]
 

@@ -9,7 +9,7 @@ from reportgen.charts.names import name_part
 from reportgen.dataset.rows import Grouping
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
-from reportgen.report.report import Report, Row, cell
+from reportgen.report.report import Report, Row
 
 ROWS = Key("rows_used")
 _MOST_GROUPS = 16
@@ -124,5 +124,5 @@ def _row(report: Report, scope: Scope, keys: Sequence[Key]) -> Row:
     worse = [found for found in estimates if found and found.key in worse_keys]
     few = [found for found in estimates if found and found.key in watched and evaluation.too_few(found)]
     remark = report.say("groups.remark", worse=worse, few=few, all_few=len(few) == len(watched))
-    marked = [replace(cell(found), style="fail") if found in worse else found for found in estimates]
+    marked = [replace(report.cell(found), style="fail") if found in worse else found for found in estimates]
     return [Cell(scope.group or "", detail=remark), *of_data, *marked]

@@ -8,7 +8,6 @@ from reportgen.charts.theme import FAILED
 from reportgen.dataset.rows import MISSING, OTHER
 from reportgen.evaluation.changes import earlier
 from reportgen.record.estimates import Estimate, Scope
-from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
@@ -42,8 +41,8 @@ def _changes(report: Report) -> Table:
     rows: list[Row] = []
     for change in report.evaluation.changes:
         difference = Cell(
-            wording.gap(change.difference, change.now.metric),
-            detail=wording.gap_interval(change, change.now.metric),
+            report.say.gap(change.difference, change.now.metric),
+            detail=report.say.gap_interval(change, change.now.metric),
             style="strong" if change.shown else "",
         )
         heading = report.paired_heading(change.now, change.then, difference=False)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen import formatting
-from reportgen.report import wording
 from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.notation import ends
 from reportgen.report.report import Report
 
 _MOST_TERMS = 60
@@ -22,9 +22,7 @@ def blocks(report: Report) -> Iterator[Block]:
         rows = [
             [
                 Cell(found.term),
-                Cell(
-                    formatting.amount(found.estimate), detail=wording.ends(found.lower, found.upper, "amount")
-                ),
+                Cell(formatting.amount(found.estimate), detail=ends(found.lower, found.upper, "amount")),
                 Cell(formatting.p_value(found.p_value)),
             ]
             for found in fit.coefficients[:_MOST_TERMS]

@@ -3,9 +3,12 @@
 from reportgen.record.estimates import Key
 from reportgen.report.sections import data
 from reportgen.report.task import TaskReport
+from reportgen.tasks.binary import page_one
 from reportgen.tasks.binary.sections import comparison, decision_curve, ranking, thresholds, use_cases
 
 REPORT = TaskReport(
+    lead=page_one.lead,
+    page_one_table=page_one.table,
     sections={
         "thresholds": thresholds.blocks,
         "use_cases": use_cases.blocks,

@@ -2,6 +2,9 @@
 
 from reportgen.report.sections import data
 from reportgen.report.task import TaskReport
+from reportgen.tasks.multiclass import page_one
 from reportgen.tasks.multiclass.sections import classes
 
-REPORT = TaskReport(sections={"classes": classes.blocks}, describe_truth=data.describe_classes)
+REPORT = TaskReport(
+    lead=page_one.lead, sections={"classes": classes.blocks}, describe_truth=data.describe_classes
+)
