@@ -1,65 +1,192 @@
-"""The config's use of metric names, checked against the registry before any data is read."""
+"""Refuses a config that asks for an estimate which this task, model and data can never give."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
-from reportgen.config import Config, Gate
+from reportgen.config import Config, Model, UseCase
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
 from reportgen.evaluation.evaluator import Evaluator
+from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
-from reportgen.metrics import METRICS, Metric, family
-from reportgen.summaries.counts import Confusion
+from reportgen.metrics import BUILT_IN, Metric, Registry, intervals
+
+Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so each relies on those before it
+
+_SET_REPLICATES = "Raise `intervals.replicates`, which is 2000 by default"
 
 
-def check_metrics(config: Config, evaluator: type[Evaluator]) -> None:
+def check_metrics(config: Config, evaluator: type[Evaluator], metrics: Registry = BUILT_IN) -> None:
+    """Raise the first fault that shows before any row is read."""
+    for key, message in _faults_in_config(config, evaluator, metrics):
+        raise config.origin.fault(key, message)
+
+
+def check_classes(config: Config, facts: Facts, metrics: Registry = BUILT_IN) -> None:
+    """Raise the first fault that shows once the classes, the kind of scores and the clusters are known."""
+    for request in Wanted.of(config, metrics).requests:
+        for key, message in _faults_given_facts(request, config, facts):
+            raise config.origin.fault(key, message)
+
+
+def _faults_in_config(config: Config, evaluator: type[Evaluator], metrics: Registry) -> Faults:
     for index, case in enumerate(config.use_cases):
-        for kind, limits in (("at_least", case.at_least), ("at_most", case.at_most)):
-            for name, limit in limits.items():
-                key = ("use_cases", index, kind, name)
-                _check_range(config, key, _named(config, key, name, family(Confusion)), limit)
-        if case.maximize:
-            wanted = (metric for metric in family(Confusion) if metric.better == "higher")
-            _named(config, ("use_cases", index, "maximize"), case.maximize, wanted)
+        yield from _use_case(("use_cases", index), case, metrics)
+    usable = [m for m in metrics.values() if m.reads is RowCounts or evaluator.has(m)]
     for index, gate in enumerate(config.gates):
-        _check_gate(config, ("gates", index), gate, evaluator)
+        yield from _name(("gates", index, "metric"), gate.metric, usable, metrics)
+        for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
+            if limit is not None:
+                key = ("gates", index, kind)
+                yield from _limit(key, metrics[gate.metric], limit, difference=bool(gate.versus))
+    for request in Wanted.of(config, metrics).requests:
+        yield from _subject(request, config)
+        yield from _threshold(request, config)
+        yield from _class_or_average(request, evaluator)
+        yield from _interval(request, config, evaluator)
 
 
-def _check_gate(config: Config, key: Key, gate: Gate, evaluator: type[Evaluator]) -> None:
-    usable = (m for m in METRICS.values() if m.reads in (RowCounts, *evaluator.families))
-    metric = _named(config, (*key, "metric"), gate.metric, usable)
-    for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
-        if limit is not None:
-            _check_range(config, (*key, kind), metric, limit, difference=bool(gate.versus))
-    if metric.reads is not Confusion and (gate.threshold is not None or gate.use_case):
-        kind = "use_case" if gate.use_case else "threshold"
-        raise config.origin.fault(
-            (*key, kind), f"{metric.name} does not depend on a threshold. Remove this key."
-        )
+def _use_case(key: Key, case: UseCase, metrics: Registry) -> Faults:
+    usable = [metric for metric in metrics.values() if metric.needs_threshold]
+    for kind, limits in (("at_least", case.at_least), ("at_most", case.at_most)):
+        for name, limit in limits.items():
+            yield from _name((*key, kind, name), name, usable, metrics)
+            yield from _limit((*key, kind, name), metrics[name], limit, difference=False)
+    if case.maximize:
+        higher_is_better = [metric for metric in usable if metric.better == "higher"]
+        yield from _name((*key, "maximize"), case.maximize, higher_is_better, metrics)
 
 
-def _named(config: Config, key: Key, name: str, usable: Iterable[Metric]) -> Metric:
+def _name(key: Key, name: str, usable: Sequence[Metric], metrics: Registry) -> Faults:
     names = [metric.name for metric in usable]
     if name not in names:
-        fix = (name not in METRICS and closest(name, names)) or f"Use one of: {', '.join(names)}."
-        raise config.origin.fault(key, f'"{name}" is not a metric that can be used here. {fix}')
-    return METRICS[name]
+        guess = "" if name in metrics else closest(name, names)
+        fix = guess or f"Use one of: {', '.join(names)}."
+        yield key, f'"{name}" is not a metric that can be used here. {fix}'
 
 
-def _check_range(config: Config, key: Key, metric: Metric, limit: float, difference: bool = False) -> None:
+def _limit(key: Key, metric: Metric, limit: float, *, difference: bool) -> Faults:
     low, high = metric.range
+    subject = metric.name
     if difference:
         low, high = low - high, high - low
+        subject = f"a difference in {metric.name}"
     if not low <= limit <= high:
-        figure = "a difference in " * difference + metric.name
         span = f"at least {low:g}" if limit < low else f"at most {high:g}"
         fix = f" For {limit:g}%, write {limit / 100:g}." if low <= limit / 100 <= high else ""
-        raise config.origin.fault(key, f"{figure} is {span}, so {limit:g} cannot be a limit on it.{fix}")
+        yield key, f"{subject} is {span}, so {limit:g} cannot be a limit on it.{fix}"
 
 
-def check_classes(config: Config, facts: Facts) -> None:
-    """Once the data has shown what they are."""
-    for index, gate in enumerate(config.gates):
-        if gate.label is not None and label_key(gate.label) not in map(label_key, facts.classes):
-            message = f"no class {quote(gate.label)}. {suggest(gate.label, facts.classes)}"
-            raise config.origin.fault(("gates", index, "class"), message)
+def _subject(request: Request, config: Config) -> Faults:
+    """The models and the rows must have the metric."""
+    metric = request.metric
+    if metric.of_data and request.rival is not None:
+        problem = f"{metric.name} describes the data, so it is the same for every model"
+        yield (*request.origin, "versus"), f"{problem}. Remove this key, or compare with an earlier run."
+    if request.by_group and metric.by_group == "never":
+        yield (*request.origin, "slice"), f"{metric.name} is known only for the whole data. Remove this key."
+    for position in request.models:
+        model, key = config.models[position], _key_of_model(request, position)
+        if _needs_probabilities(metric) and model.probability is False:
+            yield key, _without_probabilities(metric, model.name, "has `probability: false`")
+        if (metric.needs_scores or metric.needs_odds) and not _has_scores(model):
+            problem = f"{metric.name} needs scores, and {quote(model.name)} has only a `prediction`"
+            yield key, f"{problem}. Add its scores, or use another metric."
+
+
+def _threshold(request: Request, config: Config) -> Faults:
+    metric = request.metric
+    if not metric.needs_threshold:
+        for name, given in (("use_case", request.use_case), ("threshold", request.threshold)):
+            if given is not None:
+                problem = f"{metric.name} does not depend on a threshold"
+                yield (*request.origin, name), f"{problem}. Remove this key."
+        return
+    case = _use_case_of(request, config)
+    if case and case.threshold is None and not config.intervals.replicates:
+        problem = f"the threshold of {quote(case.name)} is searched for on this data"
+        need = "the bootstrap must correct for that"
+        yield request.origin, f"{problem}, and {need}. {_SET_REPLICATES}, or name a `threshold`."
+    if metric.needs_odds:
+        threshold = case.threshold if case else request.threshold
+        if threshold is not None and threshold >= 1:
+            yield request.origin, f"{metric.name} needs a threshold below 1. Name another."
+        predicting = all(config.models[position].prediction for position in request.models)
+        if predicting and case is None and threshold is None:
+            problem = f"{metric.name} needs a threshold, which the `prediction` column does not have"
+            yield request.origin, f"{problem}. Add `threshold` or `use_case`."
+
+
+def _use_case_of(request: Request, config: Config) -> UseCase | None:
+    """The use case whose threshold the request is at: the one named or, where nothing is, the first."""
+    if request.threshold is not None or not _has_scores(config.models[request.model]):
+        return None
+    return next((case for case in config.use_cases if request.use_case in (None, case.name)), None)
+
+
+def _class_or_average(request: Request, evaluator: type[Evaluator]) -> Faults:
+    metric = request.metric
+    averages = evaluator.averages(metric)
+    if request.label is not None and not evaluator.is_by_class(metric):
+        yield (*request.origin, "class"), f"{metric.name} has one value for all classes. Remove this key."
+    if request.average is not None and request.average not in averages:
+        fix = f"Use one of: {', '.join(averages)}." if averages else "Remove this key."
+        yield (*request.origin, "average"), f"{metric.name} has no {request.average} average. {fix}"
+    if request.label is None and evaluator.is_by_class(metric) and not averages:
+        problem = f"{metric.name} has a value for each class, and no average"
+        yield (*request.origin, "metric"), f"{problem}. Add `class`."
+
+
+def _interval(request: Request, config: Config, evaluator: type[Evaluator]) -> Faults:
+    if not request.with_interval:
+        return
+    metric = request.metric
+    if metric.is_count or metric.reads is RowCounts:
+        problem = f"{metric.name} is counted and not estimated, so it has no interval"
+        yield (*request.origin, "confident"), f"{problem}. Remove this key."
+    if request.rival is not None:
+        by_formula = bool(metric.per_auc) and evaluator.pairs_by_delong
+    elif request.label is None and evaluator.is_by_class(metric):
+        by_formula = False  # an average over the classes
+    else:
+        by_formula = bool(metric.parts or metric.per_auc)
+    if config.cluster or not by_formula:
+        yield from _bootstrap(request, config)
+
+
+def _bootstrap(request: Request, config: Config) -> Faults:
+    replicates = config.intervals.replicates
+    if replicates < intervals.FEWEST_REPLICATES:
+        problem = f"this interval comes from the bootstrap, and `intervals.replicates` is {replicates}"
+        yield (*request.origin, "confident"), f"{problem}. {_SET_REPLICATES}, or remove this key."
+
+
+def _faults_given_facts(request: Request, config: Config, facts: Facts) -> Faults:
+    label = request.label
+    if label is not None and label_key(label) not in map(label_key, facts.classes):
+        yield (*request.origin, "class"), f"no class {quote(label)}. {suggest(label, facts.classes)}"
+    for position in request.models:
+        model = facts.models[position]
+        if _needs_probabilities(request.metric) and not model.probability:
+            message = _without_probabilities(request.metric, model.name, "has scores of another kind")
+            yield _key_of_model(request, position), message
+    if request.with_interval and facts.cluster:
+        yield from _bootstrap(request, config)
+
+
+def _key_of_model(request: Request, position: int) -> Key:
+    return (*request.origin, "metric" if position == request.model else "versus")
+
+
+def _has_scores(model: Model) -> bool:
+    return bool(model.score or model.scores or model.fit)
+
+
+def _needs_probabilities(metric: Metric) -> bool:
+    return metric.needs_probabilities or metric.needs_odds
+
+
+def _without_probabilities(metric: Metric, model: str, cause: str) -> str:
+    problem = f"{metric.name} needs probabilities, and {quote(model)} {cause}"
+    return f"{problem}. Give it probabilities, or use another metric."

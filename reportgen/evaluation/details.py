@@ -26,10 +26,11 @@ class Detail:
     curves: tuple[Curve, ...]
     outputs: Distribution  # for drift between runs
     outputs_are: str
-    headline: tuple[Key, ...]  # page one's figures
+    headline: tuple[Key, ...]  # page one's estimates
     watched: tuple[Key, ...]  # what groups, folds, runs and rival models are judged on, the foremost first
     clipped: int = field(default=0, kw_only=True)  # rows whose log loss was clipped
     beside_watched: tuple[Key, ...] = field(default=(), kw_only=True)  # also in a table of groups, unjudged
+    choices: tuple[Choice, ...] = field(default=(), kw_only=True)  # by use case, where the task has them
 
     @property
     def name(self) -> str:
@@ -57,7 +58,7 @@ class Decile:
 
 @dataclass(frozen=True)
 class Explorer:
-    """Exact figures at a few hundred thresholds."""
+    """Exact values at a few hundred thresholds."""
 
     thresholds: tuple[str, ...]
     start: int
@@ -69,15 +70,28 @@ class Explorer:
 class BinaryDetail(Detail):
     # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
     points: Mapping[float | None, str]
-    choices: tuple[Choice, ...] = ()
     deciles: tuple[Decile, ...] = ()
     explorer: Explorer | None = None
+    # The longest span of thresholds over which it beats both flagging everybody and flagging nobody.
+    net_benefit_lead: tuple[float, float] | None = None
     unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """One class taken for another."""
+
+    truth: str
+    predicted: str
+    rows: float
+    of_class: float  # as a share of the true class
+    of_errors: float
 
 
 @dataclass(frozen=True)
 class MulticlassDetail(Detail):
     matrix: Floats  # the truth in rows
+    mistakes: tuple[Mistake, ...]  # the ten commonest, in order
 
 
 @dataclass(frozen=True)
@@ -99,5 +113,6 @@ class RegressionDetail(Detail):
     low_mae: float | None  # in the lowest third of the predictions
     high_mae: float | None
     growth_shown: bool  # the interval of their difference excludes 0
-    worst_rows: float  # the share of rows with the largest errors, about 1%
+    worst_count: int  # the rows with the largest errors: 1% of them, and at least one
+    worst_rows: float  # their share of the rows
     worst_share: float  # their share of the squared error

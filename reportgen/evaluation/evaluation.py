@@ -1,17 +1,18 @@
 """Every model on every scope, and all that follows from those estimates."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, Rows
-from reportgen.evaluation import comparisons, groups
+from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
+from reportgen.evaluation import comparisons
 from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
-from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
 from reportgen.evaluation.measurements import Measurement
-from reportgen.evaluation.scopes import Scopes
-from reportgen.metrics import METRICS, Registry, family
+from reportgen.evaluation.wanted import Wanted
+from reportgen.metrics import BUILT_IN, Registry
 from reportgen.record.estimates import (
     WHOLE,
     Agreement,
@@ -27,20 +28,20 @@ from reportgen.record.estimates import (
 )
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
-from reportgen.summaries.clusters import Clusters
+from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
     config: Config
     facts: Facts
     metrics: Registry  # those that this run knows, by name
     bounded: bool  # the summaries were, so ranking metrics have an error bound
-    clusters: int | None
     estimates: Estimates
     models: tuple[Detail, ...]
     sizes: Mapping[Scope, Size]
+    withheld: frozenset[Scope]  # groups of under `min_group` rows, of which only the count is known
     choices: tuple[Choice, ...]
     comparisons: tuple[Comparison, ...]
     agreements: tuple[Agreement, ...]
@@ -61,86 +62,131 @@ class Evaluation:
     def level(self) -> float:
         return self.config.intervals.level
 
+    @property
+    def clusters(self) -> int | None:
+        return self.sizes[WHOLE].clusters
+
     def estimate(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
-        """Of the model under review, or of the data."""
+        """An estimate on the whole data: of the model under review, or of the data itself."""
         key = Key(metric, threshold, label)
         return self.estimates.get(None, key) or self.estimates[self.model.name, key]
 
     def groupings(self, kind: str) -> list[Grouping]:
         return [grouping for grouping in self.facts.groupings if grouping.kind == kind]
 
-    def too_few(self, figure: Estimate) -> bool:
-        """Whether a group's figure rests on too few rows to be judged."""
-        return figure.scope != WHOLE and not groups.judged(figure, self.sizes[figure.scope])
+    def too_few(self, estimate: Estimate) -> bool:
+        """Whether a group's estimate rests on too few rows to be judged."""
+        groups = GroupEstimates(
+            facts=self.facts, metrics=self.metrics, estimates=self.estimates, sizes=self.sizes
+        )
+        return estimate.scope != WHOLE and not groups.can_judge(estimate)
 
 
-def evaluate(config: Config, dataset: Dataset, history: History, evaluator: type[Evaluator]) -> Evaluation:
-    task, facts, level = evaluator(config, dataset), dataset.facts, config.intervals.level
-    names, matches = [model.name for model in facts.models], task.matches()
-    found = [
-        Measurement(m, float(m(facts.rows))).estimate(None, Key(m.name), WHOLE, level)
-        for m in family(RowCounts)
-    ]
-    compared: list[Comparison] = []
-    sizes: dict[Scope, Size] = {}
-    for scopes in (Scopes(config, dataset, whole) for whole in (True, False)[: 1 + bool(facts.groupings)]):
-        unclustered = [None] * len(scopes.names)
-        counted = unclustered if task.independent else scopes.aggregate(_clusters, unclustered)
-        for scope, measured, clusters in zip(scopes.names, task.measure(scopes), counted, strict=True):
-            found += _estimates(measured, names, scope, level)
-            compared += comparisons.compare(measured, matches, names, scope, level, task.independent)
-            sizes[scope] = replace(measured.size, clusters=clusters.count if clusters else None)
-            if scopes.whole:
-                models, agreements = measured.details, tuple(comparisons.agreements(measured, names))
-    binary = [model for model in models if isinstance(model, BinaryDetail)]
-    choices = tuple(choice for model in binary for choice in model.choices)
-    estimates = Estimates(_with_corrections(found, choices))
-    by_kind = {kind: [g for g in facts.groupings if g.kind == kind] for kind in ("slice", "folds")}
+def evaluate(
+    config: Config,
+    dataset: Dataset,
+    history: History,
+    evaluator: type[Evaluator],
+    metrics: Registry = BUILT_IN,
+) -> Evaluation:
+    """Estimate all that is wanted, for a config that has passed the checks."""
+    facts, level = dataset.facts, config.intervals.level
+    task = evaluator(config, Wanted.of(config, metrics), dataset)
+    found = _Collected(task)
+    for measured in task.measure():
+        found.add(measured)
+    models = found.details
+    choices = tuple(choice for model in models for choice in model.choices)
+    estimates = Estimates(_with_corrections(found.estimates, choices))
+    groups = GroupEstimates(facts=facts, metrics=metrics, estimates=estimates, sizes=found.sizes)
+    twins = repeated_scopes(facts.groupings, found.censuses)
+    folds = [grouping for grouping in facts.groupings if grouping.kind == "folds"]
+    effective_rows = found.sizes[WHOLE].rows
     before = history.runs[-1] if history.runs else None
     return Evaluation(
-        config,
-        facts,
-        METRICS,
-        task.bounded,
-        sizes[WHOLE].clusters,
-        estimates,
-        models,
-        sizes,
-        choices,
-        tuple(comparisons.adjusted(compared)),
-        agreements,
-        tuple(groups.group_tests(facts.groupings, models[0], estimates, sizes, level)),
-        tuple(
-            gaps
-            for g in by_kind["slice"]
-            for model in binary
-            for gaps in groups.gaps(g, model, estimates, sizes)
-        ),
-        tuple(mean for grouping in by_kind["folds"] for mean in groups.fold_means(grouping, estimates)),
-        tuple(profile(model, sizes[WHOLE].rows) for model in models),
-        history,
-        tuple(changes_since(before, models[0], estimates, level)) if before else (),
-        drift_since(before, models[0], sizes[WHOLE].rows, level) if before else None,
+        config=config,
+        facts=facts,
+        metrics=metrics,
+        bounded=task.bounded,
+        estimates=estimates,
+        models=models,
+        sizes=found.sizes,
+        withheld=frozenset(found.withheld),
+        choices=choices,
+        comparisons=tuple(comparisons.adjusted(found.comparisons)),
+        agreements=found.agreements,
+        group_tests=tuple(group_tests(groups, models[0], twins, level)),
+        gaps=tuple(task.gaps(groups, models)),
+        fold_means=tuple(mean for grouping in folds for mean in fold_means(grouping, estimates)),
+        profiles=tuple(profile(model, effective_rows) for model in models),
+        history=history,
+        changes=tuple(changes_since(before, models[0], estimates, level)) if before else (),
+        drift=drift_since(before, models[0], effective_rows, level) if before else None,
     )
 
 
-def _clusters(rows: Rows, _: None) -> Clusters | None:
-    return Clusters.of(rows)
+@dataclass
+class _Collected:
+    """What is kept of each scope's measurements, so that their replicates can be freed."""
+
+    task: Evaluator
+    estimates: list[Estimate] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
+    censuses: dict[Scope, Census] = field(default_factory=dict)
+    sizes: dict[Scope, Size] = field(default_factory=dict)
+    withheld: set[Scope] = field(default_factory=set)
+    details: tuple[Detail, ...] = ()
+    agreements: tuple[Agreement, ...] = ()
+
+    def add(self, measured: ScopeMeasurements) -> None:
+        config, scope, census = self.task.config, measured.scope, measured.census
+        names = [model.name for model in self.task.facts.models]
+        self.censuses[scope] = census
+        self.sizes[scope] = replace(
+            measured.size, clusters=census.clusters.count if census.clusters else None
+        )
+        self.estimates += self._row_counts(scope, census.rows)
+        if scope != WHOLE and census.rows < config.min_group:
+            # Any estimate from so few rows could give away one person's values.
+            self.withheld.add(scope)
+            return
+        self.estimates += _estimates(measured, names, config.intervals.level)
+        self.comparisons += comparisons.compare(
+            measured.models,
+            measured.contrasts,
+            names=names,
+            scope=scope,
+            level=config.intervals.level,
+            independent=self.task.independent,
+        )
+        if scope == WHOLE:
+            self.details = measured.details
+            self.agreements = tuple(comparisons.agreements(measured.contrasts, names))
+
+    def _row_counts(self, scope: Scope, rows: int) -> Iterator[Estimate]:
+        counts = self.task.facts.rows if scope == WHOLE else RowCounts(read=rows, used=rows, reasons={})
+        for metric in self.task.wanted.metrics_in(scope, RowCounts):
+            counted = Measurement(metric=metric, value=float(metric(counts)))
+            yield counted.estimate(None, Key(metric.name), scope, self.task.config.intervals.level)
 
 
-def _estimates(
-    measured: ScopeMeasurements, names: list[str], scope: Scope, level: float
-) -> Iterator[Estimate]:
-    data = {Key("rows_used"): Measurement(METRICS["rows_used"], measured.rows), **measured.data}
-    for name, readings in zip([None, *names], [data, *measured.models], strict=True):
-        for key, reading in readings.items():
-            estimate = reading.estimate(name, key, scope, level)
-            weightless = estimate.undefined and not measured.size.rows
-            yield replace(estimate, undefined="every row has a weight of 0") if weightless else estimate
+def _estimates(measured: ScopeMeasurements, names: Sequence[str], level: float) -> Iterator[Estimate]:
+    for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
+        for key, measurement in measurements.items():
+            estimate = measurement.estimate(name, key, measured.scope, level)
+            if estimate.undefined and not measured.size.rows:
+                estimate = replace(estimate, undefined="every row has a weight of 0")
+            yield estimate
 
 
-def _with_corrections(estimates: list[Estimate], choices: tuple[Choice, ...]) -> Iterator[Estimate]:
-    corrections = {(c.model, c.nearest, WHOLE): c.corrected for c in choices[::-1] if c.corrected}
+def _with_corrections(estimates: Sequence[Estimate], choices: Sequence[Choice]) -> Iterator[Estimate]:
+    """Estimates at a searched threshold get their corrected value, from the first use case that chose it."""
+    corrections: dict[tuple[str | None, float | None], Mapping[str, float | None]] = {}
+    for choice in choices:
+        if choice.corrected:
+            corrections.setdefault((choice.model, choice.nearest), choice.corrected)
     for estimate in estimates:
-        corrected = corrections.get((estimate.model or "", estimate.threshold, estimate.scope))
-        yield replace(estimate, corrected=corrected[estimate.metric]) if corrected else estimate
+        corrected = corrections.get((estimate.model, estimate.threshold))
+        if corrected and estimate.scope == WHOLE:
+            estimate = replace(estimate, corrected=corrected[estimate.metric])
+        yield estimate

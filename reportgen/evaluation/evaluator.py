@@ -1,81 +1,93 @@
 """What each task gives the shared evaluation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Floats, Summary
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset
+from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
-from reportgen.evaluation.measurements import Measurement, Resampled, read
+from reportgen.evaluation.groups import GroupEstimates
+from reportgen.evaluation.measurements import Measurements, Resampled, measure
 from reportgen.evaluation.scopes import Scopes
-from reportgen.metrics import Metric, family
-from reportgen.record.estimates import Key
+from reportgen.evaluation.wanted import Wanted
+from reportgen.metrics import Metric
+from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.record.estimates import Gaps, Key, Scope
+from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import EXACT_LINES
-from reportgen.summaries.weights import Size, Weights
-
-Measurements: TypeAlias = dict[Key, Measurement]
+from reportgen.summaries.weights import Size
 
 
-class Pairing(NamedTuple):
-    """Two models, by position, and the thresholds at which they are compared."""
-
-    model: int
-    versus: int
-    threshold: float | None = None
-    versus_threshold: float | None = None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ScopeMeasurements:
-    """All that is read from one scope's rows."""
+    """All that a task finds in one scope's rows."""
 
-    rows: int
+    scope: Scope
+    census: Census
     size: Size
-    data: Measurements
+    data: Measurements  # of no model
     models: list[Measurements]
-    agreements: Mapping[Pairing, Floats] = field(default_factory=dict)  # as from `agreement`
-    auc_variances: Mapping[tuple[int, int], float] = field(default_factory=dict)  # of differences
-    details: tuple[Detail, ...] = ()  # for the whole data only
-
-
-def agreement(first: Bools, second: Bools, weights: Weights) -> Floats:
-    """(mass and squared weights) × (neither, only the second, only the first, both)."""
-    return weights.totals(2 * first.view("i1") + second, 4)
+    contrasts: Contrasts
+    details: tuple[Detail, ...]  # by model, for the whole data only
 
 
 class Evaluator(ABC):
-    families: ClassVar[tuple[type, ...]]  # the kinds of summary whose metrics apply
+    """A task's part of the evaluation. Its class says what can be estimated, before any row is read."""
 
-    def __init__(self, config: Config, dataset: Dataset) -> None:
-        self.config, self.dataset, self.facts = config, dataset, dataset.facts
-        self.bounded = self.facts.lines > EXACT_LINES
-        self.independent = self.facts.cluster is None
-        self.position = {model.name: index for index, model in enumerate(config.models)}
-        gated = [
-            (self.position[gate.model] if gate.model else 0, self.position[gate.versus])
-            for gate in config.gates
-            if gate.versus in self.position
-        ]
-        self.pairs = list(dict.fromkeys([*((0, other) for other in range(1, len(config.models))), *gated]))
+    families: ClassVar[tuple[type, ...]]  # the kinds of summary whose metrics apply
+    pairs_by_delong: ClassVar[bool] = False  # a difference in ROC AUC needs no bootstrap
+
+    @classmethod
+    def has(cls, metric: Metric) -> bool:
+        return metric.reads in cls.families
+
+    @classmethod
+    def is_by_class(cls, metric: Metric) -> bool:
+        """Whether each class has its own value of the metric."""
+        return False
+
+    @classmethod
+    def averages(cls, metric: Metric) -> tuple[str, ...]:
+        """The averages that are taken of the classes' values."""
+        return ()
+
+    def __init__(self, config: Config, wanted: Wanted, dataset: Dataset) -> None:
+        self.config = config
+        self.wanted = wanted
+        self.dataset = dataset
+        self.facts = dataset.facts
+        self.scopes = Scopes(dataset.facts, config.seed)
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the rows are too many to keep every distinct value."""
+        return self.facts.lines > EXACT_LINES
+
+    @property
+    def independent(self) -> bool:
+        return self.facts.cluster is None
 
     @abstractmethod
-    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
-        """For each scope in turn."""
+    def measure(self) -> Iterator[ScopeMeasurements]:
+        """Make at most three passes over the rows, and measure the whole data and then each group."""
 
-    def matches(self) -> dict[Pairing, str | None]:
-        """Each comparison to make, with the use case that it is for."""
-        return {Pairing(*pair): None for pair in self.pairs}
+    def gaps(self, groups: GroupEstimates, models: Sequence[Detail]) -> list[Gaps]:
+        """The differences between the extreme groups of each slice, where the task has them."""
+        return []
 
-    def metrics(self, reads: type, scopes: Scopes) -> list[Metric]:
-        gated = {gate.metric for gate in self.config.gates if gate.slice}
-        return [
-            metric
-            for metric in family(reads)
-            if scopes.whole or metric.by_group == "always" or metric.name in gated
-        ]
+    def draws(self, bucket_mass: Floats) -> BucketDraws | None:
+        """The bootstrap of one scope's buckets, unless it is switched off."""
+        replicates = self.config.intervals.replicates
+        return BucketDraws(bucket_mass, replicates, self.config.seed) if replicates else None
 
-    def read_all(self, view: Resampled[Any], scopes: Scopes, threshold: float | None = None) -> Measurements:
-        return {Key(m.name, threshold): read(m, view) for m in self.metrics(type(view.exact), scopes)}
+    def metrics_in(self, scope: Scope, reads: type) -> list[Metric]:
+        return [metric for metric in self.wanted.metrics_in(scope, reads) if self.has(metric)]
+
+    def measure_family(self, scope: Scope, summary: Resampled[Summary]) -> Measurements:
+        """Every wanted metric of this kind of summary."""
+        metrics = self.metrics_in(scope, type(summary.exact))
+        return {Key(metric.name): measure(metric, summary) for metric in metrics}

@@ -1,109 +1,151 @@
-"""What is said across the groups of a grouping: who does worse, the gaps, and the mean of folds."""
+"""What is said across the groups of a grouping: which can be judged, who does worse, and the folds' mean."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 import numpy as np
 
-from reportgen.dataset.rows import OTHER, Grouping
-from reportgen.evaluation.details import BinaryDetail, Detail
-from reportgen.metrics import METRICS, significance
-from reportgen.record.estimates import Estimate, FoldMean, Gaps, GroupTest, Key, Scope, known
+from reportgen.arrays import Floats
+from reportgen.dataset.rows import MISSING, OTHER, Facts, Grouping
+from reportgen.evaluation.details import Detail
+from reportgen.metrics import Registry, significance
+from reportgen.record.estimates import Estimate, FoldMean, GroupTest, Key, Scope, known
 from reportgen.record.lookup import Estimates, standard_error
+from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
 FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
-# By binary metric: each class that it rests on (1 is positive), with the effective rows needed of it.
-_FEWEST_IN_CLASS = {"recall": [(1, 10)], "false_positive_rate": [(0, 10)], "roc_auc": [(0, 5), (1, 5)]}
 
 
-def judged(estimate: Estimate, size: Size) -> bool:
-    """Whether enough rows stand behind a group's figure: for a rate, in its denominator."""
-    if estimate.value is None or size.rows < FEWEST_ROWS:
-        return False
-    return all(size.by_class[side] >= fewest for side, fewest in _FEWEST_IN_CLASS.get(estimate.metric, ()))
+@dataclass(frozen=True, kw_only=True)
+class GroupEstimates:
+    """The estimates, with what is needed to say which groups have the rows to be judged."""
+
+    facts: Facts
+    metrics: Registry
+    estimates: Estimates
+    sizes: Mapping[Scope, Size]
+
+    def can_judge(self, estimate: Estimate) -> bool:
+        """Whether enough rows stand behind a group's estimate: for a rate, in its denominator."""
+        metric, size = self.metrics[estimate.metric], self.sizes[estimate.scope]
+        if estimate.value is None or size.rows < FEWEST_ROWS:
+            return False
+        if not metric.fewest_positives and not metric.fewest_negatives:
+            return True
+        return all(
+            size.by_class[position] >= metric.fewest_positives
+            and size.outside_class[position] >= metric.fewest_negatives
+            for position in self._positive_classes(estimate, size)
+        )
+
+    def _positive_classes(self, estimate: Estimate, size: Size) -> list[int]:
+        """The classes that the estimate takes as positive: its own, or each one in an average."""
+        if estimate.label is not None:
+            return [self.facts.classes.index(estimate.label)]
+        if estimate.average is not None:
+            return [position for position, rows in enumerate(size.by_class) if rows]
+        return [-1]  # of two classes, the positive is last
+
+    def judged(self, model: str, key: Key, grouping: Grouping) -> list[Estimate]:
+        """The estimates of those groups that can be judged."""
+        return [group for group in self.estimates.by_group(model, key, grouping) if self.can_judge(group)]
+
+
+def repeated_scopes(groupings: Sequence[Grouping], censuses: Mapping[Scope, Census]) -> dict[Scope, Scope]:
+    """Where a tested grouping splits the rows just as an earlier one does, each group's earlier twin."""
+    twins: dict[Scope, Scope] = {}
+    for position, grouping in enumerate(groupings):
+        scopes = [Scope(grouping.name, group) for group in grouping.groups]
+        for index, earlier in enumerate(groupings[:position]):
+            if earlier.kind == "folds" or len(earlier.groups) != len(scopes):
+                continue
+            # With equally many groups, each can lie within one of the other's only if they are the same.
+            holders = {scope: code for scope in scopes if (code := censuses[scope].within[index]) is not None}
+            if len(holders) == len(scopes):
+                twins |= {scope: Scope(earlier.name, earlier.groups[code]) for scope, code in holders.items()}
+                break
+    return twins
 
 
 def group_tests(
-    groupings: Sequence[Grouping],
-    model: Detail,
-    estimates: Estimates,
-    sizes: Mapping[Scope, Size],
-    level: float,
+    groups: GroupEstimates, model: Detail, twins: Mapping[Scope, Scope], level: float
 ) -> list[GroupTest]:
-    """Each group against the mean of the others, with Holm's adjustment over all the tests."""
+    """Each group against the mean of the others, with Holm's adjustment over all the distinct tests."""
     # A macro average changes with the classes that a group happens to hold.
-    keys = [key for key in model.watched if METRICS[key.metric].better and key.average is None]
+    keys = [key for key in model.watched if groups.metrics[key.metric].better and key.average is None]
     tests = [
         test
-        for grouping in groupings
+        for grouping in groups.facts.groupings
         if grouping.kind != "folds"
         for key in keys
-        for test in _tests(estimates.by_group(model.name, key, grouping), estimates, sizes, level)
+        for test in _tests(groups, groups.estimates.by_group(model.name, key, grouping), level)
     ]
-    adjusted = significance.holm([test.p_value for test in tests])
-    return [replace(test, p_adjusted=known(p)) for test, p in zip(tests, adjusted, strict=True)]
+    hypotheses = [(twins.get(test.scope, test.scope), test.key) for test in tests]
+    p_values: dict[tuple[Scope, Key], float | None] = {}
+    for hypothesis, test in zip(hypotheses, tests, strict=True):
+        p_values.setdefault(hypothesis, test.p_value)
+    adjusted = dict(zip(p_values, significance.holm(list(p_values.values())), strict=True))
+    return [
+        replace(test, p_adjusted=known(adjusted[hypothesis]))
+        for hypothesis, test in zip(hypotheses, tests, strict=True)
+    ]
 
 
-def _tests(
-    groups: list[Estimate], estimates: Estimates, sizes: Mapping[Scope, Size], level: float
-) -> Iterator[GroupTest]:
-    groups = [group for group in groups if group.value is not None and sizes[group.scope].rows]
-    if len(groups) < 2:
+def _tests(groups: GroupEstimates, estimates: list[Estimate], level: float) -> Iterator[GroupTest]:
+    """Of one metric, in the groups of one grouping."""
+    estimates = [one for one in estimates if one.value is not None and groups.sizes[one.scope].rows]
+    if len(estimates) < 2:
         return
-    whole = estimates[groups[0].model, groups[0].key]
-    values = np.array([group.value for group in groups])
-    rows = np.array([sizes[group.scope].rows for group in groups])
-    weights = np.array([group.denominator or size for group, size in zip(groups, rows, strict=True)])
+    whole = groups.estimates[estimates[0].model, estimates[0].key]
+    values = np.array([one.value for one in estimates])
+    rows = np.array([groups.sizes[one.scope].rows for one in estimates])
+    weights = np.array([one.denominator or size for one, size in zip(estimates, rows, strict=True)])
+    below, above = (_standard_errors(estimates, whole, rows, level, side) for side in (-1, 1))
+    for index, estimate in enumerate(estimates):
+        if not groups.can_judge(estimate):
+            continue
+        shares = np.where(np.arange(len(estimates)) == index, 0, weights)
+        shares = shares / shares.sum()
+        value, others = float(values[index]), float(shares @ values)
+        # Intervals are lopsided near a limit, so each side uses the half that faces the other.
+        ours, theirs = (below, above) if value > others else (above, below)
+        error = math.hypot(ours[index], np.linalg.norm(shares * theirs))
+        p_value = known(significance.two_sided(value - others, error))
+        yield GroupTest(
+            estimate.model, *estimate.key, *estimate.scope, value=value, others=others, p_value=p_value
+        )
+
+
+def _standard_errors(
+    estimates: list[Estimate], whole: Estimate, rows: Floats, level: float, side: int
+) -> Floats:
+    """What one half of each group's interval implies."""
+    errors = np.array([standard_error(one, level, side) for one in estimates])
     # A group without an interval borrows the whole's, widened for its size.
     borrowed = standard_error(whole, level) * np.sqrt(rows.sum() / rows)
-    errors = np.array([[standard_error(group, level, side) for group in groups] for side in (-1, 1)])
     # So does one whose bootstrap gives a narrower one, as it does by chance from a handful of clusters.
-    resampled = np.array([group.method == "bootstrap" for group in groups])
-    errors = np.where(np.isnan(errors) | (resampled & (errors < borrowed)), borrowed, errors)
-    for index, group in enumerate(groups):
-        if judged(group, sizes[group.scope]):
-            shares = np.where(np.arange(len(groups)) == index, 0, weights)
-            shares = shares / shares.sum()
-            others = float(shares @ values)
-            # Intervals are lopsided near a limit, so each side uses the half that faces the other.
-            ours, theirs = errors if values[index] > others else errors[::-1]
-            error = math.hypot(ours[index], np.linalg.norm(shares * theirs))
-            p_value = known(significance.two_sided(values[index] - others, error))
-            yield GroupTest(group.model, *group.key, *group.scope, float(values[index]), others, p_value)
+    resampled = np.array([one.method == "bootstrap" for one in estimates])
+    return np.where(np.isnan(errors) | (resampled & (errors < borrowed)), borrowed, errors)
 
 
-def gaps(
-    grouping: Grouping, model: BinaryDetail, estimates: Estimates, sizes: Mapping[Scope, Size]
-) -> Iterator[Gaps]:
-    def extremes(key: Key) -> tuple[float, float]:
-        groups = estimates.by_group(model.name, key, grouping)
-        values = [group.value or 0 for group in groups if judged(group, sizes[group.scope])]
-        return (min(values), max(values)) if len(values) > 1 else (math.nan, math.nan)
-
-    for threshold in model.points:
-        recall, alarms, flagged = (
-            extremes(Key(n, threshold)) for n in ("recall", "false_positive_rate", "flagged_rate")
-        )
-        ratio = flagged[0] / flagged[1] if flagged[1] else None
-        yield Gaps(
-            model.name,
-            grouping.name,
-            threshold,
-            known(recall[1] - recall[0]),
-            known(alarms[1] - alarms[0]),
-            known(ratio),
-        )
+def folds_of(grouping: Grouping) -> list[Scope]:
+    """The groups that are folds. Rows with a blank, and the pooled small groups, are not."""
+    named = (group for group in grouping.groups if group != OTHER and MISSING not in group.split(" × "))
+    return [Scope(grouping.name, group) for group in named]
 
 
 def fold_means(grouping: Grouping, estimates: Estimates) -> Iterator[FoldMean]:
-    by_figure, folds = defaultdict(list), {Scope(grouping.name, g) for g in grouping.groups if g != OTHER}
+    folds = set(folds_of(grouping))
+    by_address = defaultdict(list)
     for estimate in estimates:
         if estimate.scope in folds and estimate.value is not None:
-            by_figure[estimate.model, estimate.key].append(estimate.value)
-    for (model, key), values in by_figure.items():
+            by_address[estimate.model, estimate.key].append(estimate.value)
+    for (model, key), values in by_address.items():
         error = stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
-        yield FoldMean(model, *key, grouping.name, None, fmean(values), error, len(values))
+        yield FoldMean(
+            model, *key, slice=grouping.name, group=None, mean=fmean(values), std_err=error, folds=len(values)
+        )

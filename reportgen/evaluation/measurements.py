@@ -1,158 +1,207 @@
-"""A metric read from a summary, with what its interval and its comparisons need."""
+"""A metric's value in one summary, with what its interval and its comparisons need."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Summary
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import Estimate, Key, Scope, known
+from reportgen.summaries.scores import ScoreTable
 
-Summary = TypeVar("Summary")
 Derived = TypeVar("Derived")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Resampled(Generic[Summary]):
-    """One summary, in the forms that intervals need."""
+    """A summary with its bootstrap replicates, which lie along a leading axis."""
 
     exact: Summary
     coarse: Summary  # what the replicates were drawn from
-    own: Summary | None  # replicates, along a leading axis
+    replicates: Summary | None  # for its own interval
     paired: Summary | None  # replicates that share their draws with the other models'
     squares: Summary | None = None  # with squared weights; None where no formula applies, as for clusters
     auc_variance: float | None = None  # DeLong's, for a score table
 
     def map(self, derive: Callable[[Summary], Derived]) -> "Resampled[Derived]":
-        forms = (self.exact, self.coarse, self.own, self.paired, self.squares)
-        distinct = {id(form): form for form in forms if form is not None}
-        derived: dict[int, Any] = {identity: derive(form) for identity, form in distinct.items()}
-        return Resampled(*(derived.get(id(form)) for form in forms))  # type: ignore[arg-type]
+        """Another summary, derived from each form of this one. Forms that are one object stay so."""
+        derived: dict[int, Derived] = {}
+
+        def once(form: Summary) -> Derived:
+            if id(form) not in derived:
+                derived[id(form)] = derive(form)
+            return derived[id(form)]
+
+        return Resampled(
+            exact=once(self.exact),
+            coarse=once(self.coarse),
+            replicates=None if self.replicates is None else once(self.replicates),
+            paired=None if self.paired is None else once(self.paired),
+            squares=None if self.squares is None else once(self.squares),
+        )
 
 
-@dataclass(frozen=True)
+class Interval(NamedTuple):
+    lower: float | None = None
+    upper: float | None = None
+    method: str | None = None
+
+    @classmethod
+    def of(
+        cls, ends: tuple[float, float], method: str, within: tuple[float, float] = (-math.inf, math.inf)
+    ) -> "Interval":
+        """Cut to a range. One that has no width would claim certainty, so it is not estimable."""
+        lower, upper = max(ends[0], within[0]), min(ends[1], within[1])
+        if not upper - lower > 1e-12 * max(abs(lower), abs(upper)):
+            return cls(method="not estimable")
+        return cls(lower + 0.0, upper + 0.0, method)  # adding 0 turns -0.0 into 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
 class Measurement:
+    """An estimate before it is given its interval and its address."""
+
     metric: Metric
-    value: float
-    draws: Floats | None = None
+    value: float  # NaN where undefined
+    replicates: Floats | None = None
     paired: Floats | None = None
     size: float | None = None  # a proportion's effective denominator
     variance: float | None = None  # DeLong's
-    parts: tuple[float, float] | None = None
+    numerator: float | None = None
+    denominator: float | None = None
     baseline: float | None = None
     p_value: float | None = None
     error_bound: float | None = None
 
-    def interval(self, level: float) -> tuple[float | None, float | None, str | None]:
-        if self.metric.style == "count" or math.isnan(self.value):
-            return None, None, None
+    def interval(self, level: float) -> Interval:
+        metric = self.metric
+        if metric.is_count or math.isnan(self.value):
+            return Interval()
         if self.size is not None:
-            return bounded(intervals.wilson(self.value, self.size, level), "Wilson", self.metric.range)
+            return Interval.of(intervals.wilson(self.value, self.size, level), "Wilson", metric.range)
         if self.variance is not None:
-            return bounded(intervals.normal(self.value, self.variance, level), "DeLong", self.metric.range)
-        if self.draws is None:
-            return None, None, None
-        return bounded(intervals.percentile(self.draws, level), "bootstrap", self.metric.range)
+            return Interval.of(intervals.normal(self.value, self.variance, level), "DeLong", metric.range)
+        if self.replicates is not None:
+            return Interval.of(intervals.percentile(self.replicates, level), "bootstrap", metric.range)
+        return Interval()
 
     def estimate(self, model: str | None, key: Key, scope: Scope, level: float) -> Estimate:
-        lower, upper, method = self.interval(level)
-        numerator, denominator = self.parts or (None, None)
+        interval = self.interval(level)
         return Estimate(
             model,
             *key,
             *scope,
             value=known(self.value),
-            lower=lower,
-            upper=upper,
+            lower=interval.lower,
+            upper=interval.upper,
             undefined=self.metric.undefined if math.isnan(self.value) else None,
-            method=method,
-            numerator=numerator,
-            denominator=denominator,
+            method=interval.method,
+            numerator=self.numerator,
+            denominator=self.denominator,
             baseline=known(self.baseline),
             p_value=known(self.p_value),
             error_bound=known(self.error_bound),
         )
 
 
-def bounded(
-    ends: tuple[float, float], method: str, limits: tuple[float, float] = (-math.inf, math.inf)
-) -> tuple[float | None, float | None, str]:
-    lower, upper = max(ends[0], limits[0]), min(ends[1], limits[1])
-    if not upper - lower > 1e-12 * max(abs(lower), abs(upper)):
-        return None, None, "not estimable"
-    return lower + 0.0, upper + 0.0, method
+Measurements: TypeAlias = dict[Key, Measurement]
 
 
-def read(metric: Metric, view: Resampled[Any], *, draws_too: bool = False) -> Measurement:
-    """Replicates are left alone where a formula gives the interval, unless `draws_too`."""
-    value = float(np.clip(metric(view.exact), *metric.range))
-    reading = Measurement(metric, value)
-    if math.isnan(value):
-        return reading
+def measure(metric: Metric, summary: Resampled[Summary], *, for_average: bool = False) -> Measurement:
+    """Apply a metric. Where a formula gives its interval, it keeps replicates only `for_average`."""
+    exact = summary.exact
+    found = Measurement(metric=metric, value=float(np.clip(metric(exact), *metric.range)))
+    if math.isnan(found.value):
+        return found
     if metric.baseline:
-        reading = replace(reading, baseline=float(evaluated(metric.baseline, view.exact)))
-    if metric.error_bound and view.exact.edges is not None:
-        reading = replace(reading, error_bound=float(evaluated(metric.error_bound, view.exact)) or None)
+        found = replace(found, baseline=float(evaluated(metric.baseline, exact)))
+    if metric.error_bound and isinstance(exact, ScoreTable) and exact.edges is not None:
+        found = replace(found, error_bound=float(evaluated(metric.error_bound, exact)) or None)
+    found = _with_formula_terms(found, summary)
+    by_formula = found.size is not None or found.variance is not None or metric.is_count
+    found = _with_replicates(found, summary, own=for_average or not by_formula)
+    if metric.tested:
+        found = replace(found, p_value=_test_against_baseline(found, summary))
+    return found
+
+
+def _with_formula_terms(found: Measurement, summary: Resampled[Summary]) -> Measurement:
+    """What Wilson's or DeLong's interval needs, where one of them applies."""
+    metric = found.metric
     if metric.parts:
-        part, whole = map(float, metric.parts(view.exact))
-        reading = replace(reading, parts=(part, whole))
-        if view.squares is not None:
-            part_squares, whole_squares = map(float, metric.parts(view.squares))
+        part, whole = map(float, metric.parts(summary.exact))
+        size = None
+        if summary.squares is not None:
+            part_squares, whole_squares = map(float, metric.parts(summary.squares))
             size = intervals.proportion_size((part, whole), (part_squares, whole_squares))
-            reading = replace(reading, size=size)
-    elif metric.per_auc and view.auc_variance is not None:
-        reading = replace(reading, variance=metric.per_auc**2 * view.auc_variance)
-    by_formula = reading.size is not None or reading.variance is not None or metric.style == "count"
-    own = None if by_formula and not draws_too else view.own
-    if own is not None or view.paired is not None:
-        # Merging cells moves a metric a little; its replicates are moved back.
-        shift = 0 if view.coarse is view.exact else value - metric(view.coarse)
-        draws = None if own is None else metric(own) + shift
-        paired = draws if view.paired is own else None if view.paired is None else metric(view.paired) + shift
-        reading = replace(reading, draws=draws, paired=paired)
-    return replace(reading, p_value=_against_baseline(reading, view)) if metric.tested else reading
+        return replace(found, numerator=part, denominator=whole, size=size)
+    if metric.per_auc and summary.auc_variance is not None:
+        return replace(found, variance=metric.per_auc**2 * summary.auc_variance)
+    return found
 
 
-def _against_baseline(reading: Measurement, view: Resampled[Any]) -> float:
-    metric = reading.metric
-    assert metric.baseline and reading.baseline is not None
-    if reading.size is not None:
-        return significance.binomial_tail(reading.value * reading.size, reading.size, reading.baseline)
-    if reading.variance is not None:
-        error = math.sqrt(reading.variance)
-    elif reading.draws is not None:
-        error = significance.standard_error(reading.draws - evaluated(metric.baseline, view.own))
+def _with_replicates(found: Measurement, summary: Resampled[Summary], *, own: bool) -> Measurement:
+    metric = found.metric
+    drawn = summary.replicates if own else None
+    if drawn is None and summary.paired is None:
+        return found
+    # Merging cells moves a metric a little; its replicates are moved back.
+    shift = 0 if summary.coarse is summary.exact else found.value - metric(summary.coarse)
+    replicates = paired = None
+    if drawn is not None:
+        replicates = metric(drawn) + shift
+    if summary.paired is drawn:
+        paired = replicates
+    elif summary.paired is not None:
+        paired = metric(summary.paired) + shift
+    return replace(found, replicates=replicates, paired=paired)
+
+
+def _test_against_baseline(found: Measurement, summary: Resampled[Summary]) -> float:
+    """The one-sided p-value for beating the baseline."""
+    metric = found.metric
+    assert metric.baseline and found.baseline is not None
+    if found.size is not None:
+        return significance.binomial_tail(found.value * found.size, found.size, found.baseline)
+    if found.variance is not None:
+        error = math.sqrt(found.variance)
+    elif found.replicates is not None:
+        error = significance.standard_error(found.replicates - evaluated(metric.baseline, summary.replicates))
     else:
         return math.nan
-    gain = (reading.value - reading.baseline) * (1 if metric.better == "higher" else -1)
-    half = significance.two_sided(gain, error) / 2
-    return half if gain > 0 else 1 - half
+    gain = found.value - found.baseline if metric.better == "higher" else found.baseline - found.value
+    one_tail = significance.two_sided(gain, error) / 2
+    return one_tail if gain > 0 else 1 - one_tail
 
 
-def averaged(readings: Sequence[Measurement], support: Resampled[Floats], equally: bool) -> Measurement:
+def averaged(by_class: Sequence[Measurement], support: Resampled[Floats], *, equally: bool) -> Measurement:
     """The mean over the classes that occur in the truth, equally or by their mass."""
-    metric = readings[0].metric
-    # Leaving out a class that is never predicted would flatter the model, so its precision counts as 0.
-    fill = 0 if metric.name in ("precision", "npv") else np.nan
+    metric = by_class[0].metric
+    if_undefined = 0 if metric.zero_when_undefined else np.nan
 
-    def mean(values: Sequence[Floats | float | None], mass: Floats | None) -> Any:
-        if mass is None:
-            return None
-        shape = mass.shape[:-1]
-        stack = np.stack([np.full(shape, np.nan) if value is None else value for value in values], -1)
+    def mean(values: Sequence[Floats | float | None], mass: Floats) -> Floats:
+        undefined = np.full(mass.shape[:-1], np.nan)
+        stacked = np.stack([undefined if value is None else value for value in values], -1)
         weight = np.sign(mass) if equally else mass
-        terms = np.where(weight > 0, np.nan_to_num(stack, nan=fill) * weight, 0)
+        terms = np.where(weight > 0, np.nan_to_num(stacked, nan=if_undefined) * weight, 0)
         return evaluated(lambda total: terms.sum(-1) / total, weight.sum(-1))
 
+    replicates = paired = baseline = None
+    if support.replicates is not None:
+        replicates = mean([one.replicates for one in by_class], support.replicates)
+    if support.paired is not None:
+        paired = mean([one.paired for one in by_class], support.paired)
+    if metric.baseline:
+        baseline = float(mean([one.baseline for one in by_class], support.exact))
     return Measurement(
-        metric,
-        float(mean([r.value for r in readings], support.exact)),
-        draws=mean([r.draws for r in readings], support.own),
-        paired=mean([r.paired for r in readings], support.paired),
-        baseline=mean([r.baseline for r in readings], support.exact) if metric.baseline else None,
-        error_bound=float(mean([r.error_bound or 0.0 for r in readings], support.exact)) or None,
+        metric=metric,
+        value=float(mean([one.value for one in by_class], support.exact)),
+        replicates=replicates,
+        paired=paired,
+        baseline=baseline,
+        error_bound=float(mean([one.error_bound or 0.0 for one in by_class], support.exact)) or None,
     )

@@ -1,86 +1,116 @@
-"""Passes over the data that keep a summary for each scope: the whole, or each group."""
+"""Passes over the rows that keep a summary for each scope: the whole data, and each group.
 
-from collections.abc import Callable, Iterator, Sequence
+`Scopes` only makes the function that summarizes a batch. `Dataset.aggregate` reads the rows, once for
+however many such functions are put `together`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import accumulate
-from typing import Any, TypeVar
+from functools import partial
+from typing import Generic, TypeAlias, TypeVar, overload
 
 import numpy as np
 
-from reportgen.arrays import Summary, add
+from reportgen.arrays import Additive, Floats, Ints, Summary, add
 from reportgen.concurrency import in_parallel
-from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, Rows
-from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.dataset.rows import Facts, Rows
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.summaries.buckets import BucketedRows, Bucketing
 
-Context = TypeVar("Context")
-BUCKETS = 1000
+Summarizer: TypeAlias = Callable[[Rows], Summary]  # it must be picklable, to travel to a Dask worker
+First = TypeVar("First")
+Second = TypeVar("Second")
+Third = TypeVar("Third")
+
+WHOLE_BUCKETS = 1000
 GROUP_BUCKETS = 250
 
 
 @dataclass(frozen=True)
+class InBuckets(Additive, Generic[Summary]):
+    """A summary whose sums are kept by bucket, so that the buckets can be resampled."""
+
+    mass: Floats  # (buckets,)
+    sums: Summary
+
+
+@dataclass(frozen=True)
 class Scopes:
-    config: Config
-    dataset: Dataset
-    whole: bool
+    facts: Facts
+    seed: int
 
-    @property
-    def names(self) -> list[Scope]:
-        groupings = self.dataset.facts.groupings
-        return [WHOLE] if self.whole else [Scope(g.name, group) for g in groupings for group in g.groups]
+    def __iter__(self) -> Iterator[Scope]:
+        yield WHOLE
+        for grouping in self.facts.groupings:
+            yield from (Scope(grouping.name, group) for group in grouping.groups)
 
-    def aggregate(
-        self, summarize: Callable[[Rows, Context], Summary], contexts: Sequence[Context]
-    ) -> list[Summary]:
-        """Each scope's rows are summarized with that scope's context."""
-        return self._in_order(partial(_by_scope, summarize=summarize, contexts=contexts, sizes=self._sizes))
+    def each(self, summarizers: Mapping[Scope, Summarizer[Summary]]) -> Summarizer[dict[Scope, Summary]]:
+        """Summarizes each of these scopes' rows with its own function."""
+        return partial(self._summarize, summarizers)
 
-    def aggregate_buckets(
-        self, summarize: Callable[[BucketedRows, Context], Summary], contexts: Sequence[Context]
-    ) -> Iterator[tuple[Summary, BucketDraws | None]]:
-        """Likewise for sums by bucket, each with the draw that makes their replicates."""
-        config = self.config
-        dealer = Bucketing(
-            BUCKETS if self.whole else GROUP_BUCKETS, self.dataset.facts.rows.used, config.seed
-        )
-        bucketed = partial(_bucketed, summarize=summarize, buckets=dealer.buckets)
-        by_scope = partial(_by_scope, summarize=bucketed, contexts=contexts, sizes=self._sizes)
-        replicates = config.intervals.replicates
-        for mass, summary in self._in_order(partial(_dealt, dealer=dealer, by_scope=by_scope)):
-            yield summary, BucketDraws(mass, replicates, config.seed) if replicates else None
+    def each_in_buckets(
+        self, summarizers: Mapping[Scope, Callable[[BucketedRows], Summary]]
+    ) -> Summarizer[dict[Scope, InBuckets[Summary]]]:
+        """Likewise, once the rows have been dealt into the bootstrap's buckets."""
+        return partial(self._summarize_in_buckets, summarizers)
 
-    @property
-    def _sizes(self) -> list[int] | None:
-        return None if self.whole else [len(grouping.groups) for grouping in self.dataset.facts.groupings]
+    def _summarize(
+        self, summarizers: Mapping[Scope, Summarizer[Summary]], rows: Rows
+    ) -> dict[Scope, Summary]:
+        def summarize_group(group: tuple[Scope, Ints]) -> Summary:
+            scope, members = group
+            return summarizers[scope](rows.take(members))
 
-    def _in_order(self, by_scope: Callable[[Rows], dict[int, Any]]) -> list[Any]:
-        return [summary for _, summary in sorted(self.dataset.aggregate(by_scope).items())]
+        summaries = {}
+        if WHOLE in summarizers:
+            summaries[WHOLE] = summarizers[WHOLE](rows)
+        for grouping, codes in zip(self.facts.groupings, rows.groups, strict=True):
+            scopes = [Scope(grouping.name, group) for group in grouping.groups]
+            if any(scope in summarizers for scope in scopes):
+                groups = {scopes[code]: m for code, m in _members(codes) if scopes[code] in summarizers}
+                done = in_parallel(summarize_group, groups.items(), rows.many)
+                summaries.update(zip(groups, done, strict=True))
+        return summaries
 
-
-def _by_scope(
-    rows: Rows, summarize: Callable[[Rows, Any], Any], contexts: Sequence[Any], sizes: list[int] | None
-) -> dict[int, Any]:
-    if sizes is None:
-        return {0: summarize(rows, contexts[0])}
-    summaries: dict[int, Any] = {}
-    for codes, first in zip(rows.groups, accumulate(sizes, initial=0), strict=False):
-        order = np.argsort(codes.astype(np.int16), kind="stable")  # a radix sort
-        groups = enumerate(np.split(order, np.cumsum(np.bincount(codes))[:-1]), first)
-        members = {scope: index for scope, index in groups if len(index)}
-        done = in_parallel(
-            lambda item: summarize(rows.take(item[1]), contexts[item[0]]), members.items(), rows.many
-        )
-        summaries.update(zip(members, done, strict=True))
-    return summaries
+    def _summarize_in_buckets(
+        self, summarizers: Mapping[Scope, Callable[[BucketedRows], Summary]], rows: Rows
+    ) -> dict[Scope, InBuckets[Summary]]:
+        by_buckets: dict[int, dict[Scope, Summarizer[InBuckets[Summary]]]] = {}
+        for scope, summarize in summarizers.items():
+            buckets = WHOLE_BUCKETS if scope == WHOLE else GROUP_BUCKETS
+            by_buckets.setdefault(buckets, {})[scope] = partial(_in_buckets, summarize, buckets)
+        summaries: dict[Scope, InBuckets[Summary]] = {}
+        for buckets, alike in by_buckets.items():
+            bucketing = Bucketing(buckets=buckets, cases=self.facts.rows.used, seed=self.seed)
+            for run in bucketing.runs(rows):
+                summaries = add(summaries, self._summarize(alike, run))
+        return summaries
 
 
-def _dealt(rows: Rows, dealer: Bucketing, by_scope: Callable[[Rows], dict[int, Any]]) -> dict[int, Any]:
-    return reduce(add, map(by_scope, dealer.deal(rows)))
+def _members(codes: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each code that occurs, with the positions of its rows."""
+    order = np.argsort(codes.astype(np.int16), kind="stable")  # a radix sort
+    ends = np.cumsum(np.bincount(codes))
+    for code, members in enumerate(np.split(order, ends[:-1])):
+        if len(members):
+            yield code, members
 
 
-def _bucketed(rows: Rows, context: Any, summarize: Callable[[BucketedRows, Any], Any], buckets: int) -> Any:
-    dealt = BucketedRows(rows, buckets)
-    return dealt.sums(), summarize(dealt, context)
+def _in_buckets(summarize: Callable[[BucketedRows], Summary], buckets: int, rows: Rows) -> InBuckets[Summary]:
+    bucketed = BucketedRows(rows, buckets)
+    return InBuckets(mass=bucketed.sums(), sums=summarize(bucketed))
+
+
+@overload
+def together(a: Summarizer[First], b: Summarizer[Second], /) -> Summarizer[tuple[First, Second]]: ...
+@overload
+def together(
+    a: Summarizer[First], b: Summarizer[Second], c: Summarizer[Third], /
+) -> Summarizer[tuple[First, Second, Third]]: ...
+def together(*summarizers: Summarizer[object]) -> Summarizer[tuple[object, ...]]:
+    """Several summaries from one reading of the rows."""
+    return partial(_apply_each, summarizers)
+
+
+def _apply_each(summarizers: tuple[Summarizer[object], ...], rows: Rows) -> tuple[object, ...]:
+    return tuple(summarize(rows) for summarize in summarizers)

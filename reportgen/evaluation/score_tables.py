@@ -1,11 +1,11 @@
-"""The views of a score table, which binary models and single classes share."""
+"""How a score table is resampled, be it a binary model's or one class's against the rest."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.measurements import Resampled
-from reportgen.metrics import METRICS
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.ranking import delong_variance
 from reportgen.summaries.edges import CERTAINTY, logit_edges, table_edges, union
@@ -17,44 +17,56 @@ GROUP_CELLS = 40
 _FINE_CELLS = 2**15
 
 
-@dataclass(frozen=True)
+def coarse_edges(table: ScoreTable, cells: int, *, probability: bool) -> Floats:
+    """Where to merge a table into about this many cells, for the bootstrap."""
+    return union(table_edges(table, cells), CERTAINTY if probability else [])
+
+
+@dataclass(frozen=True, kw_only=True)
 class CoarsenedTable:
     """One score table at three grains."""
 
     exact: ScoreTable
     fine: ScoreTable  # with the means that probability metrics need
     coarse: ScoreTable  # small enough to resample
+    edges: Floats  # of the coarse cells
 
     @classmethod
     def of(
-        cls, exact: ScoreTable, cuts: Floats, cells: int, probability: bool, refined: bool = True
+        cls, exact: ScoreTable, edges: Floats, *, probability: bool, calibrated: bool = True
     ) -> "CoarsenedTable":
-        """The cuts stay edges. Without `refined`, the fine table is the coarse one: enough for the losses."""
-        edges = union(table_edges(exact, cells), cuts, CERTAINTY if probability else [])
-        if not (probability and refined):
-            coarse = exact.merged(edges, probability)
-            return cls(exact, coarse, coarse)
+        """Unless a calibration line will be fitted, the coarse table serves as the fine one."""
+        if not (probability and calibrated):
+            coarse = exact.merged(edges, probability=probability)
+            return cls(exact=exact, fine=coarse, coarse=coarse, edges=edges)
         narrow = exact.scores
         if len(exact) > _FINE_CELLS:
             narrow = logit_edges(exact.scores[0], exact.scores[-1], _FINE_CELLS)
-        fine = exact.merged(union(edges, narrow), probability)
-        return cls(exact, fine, fine.merged(edges))
+        fine = exact.merged(union(edges, narrow), probability=True)
+        return cls(exact=exact, fine=fine, coarse=fine.merged(edges), edges=edges)
 
-    @cached_property
-    def auc(self) -> float:
-        return float(METRICS["roc_auc"](self.exact))
+    def in_coarse_cells(self, between_edges: Floats) -> Floats:
+        """Sums between the edges, less those of the empty cells, which a table does not have."""
+        return between_edges.take(np.searchsorted(self.edges, self.coarse.scores, "right"), -1)
 
-    def drawn(self, buckets: Floats | None, draws: BucketDraws | None) -> ScoreTable | None:
-        return None if buckets is None or draws is None else replace(self.coarse, mass=draws(buckets))
+    def drawn(self, buckets: Floats, draws: BucketDraws | None) -> ScoreTable | None:
+        """Replicates of the coarse table, from each bucket's mass between the edges."""
+        if draws is None:
+            return None
+        return replace(self.coarse, mass=draws(self.in_coarse_cells(buckets)))
 
-    def view(
-        self, own: ScoreTable | None, paired: ScoreTable | None, independent: bool
+    def resampled(
+        self, *, replicates: ScoreTable | None, paired: ScoreTable | None, independent: bool
     ) -> Resampled[ScoreTable]:
-        if not independent:
-            return Resampled(self.exact, self.coarse, own, paired)
+        """Wilson's and DeLong's formulas apply only where the rows are independent."""
         return Resampled(
-            self.exact, self.coarse, own, paired, self.coarse.of_squares(), delong_variance(self.exact)
+            exact=self.exact,
+            coarse=self.coarse,
+            replicates=replicates,
+            paired=paired,
+            squares=self.coarse.of_squares() if independent else None,
+            auc_variance=delong_variance(self.exact) if independent else None,
         )
 
-    def forecasts(self, view: Resampled[ScoreTable]) -> Resampled[Forecasts]:
-        return replace(view, exact=self.fine, squares=None).map(ScoreTable.forecasts)
+    def forecasts(self, table: Resampled[ScoreTable]) -> Resampled[Forecasts]:
+        return replace(table, exact=self.fine, squares=None).map(ScoreTable.forecasts)

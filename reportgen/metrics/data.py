@@ -14,7 +14,7 @@ def prevalence(classes: Classes) -> tuple[Floats, Floats]:
     return classes.mass[..., -1], classes.total
 
 
-@proportion("Null error rate", "1 − share of the largest class", better=None)
+@proportion("Null error rate", "1 − share of the largest class", better=None, all_classes=True)
 def null_error_rate(classes: Classes) -> tuple[Floats, Floats]:
     """How often always answering the largest class is wrong."""
     return classes.total - classes.mass.max(-1), classes.total

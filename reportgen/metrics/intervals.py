@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.arrays import Floats
 
 NONE = (math.nan, math.nan)
+FEWEST_REPLICATES = 2
 _MOST_UNDEFINED = 0.1  # past this share of replicates, the rest no longer stand for them all
 _KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actual one
 
@@ -49,7 +50,7 @@ def percentile(draws: Floats | None, level: float) -> tuple[float, float]:
     if draws is None:
         return NONE
     defined = np.sort(draws[~np.isnan(draws)])
-    if len(defined) < max(2, (1 - _MOST_UNDEFINED) * len(draws)):
+    if len(defined) < max(FEWEST_REPLICATES, (1 - _MOST_UNDEFINED) * len(draws)):
         return NONE
     # The k-th of n replicates has k / (n + 1) below it on average, so few replicates do not narrow it.
     ranks = (len(defined) + 1) * np.array([1 - level, 1 + level]) / 2

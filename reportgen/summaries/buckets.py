@@ -13,52 +13,54 @@ from reportgen.summaries.weights import Weights, weighted
 _PIECES_AT_A_TIME = 2**20
 
 
-def _scrambled(keys: Ints, seed: int) -> Ints:
-    return (mixed(keys.astype(np.uint64), seed) >> np.uint64(33)).view(np.int64)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Bucketing:
-    """Deals cases into buckets by their cluster or position, so any split into batches deals alike."""
+    """Puts cases into buckets by their cluster or position, so any split into batches gives the same."""
 
     buckets: int
-    cases: int
+    cases: int  # in the whole data
     seed: int
 
-    def deal(self, rows: Rows) -> Iterator[Rows]:
-        """The rows in runs, with the bucket in place of the cluster."""
-        counted = rows.count is not None and rows.cluster is None
-        widest = min(int(rows.count.max()), self.buckets) if counted and rows.count is not None else 1
-        step, start = _PIECES_AT_A_TIME // widest, rows.start
+    def runs(self, rows: Rows) -> Iterator[Rows]:
+        """The rows in runs of a bounded size, each with its bucket in place of its cluster."""
+        most_pieces = 1  # that one row is split into
+        if rows.count is not None and rows.cluster is None:
+            most_pieces = min(int(rows.count.max()), self.buckets)
+        step, start = _PIECES_AT_A_TIME // most_pieces, rows.start
         for first in range(0, len(rows), step):
             run = replace(rows.take(slice(first, first + step)), start=start)
-            start += len(run) if run.count is None else int(run.count.sum())
-            if counted:
-                yield self._spread(run)
-            elif run.cluster is None:
-                yield _in_buckets(run, self._by_position(np.arange(run.start, start)))
+            start += run.cases()
+            if run.cluster is not None:
+                yield _in_buckets(run, self._by_hash(run.cluster))
+            elif run.count is not None:
+                yield self._spread(run, run.count.astype(np.int64))
             else:
-                yield _in_buckets(run, _scrambled(run.cluster, self.seed) % self.buckets)
+                yield _in_buckets(run, self._by_position(np.arange(run.start, start)))
+
+    def _by_hash(self, keys: Ints) -> Ints:
+        high_bits = mixed(keys.astype(np.uint64), self.seed) >> np.uint64(33)
+        return high_bits.view(np.int64) % self.buckets
 
     def _by_position(self, positions: Ints) -> Ints:
-        return positions if self.cases <= self.buckets else _scrambled(positions, self.seed) % self.buckets
+        return positions if self.cases <= self.buckets else self._by_hash(positions)
 
-    def _spread(self, rows: Rows) -> Rows:
-        """The cases of a counted row are independent, so they go to different buckets."""
-        assert rows.count is not None
-        counts = rows.count.astype(np.int64)
+    def _spread(self, rows: Rows, counts: Ints) -> Rows:
+        """The cases of a counted row are independent, so it is split into pieces for different buckets."""
         pieces = np.minimum(counts, self.buckets)
+        first_piece = np.cumsum(pieces) - pieces
+        first_case = rows.start + np.cumsum(counts) - counts
         row = np.repeat(np.arange(len(rows)), pieces)
-        firsts = np.cumsum(pieces) - pieces
-        offset = np.arange(len(row)) - firsts[row]
-        positions = rows.start + np.cumsum(counts) - counts
-        bucket, size = self._by_position(positions[row] + offset), np.ones(len(row), np.int64)
+        offset = np.arange(len(row)) - first_piece[row]
+        bucket = self._by_position(first_case[row] + offset)
+        size = np.ones(len(row), np.int64)
+        # A row with more cases than there are buckets has a piece of a random size in each.
         for large in np.flatnonzero(counts > self.buckets):
-            span = slice(firsts[large], firsts[large] + self.buckets)
-            generator = np.random.default_rng([self.seed, positions[large]])
-            bucket[span] = offset[span]
-            size[span] = generator.multinomial(counts[large], np.full(self.buckets, 1 / self.buckets))
-        return _in_buckets(replace(rows.take(row[size > 0]), count=size[size > 0]), bucket[size > 0])
+            own = slice(first_piece[large], first_piece[large] + self.buckets)
+            generator = np.random.default_rng([self.seed, first_case[large]])
+            bucket[own] = offset[own]
+            size[own] = generator.multinomial(counts[large], np.full(self.buckets, 1 / self.buckets))
+        filled = size > 0
+        return _in_buckets(replace(rows.take(row[filled]), count=size[filled]), bucket[filled])
 
 
 def _in_buckets(rows: Rows, bucket: Ints) -> Rows:
@@ -67,7 +69,7 @@ def _in_buckets(rows: Rows, bucket: Ints) -> Rows:
 
 @dataclass(frozen=True)
 class BucketedRows:
-    """Rows that have been dealt into buckets."""
+    """Rows from `Bucketing.runs`, to be summed by bucket."""
 
     rows: Rows
     buckets: int
@@ -90,13 +92,14 @@ class BucketedRows:
         return self._summed(self._bucket * cells + cell, self.buckets * cells, values).reshape(-1, cells)
 
     def tables(
-        self, scores: Floats, positive: Bools, lowest: Floats, weighings: Sequence[Floats | None] = (None,)
+        self, scores: Floats, positive: Bools, edges: Floats, factors: Sequence[Floats | None] = (None,)
     ) -> tuple[Floats, ...]:
-        """For each further weighing, the (buckets, 2, cells) of a table with these lowest scores."""
-        width = max(len(lowest), 1)
-        cell = np.searchsorted(lowest[1:], scores, "right") + positive * width
-        masses = (self.cells(cell, 2 * width, values) for values in weighings)
-        return tuple(mass.reshape(self.buckets, 2, width)[..., : len(lowest)] for mass in masses)
+        """(buckets, 2, edges + 1): each class's mass between the edges, for each factor of the weights."""
+        width = len(edges) + 1
+        cell = np.searchsorted(edges, scores, "right") + positive * width
+        return tuple(
+            self.cells(cell, 2 * width, factor).reshape(self.buckets, 2, width) for factor in factors
+        )
 
     def _summed(self, index: Ints, size: int, values: Floats | None) -> Floats:
         mass = self.weights.mass if values is None else weighted(values, self.weights.mass)

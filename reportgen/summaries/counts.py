@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,10 +13,15 @@ from reportgen.arrays import Floats
 class Classes:
     mass: Floats  # (..., classes); of two, the positive is last
 
-    @property
+    @cached_property
     def total(self) -> Floats:
         total: Floats = self.mass.sum(-1)
         return total
+
+    def against_rest(self, position: int) -> "Classes":
+        """Two classes, of which this one is the positive."""
+        own = self.mass[..., position]
+        return Classes(np.stack([self.total - own, own], -1))
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ class ScoreTable:
         starts = run_starts(both.scores) if self.edges is None else _cell_starts(both.scores, self.edges)
         return both._reduced(starts, self.edges)
 
-    def merged(self, edges: Floats, probability: bool = False) -> "ScoreTable":
+    def merged(self, edges: Floats, *, probability: bool = False) -> "ScoreTable":
         """Join the cells between neighbouring edges. Counts at an edge and sums of losses stay exact."""
         starts = _cell_starts(self.scores, edges)
         if len(self) <= _IN_CACHE:
@@ -139,6 +139,10 @@ class ScoreTable:
 
     def at(self, cuts: Floats | float) -> Confusion:
         return self.confusion(np.searchsorted(self.scores, cuts))
+
+    def is_cut_at(self, cuts: Floats) -> bool:
+        """Whether no cell holds scores from both sides of a cut, so that the counts at each are exact."""
+        return np.array_equal(np.searchsorted(self.scores, cuts), np.searchsorted(self.highest, cuts))
 
     def of_squares(self) -> "ScoreTable":
         return self if self.squares is self.mass else replace(self, mass=self.squares)

@@ -45,10 +45,23 @@ class Size:
 
     rows: float
     by_class: tuple[float, ...]
+    outside_class: tuple[float, ...]  # for each class, the rows of all the others
     clusters: int | None = None  # None where the rows are independent
 
     @classmethod
     def of(cls, mass: Floats, squares: Floats) -> "Size":
         """From the sums by class."""
-        whole = effective_size(mass.sum(), squares.sum())
-        return cls(float(whole), tuple(effective_size(mass, squares).tolist()))
+        outside = effective_size(_sum_of_others(mass), _sum_of_others(squares))
+        return cls(
+            rows=float(effective_size(mass.sum(), squares.sum())),
+            by_class=tuple(effective_size(mass, squares).tolist()),
+            outside_class=tuple(outside.tolist()),
+        )
+
+
+def _sum_of_others(values: Floats) -> Floats:
+    """Summed afresh, since taking a large value off the total would leave only rounding."""
+    before = np.cumsum(np.append(0, values[:-1]))
+    after = np.cumsum(np.append(0, values[:0:-1]))[::-1]
+    others: Floats = before + after
+    return others

@@ -1,22 +1,29 @@
-"""What the binary task takes from the rows, in each pass over them."""
+"""What the binary task takes from the rows.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+1. `sketch`, only where the tables must be bounded, shows where to put their edges.
+2. `tabulate` makes each scope's score tables. For one model on independent rows, they are all it takes.
+3. `tally` sums by bucket what pairs the models or resamples clusters. `disagreeing` shares that pass.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.arrays import Additive, Bools, Floats
+from reportgen.arrays import Additive, Bools, Floats, add
 from reportgen.concurrency import in_parallel
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows
-from reportgen.evaluation.evaluator import Pairing, agreement
-from reportgen.evaluation.score_tables import CoarsenedTable
+from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.metrics.ranking import placements
 from reportgen.summaries.buckets import BucketedRows
+from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
 from reportgen.tasks.binary.thresholds import cuts
+
+LABEL_EDGES = np.array([1.0])  # a prediction column is a score of 0 or 1
 
 
 def _positive(holder: Rows | Predictions) -> Bools:
@@ -24,91 +31,158 @@ def _positive(holder: Rows | Predictions) -> Bools:
     return holder.classes.astype(bool)
 
 
-def sketch(rows: Rows) -> tuple[dict[bool, Distribution], ...]:
-    """Each model's scores in each class, roughly: enough to place the edges of bounded cells."""
-    positive = _positive(rows)
-    return tuple(
-        {} if model.scores is None else Distribution.by_side(model.scores, positive, CELLS)
-        for model in rows.models
-    )
+@dataclass(frozen=True)
+class Sketch:
+    """A rough view of one model's scores."""
+
+    by_class: dict[bool, Distribution]
+    lowest_flagged: float = np.inf  # by its prediction column
+    highest_unflagged: float = -np.inf
+
+    def __add__(self, other: "Sketch") -> "Sketch":
+        return Sketch(
+            by_class=add(self.by_class, other.by_class),
+            lowest_flagged=min(self.lowest_flagged, other.lowest_flagged),
+            highest_unflagged=max(self.highest_unflagged, other.highest_unflagged),
+        )
+
+    @property
+    def explains_prediction(self) -> bool:
+        """Whether some threshold gives the prediction column."""
+        return self.highest_unflagged < self.lowest_flagged
+
+
+def sketch(rows: Rows) -> dict[int, Sketch]:
+    """By model, for those that have scores."""
+    positive, sketches = _positive(rows), {}
+    for index, model in enumerate(rows.models):
+        if model.scores is None:
+            continue
+        sketches[index] = Sketch(Distribution.by_side(model.scores, positive, CELLS))
+        if model.classes is not None:
+            flagged = _positive(model)
+            sketches[index] = replace(
+                sketches[index],
+                lowest_flagged=float(np.where(flagged, model.scores, np.inf).min()),
+                highest_unflagged=float(np.where(flagged, -np.inf, model.scores).max()),
+            )
+    return sketches
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScopeTables(Additive):
+    """One scope's tables, by model."""
+
+    census: Census
+    scores: dict[int, ScoreTable]
+    labels: dict[int, ScoreTable]  # of prediction columns
+    clipped: dict[int, int]  # rows whose log loss is clipped
+
+
+def tabulate(rows: Rows, models: Sequence[ModelFacts], edges: Mapping[int, Floats]) -> ScopeTables:
+    """A model that is given `edges` has its cells merged by them."""
+    positive, weights = _positive(rows), Weights.of(rows)
+
+    def table_of(index: int) -> ScoreTable:
+        table = ScoreTable.of(scores[index], positive, weights)
+        if index in edges:
+            return table.merged(edges[index], probability=models[index].probability)
+        return table
+
+    scores = {index: model.scores for index, model in enumerate(rows.models) if model.scores is not None}
+    tables = dict(zip(scores, in_parallel(table_of, scores, rows.many), strict=True))
+    labels = {
+        index: ScoreTable.of_labels(model.classes, positive, weights)
+        for index, model in enumerate(rows.models)
+        if model.classes is not None
+    }
+    clipped = {
+        index: rows.cases(np.flatnonzero(_probability_of_truth(scores[index], positive) < CLIP))
+        for index, table in tables.items()
+        if models[index].probability and _reaches_certainty(table)
+    }
+    return ScopeTables(census=Census.of(rows), scores=tables, labels=labels, clipped=clipped)
+
+
+def _reaches_certainty(table: ScoreTable) -> bool:
+    return len(table) > 0 and bool(table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
+
+
+def _probability_of_truth(scores: Floats, positive: Bools) -> Floats:
+    return np.where(positive, scores, 1 - scores)
+
+
+def disagreeing(rows: Rows, model_cuts: Mapping[int, float]) -> dict[int, float]:
+    """By model, the mass of the rows whose prediction is not what a cut of its scores gives."""
+    found = {}
+    for index, cut in model_cuts.items():
+        model = rows.models[index]
+        assert model.scores is not None
+        differs = (model.scores >= cut) != model.classes
+        found[index] = float(np.sum(weighted(differs, Weights.of(rows).mass)))
+    return found
 
 
 @dataclass(frozen=True)
-class Summary(Additive):
-    rows: int
-    scores: tuple[ScoreTable | None, ...]  # by model, as is the rest
-    labels: tuple[ScoreTable | None, ...]  # a prediction column is a score of 0 or 1
-    clipped: tuple[int, ...]
+class Ranking:
+    """What gives each row its DeLong placement."""
+
+    table: ScoreTable
+    auc: float
+
+    def deviations(self, scores: Floats, positive: Bools) -> Floats:
+        """Each row's placement, less the AUC."""
+        found = np.zeros(len(scores))
+        if len(self.table):
+            order = np.argsort(scores)  # looking up in order is several times quicker
+            cells = np.searchsorted(self.table.scores[1:], scores[order], "right")
+            for side in (0, 1):
+                ours = positive[order] == side
+                found[order[ours]] = placements(self.table, side, cells[ours])
+        return found - self.auc
 
 
-def summarize(rows: Rows, context: tuple[Sequence[ModelFacts], Sequence[Floats | None]]) -> Summary:
-    (models, all_edges), positive, weights = context, _positive(rows), Weights.of(rows)
-
-    def tabulate(index: int) -> tuple[ScoreTable | None, int]:
-        scores, probability, edges = rows.models[index].scores, models[index].probability, all_edges[index]
-        if scores is None:
-            return None, 0
-        table = ScoreTable.of(scores, positive, weights)
-        table = table if edges is None else table.merged(edges, probability)
-        if probability and len(table) and (table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP):
-            return table, rows.cases(np.flatnonzero(np.where(positive, scores, 1 - scores) < CLIP))
-        return table, 0
-
-    tables, clipped = zip(*in_parallel(tabulate, range(len(models)), rows.many), strict=True)
-    labels = (
-        None if m.classes is None else ScoreTable.of_labels(m.classes, positive, weights) for m in rows.models
-    )
-    return Summary(rows.cases(), tables, tuple(labels), clipped)
-
-
-def disagreeing(rows: Rows, model: int, cut: float) -> float:
-    scores, classes = rows.models[model].scores, rows.models[model].classes
-    assert scores is not None
-    return float(np.sum(weighted((scores >= cut) != classes, Weights.of(rows).mass)))
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What the joint pass must know of one scope."""
+@dataclass(frozen=True, kw_only=True)
+class TallyPlan:
+    """What `tally` must know of one scope."""
 
     models: Sequence[ModelFacts]
-    scores: Sequence[CoarsenedTable | None]
-    labels: Sequence[CoarsenedTable | None]
-    matches: Sequence[Pairing]
+    edges: Mapping[int, Floats]  # by model, of its coarse table
+    pairings: Sequence[Pairing]
     delong_pairs: Sequence[tuple[int, int]]
+    rankings: Mapping[int, Ranking]  # of the models in those pairs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tally(Additive):
-    scores: dict[int, Floats]  # by model: the coarse table in each bucket
-    labels: dict[int, Floats]
-    losses: dict[int, Floats]  # (buckets, squared error and log loss)
-    agreements: dict[Pairing, Floats]
-    scatters: dict[tuple[int, int], Floats]  # for DeLong's variance of a difference
+    """Sums by model and bucket, and then by pair of models."""
 
-    @classmethod
-    def empty(cls) -> "Tally":
-        return cls({}, {}, {}, {}, {})
+    scores: dict[int, Floats] = field(default_factory=dict)  # (buckets, 2, cells between the edges)
+    labels: dict[int, Floats] = field(default_factory=dict)
+    losses: dict[int, Floats] = field(default_factory=dict)  # (buckets, squared error and log loss)
+    who_is_right: dict[Pairing, WhoIsRight] = field(default_factory=dict)
+    scatters: dict[tuple[int, int], Floats] = field(default_factory=dict)  # as `delong_variance` takes them
 
 
-def tally(dealt: BucketedRows, plan: Plan) -> Tally:
-    rows, positive = dealt.rows, _positive(dealt.rows)
-    joint = Tally.empty()
-    deviations = {}
+def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
+    rows, weights, positive = bucketed.rows, bucketed.weights, _positive(bucketed.rows)
+    sums = Tally()
+    deviations: dict[int, Floats] = {}
 
     def tally_model(index: int) -> None:
-        model, scores, labels = rows.models[index], plan.scores[index], plan.labels[index]
-        if scores and model.scores is not None:
-            joint.scores[index] = dealt.tables(model.scores, positive, scores.coarse.scores)[0]
-            if plan.models[index].probability:
-                given = np.clip(np.where(positive, model.scores, 1 - model.scores), 0, 1)
-                joint.losses[index] = np.array([dealt.sums((1 - given) ** 2), dealt.sums(surprise(given))]).T
-            if any(index in pair for pair in plan.delong_pairs):
-                deviations[index] = _deviations(model.scores, positive, scores)
-        if labels and model.classes is not None:
-            joint.labels[index] = dealt.tables(model.classes.astype(float), positive, labels.coarse.scores)[0]
+        model = rows.models[index]
+        if model.classes is not None:
+            (sums.labels[index],) = bucketed.tables(model.classes.astype(float), positive, LABEL_EDGES)
+        if model.scores is None:
+            return
+        (sums.scores[index],) = bucketed.tables(model.scores, positive, plan.edges[index])
+        if plan.models[index].probability:
+            given = np.clip(_probability_of_truth(model.scores, positive), 0, 1)
+            sums.losses[index] = np.array([bucketed.sums((1 - given) ** 2), bucketed.sums(surprise(given))]).T
+        if index in plan.rankings:
+            deviations[index] = plan.rankings[index].deviations(model.scores, positive)
 
-    def right(index: int, threshold: float | None) -> Bools:
+    def is_right(index: int, threshold: float | None) -> Bools:
         model = rows.models[index]
         if threshold is None:
             return np.equal(_positive(model), positive)
@@ -116,24 +190,12 @@ def tally(dealt: BucketedRows, plan: Plan) -> Tally:
         return np.equal(model.scores >= cuts(threshold, plan.models[index]), positive)
 
     in_parallel(tally_model, range(len(rows.models)), rows.many)
-    for match in plan.matches:
-        first, second = right(match.model, match.threshold), right(match.versus, match.versus_threshold)
-        joint.agreements[match] = agreement(first, second, dealt.weights)
-    squares = dealt.weights.mass if dealt.weights.squares is None else dealt.weights.squares
+    for pairing in plan.pairings:
+        first = is_right(pairing.model, pairing.threshold)
+        second = is_right(pairing.versus, pairing.versus_threshold)
+        sums.who_is_right[pairing] = WhoIsRight.of(first, second, weights)
+    squares = weights.mass if weights.squares is None else weights.squares
     for ours, theirs in plan.delong_pairs:
         scatter = weighted((deviations[ours] - deviations[theirs]) ** 2, squares)
-        joint.scatters[ours, theirs] = np.bincount(positive, scatter, 2).astype(float)
-    return joint
-
-
-def _deviations(scores: Floats, positive: Bools, tables: CoarsenedTable) -> Floats:
-    """Each row's placement, less the AUC."""
-    table = tables.exact
-    deviations = np.zeros(len(scores))
-    if len(table):
-        order = np.argsort(scores)  # looking up in order is several times quicker
-        cells = np.searchsorted(table.scores[1:], scores[order], "right")
-        for side in (0, 1):
-            ours = positive[order] == side
-            deviations[order[ours]] = placements(table, side, cells[ours])
-    return deviations - tables.auc
+        sums.scatters[ours, theirs] = np.bincount(positive, scatter, 2).astype(float)
+    return sums

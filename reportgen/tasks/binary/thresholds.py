@@ -1,4 +1,4 @@
-"""The thresholds at which a binary model is judged."""
+"""Choosing the thresholds at which a binary model is judged. Judging them may take other rows."""
 
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
@@ -9,14 +9,113 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
-from reportgen.evaluation.measurements import Resampled
-from reportgen.metrics import family, search
-from reportgen.metrics.metric import Formula
-from reportgen.record.estimates import Choice, known
+from reportgen.evaluation.wanted import Wanted
+from reportgen.metrics import Registry, search
+from reportgen.record.estimates import Choice
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 
 DEFAULT_THRESHOLDS = (0.2, 0.5, 0.8)
+_PREDICTION = "prediction"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelThresholds:
+    """One model's thresholds. None stands for its prediction column."""
+
+    shown: dict[float | None, str]  # ascending, each with a text that reproduces its counts
+    listed: tuple[float | None, ...]  # by the config, or by default
+    every: tuple[float | None, ...]  # those shown, and those that are only asked for
+    headline: float | None
+    choices: tuple[Choice, ...]  # by use case
+
+    @property
+    def numbers(self) -> list[float]:
+        return [threshold for threshold in self.every if threshold is not None]
+
+    @property
+    def searched(self) -> list[float]:
+        return [choice.nearest for choice in self.choices if choice.searched and choice.nearest is not None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThresholdRules:
+    """What the config says of one model's thresholds, before any score is seen."""
+
+    model: ModelFacts
+    listed: tuple[float, ...]  # where there are none, the quartiles of the scores are taken
+    use_cases: tuple[UseCase, ...]
+    asked: tuple[float, ...]
+    metrics: Registry
+
+    @classmethod
+    def of(cls, config: Config, wanted: Wanted, position: int, model: ModelFacts) -> "ThresholdRules":
+        by_default = DEFAULT_THRESHOLDS if model.probability else ()
+        return cls(
+            model=model,
+            listed=config.models[position].thresholds or config.thresholds or by_default,
+            use_cases=config.use_cases,
+            asked=tuple(wanted.thresholds),
+            metrics=wanted.metrics,
+        )
+
+    @property
+    def fixed(self) -> list[float]:
+        """The thresholds that are given by their value."""
+        of_use_cases = [case.threshold for case in self.use_cases if case.threshold is not None]
+        return [*self.listed, *of_use_cases, *self.asked]
+
+    @property
+    def depend_on_scores(self) -> bool:
+        searching = any(case.threshold is None for case in self.use_cases)
+        return self.model.has_scores and (searching or not self.listed)
+
+    def choose(self, table: ScoreTable | None) -> ModelThresholds:
+        """Settle the thresholds on these scores. A model without scores has only its prediction."""
+        if table is None:
+            only = (None,)
+            return ModelThresholds(
+                shown={None: _PREDICTION}, listed=only, every=only, headline=None, choices=()
+            )
+        listed = self.listed or self._quartiles(table)
+        choices = tuple(self._choice(case, table) for case in self.use_cases)
+        chosen = [choice.nearest for choice in choices if choice.nearest is not None]
+        shown: dict[float | None, str] = {t: self._text(t, table) for t in sorted({*listed, *chosen})}
+        if self.model.has_prediction:
+            shown[None] = _PREDICTION
+        usual = 0.5 if 0.5 in listed else listed[0]
+        headline = chosen[0] if chosen else usual
+        every = tuple(dict.fromkeys([*shown, *self.fixed]))
+        return ModelThresholds(shown=shown, listed=listed, every=every, headline=headline, choices=choices)
+
+    def _quartiles(self, table: ScoreTable) -> tuple[float, ...]:
+        quartiles = table.distribution().quantiles(np.array([0.25, 0.5, 0.75]))
+        return tuple(self._as_written(score) for score in np.unique(quartiles))
+
+    def _choice(self, case: UseCase, table: ScoreTable) -> Choice:
+        nearest, met = case.threshold, True
+        if nearest is None:
+            with_odds = self.model.probability and needs_odds(case, self.metrics)
+            cell, meets = search.choose(search.sweep(table, with_odds=with_odds), case, self.metrics)
+            nearest, met = self._as_written(table.scores[int(cell)]), bool(meets)
+        return Choice(
+            name=case.name,
+            model=self.model.name,
+            threshold=nearest if met else None,
+            nearest=nearest,
+            searched=case.threshold is None,
+            corrected={},
+        )
+
+    def _as_written(self, score: float) -> float:
+        """A float32 score of 0.7 is the threshold 0.7, and not 0.699999988."""
+        return float(str(np.float32(score))) if self.model.single_precision else float(score) + 0.0
+
+    def _text(self, threshold: float, table: ScoreTable) -> str:
+        if threshold not in self.fixed:
+            cell = int(np.searchsorted(table.scores, cuts(threshold, self.model)))
+            threshold = printable(table, cell, self.model)
+        return formatting.exact(threshold)
 
 
 def cuts(thresholds: Floats | list[float] | float, model: ModelFacts) -> Floats:
@@ -25,23 +124,16 @@ def cuts(thresholds: Floats | list[float] | float, model: ModelFacts) -> Floats:
         return np.asarray(thresholds, np.float32 if model.single_precision else float).astype(float)
 
 
-def _listed(config: Config, index: int, model: ModelFacts) -> tuple[float, ...]:
-    return config.models[index].thresholds or config.thresholds or DEFAULT_THRESHOLDS * model.probability
-
-
-def fixed_thresholds(config: Config, index: int, model: ModelFacts) -> list[float]:
-    """Those known before any score is seen."""
-    named = [*(case.threshold for case in config.use_cases), *(gate.threshold for gate in config.gates)]
-    return [*_listed(config, index, model), *(threshold for threshold in named if threshold is not None)]
-
-
-def is_priced(case: UseCase) -> bool:
-    return "net_benefit" in (case.maximize, *case.at_least, *case.at_most)
+def needs_odds(case: UseCase, metrics: Registry) -> bool:
+    """Whether the goal names a metric that takes the threshold as a probability."""
+    names = (case.maximize, *case.at_least, *case.at_most)
+    return any(metrics[name].needs_odds for name in names if name)
 
 
 def printable(table: ScoreTable, cell: int, model: ModelFacts) -> float:
     """The threshold of fewest digits, from three, that flags this cell and not the one below."""
-    score, below = float(table.scores[cell]), table.highest[cell - 1] if cell else -np.inf
+    score = float(table.scores[cell])
+    below = table.highest[cell - 1] if cell else -np.inf
     for digits in range(3, 17):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
             short = float(Context(digits, rounding).create_decimal_from_float(score))
@@ -50,80 +142,6 @@ def printable(table: ScoreTable, cell: int, model: ModelFacts) -> float:
     return score
 
 
-@dataclass(frozen=True)
-class ModelThresholds:
-    """None stands for the prediction column."""
-
-    shown: dict[float | None, str]
-    listed: tuple[float | None, ...]
-    every: tuple[float | None, ...]  # also those that only a gate names
-    headline: float | None
-    choices: tuple[Choice, ...]
-
-    @property
-    def thresholds(self) -> list[float]:
-        return [threshold for threshold in self.every if threshold is not None]
-
-
-def find_points(config: Config, index: int, model: ModelFacts, table: ScoreTable | None) -> ModelThresholds:
-    if table is None:
-        return ModelThresholds({None: "prediction"}, (None,), (None,), None, ())
-    texts: dict[float, str] = {}
-
-    def observed(cell: int) -> float:
-        score = float(table.scores[cell])
-        threshold = float(str(np.float32(score))) if model.single_precision else score + 0.0
-        texts[threshold] = formatting.exact(printable(table, cell, model))
-        return threshold
-
-    def choose(case: UseCase) -> Choice:
-        if case.threshold is not None:
-            return Choice(case.name, model.name, case.threshold, case.threshold, False, {})
-        cell, met = search.choose(search.sweep(table, model.probability and is_priced(case)), case)
-        threshold = observed(int(cell))
-        return Choice(case.name, model.name, threshold if met else None, threshold, True, {})
-
-    listed = _listed(config, index, model)
-    if not listed:
-        quartiles = table.distribution().quantiles(np.array([0.25, 0.5, 0.75]))
-        listed = tuple(observed(cell) for cell in np.unique(np.searchsorted(table.scores, quartiles)))
-    choices = tuple(map(choose, config.use_cases))
-    chosen = [choice.nearest for choice in choices if choice.nearest is not None]
-    fixed = fixed_thresholds(config, index, model)
-    texts |= {threshold: formatting.exact(threshold) for threshold in fixed}
-    shown: dict[float | None, str] = {threshold: texts[threshold] for threshold in sorted({*listed, *chosen})}
-    if model.has_prediction:
-        shown[None] = "prediction"
-    headline = chosen[0] if chosen else 0.5 if 0.5 in listed else listed[0]
-    return ModelThresholds(shown, listed, tuple(dict.fromkeys([*shown, *fixed])), headline, choices)
-
-
 def confusion_at(table: ScoreTable, thresholds: Floats | float, model: ModelFacts) -> Confusion:
     confusion = table.at(cuts(thresholds, model))
     return replace(confusion, odds=search.odds(thresholds)) if model.probability else confusion
-
-
-def appraised(choice: Choice, case: UseCase, view: Resampled[ScoreTable], model: ModelFacts) -> Choice:
-    """With its costs and, where the threshold was searched for, its figures corrected for optimism."""
-    assert choice.nearest is not None
-    confusion, costs = confusion_at(view.exact, choice.nearest, model), case.costs
-    formulas: list[Formula] = [
-        *family(Confusion),
-        lambda c: search.cost(c, costs) if costs else c.tp * np.nan,
-    ]
-    if costs:
-        nobody, everybody = search.cost(view.exact.at(np.array([np.inf, -np.inf])), costs)
-        cost = known(search.cost(confusion, costs))
-        choice = replace(
-            choice, cost=cost, cost_flagging_nobody=known(nobody), cost_flagging_everybody=known(everybody)
-        )
-    if not choice.searched or view.own is None:
-        return choice
-    original, replicates = (search.sweep(table, model.probability) for table in (view.coarse, view.own))
-    *excesses, cost_excess = search.optimism(original, replicates, case, formulas)
-    corrected = {
-        metric.name: known(np.clip(metric(confusion) - excess, *metric.range))
-        for metric, excess in zip(family(Confusion), excesses, strict=True)
-    }
-    cost_corrected = None if choice.cost is None else known(max(choice.cost - cost_excess, 0))
-    return replace(choice, corrected=corrected, cost_corrected=cost_corrected)

@@ -1,17 +1,22 @@
-"""What the multiclass task takes from the rows, in each pass over them."""
+"""What the multiclass task takes from the rows.
+
+1. `sketch`, only where there are scores, shows where to put the edges of each class's table.
+2. `tabulate` makes each scope's confusion matrices and score tables.
+3. `tally` sums them by bucket, for the bootstrap. `balanced_tables` shares that pass.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats, Ints
-from reportgen.concurrency import Result, in_parallel
+from reportgen.concurrency import in_parallel
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows
-from reportgen.evaluation.evaluator import Pairing, agreement
-from reportgen.evaluation.score_tables import CoarsenedTable
+from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.summaries.buckets import BucketedRows
+from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.edges import logit_edges
 from reportgen.summaries.probabilities import CLIP, surprise
@@ -19,6 +24,7 @@ from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
 
 Column: TypeAlias = tuple[int, int]  # a model and a class, by position
+Result = TypeVar("Result")
 
 
 def _labels(holder: Rows | Predictions) -> Ints:
@@ -31,20 +37,23 @@ def _by_column(rows: Rows, work: Callable[[Column, Floats, Bools], Result]) -> d
     columns = {
         (index, position): scores
         for index, model in enumerate(rows.models)
-        for position, scores in enumerate(() if model.scores is None else model.scores)
+        if model.scores is not None
+        for position, scores in enumerate(model.scores)
     }
 
     def work_on(column: Column) -> Result:
-        return work(column, np.ascontiguousarray(columns[column]), _labels(rows) == column[1])
+        _, position = column
+        return work(column, np.ascontiguousarray(columns[column]), _labels(rows) == position)
 
     return dict(zip(columns, in_parallel(work_on, columns, rows.many), strict=True))
 
 
 def _top(scores: Floats, truth: Ints) -> tuple[Floats, Bools]:
+    """Each row's largest probability, and whether its class is the truth."""
     return scores.max(0), scores.argmax(0) == truth
 
 
-def _given(scores: Floats, truth: Ints) -> Floats:
+def _probability_of_truth(scores: Floats, truth: Ints) -> Floats:
     return scores[truth, np.arange(len(truth))]
 
 
@@ -55,8 +64,10 @@ def sketch(rows: Rows, limit: int | None) -> dict[Column, dict[bool, Distributio
     return _by_column(rows, lambda _, scores, own: {True: Distribution.of(scores[own], None)})
 
 
-@dataclass(frozen=True)
-class Layout:
+@dataclass(frozen=True, kw_only=True)
+class TablePlan:
+    """What `tabulate` must know of one scope."""
+
     models: Sequence[ModelFacts]
     classes: int
     edges: Mapping[Column, Floats]
@@ -64,88 +75,102 @@ class Layout:
     bounded: bool
 
 
-@dataclass(frozen=True)
-class Summary(Additive):
-    rows: int
-    matrices: dict[int, Floats]  # by model: (mass and squared weights, truth, prediction)
-    tables: dict[Column, ScoreTable]
+@dataclass(frozen=True, kw_only=True)
+class ScopeTables(Additive):
+    """One scope's tables, by model."""
+
+    census: Census
+    matrices: dict[int, Floats]  # (mass and squared weights, truth, prediction)
+    columns: dict[Column, ScoreTable]  # each class against the rest
     top: dict[int, ScoreTable]  # the largest probability, against whether its class is the truth
-    clipped: dict[int, int]
+    clipped: dict[int, int]  # rows whose log loss is clipped
 
 
-def summarize(rows: Rows, layout: Layout) -> Summary:
-    truth, weights, size = _labels(rows), Weights.of(rows), layout.classes
-    summary = Summary(rows.cases(), {}, {}, {}, {})
+def tabulate(rows: Rows, plan: TablePlan) -> ScopeTables:
+    truth, weights, classes = _labels(rows), Weights.of(rows), plan.classes
+    matrices, top, clipped = {}, {}, {}
     for index, model in enumerate(rows.models):
-        pairs = truth.astype(np.int64) * size + _labels(model)
-        summary.matrices[index] = weights.totals(pairs, size * size).reshape(2, size, size)
-        if layout.calibrated and layout.models[index].probability and model.scores is not None:
-            top = ScoreTable.of(*_top(model.scores, truth), weights)
-            summary.top[index] = top.merged(logit_edges(0, 1, CELLS), True) if layout.bounded else top
-            summary.clipped[index] = rows.cases(np.flatnonzero(_given(model.scores, truth) < CLIP))
-    summary.tables.update(_tables(rows, weights, layout))
-    return summary
+        cells = truth.astype(np.int64) * classes + _labels(model)
+        matrices[index] = weights.totals(cells, classes * classes).reshape(2, classes, classes)
+        if plan.calibrated and plan.models[index].probability and model.scores is not None:
+            top[index] = ScoreTable.of(*_top(model.scores, truth), weights)
+            if plan.bounded:
+                top[index] = top[index].merged(logit_edges(0, 1, CELLS), probability=True)
+            clipped[index] = rows.cases(np.flatnonzero(_probability_of_truth(model.scores, truth) < CLIP))
+    columns = _column_tables(rows, weights, plan.edges)
+    return ScopeTables(census=Census.of(rows), matrices=matrices, columns=columns, top=top, clipped=clipped)
 
 
-def _tables(rows: Rows, weights: Weights, layout: Layout) -> dict[Column, ScoreTable]:
-    return _by_column(
-        rows, lambda c, scores, own: ScoreTable.of(scores, own, weights).merged(layout.edges[c])
-    )
+def _column_tables(rows: Rows, weights: Weights, edges: Mapping[Column, Floats]) -> dict[Column, ScoreTable]:
+    def table_of(column: Column, scores: Floats, own: Bools) -> ScoreTable:
+        return ScoreTable.of(scores, own, weights).merged(edges[column])
+
+    return _by_column(rows, table_of)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What the joint pass must know of one scope."""
+@dataclass(frozen=True, kw_only=True)
+class TallyPlan:
+    """What the last pass must know of one scope."""
 
-    layout: Layout
-    tables: Mapping[Column, CoarsenedTable]
-    top: Mapping[int, CoarsenedTable]
+    tables: TablePlan
+    column_edges: Mapping[Column, Floats]  # of the coarse tables
+    top_edges: Mapping[int, Floats]
     class_mass: Floats
-    matches: Sequence[Pairing]
+    pairings: Sequence[Pairing]
 
 
-def _evening(rows: Rows, plan: Plan) -> Floats:
+def _balancing(rows: Rows, plan: TallyPlan) -> Floats:
     """The weights that make every class weigh the same."""
-    return (1 / np.where(plan.class_mass > 0, plan.class_mass, 1))[_labels(rows)]
+    by_class = 1 / np.where(plan.class_mass > 0, plan.class_mass, 1)
+    return by_class[_labels(rows)]
 
 
-def balanced_tables(rows: Rows, plan: Plan) -> dict[Column, ScoreTable]:
-    return _tables(rows, Weights(weighted(_evening(rows, plan), Weights.of(rows).mass), None), plan.layout)
+def balanced_tables(rows: Rows, plan: TallyPlan) -> dict[Column, ScoreTable]:
+    """Each class against the rest, with every class weighing the same."""
+    mass = weighted(_balancing(rows, plan), Weights.of(rows).mass)
+    return _column_tables(rows, Weights(mass=mass, squares=None), plan.tables.edges)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tally(Additive):
-    """Arrays have the buckets first."""
+    """Sums by model. Arrays have the buckets first."""
 
-    counts: dict[int, Floats]  # by model: (TP, FP and FN, classes)
-    losses: dict[int, Floats]  # squared error and log loss
-    top: dict[int, Floats]
-    tables: dict[Column, tuple[Floats, ...]]  # as they are, and with every class weighing the same
-    agreements: dict[Pairing, Floats]
+    counts: dict[int, Floats] = field(default_factory=dict)  # (TP, FP and FN, classes)
+    losses: dict[int, Floats] = field(default_factory=dict)  # squared error and log loss
+    top: dict[int, Floats] = field(default_factory=dict)
+    columns: dict[Column, tuple[Floats, ...]] = field(default_factory=dict)  # as they are, and balanced
+    who_is_right: dict[Pairing, WhoIsRight] = field(default_factory=dict)
 
 
-def tally(dealt: BucketedRows, plan: Plan) -> Tally:
-    rows, size = dealt.rows, plan.layout.classes
-    truth = _labels(rows)
-    joint = Tally({}, {}, {}, {}, {})
+def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
+    rows, classes = bucketed.rows, plan.tables.classes
+    truth, balancing = _labels(rows), _balancing(rows, plan)
+
+    def tally_column(column: Column, scores: Floats, own: Bools) -> tuple[Floats, ...]:
+        return bucketed.tables(scores, own, plan.column_edges[column], factors=(None, balancing))
+
+    sums = Tally(columns=_by_column(rows, tally_column))
     right = [_labels(model) == truth for model in rows.models]
     for index, model in enumerate(rows.models):
         hits, misses = right[index].astype(float), (~right[index]).astype(float)
-        counts = [(truth, hits), (_labels(model), misses), (truth, misses)]
-        joint.counts[index] = np.stack([dealt.cells(cell, size, values) for cell, values in counts], 1)
-        if plan.layout.models[index].probability and model.scores is not None:
-            scores = np.clip(model.scores, 0, 1)
-            given = _given(scores, truth)
-            scores[truth, np.arange(len(truth))] -= 1
-            joint.losses[index] = np.array(
-                [dealt.sums(np.einsum("ki,ki->i", scores, scores)), dealt.sums(surprise(given))]
-            ).T
-            if index in plan.top:
-                joint.top[index] = dealt.tables(*_top(model.scores, truth), plan.top[index].coarse.scores)[0]
-    weighings = (None, _evening(rows, plan))
-    joint.tables.update(
-        _by_column(rows, lambda c, s, own: dealt.tables(s, own, plan.tables[c].coarse.scores, weighings))
-    )
-    for match in plan.matches:
-        joint.agreements[match] = agreement(right[match.model], right[match.versus], dealt.weights)
-    return joint
+        tp = bucketed.cells(truth, classes, hits)
+        fp = bucketed.cells(_labels(model), classes, misses)
+        fn = bucketed.cells(truth, classes, misses)
+        sums.counts[index] = np.stack([tp, fp, fn], 1)
+        if plan.tables.models[index].probability and model.scores is not None:
+            sums.losses[index] = _losses(bucketed, model.scores, truth)
+            if index in plan.top_edges:
+                (sums.top[index],) = bucketed.tables(*_top(model.scores, truth), plan.top_edges[index])
+    for pairing in plan.pairings:
+        sums.who_is_right[pairing] = WhoIsRight.of(
+            right[pairing.model], right[pairing.versus], bucketed.weights
+        )
+    return sums
+
+
+def _losses(bucketed: BucketedRows, scores: Floats, truth: Ints) -> Floats:
+    errors = np.clip(scores, 0, 1)  # a copy, which holds the errors once the truth is taken off
+    log_loss = surprise(_probability_of_truth(errors, truth))
+    errors[truth, np.arange(len(truth))] -= 1
+    squared_error = np.einsum("ki,ki->i", errors, errors)
+    return np.array([bucketed.sums(squared_error), bucketed.sums(log_loss)]).T

@@ -1,127 +1,164 @@
-"""The regression task: from moments to readings, and what its charts draw."""
+"""The regression task: from moments to measurements, and what its charts draw."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.details import Cloud, Curve, RegressionDetail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Resampled
-from reportgen.evaluation.scopes import Scopes
+from reportgen.evaluation.scopes import Summarizer
 from reportgen.metrics import intervals
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.metric import evaluated
-from reportgen.record.estimates import Key, known
+from reportgen.record.estimates import WHOLE, Key, Scope, known
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Size
 from reportgen.tasks.regression import passes
 
 _MOST_POINTS = 1500
-
-
-def _span(*columns: Distribution) -> tuple[float, float]:
-    low, high = min(float(c.values[0]) for c in columns), max(float(c.values[-1]) for c in columns)
-    margin = 0.03 * (high - low) or max(abs(low), 1) / 10
-    return low - margin, high + margin
+_GROUP_THINNING = 16  # a group's bounded distribution keeps this many times fewer values
+_ZERO = Distribution(values=np.zeros(1), mass=np.ones(1))
 
 
 class Regression(Evaluator):
     families = (Moments,)
 
-    def measure(self, scopes: Scopes) -> Iterator[ScopeMeasurements]:
-        limit = (CELLS if scopes.whole else CELLS // 16) if self.bounded else None
-        summaries = scopes.aggregate(passes.summarize, [(limit, scopes.whole)] * len(scopes.names))
-        plans = [self._plan(summary) for summary in summaries]
-        for summary, plan, (joint, draws) in zip(
-            summaries, plans, scopes.aggregate_buckets(passes.tally, plans), strict=True
-        ):
-            models = []
-            for buckets in joint.moments:
-                exact = buckets.each(np.sum)
-                drawn = buckets.each(draws) if draws else None
-                models.append(self.read_all(Resampled(exact, exact, drawn, drawn), scopes))
-            details = tuple(
-                self._detail(index, summary, plan, joint, draws) for index in range(len(plan.frames))
+    def measure(self) -> Iterator[ScopeMeasurements]:
+        columns = self.dataset.aggregate(self.scopes.each({s: self._first_pass(s) for s in self.scopes}))
+        plans = {scope: self._plan(columns[scope]) for scope in self.scopes}
+        tallying = {scope: partial(passes.tally, plan=plan) for scope, plan in plans.items()}
+        tallies = self.dataset.aggregate(self.scopes.each_in_buckets(tallying))
+        for scope in self.scopes:
+            tally, draws = tallies[scope].sums, self.draws(tallies[scope].mass)
+            mass, squares = columns[scope].totals
+            details = [
+                self._detail(index, columns[scope], ranges, tally, draws)
+                for index, ranges in enumerate(plans[scope].charts)
+            ]
+            yield ScopeMeasurements(
+                scope=scope,
+                census=columns[scope].census,
+                size=Size.of(mass, squares),
+                data={},
+                models=[self.measure_family(scope, _resampled(buckets, draws)) for buckets in tally.moments],
+                contrasts=Contrasts(who_is_right=tally.who_is_right),
+                details=tuple(details),
             )
-            size = Size.of(*summary.mass)
-            yield ScopeMeasurements(summary.rows, size, {}, models, joint.agreements, details=details)
 
-    def _plan(self, summary: passes.Summary) -> passes.Plan:
-        bands = 12 if summary.rows >= 600 else 6 if summary.rows >= 120 else 3
-        frames = [
-            passes.Frame(
-                _span(summary.truth, prediction),
-                _span(prediction),
-                _span(error, Distribution(np.zeros(1), np.ones(1))),
-                prediction.quantiles(np.arange(1, bands) / bands),
+    def _first_pass(self, scope: Scope) -> Summarizer[passes.Distributions]:
+        limit = None
+        if self.bounded:
+            limit = CELLS if scope == WHOLE else CELLS // _GROUP_THINNING
+        return partial(passes.distributions, limit=limit, with_errors=scope == WHOLE)
+
+    def _plan(self, columns: passes.Distributions) -> passes.TallyPlan:
+        bands = _band_count(columns.census.rows)
+        charts = [
+            passes.ChartRanges(
+                both=_span(columns.truth, prediction),
+                prediction=_span(prediction),
+                error=_span(error, _ZERO),
+                band_edges=prediction.quantiles(np.arange(1, bands) / bands),
                 with_points=self.facts.lines <= _MOST_POINTS,
             )
-            for prediction, error in zip(summary.predictions, summary.errors, strict=False)
+            for prediction, error in zip(columns.predictions, columns.errors, strict=False)
         ]
-        medians = [(summary.truth.median, prediction.median) for prediction in summary.predictions]
-        return passes.Plan(medians, frames, list(self.matches()))
+        return passes.TallyPlan(
+            medians=[(columns.truth.median, prediction.median) for prediction in columns.predictions],
+            charts=charts,
+            pairings=[Pairing(model, versus) for model, versus in self.wanted.pairs],
+        )
 
     def _detail(
         self,
         index: int,
-        summary: passes.Summary,
-        plan: passes.Plan,
-        joint: passes.Tally,
+        columns: passes.Distributions,
+        ranges: passes.ChartRanges,
+        tally: passes.Tally,
         draws: BucketDraws | None,
     ) -> RegressionDetail:
-        frame, picture, errors = plan.frames[index], joint.pictures[index], summary.errors[index]
-        level, bands = self.config.intervals.level, picture.bands.sum(0)
-        filled = bands[0] > 0
-        centre, mean_error, _ = bands[1:, filled] / bands[0, filled]
-        low, high = _mae_in_end_thirds(bands)
-        growth = None if draws is None else np.subtract(*_mae_in_end_thirds(draws(picture.bands)))
-        lower, upper = intervals.percentile(growth, level)
-        points = np.array(sorted(picture.points)).T if picture.points else None
-        worst_rows, worst_share = _worst(
-            errors, summary.rows, float(joint.moments[index].error_squared.sum())
-        )
+        sums, errors, rows = tally.charts[index], columns.errors[index], columns.census.rows
+        bands = sums.bands.sum(0)
+        low_mae, high_mae = _mae_in_end_thirds(bands)
+        growth = None if draws is None else np.subtract(*_mae_in_end_thirds(draws(sums.bands)))
+        lower, upper = intervals.percentile(growth, self.config.intervals.level)
+        observed = residuals = None
+        if sums.points:
+            prediction, truth, error = np.array(sorted(sums.points)).T
+            observed, residuals = np.array([prediction, truth]), np.array([prediction, error])
+        worst_count = max(1, rows // 100)
+        squared_error = float(tally.moments[index].error_squared.sum())
         return RegressionDetail(
-            self.facts.models[index],
-            (
-                Curve("mean_error", centre, mean_error),
-                _histogram("errors", errors),
-                _histogram("truth", summary.truth),
-            ),
-            summary.predictions[index],
-            "predictions",
+            facts=self.facts.models[index],
+            curves=(_mean_errors(bands), _histogram("errors", errors), _histogram("truth", columns.truth)),
+            outputs=columns.predictions[index],
+            outputs_are="predictions",
             headline=(Key("rmse"), Key("mae"), Key("r2"), Key("bias")),
             watched=(Key("rmse"), Key("mae"), Key("bias")),
-            observed=Cloud(frame.both, frame.both, None if points is None else points[:2], picture.observed),
+            observed=Cloud(x_range=ranges.both, y_range=ranges.both, points=observed, density=sums.observed),
             residuals=Cloud(
-                frame.prediction, frame.error, None if points is None else points[::2], picture.residuals
+                x_range=ranges.prediction, y_range=ranges.error, points=residuals, density=sums.residuals
             ),
-            truth_quantiles=tuple(summary.truth.quantiles(np.linspace(0, 1, 5))),
+            truth_quantiles=tuple(columns.truth.quantiles(np.linspace(0, 1, 5))),
             error_range=tuple(errors.quantiles(np.array([0.05, 0.95]))),
-            low_mae=known(low),
-            high_mae=known(high),
+            low_mae=known(low_mae),
+            high_mae=known(high_mae),
             growth_shown=lower > 0 or upper < 0,
-            worst_rows=worst_rows,
-            worst_share=worst_share,
+            worst_count=worst_count,
+            worst_rows=worst_count / rows,
+            worst_share=_share_of_squared_error(errors, worst_count / rows, squared_error),
         )
+
+
+def _resampled(buckets: Moments, draws: BucketDraws | None) -> Resampled[Moments]:
+    exact = buckets.each(np.sum)
+    replicates = buckets.each(draws) if draws else None
+    return Resampled(exact=exact, coarse=exact, replicates=replicates, paired=replicates)
+
+
+def _band_count(rows: int) -> int:
+    """How many bands of the prediction to follow the error over. They must divide into thirds."""
+    if rows >= 600:
+        return 12
+    return 6 if rows >= 120 else 3
+
+
+def _span(*columns: Distribution) -> tuple[float, float]:
+    """A range that holds all their values, with a margin."""
+    low = min(float(column.values[0]) for column in columns)
+    high = max(float(column.values[-1]) for column in columns)
+    margin = 0.03 * (high - low) or max(abs(low), 1) / 10
+    return low - margin, high + margin
+
+
+def _mean_errors(bands: Floats) -> Curve:
+    mass, prediction, error, _ = bands[:, bands[0] > 0]
+    return Curve("mean_error", prediction / mass, error / mass)
 
 
 def _mae_in_end_thirds(bands: Floats) -> tuple[Floats, Floats]:
     thirds = bands.reshape(*bands.shape[:-1], 3, -1).sum(-1)
-    mae = evaluated(lambda sums: sums[..., 3, :] / sums[..., 0, :], thirds)
+    mass, _, _, absolute_error = np.moveaxis(thirds, -2, 0)
+    mae = evaluated(lambda total: total / mass, absolute_error)
     return mae[..., 0], mae[..., 2]
 
 
 def _histogram(name: str, column: Distribution) -> Curve:
     """Each bin's left edge and share, then the last edge."""
-    edges = np.linspace(*_span(column), int(np.clip(2 * len(column.values) ** 0.45, 10, 60)))
+    count = int(np.clip(2 * len(column.values) ** 0.45, 10, 60))
+    edges = np.linspace(*_span(column), count)
     return Curve(name, edges, np.append(column.shares(edges[1:-1]), np.nan))
 
 
-def _worst(errors: Distribution, rows: int, squared_error: float) -> tuple[float, float]:
-    """Found by what the other rows leave of the exact total, since a sketch can miss an outlier."""
-    share = max(1, rows // 100) / rows
+def _share_of_squared_error(errors: Distribution, worst: float, squared_error: float) -> float:
+    """That of the worst share of the rows: what the others leave, since a sketch can miss an outlier."""
+    if not squared_error:
+        return 0.0
     sizes = Distribution.of(np.abs(errors.values), errors.mass)
-    ordinary = np.diff(np.minimum(np.cumsum(sizes.mass), (1 - share) * sizes.mass.sum()), prepend=0)
-    return share, max(0.0, 1 - float(ordinary @ sizes.values**2) / squared_error) if squared_error else 0.0
+    others = np.diff(np.minimum(np.cumsum(sizes.mass), (1 - worst) * sizes.mass.sum()), prepend=0)
+    return max(0.0, 1 - float(others @ sizes.values**2) / squared_error)

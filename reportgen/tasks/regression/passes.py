@@ -1,4 +1,8 @@
-"""What the regression task takes from the rows, in each pass over them."""
+"""What the regression task takes from the rows.
+
+1. `distributions` finds each scope's medians, and the ranges of the charts.
+2. `tally` sums the moments about those medians by bucket, and fills the charts.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +11,9 @@ import numpy as np
 
 from reportgen.arrays import Additive, Floats, Ints
 from reportgen.dataset.rows import Predictions, Rows
-from reportgen.evaluation.evaluator import Pairing, agreement
+from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.summaries.buckets import BucketedRows
+from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Weights
@@ -21,94 +26,98 @@ def _values(holder: Rows | Predictions) -> Floats:
     return holder.values
 
 
-@dataclass(frozen=True)
-class Summary(Additive):
-    rows: int
-    mass: Floats  # (mass and squared weights, 1)
+@dataclass(frozen=True, kw_only=True)
+class Distributions(Additive):
+    census: Census
+    totals: Floats  # (mass and squared weights, 1)
     truth: Distribution
-    predictions: tuple[Distribution, ...]
-    errors: tuple[Distribution, ...]  # only where they are drawn
+    predictions: tuple[Distribution, ...]  # by model
+    errors: tuple[Distribution, ...]  # likewise, where they are asked for
 
 
-def summarize(rows: Rows, context: tuple[int | None, bool]) -> Summary:
-    limit, drawn = context
+def distributions(rows: Rows, *, limit: int | None, with_errors: bool) -> Distributions:
     truth, weights = _values(rows), Weights.of(rows)
-    return Summary(
-        rows.cases(),
-        weights.totals(np.zeros(len(rows), int), 1),
-        Distribution.of(truth, weights.mass, limit),
-        tuple(Distribution.of(_values(model), weights.mass, limit) for model in rows.models),
-        tuple(Distribution.of(_values(model) - truth, weights.mass, limit) for model in rows.models if drawn),
+    predictions = [_values(model) for model in rows.models]
+    errors: tuple[Distribution, ...] = ()
+    if with_errors:
+        errors = tuple(Distribution.of(values - truth, weights.mass, limit) for values in predictions)
+    return Distributions(
+        census=Census.of(rows),
+        totals=weights.totals(np.zeros(len(rows), int), 1),
+        truth=Distribution.of(truth, weights.mass, limit),
+        predictions=tuple(Distribution.of(values, weights.mass, limit) for values in predictions),
+        errors=errors,
     )
 
 
-@dataclass(frozen=True)
-class Frame:
+@dataclass(frozen=True, kw_only=True)
+class ChartRanges:
     """The ranges of one model's charts."""
 
-    both: tuple[float, float]
+    both: tuple[float, float]  # of the truth and the prediction
     prediction: tuple[float, float]
     error: tuple[float, float]
     band_edges: Floats  # quantiles of the prediction
     with_points: bool
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What the joint pass must know of one scope."""
+@dataclass(frozen=True, kw_only=True)
+class TallyPlan:
+    """What `tally` must know of one scope."""
 
     medians: Sequence[tuple[float, float]]  # by model: of the truth and of the prediction
-    frames: Sequence[Frame]
-    matches: Sequence[Pairing]
+    charts: Sequence[ChartRanges]  # by model, in the whole data only
+    pairings: Sequence[Pairing]
 
 
-@dataclass(frozen=True)
-class Picture(Additive):
+@dataclass(frozen=True, kw_only=True)
+class ChartSums(Additive):
     observed: Floats  # (GRID, GRID)
     residuals: Floats
     bands: Floats  # (buckets, mass and sums of prediction, error and absolute error, bands)
     points: list[tuple[float, float, float]]  # prediction, truth and error
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tally(Additive):
     moments: tuple[Moments, ...]  # by model, in buckets
-    pictures: tuple[Picture, ...]
-    agreements: dict[Pairing, Floats]
+    charts: tuple[ChartSums, ...]
+    who_is_right: dict[Pairing, WhoIsRight]  # the closer model is right; in a tie, both are
 
 
-def tally(dealt: BucketedRows, plan: Plan) -> Tally:
-    truth, predictions = _values(dealt.rows), [_values(model) for model in dealt.rows.models]
-    agreements = {}
-    for match in plan.matches:
-        ours, theirs = (np.abs(predictions[index] - truth) for index in (match.model, match.versus))
-        agreements[match] = agreement(ours <= theirs, theirs <= ours, dealt.weights)
-    return Tally(
-        tuple(
-            Moments.of(truth, p, medians, dealt.sums)
-            for p, medians in zip(predictions, plan.medians, strict=True)
-        ),
-        tuple(_picture(dealt, truth, p, frame) for p, frame in zip(predictions, plan.frames, strict=False)),
-        agreements,
+def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
+    truth = _values(bucketed.rows)
+    predictions = [_values(model) for model in bucketed.rows.models]
+    who_is_right = {}
+    for pairing in plan.pairings:
+        ours, theirs = (np.abs(predictions[index] - truth) for index in pairing.models)
+        who_is_right[pairing] = WhoIsRight.of(ours <= theirs, theirs <= ours, bucketed.weights)
+    moments = tuple(
+        Moments.of(truth, prediction, medians, bucketed.sums)
+        for prediction, medians in zip(predictions, plan.medians, strict=True)
     )
+    charts = tuple(
+        _chart_sums(bucketed, truth, predictions[index], ranges) for index, ranges in enumerate(plan.charts)
+    )
+    return Tally(moments=moments, charts=charts, who_is_right=who_is_right)
 
 
-def _cell(values: Floats, span: tuple[float, float]) -> Ints:
-    return np.clip((values - span[0]) * (GRID / (span[1] - span[0])), 0, GRID - 1).astype(np.int64)
+def _grid_cell(values: Floats, span: tuple[float, float]) -> Ints:
+    low, high = span
+    return np.clip((values - low) * (GRID / (high - low)), 0, GRID - 1).astype(np.int64)
 
 
-def _picture(dealt: BucketedRows, truth: Floats, prediction: Floats, frame: Frame) -> Picture:
+def _chart_sums(bucketed: BucketedRows, truth: Floats, prediction: Floats, ranges: ChartRanges) -> ChartSums:
     def density(x: Ints, y: Ints) -> Floats:
-        return np.bincount(x * GRID + y, dealt.weights.mass, GRID * GRID).reshape(GRID, GRID).astype(float)
+        return np.bincount(x * GRID + y, bucketed.weights.mass, GRID * GRID).reshape(GRID, GRID).astype(float)
 
     error = prediction - truth
-    band, bands = np.searchsorted(frame.band_edges, prediction), len(frame.band_edges) + 1
-    points = np.unique([prediction, truth, error], axis=1).T.tolist() if frame.with_points else []
-    return Picture(
-        density(_cell(prediction, frame.both), _cell(truth, frame.both)),
-        density(_cell(prediction, frame.prediction), _cell(error, frame.error)),
-        np.stack(
-            [dealt.cells(band, bands, values) for values in (None, prediction, error, np.abs(error))], 1
-        ),
-        list(map(tuple, points)),
+    band, bands = np.searchsorted(ranges.band_edges, prediction), len(ranges.band_edges) + 1
+    by_band = [bucketed.cells(band, bands, values) for values in (None, prediction, error, np.abs(error))]
+    points = np.unique([prediction, truth, error], axis=1).T.tolist() if ranges.with_points else []
+    return ChartSums(
+        observed=density(_grid_cell(prediction, ranges.both), _grid_cell(truth, ranges.both)),
+        residuals=density(_grid_cell(prediction, ranges.prediction), _grid_cell(error, ranges.error)),
+        bands=np.stack(by_band, 1),
+        points=[tuple(point) for point in points],
     )

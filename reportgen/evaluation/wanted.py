@@ -1,0 +1,89 @@
+"""What a run must estimate: every metric on the whole data, and what the config asks for beyond that."""
+
+from dataclasses import dataclass
+
+from reportgen.config import Config, Gate
+from reportgen.config.origin import Key as ConfigKey
+from reportgen.metrics import Metric, Registry
+from reportgen.record.estimates import WHOLE, Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """One estimate that the config asks for. Models are given by position."""
+
+    origin: ConfigKey
+    metric: Metric
+    model: int
+    rival: int | None  # what is wanted is then the difference from this model
+    threshold: float | None
+    use_case: str | None
+    label: str | None
+    average: str | None
+    by_group: bool
+    with_interval: bool
+
+    @property
+    def models(self) -> list[int]:
+        return [self.model] if self.rival is None else [self.model, self.rival]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """All that steers the computation. An evaluator asks this, and does not know who wants an estimate."""
+
+    metrics: Registry
+    model_count: int
+    requests: tuple[Request, ...]
+
+    @classmethod
+    def of(cls, config: Config, metrics: Registry) -> "Wanted":
+        requests = (_request(gate, ("gates", n), config, metrics) for n, gate in enumerate(config.gates))
+        return cls(metrics=metrics, model_count=len(config.models), requests=tuple(requests))
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The models to compare: the first with each of the others, then the pairs that were asked for."""
+        routine = [(0, rival) for rival in range(1, self.model_count)]
+        asked = [(request.model, request.rival) for request in self.requests if request.rival is not None]
+        return list(dict.fromkeys([*routine, *asked]))
+
+    @property
+    def thresholds(self) -> list[float]:
+        """Those that were asked for by their value."""
+        return [request.threshold for request in self.requests if request.threshold is not None]
+
+    def asked_by_group(self, reads: type) -> list[Metric]:
+        """The metrics of one kind of summary that were asked for in each group."""
+        asked = (request.metric for request in self.requests if request.by_group)
+        return [metric for metric in asked if metric.reads is reads]
+
+    def metrics_in(self, scope: Scope, reads: type) -> list[Metric]:
+        """The metrics of one kind of summary to estimate in this scope."""
+        family = self.metrics.family(reads)
+        if scope == WHOLE:
+            return family
+        asked = self.asked_by_group(reads)
+        return [metric for metric in family if metric.by_group == "always" or metric in asked]
+
+    def each_class_in(self, scope: Scope) -> bool:
+        """Whether this scope keeps each class's estimates, and not only their averages."""
+        if scope == WHOLE:
+            return True
+        return any(request.by_group and request.label is not None for request in self.requests)
+
+
+def _request(gate: Gate, origin: ConfigKey, config: Config, metrics: Registry) -> Request:
+    positions = {model.name: position for position, model in enumerate(config.models)}
+    return Request(
+        origin=origin,
+        metric=metrics[gate.metric],
+        model=positions[gate.model] if gate.model else 0,
+        rival=positions.get(gate.versus) if gate.versus else None,
+        threshold=gate.threshold,
+        use_case=gate.use_case,
+        label=gate.label,
+        average=gate.average,
+        by_group=gate.slice is not None,
+        with_interval=gate.confident,
+    )

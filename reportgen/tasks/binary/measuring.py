@@ -1,0 +1,145 @@
+"""From the sums of one scope to its binary models' measurements."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from reportgen.arrays import Floats
+from reportgen.concurrency import in_parallel
+from reportgen.evaluation.comparisons import Contrasts, Pairing
+from reportgen.evaluation.details import BinaryDetail
+from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.measurements import Measurements, Resampled, measure
+from reportgen.evaluation.score_tables import CoarsenedTable
+from reportgen.metrics.bootstrap import BucketDraws, redrawn
+from reportgen.metrics.ranking import delong_variance
+from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.summaries.counts import Confusion
+from reportgen.summaries.probabilities import Forecasts, Losses
+from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.weights import Size
+from reportgen.tasks.binary import passes
+from reportgen.tasks.binary.describe import describe_labels, describe_scores
+from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, needs_odds
+
+
+@dataclass(frozen=True, kw_only=True)
+class _MeasuredModel:
+    measurements: Measurements
+    table: Resampled[ScoreTable]  # of its scores, or else of its predictions
+    detail: BinaryDetail | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScopeSums:
+    """What the passes gave for one scope, and the thresholds to judge. Models are given by position."""
+
+    task: Evaluator
+    scope: Scope
+    thresholds: Sequence[ModelThresholds]
+    chosen_here: bool  # the thresholds were chosen on the rows that are judged
+    use_cases: Mapping[Pairing, str | None]
+    tables: passes.ScopeTables
+    coarse_edges: Mapping[int, Floats]
+    tally: passes.Tally
+    draws: BucketDraws | None
+    disagreeing: Mapping[int, float]  # in the whole data
+
+    def measure(self) -> ScopeMeasurements:
+        models = in_parallel(self._measure_model, range(len(self.thresholds)), self.scope == WHOLE)
+        table = models[0].table
+        auc_variances = {
+            pair: delong_variance(self.tables.scores[pair[0]], scatter)
+            for pair, scatter in self.tally.scatters.items()
+        }
+        return ScopeMeasurements(
+            scope=self.scope,
+            census=self.tables.census,
+            size=Size.of(table.coarse.mass.sum(1), table.coarse.squares.sum(1)),
+            data=self.task.measure_family(self.scope, table.map(lambda form: form.classes)),
+            models=[model.measurements for model in models],
+            contrasts=Contrasts(
+                who_is_right=self.tally.who_is_right, use_cases=self.use_cases, auc_variances=auc_variances
+            ),
+            details=tuple(model.detail for model in models if model.detail),
+        )
+
+    def _measure_model(self, index: int) -> _MeasuredModel:
+        model = self.task.facts.models[index]
+        if not model.has_scores:
+            labels = self._labels(index)
+            detail = None
+            if self.scope == WHOLE:
+                detail = describe_labels(labels.exact, model, self.thresholds[index])
+            return _MeasuredModel(measurements=self._counts(index, labels), table=labels, detail=detail)
+        calibrated = any(m.by_group != "always" for m in self.task.metrics_in(self.scope, Forecasts))
+        grains = CoarsenedTable.of(
+            self.tables.scores[index],
+            self.coarse_edges[index],
+            probability=model.probability,
+            calibrated=calibrated,
+        )
+        scores = self._resampled(grains, self.tally.scores.get(index))
+        found = self._counts(index, scores) | self.task.measure_family(self.scope, scores)
+        if model.probability:
+            found |= self.task.measure_family(self.scope, self._losses(index, scores))
+            found |= self.task.measure_family(self.scope, grains.forecasts(scores))
+        detail = self._detail(index, scores) if self.scope == WHOLE else None
+        return _MeasuredModel(measurements=found, table=scores, detail=detail)
+
+    def _labels(self, index: int) -> Resampled[ScoreTable]:
+        table = self.tables.labels[index]
+        grains = CoarsenedTable(exact=table, fine=table, coarse=table, edges=passes.LABEL_EDGES)
+        return self._resampled(grains, self.tally.labels.get(index))
+
+    def _resampled(self, grains: CoarsenedTable, buckets: Floats | None) -> Resampled[ScoreTable]:
+        config, independent = self.task.config, self.task.independent
+        paired = None if buckets is None else grains.drawn(buckets, self.draws)
+        replicates = (
+            redrawn(grains.coarse, config.intervals.replicates, config.seed) if independent else paired
+        )
+        return grains.resampled(replicates=replicates, paired=paired, independent=independent)
+
+    def _counts(self, index: int, table: Resampled[ScoreTable]) -> Measurements:
+        """The metrics of the confusion matrix at each threshold, and of the prediction column."""
+        model, task = self.task.facts.models[index], self.task
+        # A use case that needs the odds is shown with its metric, even where that is undefined.
+        with_odds = model.probability or any(
+            needs_odds(c, task.wanted.metrics) for c in task.config.use_cases
+        )
+        found: Measurements = {}
+        for threshold in self.thresholds[index].every:
+            if threshold is None:
+                labels = self._labels(index) if model.has_scores else table
+                counts = labels.map(lambda form: form.at(1.0))
+            else:
+                counts = table.map(partial(confusion_at, thresholds=threshold, model=model))
+            for metric in task.metrics_in(self.scope, Confusion):
+                if not metric.needs_odds or (with_odds and threshold is not None):
+                    found[Key(metric.name, threshold)] = measure(metric, counts)
+        return found
+
+    def _losses(self, index: int, scores: Resampled[ScoreTable]) -> Resampled[Losses]:
+        """Paired replicates come from the rows' own losses, since cells would blur a small difference."""
+        exact = scores.coarse.losses()
+        paired = None
+        if self.draws and scores.paired is not None:
+            paired = Losses.of_sums(scores.paired.classes.mass, self.draws(self.tally.losses[index]))
+        replicates = paired
+        if self.task.independent and scores.replicates is not None:
+            replicates = scores.replicates.losses()
+        return Resampled(exact=exact, coarse=exact, replicates=replicates, paired=paired)
+
+    def _detail(self, index: int, scores: Resampled[ScoreTable]) -> BinaryDetail:
+        detail = describe_scores(
+            scores,
+            self.task.facts.models[index],
+            self.thresholds[index],
+            self.task.config,
+            self.task.wanted.metrics,
+            chosen_here=self.chosen_here,
+        )
+        unexplained = 0.0
+        if index in self.disagreeing:
+            unexplained = self.disagreeing[index] / float(self.tables.labels[index].classes.total)
+        return replace(detail, clipped=self.tables.clipped.get(index, 0), unexplained=unexplained)

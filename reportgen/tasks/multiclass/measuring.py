@@ -1,0 +1,229 @@
+"""From the sums of one scope to its multiclass models' measurements."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.concurrency import in_parallel
+from reportgen.evaluation.comparisons import Contrasts
+from reportgen.evaluation.details import Curve, Mistake, MulticlassDetail
+from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.measurements import Measurement, Measurements, Resampled, averaged, measure
+from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
+from reportgen.evaluation.score_tables import CoarsenedTable
+from reportgen.metrics.bootstrap import BucketDraws
+from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.summaries.counts import Classes, Confusion
+from reportgen.summaries.distribution import Distribution
+from reportgen.summaries.probabilities import Losses
+from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.weights import Size
+from reportgen.tasks.multiclass import passes
+
+_MOST_MISTAKES = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScopeSums:
+    """What the passes gave for one scope. Models and classes are given by position."""
+
+    task: Evaluator
+    scope: Scope
+    plan: passes.TallyPlan
+    tables: passes.ScopeTables
+    balanced: Mapping[passes.Column, ScoreTable]
+    tally: passes.Tally
+    draws: BucketDraws | None
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        return self.task.facts.classes
+
+    def measure(self) -> ScopeMeasurements:
+        each_class = self.task.wanted.each_class_in(self.scope)
+        models, details = [], []
+        for index in range(len(self.task.facts.models)):
+            counts = self._confusion(index)
+            support: Resampled[Floats] = counts.map(lambda form: form.tp + form.fn)
+            found, curves = self._measure_model(index, counts, support)
+            models.append({key: one for key, one in found.items() if each_class or key.label is None})
+            if self.scope == WHOLE:
+                details.append(self._detail(index, curves))
+        mass, squares = self.tables.matrices[0].sum(2)
+        return ScopeMeasurements(
+            scope=self.scope,
+            census=self.tables.census,
+            size=Size.of(mass, squares),
+            data=self._data(support, self._classes if each_class else ()),
+            models=models,
+            contrasts=Contrasts(who_is_right=self.tally.who_is_right),
+            details=tuple(details),
+        )
+
+    def _measure_model(
+        self, index: int, counts: Resampled[Confusion], support: Resampled[Floats]
+    ) -> tuple[Measurements, list[Curve]]:
+        """The measurements and, in the whole data, the curves."""
+        model, whole = self.task.facts.models[index], self.scope == WHOLE
+        found = self._counts(counts, support)
+        curves: list[Curve] = []
+        if model.has_scores:
+            columns = [self._column((index, position)) for position in range(len(self._classes))]
+            found |= self._ranking(index, columns, support)
+            if whole:
+                for label, column in zip(self._classes, columns, strict=True):
+                    curves += roc_curve(column.coarse, label)
+        if model.probability:
+            found |= self.task.measure_family(self.scope, self._losses(index, support))
+        if index in self.tables.top:
+            grains = CoarsenedTable.of(self.tables.top[index], self.plan.top_edges[index], probability=True)
+            top = self._resampled(grains, self.tally.top[index])
+            found |= self.task.measure_family(self.scope, grains.forecasts(top))
+            if whole:
+                curves.append(reliability_curve(top, self.task.config.intervals.level))
+                curves += histograms(top, [1.0], probability=True)
+        return found, curves
+
+    def _confusion(self, index: int) -> Resampled[Confusion]:
+        exact, squares = map(Confusion.of_matrix, self.tables.matrices[index])
+        replicates = None
+        if self.draws:
+            tp, fp, fn = np.moveaxis(self.draws(self.tally.counts[index]), 1, 0)
+            replicates = Confusion.against_rest(tp, fp, fn)
+        return Resampled(
+            exact=exact,
+            coarse=exact,
+            replicates=replicates,
+            paired=replicates if self.plan.pairings else None,
+            squares=squares if self.task.independent else None,
+        )
+
+    def _column(self, column: passes.Column) -> CoarsenedTable:
+        return CoarsenedTable.of(
+            self.tables.columns[column], self.plan.column_edges[column], probability=False
+        )
+
+    def _resampled(self, grains: CoarsenedTable, buckets: Floats) -> Resampled[ScoreTable]:
+        replicates = grains.drawn(buckets, self.draws)
+        paired = replicates if self.plan.pairings else None
+        return grains.resampled(replicates=replicates, paired=paired, independent=self.task.independent)
+
+    def _balanced(self, column: passes.Column, grains: CoarsenedTable) -> Resampled[ScoreTable]:
+        _, buckets = self.tally.columns[column]
+        replicates = grains.drawn(buckets, self.draws)
+        return Resampled(
+            exact=self.balanced[column],
+            coarse=replace(grains.coarse, mass=grains.in_coarse_cells(buckets).sum(0)),
+            replicates=replicates,
+            paired=replicates if self.plan.pairings else None,
+        )
+
+    def _losses(self, index: int, support: Resampled[Floats]) -> Resampled[Losses]:
+        buckets = self.tally.losses[index]
+        exact = Losses.of_sums(support.exact, buckets.sum(0), every_class=True)
+        replicates = None
+        if self.draws and support.replicates is not None:
+            replicates = Losses.of_sums(support.replicates, self.draws(buckets), every_class=True)
+        return Resampled(exact=exact, coarse=exact, replicates=replicates, paired=replicates)
+
+    def _data(self, support: Resampled[Floats], labels: Sequence[str]) -> Measurements:
+        metrics, classes = self.task.metrics_in(self.scope, Classes), support.map(Classes)
+        found = {Key(metric.name): measure(metric, classes) for metric in metrics if metric.all_classes}
+        for position, label in enumerate(labels):
+            two_classes = classes.map(partial(Classes.against_rest, position=position))
+            for metric in metrics:
+                if not metric.all_classes:
+                    found[Key(metric.name, label=label)] = measure(metric, two_classes)
+        return found
+
+    def _counts(self, counts: Resampled[Confusion], support: Resampled[Floats]) -> Measurements:
+        def of_class(position: int) -> Resampled[Confusion]:
+            return counts.map(lambda form: form.each(lambda values: values[..., position]))
+
+        each_class = [of_class(position) for position in range(len(self._classes))]
+        # One row is counted in several classes, so Wilson's interval does not apply to their sum.
+        pooled = replace(counts, squares=None).map(lambda form: form.each(lambda values: values.sum(-1)))
+        found: Measurements = {}
+        for metric in self.task.metrics_in(self.scope, Confusion):
+            if metric.all_classes:
+                found[Key(metric.name)] = measure(metric, counts)
+                continue
+            found |= self._with_averages(
+                [measure(metric, one, for_average=True) for one in each_class], support
+            )
+            if "micro" in self.task.averages(metric):
+                found[Key(metric.name, average="micro")] = measure(metric, pooled)
+        return found
+
+    def _ranking(
+        self, index: int, columns: Sequence[CoarsenedTable], support: Resampled[Floats]
+    ) -> Measurements:
+        """Hand and Till's (2001) mean over pairs of classes is the macro AUC once all classes weigh alike."""
+        metrics = self.task.metrics_in(self.scope, ScoreTable)
+        pairwise = [metric for metric in metrics if "hand_till" in self.task.averages(metric)]
+
+        def measure_class(position: int) -> tuple[list[Measurement], list[Measurement]]:
+            buckets, _ = self.tally.columns[index, position]
+            table = self._resampled(columns[position], buckets)
+            balanced = self._balanced((index, position), columns[position])
+            as_they_are = [measure(metric, table, for_average=True) for metric in metrics]
+            return as_they_are, [measure(metric, balanced) for metric in pairwise]
+
+        by_class = in_parallel(measure_class, range(len(columns)), self.scope == WHOLE)
+        found: Measurements = {}
+        for number in range(len(metrics)):
+            found |= self._with_averages([as_they_are[number] for as_they_are, _ in by_class], support)
+        for number, metric in enumerate(pairwise):
+            values = [balanced[number] for _, balanced in by_class]
+            found[Key(metric.name, average="hand_till")] = averaged(values, support, equally=True)
+        return found
+
+    def _with_averages(self, by_class: Sequence[Measurement], support: Resampled[Floats]) -> Measurements:
+        metric = by_class[0].metric
+        found = {
+            Key(metric.name, label=label): one for label, one in zip(self._classes, by_class, strict=True)
+        }
+        if self.task.averages(metric):
+            found[Key(metric.name, average="macro")] = averaged(by_class, support, equally=True)
+            found[Key(metric.name, average="weighted")] = averaged(by_class, support, equally=False)
+        return found
+
+    def _detail(self, index: int, curves: Sequence[Curve]) -> MulticlassDetail:
+        model = self.task.facts.models[index]
+        matrix, _ = self.tables.matrices[index]
+        accuracy, f1, auc = Key("accuracy"), Key("f1", average="macro"), Key("roc_auc", average="macro")
+        skill = auc if model.has_scores else Key("kappa")
+        last = Key("log_loss") if model.probability else Key("balanced_accuracy")
+        if index in self.tables.top:
+            outputs, outputs_are = self.tables.top[index].distribution(), "top probabilities"
+        else:
+            outputs = Distribution(np.arange(len(matrix), dtype=float), matrix.sum(0))
+            outputs_are = "predicted classes"
+        return MulticlassDetail(
+            facts=model,
+            curves=tuple(curves),
+            outputs=outputs,
+            outputs_are=outputs_are,
+            headline=(accuracy, f1, skill, last),
+            watched=(accuracy, f1, auc) if model.has_scores else (accuracy, f1),
+            matrix=matrix,
+            mistakes=tuple(_commonest_mistakes(matrix, self._classes)),
+            clipped=self.tables.clipped.get(index, 0),
+        )
+
+
+def _commonest_mistakes(matrix: Floats, classes: Sequence[str]) -> Iterator[Mistake]:
+    errors = matrix - np.diag(matrix.diagonal())
+    for cell in np.argsort(-errors, axis=None, kind="stable")[:_MOST_MISTAKES]:
+        truth, predicted = divmod(int(cell), len(classes))
+        if rows := float(errors[truth, predicted]):
+            yield Mistake(
+                truth=classes[truth],
+                predicted=classes[predicted],
+                rows=rows,
+                of_class=rows / float(matrix[truth].sum()),
+                of_errors=rows / float(errors.sum()),
+            )
