@@ -8,9 +8,6 @@ from reportgen.report.lead import against_rivals
 from reportgen.report.notation import date
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
-from reportgen.tasks.binary import page_one as binary
-from reportgen.tasks.multiclass import page_one as multiclass
-from reportgen.tasks.regression import page_one as regression
 
 _MOST_FAILURES = 3
 _MOST_FINDINGS = 5
@@ -20,9 +17,6 @@ _FINDINGS_BEFORE_TABLE = 2  # these keep their place though they are only notes
 # The page has room for this many items of about three lines, in the widest font, beside its title and tiles.
 # An item is the verdict, a failed criterion, a paragraph of the lead, a finding, the table's head, or a row.
 _MOST_ITEMS = {"A4": 11, "Letter": 10}
-
-_LEADS = {"binary": binary.lead, "multiclass": multiclass.lead, "regression": regression.lead}
-_TABLES = {"binary": binary.table}
 
 
 def page_one(report: Report) -> PageOne:
@@ -82,7 +76,7 @@ def _failures(report: Report) -> list[str]:
 
 def _lead(report: Report) -> list[str]:
     useless = report.review.skill.outcome == "no_better"
-    against_baseline = _LEADS[report.evaluation.config.task](report, useless)
+    against_baseline = report.task.lead(report, useless)
     if useless:
         against_baseline = f"{report.say('summary.no_better')} {against_baseline}"
     return [paragraph for paragraph in (against_rivals(report), against_baseline) if paragraph]
@@ -103,8 +97,7 @@ def _table(report: Report, room: int) -> Table | None:
     findings_first = max(_count_grave(report.remarks), _FINDINGS_BEFORE_TABLE)
     room -= min(findings_first, len(report.remarks), _MOST_FINDINGS)
     most_rows = min(room - 1, _MOST_TABLE_ROWS)
-    table = _TABLES.get(report.evaluation.config.task)
-    return table(report, most_rows) if table and most_rows > 0 else None
+    return report.task.page_one_table(report, most_rows) if most_rows > 0 else None
 
 
 def _findings(report: Report, room: int) -> Sequence[Remark]:

@@ -2,16 +2,14 @@
 
 import re
 
-from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import METRICS
-from reportgen.record.estimates import Comparison, Estimate
 from reportgen.report import notation, templating
 from reportgen.report.filters import NOTATION
-from reportgen.report.notation import Notation, date, ends
+from reportgen.report.notation import Notation, ends
 from reportgen.report.sentences import FILE, load_sentences, own_keys
 
-__all__ = ["Wording", "date", "ends", "gap", "gap_interval", "interval", "limit", "value"]
+__all__ = ["Wording", "ends", "limit"]
 
 
 class Wording(Notation):
@@ -57,23 +55,7 @@ def _own_wording() -> dict[str, list[str]]:
     return groups
 
 
-# For the built-in metrics alone. Wording's methods of the same names know all of a run's metrics.
-
-
-def value(estimate: Estimate) -> str:
-    return notation.value(estimate, METRICS[estimate.metric].style)
-
-
-def interval(estimate: Estimate) -> str:
-    return notation.interval(estimate, METRICS[estimate.metric].style)
-
-
-def gap(difference: float | None, metric: str) -> str:
-    return notation.gap(difference, METRICS[metric].style)
-
-
-def gap_interval(difference: Comparison | Change, metric: str) -> str:
-    return notation.gap_interval(difference, METRICS[metric].style)
+# For the built-in metrics alone. `Wording.limit` knows all of a run's metrics.
 
 
 def limit(number: float, metric: str, difference: bool = False) -> str:
