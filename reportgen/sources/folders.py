@@ -16,7 +16,7 @@ from reportgen.sources.partitions import Placement, folder_partition
 _SPARK_PART = re.compile(r"c\d{3}")  # as in part-00000.c000
 _NOT_DATA = re.compile(
     "bak|backup|old|orig|swp|tmp|temp|part|lock|"  # copies, and files that are being written
-    "crc|md5|sha1|sha256|manifest|dvc|log|err|"
+    "crc|md5|sha1|sha256|manifest|metadata|dvc|log|err|done|db|identifier|"
     "png|jpe?g|gif|svg|pdf|html?|md|rst|docx?|pptx?|"
     "ya?ml|toml|ini|cfg|xml|py|pyc|ipynb|r|rmd|qmd|sql|sh|"
     "pkl|pickle|joblib|onnx|pt"

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import reportgen
 from reportgen.sources import Need
@@ -13,6 +15,7 @@ from tests.sources.databases import execute
 from tests.sources.support import TABLE, read, refusal
 
 MALES = {"score": [0.125, 0.07], "sex": ["male", "male"]}
+AWKWARD = st.text(":v'\"\\%-/*?$ \n", max_size=8)
 TEXT = [Need("x", "text", "")]
 
 
@@ -33,6 +36,16 @@ def test_a_string_beside_a_placeholder_stays_as_typed(database, literal):
                 from p where note = :v"""
     assert read(url=database, query=query, params={"v": "a"}, needs=TEXT) == {
         "x": [literal.replace("''", "'")]
+    }
+
+
+@settings(max_examples=60)
+@given(literal=AWKWARD, value=AWKWARD)
+def test_any_literal_and_any_value_come_back_as_they_were(literal, value):
+    quoted = literal.replace("'", "''")
+    query = f"select '<{quoted}' || :v || '{quoted}>' as x"
+    assert read(url="sqlite://", query=query, params={"v": f"({value})"}, needs=TEXT) == {
+        "x": [f"<{literal}({value}){literal}>"]
     }
 
 
