@@ -43,7 +43,7 @@ def test_no_task_names_a_temporary_copy(cluster, tmp_path, scratch, monkeypatch,
     metrics = reportgen.evaluate(binary(data=str(tmp_path / "parts"), scheduler=cluster)).metrics
     auc = metrics.query("metric == 'roc_auc'")["value"].item()
     assert auc == pytest.approx(roc_auc_score(columns["y"], columns["p"]), rel=1e-12)
-    assert not [task for task in sent if str(scratch).encode() in task]
+    assert not [task for task in sent if scratch.name.encode() in task]  # a path is pickled in pieces
 
     write(
         tmp_path / "plain.csv",
