@@ -6,9 +6,9 @@ from reportgen.errors import ReportgenError
 from reportgen.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from reportgen.api import Result, evaluate, write
+    from reportgen.api import Result, evaluate, verify, write
 
-__all__ = ["ReportgenError", "Result", "__version__", "evaluate", "write"]
+__all__ = ["ReportgenError", "Result", "__version__", "evaluate", "verify", "write"]
 
 
 def __getattr__(name: str) -> Any:

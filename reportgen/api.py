@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
     from reportgen.render.document import Document
     from reportgen.report.report import Report
+    from reportgen.verification import Verification
 
 
 class Result:
@@ -126,13 +127,16 @@ class Result:
         return Document(self._report)
 
 
-def evaluate(config: str | os.PathLike[str] | Mapping[str, Any], data: object = None) -> Result:
+def evaluate(
+    config: str | os.PathLike[str] | Mapping[str, Any], data: object = None, *, accept: bool = False
+) -> Result:
     """Evaluates the models that a config describes. Nothing is written.
 
     Args:
         config: The path of a YAML config, or a dict with the same keys.
         data: Predictions to use in place of the config's `data`: a path or URL, or a pandas, Polars or
             Arrow table, which is left as it was.
+        accept: Whether later runs are held to this one, once it is written, even if it fails.
 
     Returns:
         The result. A gate that fails raises nothing: see `Result.passed`.
@@ -164,7 +168,7 @@ def evaluate(config: str | os.PathLike[str] | Mapping[str, Any], data: object = 
 
     from reportgen import pipeline
 
-    return Result(pipeline.analyze(settings, table), owner)
+    return Result(pipeline.analyze(settings, table, accept=accept), owner)
 
 
 def write(
@@ -219,6 +223,33 @@ def _frame(rows: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(rows, columns=columns)
+
+
+def verify(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    results: str | os.PathLike[str] | Mapping[str, Any],
+    data: object = None,
+) -> "Verification":
+    """Computes stored results again, and says how they differ. Writes nothing.
+
+    Args:
+        config: The config that they were made with, as a path or a dict.
+        results: The path of a results.json, or its content.
+        data: A path or a table, in place of the data that the results name. A report that was made from a
+            table needs that table.
+
+    Returns:
+        A `Verification`, which is true when they match. `differences` and `notes` say the rest.
+
+    Example:
+        >>> check = reportgen.verify("model.yaml", "out/results.json", data=frame)
+        >>> assert check, check.differences
+    """
+    from reportgen.verification import verify_results
+
+    if isinstance(data, str | os.PathLike):
+        return verify_results(config, results, path=os.fspath(data))
+    return verify_results(config, results, table=data)
 
 
 def _with_notes(error: BaseException, notes: Iterable[str]) -> BaseException:

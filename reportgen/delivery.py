@@ -6,6 +6,8 @@ from pathlib import Path
 from reportgen.publish import archive, publish
 from reportgen.publish.destination import Destination
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
+from reportgen.record.history import check_not_pinned
+from reportgen.record.location import history_location
 from reportgen.render.document import Document
 from reportgen.render.formats import render
 
@@ -26,13 +28,14 @@ def deliver(document: Document, destination: Destination, *, keep_history: bool 
     errors: list[BaseException] = []
     archived = False
     try:
+        check_not_pinned(config, destination.folder)
         rendered = render(document, destination.formats)
         published = publish(rendered.files, destination.folder, owner=destination.owner)
         written = published.written
         notes += [*rendered.notes, *published.notes()]
         errors += rendered.errors
-        if config.history and keep_history:
-            archive(rendered.files, config.origin.path(("history",), config.history), document.report.created)
+        if keep_history and (history := history_location(config)):
+            archive(rendered.files, history, document.report.created)
             archived = True
     except BaseException as error:
         errors.append(error)

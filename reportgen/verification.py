@@ -1,86 +1,162 @@
 """Whether stored results still follow from their config and data."""
 
 import json
-import math
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from reportgen import pipeline
 from reportgen.config import load_config
+from reportgen.dataset.rows import Facts
 from reportgen.errors import ReportgenError
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key
+from reportgen.record.results import Results, as_plain, parse_results
+from reportgen.record.verify import contradictions, differences
 from reportgen.report.results import results
+from reportgen.version import VERSION
 
-_WORDS = ("title", "provenance")  # may change between runs and releases while the numbers stand
-_ADDRESS = ("name", "code", "model", "versus", "metric", "threshold", "class", "average", "slice", "group")
+_DATA_OVERRIDE = "data.path="
 
 
-def differences(
-    config: Path, stored_path: Path, data: str | None, progress: pipeline.Progress | None
-) -> list[str]:
-    try:
-        stored = json.loads(stored_path.read_bytes())
-        record = stored["provenance"]
-        overrides, through = [str(item) for item in record["overrides"]], str(record["history_through"] or "")
-        hashes = [str(source["sha256"]) for source in record["data"]]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
-        fix = "Save the PDF's attachment of that name." if stored_path.suffix == ".pdf" else "Check the path."
-        raise ReportgenError(
-            f"{stored_path}: cannot be read as a results.json of reportgen. {fix}"
-        ) from error
-    overrides = [item for item in overrides if not (data and item.startswith("data.path="))]
-    report = pipeline.analyze(load_config(config, data=data, overrides=overrides), None, progress, through)
-    sources = report.evaluation.facts.sources
-    changed = [
-        f"{s.name}: the data is not the same (SHA-256 {s.sha256[:12]}…)"
-        for s in sources
-        if s.sha256 not in hashes
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What `verify` found. It is true when the stored results match."""
+
+    differences: Sequence[str]  # a line for each, the gravest first
+    notes: Sequence[str]  # what a reviewer should know even of results that match
+
+    @property
+    def matches(self) -> bool:
+        return not self.differences
+
+    def __bool__(self) -> bool:
+        return self.matches
+
+
+def verify_results(
+    config_source: str | os.PathLike[str] | Mapping[str, Any],
+    stored_source: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    path: str | None = None,
+    table: object = None,
+    progress: pipeline.Progress | None = None,
+) -> Verification:
+    """`path` or `table` stands in for the data that the results name."""
+    stored = _read(stored_source)
+    moved = path is not None or table is not None
+    overrides = [
+        item for item in stored.provenance.overrides if not (moved and item.startswith(_DATA_OVERRIDE))
     ]
-    now = {key: value for key, value in results(report).items() if key not in _WORDS}
-    now["findings"] = [
-        {"code": finding["code"], "severity": finding["severity"]} for finding in now["findings"]
-    ]
-    numbers = sorted(_differing("", stored, now), key=_rank)
-    return [*changed, *(numbers or ["Every number is the same."] * bool(changed))]
+    config = load_config(config_source, data=path, overrides=overrides)
+    # The config may have been saved under another name, which must not put the run in another series.
+    config = config.model_copy(update={"series": config.series or stored.series})
+    config_changes = differences(
+        {"config": _compared_settings(stored.provenance.config, moved=moved)},
+        {"config": _compared_settings(config.origin.document, moved=moved)},
+    )
 
-
-def _rank(difference: str) -> int:
-    """The verdict and the rows come first, then the estimates, then their details."""
-    place = difference.partition(": ")[0]
-    if place.startswith(("passed", "rows")) or place.endswith(".status"):
-        return 0
-    return 1 if place.startswith("metrics") and place.endswith(".value") else 2
-
-
-def _differing(place: str, then: Any, now: Any) -> Iterator[str]:
-    if isinstance(now, dict) and isinstance(then, dict):
-        for key in now:
-            yield from _differing(f"{place}.{key}".lstrip("."), then.get(key, "missing"), now[key])
-    elif isinstance(now, list) and isinstance(then, list):
-        old, new = _by_address(then), _by_address(now)
-        for address in {**old, **new}:
-            if address in old and address in new:
-                yield from _differing(f"{place}[{address}]", old[address], new[address])
-            else:
-                yield f"{place}[{address}]: {'is gone' if address in old else 'is new'}"
-    elif not _same(then, now):
-        yield f"{place}: was {json.dumps(then)[:80]}, is {json.dumps(now)[:80]}"
-
-
-def _by_address(items: Sequence[Any]) -> dict[str, Any]:
-    addressed: dict[str, Any] = {}
-    for index, item in enumerate(items):
-        address = (
-            " ".join(str(item[key]) for key in _ADDRESS if item.get(key) is not None)
-            if isinstance(item, dict)
-            else ""
+    notes = list(_notes(stored))
+    version = stored.provenance.versions.get("reportgen")
+    if version == VERSION:
+        through = stored.provenance.history_through or ""
+        report = pipeline.analyze(config, table, progress, accept=stored.accepted, history_through=through)
+        facts = report.evaluation.facts
+        found = [*config_changes, *differences(_everything(stored), _everything(results(report)))]
+    else:
+        evaluation = pipeline.measure(config, table, progress)
+        facts = evaluation.facts
+        found = _estimate_differences(stored, evaluation)
+        notes.append(
+            f"They were written by version {version}, and this is {VERSION}. The data and the estimates were "
+            "compared. The intervals, the gates' verdicts and the words came from that version, and were not."
         )
-        addressed[address if address and address not in addressed else f"{address} {index}".strip()] = item
-    return addressed
+        notes += [f"The config has changed since: {change}" for change in config_changes]
+
+    data_changes = list(_data_changes(stored, facts))
+    if data_changes and not found:
+        notes.append("Every number is the same.")
+    return Verification(differences=[*data_changes, *contradictions(stored), *found], notes=notes)
 
 
-def _same(then: Any, now: Any) -> bool:
-    """To nine digits, since sums round differently on other processors."""
-    if isinstance(now, float) and isinstance(then, int | float):
-        return math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-14)
-    return bool(then == now)
+def _read(source: str | os.PathLike[str] | Mapping[str, Any]) -> Results:
+    try:
+        content = json.dumps(source).encode() if isinstance(source, Mapping) else Path(source).read_bytes()
+        return parse_results(content)
+    except (OSError, ValueError, TypeError) as error:
+        name = "results" if isinstance(source, Mapping) else str(source)
+        fix = "Save the PDF's attachment of that name." if name.endswith(".pdf") else "Check the path."
+        raise ReportgenError(f"{name}: cannot be read as a results.json of reportgen. {fix}") from error
+
+
+def _notes(stored: Results) -> Iterator[str]:
+    for override in stored.provenance.overrides:
+        if not override.startswith(_DATA_OVERRIDE):
+            yield f"The run did not use the config as it stands: it was given --set {override}"
+    if stored.accepted:
+        yield "The run was given --accept, so later runs were held to it whether it passed or not."
+
+
+def _data_changes(stored: Results, facts: Facts) -> Iterator[str]:
+    hashes = [source.sha256 for source in stored.provenance.data]
+    for source in facts.sources:
+        if source.sha256 not in hashes:
+            yield f"{source.name}: the data is not the same (SHA-256 {source.sha256[:12]}…)"
+    if len(hashes) != len(facts.sources):
+        yield f"provenance.data: names {len(hashes)} sources, and there are {len(facts.sources)}"
+
+
+def _compared_settings(settings: Mapping[str, Any], *, moved: bool) -> Mapping[str, Any]:
+    """Where the data is given anew, its place and format may differ, but not which of its rows are taken."""
+    return {**settings, "data": settings.get("data", {}).get("where")} if moved else settings
+
+
+def _everything(found: Results) -> dict[str, Any]:
+    """All but what differs between two computations of the same results, and the inputs compared apart."""
+    plain = as_plain(found)
+    for key in ("created", "versions", "data", "config", "config_name", "config_sha256", "overrides"):
+        del plain["provenance"][key]
+    return plain
+
+
+def _estimate_differences(stored: Results, evaluation: Evaluation) -> list[str]:
+    """Over the stored estimates alone, since this version may compute more."""
+    config, rows = evaluation.config, evaluation.facts.rows
+    estimates = [estimate for estimate in stored.metrics if _is_still_given(estimate, evaluation)]
+    comparisons = [found for found in stored.comparisons if _is_still_given(found, evaluation)]
+    then = {
+        "rows": {"read": stored.rows.read, "excluded": stored.rows.excluded},
+        "provenance": {"level": stored.provenance.level, "seed": stored.provenance.seed},
+        **_values(estimates, comparisons),
+    }
+    now = {
+        "rows": {"read": rows.read, "excluded": rows.excluded},
+        "provenance": {"level": config.intervals.level, "seed": config.seed},
+        **_values(list(evaluation.estimates), evaluation.comparisons),
+    }
+    return [difference for difference in differences(then, now) if not difference.endswith(": is new")]
+
+
+def _is_still_given(stored: Estimate | Comparison, evaluation: Evaluation) -> bool:
+    """Version 0.1.0 counted rows of weight 0 as used, and gave estimates for a group under `min_group`."""
+    metric = evaluation.metrics.get(stored.metric)
+    if metric and metric.of_data and metric.is_count:
+        return evaluation.config.weight is None
+    rows = evaluation.estimates.get(None, Key("rows_used"), stored.scope)
+    is_small = rows is not None and rows.value is not None and rows.value < evaluation.config.min_group
+    return stored.scope == WHOLE or not is_small
+
+
+def _values(estimates: Sequence[Estimate], comparisons: Sequence[Comparison]) -> dict[str, object]:
+    def address(found: Estimate | Comparison) -> dict[str, object]:
+        return {"model": found.model, **found.key._asdict(), "class": found.label, **found.scope._asdict()}
+
+    return {
+        "metrics": [{**address(estimate), "value": estimate.value} for estimate in estimates],
+        "comparisons": [
+            {**address(c), "versus": c.versus, "versus_threshold": c.versus_threshold, "value": c.difference}
+            for c in comparisons
+        ],
+    }

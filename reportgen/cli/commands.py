@@ -76,6 +76,9 @@ def run(
         str | None, typer.Option(metavar="LIST", help="Of html, pdf, md, junit and figures.")
     ] = None,
     settings: Settings = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Hold later runs to this one, whether it passes or not.")
+    ] = False,
     debug: Debug = False,
 ) -> None:
     """Write the report for each config."""
@@ -83,7 +86,9 @@ def run(
         from reportgen.cli.planning import Options, expand_patterns
         from reportgen.cli.running import run_all
 
-        options = Options(data=data, out=out, formats=formats, settings=settings or [], debug=debug)
+        options = Options(
+            data=data, out=out, formats=formats, settings=settings or [], accept=accept, debug=debug
+        )
         raise typer.Exit(run_all(expand_patterns(configs), options))
 
 
@@ -110,9 +115,10 @@ def check(config: Config, data: Data = None, settings: Settings = None, debug: D
         from reportgen.cli.outcomes import exclusions
         from reportgen.config import load_config
         from reportgen.publish.destination import output_folder
+        from reportgen.record.history import check_not_pinned
 
         loaded = load_config(config, data=data, overrides=settings or [])
-        output_folder(loaded)  # refuses a URL
+        check_not_pinned(loaded, output_folder(loaded))
         with progress_bar() as progress:
             rows = pipeline.check(loaded, progress).rows
         tell(f"{config} is valid: {rows.used:,} rows can be used.")
@@ -148,20 +154,19 @@ def verify(
 ) -> None:
     """Say whether stored results still follow from the data. Writes nothing."""
     with reporting_errors(debug):
-        from reportgen.verification import differences
+        from reportgen.verification import verify_results
 
         with progress_bar() as progress:
-            found = differences(config, results, data, progress)
-        tell(
-            f"{results} does not match:"
-            if found
-            else f"{results} matches: the data and every number are the same."
-        )
-        for difference in found[:_MOST_DIFFERENCES]:
+            verification = verify_results(config, results, path=data, progress=progress)
+        differences = verification.differences
+        tell(f"{results} does not match:" if differences else f"{results} matches the data.")
+        for difference in differences[:_MOST_DIFFERENCES]:
             tell(f"  {difference}")
-        if len(found) > _MOST_DIFFERENCES:
-            tell(f"  and {len(found) - _MOST_DIFFERENCES:,} more")
-        raise typer.Exit(int(bool(found)))
+        if len(differences) > _MOST_DIFFERENCES:
+            tell(f"  and {len(differences) - _MOST_DIFFERENCES:,} more")
+        for note in verification.notes:
+            tell(note)
+        raise typer.Exit(1 if differences else 0)
 
 
 @app.command()
@@ -170,6 +175,6 @@ def schema(
 ) -> None:
     """Print the config's JSON Schema, for editors."""
     from reportgen.config import config_schema
-    from reportgen.report.results import results_schema
+    from reportgen.record.results import results_schema
 
     tell(json.dumps(results_schema() if results else config_schema(), indent=2))

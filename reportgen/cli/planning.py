@@ -21,6 +21,7 @@ class Options:
     out: str | None = None
     formats: str | None = None
     settings: Sequence[str] = ()
+    accept: bool = False
     debug: bool = False
 
     @property

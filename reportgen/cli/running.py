@@ -87,10 +87,13 @@ class _Batch:
             prepare(job.destination.formats)
             # Only now, so that the workers' imports run beside these.
             from reportgen import pipeline
+            from reportgen.record.history import check_not_pinned
             from reportgen.render.document import Document
 
+            check_not_pinned(job.config, job.destination.folder)
             with progress_bar() as progress:
-                document = Document(pipeline.analyze(job.config, progress=progress))
+                report = pipeline.analyze(job.config, progress=progress, accept=self._options.accept)
+            document = Document(report)
         except Exception as error:
             return _done(self._not_judged(job, error))
         if self._several:

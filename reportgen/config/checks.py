@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from reportgen.config.origin import Key
-from reportgen.config.settings import Config, Gate, Model, Settings, Source, Task
+from reportgen.config.settings import Config, Model, Settings, Source, Task
 from reportgen.messages import quote, suggest
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]
@@ -166,7 +166,7 @@ def _gates(config: Config) -> Faults:
         if gate.use_case and gate.use_case not in use_cases:
             fix = suggest(gate.use_case, use_cases) if use_cases else "Add it under `use_cases`."
             yield (*key, "use_case"), f"no use case {quote(gate.use_case)}. {fix}"
-        model = _judged(gate, config)
+        model = config.judged_by(gate)
         for name in ("threshold", "use_case"):
             if name in given and not _has_scores(model):
                 yield (*key, name), f"needs a `score`, and {quote(model.name)} has none. Remove it."
@@ -216,10 +216,6 @@ def _given(settings: Settings) -> list[str]:
     """The keys, as typed, that hold something."""
     fields = type(settings).model_fields
     return [fields[name].alias or name for name, value in settings if value not in (None, (), {})]
-
-
-def _judged(gate: Gate, config: Config) -> Model:
-    return next((model for model in config.models if model.name == gate.model), config.models[0])
 
 
 def _has_scores(model: Model) -> bool:

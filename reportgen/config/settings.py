@@ -254,8 +254,15 @@ class Config(Settings):
     gates: tuple[Gate, ...] = Field(
         default=(), max_length=limits.GATES, description="Criteria that decide the verdict and the exit code."
     )
+    fail_on: Annotated[tuple[Name, ...], Distinct] = Field(
+        default=(), description="The codes of findings that fail the run, whatever their severity."
+    )
     history: Name | None = Field(
-        default=None, description="A folder that keeps each run, for trends and `previous`."
+        default=None,
+        description="A folder, or a bucket's URL, that keeps each run for trends and `previous`.",
+    )
+    series: Name | None = Field(
+        default=None, description="Whose runs in `history` these are. By default, the config's name."
     )
     about: About = Field(default=About.model_construct(), description="Facts about the model, for reviewers.")
     output: Output = Field(
@@ -268,3 +275,17 @@ class Config(Settings):
     @property
     def origin(self) -> Origin:
         return self._origin
+
+    @property
+    def series_name(self) -> str:
+        return self.series or self.origin.name
+
+    def judged_by(self, gate: Gate) -> Model:
+        """The model that a gate judges: the one that it names, or else the first."""
+        return next((model for model in self.models if model.name == gate.model), self.models[0])
+
+    def use_case_of(self, gate: Gate) -> UseCase | None:
+        """Unless a gate names a threshold: the use case that it names, or else the first."""
+        if gate.threshold is not None:
+            return None
+        return next((case for case in self.use_cases if gate.use_case in (None, case.name)), None)

@@ -1,100 +1,122 @@
-"""This run against earlier ones."""
+"""This run against an earlier one."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.arrays import Floats
+from reportgen.config import Config
+from reportgen.dataset.labels import label_key
+from reportgen.dataset.rows import Facts
+from reportgen.evaluation.details import Detail
 from reportgen.metrics import intervals, significance
-from reportgen.record.estimates import WHOLE, Choice, Estimate, Key, Profile, Scope, known
-from reportgen.record.history import Run
+from reportgen.record.estimates import Estimate, Key, Profile, known
 from reportgen.record.lookup import Estimates, standard_error
+from reportgen.record.results import Drift
+from reportgen.record.run import Run
+
+_CLASSES = "predicted classes"  # outputs whose values are positions among the classes
+_FEW_VALUES = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Change:
     """Now minus then. The two runs are taken as independent samples."""
 
     now: Estimate
     then: Estimate
-    difference: float | None
-    lower: float | None
-    upper: float | None
+    difference: float | None = None
+    lower: float | None = None
+    upper: float | None = None
     p_value: float | None = None
-    p_adjusted: float | None = None  # over the model's figures that are followed from run to run
+    p_adjusted: float | None = None  # over the model's estimates that are followed from run to run
 
     @property
     def shown(self) -> bool:
+        """Whether the interval excludes 0."""
         return self.lower is not None and self.upper is not None and not self.lower <= 0 <= self.upper
 
 
-@dataclass(frozen=True)
-class Drift:
-    of: str
-    psi: float
-    noise: float
-
-
-def change(now: Estimate, then: Estimate, level: float, then_level: float) -> Change:
+def change(now: Estimate, then: Estimate, *, level: float, then_level: float) -> Change:
+    """The interval is Newcombe's (1998) square-and-add, which respects lopsided intervals."""
     if now.value is None or then.value is None:
-        return Change(now, then, None, None, None)
-    difference, z = now.value - then.value, intervals.critical_value(level)
-    # Newcombe's square-and-add, which respects lopsided intervals.
-    below, above = (
-        math.hypot(standard_error(now, level, side), standard_error(then, then_level, -side))
-        for side in (-1, 1)
-    )
-    p_value = known(significance.two_sided(difference, below if difference > 0 else above))
+        return Change(now=now, then=then)
+    difference = now.value - then.value
+    error_below = math.hypot(standard_error(now, level, side=-1), standard_error(then, then_level, side=1))
+    error_above = math.hypot(standard_error(now, level, side=1), standard_error(then, then_level, side=-1))
+    error_towards_zero = error_below if difference > 0 else error_above
+    z = intervals.critical_value(level)
     return Change(
-        now, then, difference, known(difference - z * below), known(difference + z * above), p_value
+        now=now,
+        then=then,
+        difference=difference,
+        lower=known(difference - z * error_below),
+        upper=known(difference + z * error_above),
+        p_value=known(significance.two_sided(difference, error_towards_zero)),
     )
 
 
-def choice_in(run: Run, model: str, use_case: str | None) -> Choice | None:
-    return next((c for c in run.use_cases if (c.model, c.name) == (model, use_case)), None)
-
-
-def counterpart(
-    run: Run, model: str | None, key: Key, use_case: str | None, scope: Scope = WHOLE
-) -> Estimate | None:
-    """The same figure in an earlier run. A use case's is at the threshold that it had then."""
-    if model and key.threshold is not None and (choice := choice_in(run, model, use_case)):
-        key = key._replace(threshold=choice.nearest)
-    return run.estimates.get(model, key, scope)
-
-
-def earlier(run: Run, model: Detail, now: Estimate) -> Estimate | None:
-    """For a headline figure of the model under review, or one of the data."""
-    then = run.profile(model.name, under_review=True)
-    if now.model is None or then is None:
+def earlier(run: Run, now: Estimate, config: Config) -> Estimate | None:
+    """The run's counterpart of an estimate of the data, or of a headline one of the model under review."""
+    if now.model is None:
         return run.estimates.get(None, now.key)
-    use_case = model.choices[0].name if isinstance(model, BinaryDetail) and model.choices else None
-    return counterpart(run, then.name, now.key, use_case)
+    key = now.key
+    # The headline threshold is the first use case's, and a searched one moves from run to run.
+    if key.threshold is not None and config.use_cases:
+        choice = run.choice_for(run.model, config.use_cases[0].name, config)
+        key = key._replace(threshold=choice.nearest) if choice else key
+    return run.estimates.get(run.model.name, key)
 
 
-def changes_since(run: Run, model: Detail, estimates: Estimates, level: float) -> list[Change]:
-    figures = [estimates[model.name, key] for key in dict.fromkeys([*model.headline, *model.watched])]
-    figures += filter(None, (estimates.get(None, Key(name)) for name in ("prevalence", "rows_used")))
-    pairs = ((now, earlier(run, model, now)) for now in figures)
-    found = [change(now, then, level, run.provenance.level) for now, then in pairs if then]
-    adjusted = significance.holm([c.p_value if c.now.model else None for c in found])
-    return [replace(c, p_adjusted=known(p)) for c, p in zip(found, adjusted, strict=True)]
+def changes_since(run: Run, model: Detail, estimates: Estimates, config: Config) -> list[Change]:
+    followed = [estimates[model.name, key] for key in dict.fromkeys([*model.headline, *model.watched])]
+    followed += filter(None, [estimates.get(None, Key("prevalence")), estimates.get(None, Key("rows_used"))])
+    changes = [
+        change(now, then, level=config.intervals.level, then_level=run.results.provenance.level)
+        for now in followed
+        if (then := earlier(run, now, config))
+    ]
+    adjusted = significance.holm([c.p_value if c.now.model else None for c in changes])
+    return [replace(c, p_adjusted=known(p)) for c, p in zip(changes, adjusted, strict=True)]
 
 
 def profile(model: Detail, effective_rows: float) -> Profile:
-    """Deciles, or each value where there are few. Each bin ends at one of the values."""
-    values = model.outputs.values
-    few = len(values) <= 10 or model.outputs_are == "predicted classes"
-    tops = values if few else np.unique(model.outputs.quantiles(np.arange(1, 10) / 10))
-    edges = np.nextafter(tops, np.inf)
-    shares = model.outputs.shares(edges).tolist()
-    return Profile(model.name, model.threshold, model.outputs_are, edges.tolist(), shares, effective_rows)
+    """The shares of the model's outputs by decile, or by value where there are few."""
+    bin_tops = model.outputs.values
+    if len(bin_tops) > _FEW_VALUES and model.outputs_are != _CLASSES:
+        bin_tops = np.unique(model.outputs.quantiles(np.arange(1, 10) / 10))
+    edges = np.nextafter(bin_tops, np.inf)
+    return Profile(
+        name=model.name,
+        headline_threshold=model.threshold,
+        profiled=model.outputs_are,
+        edges=edges.tolist(),
+        shares=model.outputs.shares(edges).tolist(),
+        effective_rows=effective_rows,
+    )
 
 
-def drift_since(run: Run, model: Detail, effective_rows: float, level: float) -> Drift | None:
-    then = run.profile(model.name, under_review=True)
-    if then is None or then.profiled != model.outputs_are or len(then.shares) != len(then.edges) + 1:
+def drift_since(
+    run: Run, model: Detail, facts: Facts, *, effective_rows: float, level: float
+) -> Drift | None:
+    then = run.model
+    if then.profiled != model.outputs_are or len(then.shares) != len(then.edges) + 1:
         return None
-    now, sizes = model.outputs.shares(np.array(then.edges)), (max(then.effective_rows, 1), effective_rows)
-    return Drift(then.profiled, *significance.stability_index(np.array(then.shares), now, sizes, level))
+    # With a positive class there are two, in a fixed order. Else a class's position depends on the others.
+    if then.profiled == _CLASSES and run.results.positive is None:
+        before, now = _shares_by_class(run, model, facts)
+    else:
+        before, now = np.array(then.shares), model.outputs.shares(np.array(then.edges))
+    sizes = (max(then.effective_rows, 1), effective_rows)
+    psi, noise = significance.stability_index(before, now, sizes, level)
+    return Drift(of=then.profiled, psi=psi, noise=noise)
+
+
+def _shares_by_class(run: Run, model: Detail, facts: Facts) -> tuple[Floats, Floats]:
+    """Then and now, over the classes of either run."""
+    mass = model.outputs.mass
+    before = dict(zip(map(label_key, run.results.classes), run.model.shares, strict=False))
+    now = dict(zip(map(label_key, facts.classes), mass / mass.sum(), strict=True))
+    classes = list({**before, **now})
+    return np.array([before.get(c, 0.0) for c in classes]), np.array([now.get(c, 0.0) for c in classes])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
 from reportgen.evaluation import comparisons
-from reportgen.evaluation.changes import Change, Drift, changes_since, drift_since, profile
+from reportgen.evaluation.changes import Change, changes_since, drift_since, profile
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
@@ -28,6 +28,7 @@ from reportgen.record.estimates import (
 )
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
+from reportgen.record.results import Drift
 from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
@@ -102,7 +103,10 @@ def evaluate(
     twins = repeated_scopes(facts.groupings, found.censuses)
     folds = [grouping for grouping in facts.groupings if grouping.kind == "folds"]
     effective_rows = found.sizes[WHOLE].rows
-    before = history.runs[-1] if history.runs else None
+    before = history.previous
+    drift = (
+        drift_since(before, models[0], facts, effective_rows=effective_rows, level=level) if before else None
+    )
     return Evaluation(
         config=config,
         facts=facts,
@@ -120,8 +124,8 @@ def evaluate(
         fold_means=tuple(mean for grouping in folds for mean in fold_means(grouping, estimates)),
         profiles=tuple(profile(model, effective_rows) for model in models),
         history=history,
-        changes=tuple(changes_since(before, models[0], estimates, level)) if before else (),
-        drift=drift_since(before, models[0], effective_rows, level) if before else None,
+        changes=tuple(changes_since(before, models[0], estimates, config)) if before else (),
+        drift=drift,
     )
 
 

@@ -1,127 +1,153 @@
-"""Earlier runs, read from their results.json."""
+"""The earlier runs that bear on this one, read from their results.json."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from reportgen.config import Config
-from reportgen.dataset.labels import label_key
-from reportgen.record.estimates import Choice, Estimate, Profile
-from reportgen.record.lookup import Estimates
-from reportgen.sources.columns import Fingerprint
+from reportgen.config import Config, Gate
+from reportgen.config.origin import Key
+from reportgen.errors import ReportgenError
+from reportgen.messages import listing, quote
+from reportgen.metrics import Registry
+from reportgen.record.groups import kept_cuts
+from reportgen.record.location import RESULTS, Location, entry_order, history_location
+from reportgen.record.previous import PreviousSearch, Reference
+from reportgen.record.results import parse_results
+from reportgen.record.run import Run
 
 TREND_RUNS = 60
 _TREND_BYTES = 50_000_000  # runs with very many groups give a shorter trend, not a slow report
 
 
-class _Provenance(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-    created: datetime
-    data: list[Fingerprint]
-    level: float = Field(gt=0, lt=1)
-
-
-class Run(BaseModel):
-    """The part of results.json that a later run uses."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    format: Literal[1]
-    task: str
-    truth: str
-    positive: str | None
-    passed: bool
-    models: list[Profile]
-    metrics: list[Estimate]
-    use_cases: list[Choice]
-    provenance: _Provenance
-    name: str = ""
-
-    @cached_property
-    def estimates(self) -> Estimates:
-        return Estimates(self.metrics)
-
-    def profile(self, name: str, under_review: bool) -> Profile | None:
-        """The model under review follows the one that was, even when it is renamed."""
-        named = (model for model in self.models if model.name == name)
-        return next(named, self.models[0] if under_review and self.models else None)
-
-    def mismatch(self, config: Config) -> str | None:
-        """What makes this run another question than the config's."""
-        ours = {"task": config.task, "truth": config.truth, "positive class": config.labels.positive}
-        theirs = (self.task, self.truth, self.positive)
-        differing = (
-            what
-            for (what, a), b in zip(ours.items(), theirs, strict=True)
-            if label_key(a or "") != label_key(b or "")
-        )
-        return next(differing, None)
-
-
-def read_run(path: Path, name: str) -> Run:
-    run = Run.model_validate_json(path.read_bytes())
-    run.name = name
-    return run
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class History:
-    through: str | None  # the newest entry there was
-    runs: tuple[Run, ...]  # the comparable ones, oldest first
-    last_good: Run | None
-    unlike: dict[str, str]  # entry -> what differs
-    damaged: tuple[str, ...]
-    pinned: dict[str, Run]  # by the path that a gate gives
+    through: str | None = None  # the newest entry there was
+    runs: Sequence[Run] = ()  # the latest comparable ones of this series, oldest first
+    previous: Run | None = None  # the one that changes are measured from: a `previous` gate's, or the latest
+    references: Mapping[Gate, Reference] = field(default_factory=dict)  # of each gate against a run
+    unlike: Mapping[str, str] = field(default_factory=dict)  # entry to what differs
+    damaged: Sequence[str] = ()
+    other_series: Sequence[str] = ()
+
+    def kept_cuts(self) -> dict[str, Mapping[str, Sequence[float]]]:
+        """By slice: the cuts of the run that its first gate compares with."""
+        kept: dict[str, Mapping[str, Sequence[float]]] = {}
+        for gate, reference in self.references.items():
+            if gate.slice and reference.run and (cuts := kept_cuts(gate.slice, reference.run)) is not None:
+                kept.setdefault(" × ".join(gate.slice.columns), cuts)
+        return kept
 
 
-def read_history(config: Config, through: str | None = None) -> History:
-    """With `through`, as the folder stood when that entry was its newest."""
-    folder = config.origin.path(("history",), config.history) if config.history else None
-    found = folder.iterdir() if folder and folder.is_dir() else ()
-    entries = sorted(
-        (e for e in found if e.name[0].isdigit() and (through is None or e.name <= through)), reverse=True
-    )
+def read_history(
+    config: Config, metrics: Registry, *, through: str | None = None, accept: bool = False
+) -> History:
+    """With `through`, as the history stood when that entry was its newest."""
+    searches = {
+        gate: PreviousSearch(gate, metrics[gate.metric], config)
+        for gate in config.gates
+        if gate.versus == "previous"
+    }
+    location = history_location(config)
+    entries = _newest_first(location, through) if location else []
     runs: list[Run] = []
-    last_good, unlike, damaged, size = None, {}, [], 0
-    wants_last_good = any(gate.versus == "previous" for gate in config.gates)
+    unlike: dict[str, str] = {}
+    damaged: list[str] = []
+    all_series: dict[str, None] = {}
+    trend_bytes = 0
+
     for entry in entries:
-        trend_is_full = len(runs) >= TREND_RUNS or size > _TREND_BYTES
-        if trend_is_full and (last_good or not wants_last_good):
+        trend_is_full = len(runs) >= TREND_RUNS or trend_bytes > _TREND_BYTES
+        unsettled = [search for search in searches.values() if not search.settled]
+        if trend_is_full and not unsettled:
             break
+        assert location
+        content = location.results_of(entry) or b""
         try:
-            run = read_run(entry / "results.json", entry.name)
-        except (OSError, ValidationError):
-            damaged.append(entry.name)
+            run = Run(name=entry, results=parse_results(content))
+        except ValueError:
+            damaged.append(entry)
+            for search in unsettled:
+                search.see_damaged(entry)
+            continue
+
+        all_series[run.series] = None
+        if run.series != config.series_name:
             continue
         if mismatch := run.mismatch(config):
-            unlike[entry.name] = mismatch
+            unlike[entry] = mismatch
+            for search in unsettled:
+                search.see_unlike(run, mismatch)
             continue
-        last_good = last_good or (run if run.passed else None)
+        for search in unsettled:
+            search.see(run)
         if not trend_is_full:
             runs.append(run)
-            size += (entry / "results.json").stat().st_size
-    newest = entries[0].name if entries else None
-    return History(newest, tuple(runs[::-1]), last_good, unlike, tuple(damaged), dict(_pinned(config)))
+            trend_bytes += len(content)
+
+    others = [series for series in all_series if series != config.series_name]
+    if searches and others and config.series_name not in all_series and not (config.series or accept):
+        raise _ask_for_series(config, others)
+
+    references = {gate: search.reference() for gate, search in searches.items()}
+    compared_with = (
+        [reference.run for reference in references.values() if reference.run] if searches else runs
+    )
+    return History(
+        through=entries[0] if entries else None,
+        runs=runs[::-1],
+        previous=compared_with[0] if compared_with else None,
+        references={**references, **dict(_pinned(config))},
+        unlike=unlike,
+        damaged=damaged,
+        other_series=others,
+    )
 
 
-def _pinned(config: Config) -> Iterator[tuple[str, Run]]:
+def _newest_first(location: Location, through: str | None) -> list[str]:
+    entries = [name for name in location.names() if name[0].isdigit()]
+    if through is not None:
+        entries = [entry for entry in entries if entry_order(entry) <= entry_order(through)]
+    return sorted(entries, key=entry_order, reverse=True)
+
+
+def _ask_for_series(config: Config, others: Sequence[str]) -> ReportgenError:
+    return config.origin.fault(
+        ("history",),
+        f"holds runs of {listing(map(quote, others))}, and none of {quote(config.series_name)}. "
+        f"To be held to those runs, add `series: {others[0]}`. "
+        f"To start a series of this config's own, add `series: {config.series_name}`.",
+    )
+
+
+def pinned_paths(config: Config) -> Iterator[tuple[Key, Gate, Path]]:
+    """Each gate that is judged against a results.json, with the place of its `versus` and that file."""
+    not_paths = {"previous", *(model.name for model in config.models)}
     for index, gate in enumerate(config.gates):
-        if gate.versus is None or gate.versus in ("previous", *(model.name for model in config.models)):
-            continue
-        key = ("gates", index, "versus")
+        if gate.versus is not None and gate.versus not in not_paths:
+            key = ("gates", index, "versus")
+            yield key, gate, config.origin.path(key, gate.versus)
+
+
+def _pinned(config: Config) -> Iterator[tuple[Gate, Reference]]:
+    for key, gate, path in pinned_paths(config):
         try:
-            run = read_run(config.origin.path(key, gate.versus), gate.versus)
-        except (OSError, ValidationError):
-            message = f'"{gate.versus}" is not a model, "previous", or the path of a readable results.json.'
-            raise config.origin.fault(key, message) from None
+            run = Run(name=str(gate.versus), results=parse_results(path.read_bytes()))
+        except (OSError, ValueError):
+            problem = 'is not a model, "previous", or the path of a readable results.json.'
+            raise config.origin.fault(key, f"{quote(str(gate.versus))} {problem}") from None
         if mismatch := run.mismatch(config):
             raise config.origin.fault(
-                key, f"{gate.versus} has another {mismatch}. Pin a run of this evaluation."
+                key, f"{run.name} has another {mismatch}. Pin a run of this evaluation."
             )
-        yield gate.versus, run
+        yield gate, Reference(run=run)
+
+
+def check_not_pinned(config: Config, output: Path) -> None:
+    """A gate against the file that the run replaces would pass on any retry."""
+    for key, _, path in pinned_paths(config):
+        if path.resolve() == (output / RESULTS).resolve():
+            raise config.origin.fault(
+                key,
+                "is the file that this run writes, so a retry would be judged against itself. "
+                "Copy the approved results.json elsewhere, or use `versus: previous` with a `history`.",
+            )

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from reportgen.charts.chart import Chart
+from reportgen.record.results import Status, as_plain
 from reportgen.render import workers
 from reportgen.render.images import logo_url
-from reportgen.render.junit import Case
+from reportgen.render.junit import Case, Outcome
 from reportgen.report import templating
 from reportgen.report.blocks import PageOne, Section, charts_of
 from reportgen.report.compose import compose
@@ -31,7 +32,7 @@ class Document:
     @cached_property
     def results(self) -> dict[str, Any]:
         """The content of results.json."""
-        return results(self.report)
+        return as_plain(results(self.report))
 
     @cached_property
     def page_one(self) -> PageOne:
@@ -60,16 +61,11 @@ class Document:
     @cached_property
     def gates(self) -> list[Case]:
         """Each gate in words, with the reason where it did not pass."""
-        report, cases = self.report, []
-        for gate in report.review.gates:
-            name = criteria.criterion(report, gate)
-            if gate.status == "fail":
-                cases.append(Case(name=name, outcome="failure", reason=criteria.failure(report, gate)))
-            elif gate.status == "skipped":
-                cases.append(Case(name=name, outcome="skipped", reason=criteria.remark(report, gate)))
-            else:
-                cases.append(Case(name=name, outcome="pass"))
-        return cases
+        outcomes: dict[Status, Outcome] = {"pass": "pass", "fail": "failure", "skipped": "skipped"}
+        return [
+            Case(name=criterion.requirement, outcome=outcomes[criterion.status], reason=criterion.outcome)
+            for criterion in criteria.criteria(self.report)
+        ]
 
     def fill(
         self,

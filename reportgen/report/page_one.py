@@ -20,8 +20,8 @@ _MOST_ITEMS = {"A4": 11, "Letter": 10}
 
 
 def page_one(report: Report) -> PageOne:
-    evaluation, say, gates = report.evaluation, report.say, report.review.gates
-    verdict, failures, lead = _verdict(report), _failures(report), _lead(report)
+    evaluation, say, gates = report.evaluation, report.say, criteria.criteria(report)
+    verdict, failures, lead = _verdict(report), _failures(report, gates), _lead(report)
 
     room = _MOST_ITEMS[evaluation.config.output.paper] - len(failures) - len(lead)
     if verdict:
@@ -63,15 +63,13 @@ def _verdict(report: Report) -> str | None:
     """PASS or FAIL, where anything was required of the model."""
     if not report.review.passed:
         return "FAIL"
-    return "PASS" if report.review.gates else None
+    return "PASS" if report.review.gates or report.review.fail_on else None
 
 
-def _failures(report: Report) -> list[str]:
-    """The first few criteria that were not met, or all of them where no later section lists them."""
-    failed = [gate for gate in report.review.gates if gate.status == "fail"]
-    if report.say.has_section("criteria"):
-        failed = failed[:_MOST_FAILURES]
-    return [criteria.failure(report, gate) for gate in failed]
+def _failures(report: Report, gates: list[criteria.Criterion]) -> list[str]:
+    """The first few criteria that were not wholly met, or all of them where no later section lists them."""
+    outcomes = criteria.outcomes(report, gates)
+    return outcomes[:_MOST_FAILURES] if report.say.has_section("criteria") else outcomes
 
 
 def _lead(report: Report) -> list[str]:

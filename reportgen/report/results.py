@@ -1,112 +1,67 @@
-"""results.json: its shape, which is also its JSON Schema, and its content."""
+"""A report's results, as results.json stores them."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cache
-from typing import Any, Literal
+from dataclasses import asdict
 
-from pydantic import TypeAdapter
-
-from reportgen.config import Task
-from reportgen.dataset.rows import Fit
-from reportgen.evaluation.changes import Drift
 from reportgen.evaluation.details import MulticlassDetail
-from reportgen.record.estimates import (
-    Agreement,
-    Choice,
-    Comparison,
-    Estimate,
-    FoldMean,
-    Gaps,
-    GroupTest,
-    Profile,
-)
-from reportgen.report.blocks import Remark
-from reportgen.report.provenance import Provenance, provenance
+from reportgen.record.estimates import WHOLE
+from reportgen.record.provenance import config_hash, software_versions
+from reportgen.record.results import Provenance, Results, RowTotals, WordedFinding
 from reportgen.report.report import Report
-from reportgen.review.gates import GateResult
 
 
-@dataclass(frozen=True)
-class RowTotals:
-    read: int
-    used: int
-    excluded: int
-    training: int
-    filtered: int
-    reasons: dict[str, int]
-
-
-@dataclass(frozen=True)
-class Results:
-    """What reportgen found. A later release may add keys, and keeps the meaning of these."""
-
-    format: Literal[1]
-    title: str
-    task: Task
-    truth: str
-    positive: str | None
-    classes: Sequence[str]
-    passed: bool
-    rows: RowTotals
-    models: Sequence[Profile]
-    metrics: Sequence[Estimate]
-    comparisons: Sequence[Comparison]
-    agreements: Sequence[Agreement]
-    use_cases: Sequence[Choice]
-    gates: Sequence[GateResult]
-    findings: Sequence[Remark]
-    group_tests: Sequence[GroupTest]
-    gaps: Sequence[Gaps]
-    folds: Sequence[FoldMean]
-    confusion_matrices: dict[str, list[list[float]]]  # multiclass, by model: the truth in rows
-    fits: dict[str, Fit]
-    drift: Drift | None
-    provenance: Provenance
-
-
-@cache
-def _adapter() -> TypeAdapter[Results]:
-    return TypeAdapter(Results)
-
-
-def results_schema() -> dict[str, Any]:
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **_adapter().json_schema(mode="serialization"),
-    }
-
-
-def results(report: Report) -> dict[str, Any]:
-    """As plain data."""
-    evaluation, config, facts = report.evaluation, report.evaluation.config, report.evaluation.facts
-    record = Results(
-        1,
-        report.title,
-        config.task,
-        config.truth,
-        config.labels.positive and facts.classes[1],
-        facts.classes,
-        report.review.passed,
-        RowTotals(**asdict(facts.rows), excluded=facts.rows.excluded),
-        evaluation.profiles,
-        list(evaluation.estimates),
-        evaluation.comparisons,
-        evaluation.agreements,
-        evaluation.choices,
-        report.review.gates,
-        report.remarks,
-        evaluation.group_tests,
-        evaluation.gaps,
-        evaluation.fold_means,
-        {
+def results(report: Report) -> Results:
+    evaluation, review = report.evaluation, report.review
+    config, facts = evaluation.config, evaluation.facts
+    return Results(
+        format=1,
+        title=report.title,
+        task=config.task,
+        truth=config.truth,
+        positive=facts.classes[-1] if config.labels.positive else None,
+        classes=facts.classes,
+        passed=review.passed,
+        accepted=review.accepted,
+        series=config.series_name,
+        rows=RowTotals(**asdict(facts.rows), excluded=facts.rows.excluded),
+        clusters=evaluation.sizes[WHOLE].clusters,
+        models=evaluation.profiles,
+        groupings=facts.groupings,
+        metrics=list(evaluation.estimates),
+        comparisons=evaluation.comparisons,
+        agreements=evaluation.agreements,
+        use_cases=evaluation.choices,
+        gates=review.gates,
+        fail_on=review.fail_on,
+        findings=[WordedFinding(code=r.code, severity=r.severity, text=r.text) for r in report.remarks],
+        group_tests=evaluation.group_tests,
+        gaps=evaluation.gaps,
+        folds=evaluation.fold_means,
+        confusion_matrices={
             model.name: model.matrix.tolist()
             for model in evaluation.models
             if isinstance(model, MulticlassDetail)
         },
-        {model.name: model.fit for model in facts.models if model.fit},
-        evaluation.drift,
-        provenance(report),
+        fits={model.name: model.fit for model in facts.models if model.fit},
+        drift=evaluation.drift,
+        provenance=provenance(report),
     )
-    plain: dict[str, Any] = _adapter().dump_python(record, mode="json", by_alias=True)
-    return plain
+
+
+def provenance(report: Report) -> Provenance:
+    evaluation = report.evaluation
+    config, history = evaluation.config, evaluation.history
+    return Provenance(
+        created=report.created,
+        data=list(evaluation.facts.sources),
+        config_name=config.origin.name,
+        config_sha256=config_hash(config.origin.document),
+        config=dict(config.origin.document),
+        overrides=list(config.origin.overrides),
+        seed=config.seed,
+        level=config.intervals.level,
+        replicates=config.intervals.replicates,
+        bounded=evaluation.bounded,
+        history_through=history.through,
+        previous=history.previous.name if history.previous else None,
+        versions=software_versions(),
+    )

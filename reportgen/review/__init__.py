@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.record.results import FindingGateResult, GateResult
 from reportgen.review import comparison, data, groups, runs, skill
 from reportgen.review.answers import Answers
 from reportgen.review.calibration import judge_calibration
 from reportgen.review.findings import Finding, find_all
-from reportgen.review.gates import GateResult, judge_gates
+from reportgen.review.gates import judge_findings, judge_gates
 from reportgen.review.task import TaskReview
 
 # Of equally grave findings, the earlier rule's comes first.
@@ -20,13 +21,16 @@ class Review(Answers):
 
     findings: tuple[Finding, ...]  # the gravest first
     gates: tuple[GateResult, ...]
+    fail_on: tuple[FindingGateResult, ...]
+    accepted: bool  # by the user, as the level for later runs; it does not change the verdict
 
     @property
     def passed(self) -> bool:
-        return all(gate.status != "fail" for gate in self.gates)
+        statuses = [gate.status for gate in self.gates] + [gate.status for gate in self.fail_on]
+        return "fail" not in statuses
 
 
-def review(evaluation: Evaluation, task: TaskReview) -> Review:
+def review(evaluation: Evaluation, task: TaskReview, *, accepted: bool) -> Review:
     answers = Answers(
         class_shares=task.class_shares(evaluation),
         skill=skill.judge_skill(evaluation, task),
@@ -36,8 +40,11 @@ def review(evaluation: Evaluation, task: TaskReview) -> Review:
         weakest_groups=groups.weakest_groups(evaluation),
         of_task=task.conclude(evaluation),
     )
+    findings = find_all(task.rules, evaluation, answers)
     return Review(
         **vars(answers),
-        findings=find_all(task.rules, evaluation, answers),
+        findings=findings,
         gates=judge_gates(evaluation),
+        fail_on=tuple(judge_findings(evaluation, task.rules, findings)),
+        accepted=accepted,
     )

@@ -1,6 +1,8 @@
 """What has changed? This run against the earlier ones of its series."""
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.record.groups import match_groups
+from reportgen.record.provenance import row_selection
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Raised, beyond_chance, rule
 from reportgen.review.groups import worsening
@@ -21,13 +23,23 @@ def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
             elif size <= -_LEAST_CHANGE:
                 improved.append(change)
     # A gain in one metric must not hide a loss in another.
-    if worse or improved:
+    previous = evaluation.history.previous
+    if previous and (worse or improved):
         values = {
             "change": (worse or improved)[0],
             "worse": bool(worse),
-            "passed": evaluation.history.runs[-1].passed,
+            "passed": previous.results.passed,
         }
         yield "warning" if worse else "info", values
+
+
+@rule(decisive=True, needs="history")
+def group_missing(evaluation: Evaluation, answers: Answers) -> Raised:
+    previous = evaluation.history.previous
+    for grouping in evaluation.groupings("slice"):
+        match = match_groups(grouping, previous) if previous else None
+        if match and match.missing:
+            yield "warning", {"slice": grouping.name, "groups": match.missing}
 
 
 @rule(needs="history")
@@ -39,10 +51,12 @@ def score_drift(evaluation: Evaluation, answers: Answers) -> Raised:
 
 @rule(needs="history")
 def same_data_as_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
-    for run in evaluation.history.runs[-1:]:
-        then = [source.sha256 for source in run.provenance.data]
-        if then == [source.sha256 for source in evaluation.facts.sources]:
-            yield "warning", {"created": run.provenance.created}
+    if not evaluation.history.runs:
+        return
+    then = evaluation.history.runs[-1].results.provenance
+    same_bytes = [source.sha256 for source in then.data] == [s.sha256 for s in evaluation.facts.sources]
+    if same_bytes and row_selection(then.config) == row_selection(evaluation.config.origin.document):
+        yield "warning", {"created": then.created}
 
 
 @rule(needs="history")
@@ -71,6 +85,7 @@ def gate_backwards(evaluation: Evaluation, answers: Answers) -> Raised:
 RULES = (
     gate_backwards,
     changed_since_last_run,
+    group_missing,
     score_drift,
     same_data_as_last_run,
     history_not_comparable,

@@ -4,11 +4,16 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
+from reportgen import publish
 from reportgen.errors import UnavailableError
-from reportgen.publish import archive
+from reportgen.record.location import Folder
 
 WHEN = datetime(2027, 1, 2, 12, 51, tzinfo=UTC)
 FILES = {"results.json": b"abc", "figures/roc.svg": b"roc"}  # SHA-256 of "abc" starts ba7816bf
+
+
+def archive(files, history, when):
+    return history / publish.archive(files, Folder(history), when)
 
 
 def entries(history):

@@ -6,8 +6,7 @@ import jsonschema
 import pytest
 
 import reportgen
-from reportgen.record.history import Run
-from reportgen.report.results import results_schema
+from reportgen.record.results import parse_results, results_schema
 from reportgen.starter import example_names
 from tests.report.cases import everything
 from tests.support import ROOT, binary, evaluate, findings, pdf_pages, results, scored
@@ -47,12 +46,13 @@ def test_a_history_of_format_1_opens_whole():
     entries = sorted(FORMAT_1.glob("2*/results.json"))
     for entry in entries:
         jsonschema.validate(json.loads(entry.read_bytes()), SCHEMA)
-        assert len(Run.model_validate_json(entry.read_bytes()).metrics) == len(
+        assert len(parse_results(entry.read_bytes()).metrics) == len(
             json.loads(entry.read_bytes())["metrics"]
         )
     gates = [{"metric": "roc_auc", "versus": "previous", "at_least": -1}]
+    series = json.loads(entries[0].read_bytes())["provenance"]["config_name"]
     columns = {"y": [1, 0, 1, 0, 0], "p": [0.9, 0.8, 0.6, 0.3, 0.1]}
-    found = results(binary(history=str(FORMAT_1), gates=gates), columns)
+    found = results(binary(history=str(FORMAT_1), series=series, gates=gates), columns)
     # The first entry passed with an AUC of 3/4, and the second failed.
     assert found["provenance"]["previous"] == entries[0].parent.name
     assert found["provenance"]["history_through"] == entries[1].parent.name

@@ -1,9 +1,9 @@
 import itertools
 
+import pyarrow as pa
 import pytest
 
 import reportgen
-from tests.support import evaluate
 
 
 @pytest.fixture
@@ -11,9 +11,11 @@ def nightly(tmp_path, monkeypatch):
     """Runs a config a day after the last, keeps the run in the history, and returns its results."""
     days = itertools.count(20_000)
 
-    def run(config, rows):
+    def run(config, rows, accept=False):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(86_400 * next(days)))
-        result = evaluate({"history": str(tmp_path / "history"), **config}, rows)
+        result = reportgen.evaluate(
+            {"history": str(tmp_path / "history"), **config}, pa.table(rows), accept=accept
+        )
         reportgen.write(result, tmp_path / "out", formats=[])
         return result.to_dict()
 

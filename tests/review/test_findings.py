@@ -115,7 +115,7 @@ def raised(config, rows):
 
 
 def test_every_rule_has_its_cases():
-    assert {*CASES, *CASES_WITH_HISTORY, "history_damaged"} == {
+    assert {*CASES, *CASES_WITH_HISTORY, "history_damaged", "group_missing"} == {
         rule.code for task in TASKS.values() for rule in task.review.rules
     }
 

@@ -190,11 +190,10 @@ def test_a_use_case_is_set_against_its_earlier_threshold(nightly):
     assert nightly(config, {**rows, "p": rows["p"] / 7})["gates"][0]["value"] == approx(0, abs=0.005)
 
 
-def test_a_headline_threshold_that_moves_is_still_gated(nightly):
-    """Scores that are not probabilities are judged at their lower quartile."""
-    config = binary(gates=[{"metric": "recall", "versus": "previous", "at_least": -0.1}], **QUICK)
-    nightly(config, {"y": [0, 0, 0, 0, 1, 1, 1, 1], "p": np.arange(10, 18)})
-    gate = nightly(config, {"y": [1, 0, 0, 0, 0, 1, 1, 1], "p": np.arange(20, 28)})["gates"][0]
+def test_a_gate_follows_a_changed_headline_threshold(nightly):
+    gates, rows = [{"metric": "recall", "versus": "previous", "at_least": -0.1}], dict(ROWS)
+    nightly(binary(gates=gates, thresholds=[0.2], count="n", **QUICK), rows)
+    gate = nightly(binary(gates=gates, thresholds=[0.5], count="n", **QUICK), rows)["gates"][0]
     assert (gate["status"], gate["value"]) == ("fail", -0.25)
 
 

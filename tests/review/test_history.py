@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from scipy.stats import chi2
 
-from tests.evaluation.cases import QUICK
+from tests.evaluation.cases import QUICK, multiclass
 from tests.support import binary, findings, regression, scored
 
 GATED = {"gates": [{"metric": "roc_auc", "versus": "previous", "at_least": -0.1}], **QUICK}
@@ -24,7 +24,8 @@ def test_an_unlike_run_is_not_compared(nightly, other, reason):
     rows = scored()
     nightly(other | QUICK, {**rows, "z": rows["y"]})
     found = nightly(binary(**GATED), rows)
-    assert (found["gates"][0]["status"], found["drift"]) == ("skipped", None)
+    assert (found["gates"][0]["status"], found["drift"]) == ("fail", None)
+    assert f"another {reason}" in found["gates"][0]["reason"]
     assert reason in findings(found)["history_not_comparable"]
 
 
@@ -37,7 +38,7 @@ def test_an_unlike_run_is_not_compared(nightly, other, reason):
         lambda path: path.write_text(json.dumps({**json.loads(path.read_text()), "metrics": 3})),
     ],
 )
-def test_a_damaged_entry_is_named_and_skipped(nightly, tmp_path, damage):
+def test_a_damaged_entry_is_named_and_is_no_pass(nightly, tmp_path, damage):
     nightly(binary(**GATED), scored(seed=1))
     nightly(binary(**GATED), scored(seed=2))
     newest = max((tmp_path / "history").glob("2*"))
@@ -45,6 +46,7 @@ def test_a_damaged_entry_is_named_and_skipped(nightly, tmp_path, damage):
     found = nightly(binary(**GATED), scored(seed=1))
     assert newest.name in findings(found)["history_damaged"]
     assert found["gates"][0]["value"] == 0
+    assert newest.name in found["gates"][0]["reason"] and not found["passed"]
 
 
 def test_a_renamed_model_is_still_held_to_the_last_run(nightly):
@@ -78,3 +80,24 @@ def test_psi_is_over_the_earlier_deciles(nightly):
     values = np.append(values, values[:100])
     drift = nightly(regression(**QUICK), {"y": values, "p": values})["drift"]
     assert drift["psi"] == approx((2 / 11 - 0.1) * log(20 / 11) + 9 * (1 / 11 - 0.1) * log(10 / 11))
+
+
+def predicted(**rows):
+    """A perfect multiclass model, with this many rows of each class."""
+    return {"y": list(rows), "p": list(rows), "n": list(rows.values())}
+
+
+@pytest.mark.parametrize(
+    ("now", "psi"),
+    [
+        # A fifth of the predictions move to a new class, which takes the old one's position.
+        (predicted(a=500, b=300, d=200), 2 * (0.2 - 0.0005) * log(0.2 / 0.0005)),
+        # 2% move to a new class, which shifts every other's position.
+        (predicted(A0=20, a=480, b=300, c=200), 0.0195 * log(0.02 / 0.0005) - 0.02 * log(0.48 / 0.5)),
+        (predicted(C=200, B=300, A=500), 0),
+    ],
+)
+def test_psi_pairs_classes_by_name(nightly, now, psi):
+    config = multiclass(models=[{"prediction": "p"}], count="n", **QUICK)
+    nightly(config, predicted(a=500, b=300, c=200))
+    assert nightly(config, now)["drift"]["psi"] == approx(psi)

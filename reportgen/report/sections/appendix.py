@@ -6,8 +6,8 @@ from reportgen.config import Model
 from reportgen.formatting import shortened
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
 from reportgen.report.page_one import page_one
-from reportgen.report.provenance import provenance
 from reportgen.report.report import Report
+from reportgen.report.results import provenance
 
 _LONGEST_QUERY = 400
 
@@ -41,7 +41,10 @@ def _methods(report: Report) -> Iterator[str]:
         rivals=len(evaluation.models) - 1,
         groups=bool(evaluation.group_tests),
         searched=any(choice.searched for choice in evaluation.choices),
-        runs=bool(evaluation.history.runs or evaluation.history.pinned),
+        runs=bool(
+            evaluation.history.runs
+            or any(reference.run for reference in evaluation.history.references.values())
+        ),
     )
     if evaluation.bounded:
         overall = [e for e in evaluation.estimates if (e.model, e.slice, e.label) == (model.name, None, None)]

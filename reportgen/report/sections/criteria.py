@@ -1,66 +1,99 @@
-"""The gates, one row each."""
+"""The criteria of a run, one row each: its gates, and the findings that fail it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from reportgen import formatting
-from reportgen.metrics import METRICS
-from reportgen.report import wording
+from reportgen.record.results import FindingGateResult, GateResult, Status
+from reportgen.report import notation
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
-from reportgen.review.gates import GateResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    """A criterion in words."""
+
+    status: Status
+    requirement: str
+    remark: str
+    measured: Cell
+    outcome: str  # a sentence for page one, or "" where it passed on everything
 
 
 def blocks(report: Report) -> Iterator[Table]:
     rows = [
-        [
-            Cell(gate.status.upper(), style=gate.status),
-            Cell(criterion(report, gate), remark(report, gate)),
-            measured(gate),
-        ]
-        for gate in report.review.gates
+        [Cell(c.status.upper(), style=c.status), Cell(c.requirement, c.remark), c.measured]
+        for c in criteria(report)
     ]
     if rows:
-        yield Table(
-            report.say("tables.criteria"), ["Result", "Criterion", report.say("tables.estimate")], rows, 2
+        columns = ["Result", "Criterion", report.say("tables.estimate")]
+        yield Table(report.say("tables.criteria"), columns, rows, text_columns=2)
+
+
+def criteria(report: Report) -> list[Criterion]:
+    review = report.review
+    return [*(_of_gate(report, g) for g in review.gates), *(_of_finding(report, f) for f in review.fail_on)]
+
+
+def outcomes(report: Report, worded: list[Criterion]) -> list[str]:
+    """What page one says under the verdict: the failures, and then what a pass does not cover."""
+    failures_first = sorted(worded, key=lambda criterion: criterion.status != "fail")
+    sentences = [criterion.outcome for criterion in failures_first if criterion.outcome]
+    return [report.say("criteria.accepted"), *sentences] if report.review.accepted else sentences
+
+
+def _of_gate(report: Report, gate: GateResult) -> Criterion:
+    requirement, measured = _requirement(report, gate), _measured(report, gate)
+    remark = report.say("criteria.remark", gate=gate)
+    outcome = ""
+    if gate.status == "fail":
+        outcome = report.say(
+            "criteria.failure", found=measured, gate=gate, criterion=requirement, remark=remark
         )
+    elif gate.status == "skipped":
+        outcome = report.say("criteria.skipped", criterion=requirement, reason=gate.reason)
+    elif gate.new_groups:
+        outcome = report.say("criteria.new_groups", gate=gate)
+    return Criterion(
+        status=gate.status, requirement=requirement, remark=remark, measured=measured, outcome=outcome
+    )
 
 
-def criterion(report: Report, gate: GateResult) -> str:
-    unit = report.say.unit(gate.metric, difference=bool(gate.versus))
-    limits = [
-        {
-            "floor": floor,
-            "sign": limit,
-            "text": wording.limit(abs(limit) if gate.versus else limit, gate.metric, bool(gate.versus))
-            + unit,
-        }
-        for floor, limit in ((True, gate.at_least), (False, gate.at_most))
-        if limit is not None
-    ]
-    other = gate.model not in (None, report.evaluation.model.name)
-    return report.say("criteria.criterion", gate=gate, limits=limits, other=other)
+def _of_finding(report: Report, result: FindingGateResult) -> Criterion:
+    requirement = report.say("criteria.no_finding", code=result.code)
+    raised = [remark.text for remark in report.remarks if remark.code == result.code]
+    remark = report.say("criteria.finding_remark", result=result, raised=raised)
+    outcome = ""
+    if result.status == "fail":
+        outcome = report.say("criteria.finding_failure", criterion=requirement, remark=remark)
+    elif result.status == "skipped":
+        outcome = report.say("criteria.skipped", criterion=requirement, reason=result.reason)
+    return Criterion(
+        status=result.status, requirement=requirement, remark=remark, measured=Cell(""), outcome=outcome
+    )
 
 
-def remark(report: Report, gate: GateResult) -> str:
-    return report.say("criteria.remark", gate=gate)
+def _requirement(report: Report, gate: GateResult) -> str:
+    style, is_difference = report.evaluation.metrics[gate.metric].style, gate.versus is not None
+    unit = report.say.unit(gate.metric, difference=is_difference)
+    limits = []
+    for is_floor, limit in ((True, gate.at_least), (False, gate.at_most)):
+        if limit is not None:
+            text = notation.limit(abs(limit) if is_difference else limit, style, difference=is_difference)
+            limits.append({"floor": is_floor, "sign": limit, "text": text + unit})
+    of_a_rival = gate.model not in (None, report.evaluation.model.name)
+    return report.say("criteria.criterion", gate=gate, limits=limits, other=of_a_rival)
 
 
-def measured(gate: GateResult) -> Cell:
-    """With the digits that it takes to tell the figure from its limit."""
-    style, figures = METRICS[gate.metric].style, (gate.value, gate.lower, gate.upper)
-    extra = max(
-        formatting.digits_apart(figure, limit, style)
-        for figure in figures
+def _measured(report: Report, gate: GateResult) -> Cell:
+    """With the digits that it takes to tell the value from its limit."""
+    style = report.evaluation.metrics[gate.metric].style
+    extra_digits = max(
+        formatting.digits_apart(value, limit, style)
+        for value in (gate.value, gate.lower, gate.upper)
         for limit in (gate.at_least, gate.at_most)
     )
-    text = formatting.number(gate.value, style, extra)
-    return Cell(
-        text.removesuffix("%") if gate.versus else text,
-        wording.ends(gate.lower, gate.upper, style, extra).replace("%", ""),
-    )
-
-
-def failure(report: Report, gate: GateResult) -> str:
-    found = measured(gate)
-    words = {"criterion": criterion(report, gate), "remark": remark(report, gate)}
-    return report.say("criteria.failure", found=found, gate=gate, **words)
+    text = formatting.number(gate.value, style, extra_digits)
+    interval = notation.ends(gate.lower, gate.upper, style, extra_digits)
+    return Cell(text.removesuffix("%") if gate.versus else text, interval.replace("%", ""))

@@ -24,14 +24,11 @@ def blocks(report: Report) -> Iterator[Block]:
 def _runs(report: Report) -> Iterator[Block]:
     evaluation, say = report.evaluation, report.say
     if evaluation.history.runs:
-        last = evaluation.history.runs[-1]
         yield Heading(say("over_time.runs"))
-        yield Text(
-            say(
-                "over_time.since", created=last.provenance.created, passed=last.passed, drift=evaluation.drift
-            )
-        )
-        yield _changes(report)
+        if previous := evaluation.history.previous:
+            created, passed = previous.results.provenance.created, previous.results.passed
+            yield Text(say("over_time.since", created=created, passed=passed, drift=evaluation.drift))
+            yield _changes(report)
         yield _runs_figure(report)
     elif evaluation.config.history:
         yield Text(say("over_time.first_run"))
@@ -52,16 +49,16 @@ def _changes(report: Report) -> Table:
 
 
 def _runs_figure(report: Report) -> Figure:
-    model, runs = report.evaluation.model, report.evaluation.history.runs
-    times = [*(run.provenance.created for run in runs), report.created]
+    config, runs = report.evaluation.config, report.evaluation.history.runs
+    times = [*(run.results.provenance.created for run in runs), report.created]
     same_day = len({time.date() for time in times}) == 1
     names = [f"{time:%H:%M}" if same_day else f"{time:%Y-%m-%d}" for time in times]
-    verdicts = [*(run.passed for run in runs), report.review.passed]
+    verdicts = [*(run.results.passed for run in runs), report.review.passed]
     failed = [place for place, passed in enumerate(verdicts) if not passed]
     label = "failed" if len(failed) <= _MOST_LABELLED_FAILURES else ""
 
     def series(now: Estimate) -> list[Estimate | None]:
-        return [*(earlier(run, model, now) for run in runs), now]
+        return [*(earlier(run, now, config) for run in runs), now]
 
     followed, charts = _followed(report), []
     for now in followed:

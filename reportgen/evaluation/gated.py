@@ -1,0 +1,252 @@
+"""The values that a gate holds against its limits: an estimate, or its difference from another's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from reportgen.config import Gate
+from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.changes import change
+from reportgen.evaluation.details import Detail
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics import Metric
+from reportgen.record.estimates import WHOLE, Choice, Estimate, Key, Scope
+from reportgen.record.groups import match_groups
+from reportgen.record.lookup import Estimates
+from reportgen.record.run import Run, class_named
+
+# With fewer, a bootstrap of clusters covers well under its level: 54% with two, and 87% with four.
+FEWEST_CLUSTERS = 10
+_NO_CORRECTION = "there are no replicates to correct for optimism"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GatedValue:
+    """For one scope. A searched threshold's optimism is already taken off."""
+
+    value: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    size: float = 0  # of the estimate itself, to which rounding in a difference is proportional
+    obstacle: str | None = None  # why it cannot pass, whatever its value
+
+    def shifted(self, shift: float | None) -> "GatedValue":
+        if shift is None:
+            return GatedValue(obstacle=_NO_CORRECTION)
+        value, lower, upper = (None if x is None else x + shift for x in (self.value, self.lower, self.upper))
+        return replace(self, value=value, lower=lower, upper=upper)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GatedValues:
+    model: str | None  # None for an estimate of the data
+    key: Key
+    choice: Choice | None  # the use case's, where it gives the threshold
+    slice: str | None
+    by_scope: Mapping[Scope, GatedValue]  # empty where there is nothing to compare with
+    obstacle: str | None = None  # why the gate cannot pass, whatever its values
+    missing_groups: tuple[str, ...] = ()
+    new_groups: tuple[str, ...] = ()
+    small_groups: tuple[str, ...] = ()
+
+
+def gated_values(evaluation: Evaluation, gate: Gate) -> GatedValues:
+    model = _model_named(evaluation, evaluation.config.judged_by(gate).name)
+    assert model
+    rival = _model_named(evaluation, gate.versus)
+    key, choice = _key_for(evaluation, gate, model, rival)
+    owner = None if evaluation.metrics[gate.metric].of_data else model.name
+    grouping = _grouping_for(evaluation, gate)
+
+    estimates: dict[Scope, Estimate] = {}
+    small_groups = []
+    for scope in [Scope(grouping.name, group) for group in grouping.groups] if grouping else [WHOLE]:
+        if estimate := evaluation.estimates.get(owner, key, scope):
+            estimates[scope] = estimate
+        elif scope.group is not None:
+            small_groups.append(scope.group)
+
+    gated = GatedValues(
+        model=owner,
+        key=key,
+        choice=choice,
+        slice=grouping.name if grouping else None,
+        by_scope={},
+        small_groups=tuple(small_groups),
+    )
+    if not estimates:
+        reason = "every group is under `min_group`" if grouping else "this model does not have that figure"
+        return replace(gated, obstacle=reason)
+    if choice and choice.threshold is None:
+        return replace(gated, obstacle="no threshold meets the use case")
+
+    if gate in evaluation.history.references:
+        gated = _against_run(evaluation, gate, gated, estimates, grouping)
+    elif rival:
+        differences = {
+            scope: _against_model(evaluation, now, rival, choice) for scope, now in estimates.items()
+        }
+        gated = replace(gated, by_scope=differences)
+    else:
+        gated = replace(gated, by_scope={scope: _itself(now) for scope, now in estimates.items()})
+
+    by_scope = {}
+    for scope, value in gated.by_scope.items():
+        now = estimates[scope]
+        if now.value is None:
+            by_scope[scope] = GatedValue(obstacle=now.undefined)
+            continue
+        value = value.shifted(_correction(choice, now, evaluation.estimates, evaluation.metrics[gate.metric]))
+        if gate.confident and value.value is not None:
+            value = _checked_for_confidence(value, clusters=evaluation.sizes[scope].clusters)
+        by_scope[scope] = replace(value, size=abs(now.value))
+    return replace(gated, by_scope=by_scope)
+
+
+def _model_named(evaluation: Evaluation, name: str | None) -> Detail | None:
+    return next((model for model in evaluation.models if model.name == name), None)
+
+
+def _choice_of(evaluation: Evaluation, model: Detail, use_case: str) -> Choice | None:
+    return next((c for c in evaluation.choices if (c.model, c.name) == (model.name, use_case)), None)
+
+
+def _key_for(
+    evaluation: Evaluation, gate: Gate, model: Detail, rival: Detail | None
+) -> tuple[Key, Choice | None]:
+    """The estimate that the gate names, and the use case that gives its threshold, if one does."""
+    if evaluation.metrics[gate.metric].needs_threshold and model.threshold is not None:
+        use_case = evaluation.config.use_case_of(gate)
+        if use_case and (choice := _choice_of(evaluation, model, use_case.name)):
+            return Key(gate.metric, choice.nearest), choice
+        if gate.threshold is not None:
+            return Key(gate.metric, gate.threshold), None
+        all_predict = model.facts.has_prediction and (rival is None or rival.facts.has_prediction)
+        return Key(gate.metric, None if all_predict else model.threshold), None
+
+    if gate.label is not None:
+        return Key(gate.metric, label=class_named(gate.label, evaluation.facts.classes)), None
+    averaged = Key(gate.metric, average=gate.average or "macro")
+    return averaged if gate.average or evaluation.estimates.get(model.name, averaged) else Key(
+        gate.metric
+    ), None
+
+
+def _grouping_for(evaluation: Evaluation, gate: Gate) -> Grouping | None:
+    if gate.slice is None:
+        return None
+    columns = set(gate.slice.columns)
+    return next(grouping for grouping in evaluation.facts.groupings if set(grouping.columns) == columns)
+
+
+def _itself(estimate: Estimate) -> GatedValue:
+    return GatedValue(value=estimate.value, lower=estimate.lower, upper=estimate.upper)
+
+
+def _checked_for_confidence(value: GatedValue, *, clusters: int | None) -> GatedValue:
+    if clusters is not None and clusters < FEWEST_CLUSTERS:
+        return replace(
+            value, obstacle=f"an interval needs {FEWEST_CLUSTERS} clusters, and there are {clusters}"
+        )
+    if value.lower is None or value.upper is None:
+        return replace(value, obstacle="it has no interval")
+    return value
+
+
+def _correction(
+    choice: Choice | None, estimate: Estimate, estimates: Estimates, metric: Metric
+) -> float | None:
+    """What correcting for optimism adds. A group's rate moves as the whole's; its count, in proportion."""
+    if choice is None or not choice.searched:
+        return 0
+    whole, corrected = estimates[estimate.model, estimate.key].value, choice.corrected.get(estimate.metric)
+    if whole is None or corrected is None:
+        return None
+    if not metric.is_count or estimate.scope == WHOLE:
+        return corrected - whole
+    group, everyone = (estimates.get(None, Key("prevalence"), scope) for scope in (estimate.scope, WHOLE))
+    if not (group and group.denominator and everyone and everyone.denominator):
+        return None
+    return (corrected - whole) * group.denominator / everyone.denominator
+
+
+def _minus_correction(difference: GatedValue, correction: float | None) -> GatedValue:
+    return difference.shifted(None if correction is None else -correction)
+
+
+def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, choice: Choice | None) -> GatedValue:
+    by_their_threshold = {
+        comparison.versus_threshold: comparison
+        for comparison in evaluation.comparisons
+        if comparison.versus == rival.name
+        and (comparison.model, comparison.key, comparison.scope) == (now.model, now.key, now.scope)
+    }
+    their_choice = _choice_of(evaluation, rival, choice.name) if choice else None
+    if their_choice:
+        threshold = their_choice.nearest
+    else:
+        threshold = now.threshold if now.threshold in by_their_threshold else rival.threshold
+
+    comparison = by_their_threshold.get(threshold)
+    theirs = evaluation.estimates.get(rival.name, now.key._replace(threshold=threshold), now.scope)
+    if comparison is None or comparison.difference is None or theirs is None:
+        return GatedValue(obstacle="the other model does not have that figure")
+    difference = GatedValue(value=comparison.difference, lower=comparison.lower, upper=comparison.upper)
+    metric = evaluation.metrics[now.metric]
+    return _minus_correction(difference, _correction(their_choice, theirs, evaluation.estimates, metric))
+
+
+def _against_run(
+    evaluation: Evaluation,
+    gate: Gate,
+    gated: GatedValues,
+    estimates: Mapping[Scope, Estimate],
+    grouping: Grouping | None,
+) -> GatedValues:
+    config, metric = evaluation.config, evaluation.metrics[gate.metric]
+    reference = evaluation.history.references[gate]
+    run = reference.run
+    if run is None:
+        undefined = {scope: _itself(now) for scope, now in estimates.items() if now.value is None}
+        return replace(gated, by_scope=undefined, obstacle=reference.obstacle)
+
+    address = run.address_for(gate, metric, config)
+    if address is None:
+        return replace(gated, obstacle="the earlier run does not have that figure")
+    owner, key = address
+    if gated.choice is None and run.estimates.get(owner, key._replace(threshold=gated.key.threshold)):
+        key = key._replace(threshold=gated.key.threshold)  # the same threshold is better than its headline
+
+    earlier_scopes = {WHOLE: WHOLE}
+    if grouping:
+        match = match_groups(grouping, run)
+        if match is None:
+            return replace(gated, obstacle="the earlier run's bands are cut at other values")
+        earlier_scopes = {Scope(grouping.name, group): scope for group, scope in match.earlier.items()}
+        gated = replace(gated, missing_groups=match.missing)
+
+    their_model = run.model_for(gated.choice.model, config) if gated.choice else None
+    their_choice = (
+        run.choice_for(their_model, gated.choice.name, config) if gated.choice and their_model else None
+    )
+    by_scope, new_groups = {}, []
+    for scope, now in estimates.items():
+        then = run.estimates.get(owner, key, earlier_scopes[scope]) if scope in earlier_scopes else None
+        if then is None or then.value is None:
+            new_groups.append(scope.group or "")
+        else:
+            by_scope[scope] = _minus_correction(
+                _change_since(run, now, then, evaluation.level),
+                _correction(their_choice, then, run.estimates, metric),
+            )
+
+    obstacle = reference.obstacle
+    if not by_scope:
+        obstacle = obstacle or "the earlier run has none of these groups"
+    elif gate.confident and run.results.clusters is not None and run.results.clusters < FEWEST_CLUSTERS:
+        obstacle = obstacle or f"the earlier run has under {FEWEST_CLUSTERS} clusters"
+    return replace(gated, by_scope=by_scope, new_groups=tuple(new_groups), obstacle=obstacle)
+
+
+def _change_since(run: Run, now: Estimate, then: Estimate, level: float) -> GatedValue:
+    found = change(now, then, level=level, then_level=run.results.provenance.level)
+    return GatedValue(value=found.difference, lower=found.lower, upper=found.upper)

@@ -1,0 +1,163 @@
+"""results.json: the one model that writes it, reads it and gives its JSON Schema.
+
+A key that a later release adds needs a default here, so that stored results keep opening.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import Field, TypeAdapter
+
+from reportgen.config import Task
+from reportgen.dataset.rows import Fit, Grouping
+from reportgen.record.estimates import (
+    Addressed,
+    Agreement,
+    Choice,
+    Comparison,
+    Estimate,
+    FoldMean,
+    Gaps,
+    GroupTest,
+    Number,
+    Profile,
+)
+from reportgen.sources.columns import Fingerprint
+
+Status: TypeAlias = Literal["pass", "fail", "skipped"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowTotals:
+    read: int
+    used: int
+    excluded: int
+    training: int
+    filtered: int
+    reasons: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateResult(Addressed):
+    """With a slice, the values are those of the `group` that does worst."""
+
+    status: Status
+    at_least: Number
+    at_most: Number
+    use_case: str | None
+    versus: str | None
+    confident: bool
+    value: Number = None  # with `versus`, the difference
+    lower: Number = None
+    upper: Number = None
+    corrected: bool = False  # for optimism
+    reason: str | None = None  # why it was skipped, or failed without being measured
+    failed_groups: tuple[str, ...] = ()
+    by_default: bool = False  # the config does not list it
+    previous: str | None = None  # the entry of the history that it was judged against
+    missing_groups: tuple[str, ...] = ()  # sizeable in the earlier run and gone now, which fails the gate
+    new_groups: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
+    small_groups: tuple[str, ...] = ()  # not judged, since they are under `min_group`
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingGateResult:
+    """For one code in `fail_on`, which passes when the finding was looked for and not raised."""
+
+    code: str
+    status: Status
+    reason: str | None = None  # why it was skipped, or could not be looked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordedFinding:
+    code: str
+    severity: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drift:
+    """How far the model's outputs have moved since the previous run."""
+
+    of: str
+    psi: float
+    noise: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """Where a report came from: enough to run it again."""
+
+    created: datetime
+    data: list[Fingerprint]
+    config_name: str
+    config_sha256: str
+    config: dict[str, Any]  # after `extends` and the overrides, without secrets
+    overrides: list[str]
+    seed: int
+    level: Annotated[float, Field(gt=0, lt=1)]
+    replicates: int
+    bounded: bool  # the summaries were; see each metric's error_bound
+    history_through: str | None  # the newest entry that this run saw
+    previous: str | None  # the entry that it was compared with
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """What reportgen found. A later release may add keys, and keeps the meaning of these."""
+
+    format: Literal[1]
+    title: str
+    task: Task
+    truth: str
+    positive: str | None
+    classes: Sequence[str]
+    passed: bool
+    accepted: bool = False  # as the level for later runs, whether it passed or not
+    series: str | None = None  # null in results of version 0.1.0, whose series is their config's name
+    rows: RowTotals
+    clusters: int | None = None
+    models: Annotated[Sequence[Profile], Field(min_length=1)]
+    groupings: Sequence[Grouping] | None = None  # null in results of version 0.1.0
+    metrics: Sequence[Estimate]
+    comparisons: Sequence[Comparison]
+    agreements: Sequence[Agreement]
+    use_cases: Sequence[Choice]
+    gates: Sequence[GateResult]
+    fail_on: Sequence[FindingGateResult] = ()
+    findings: Sequence[WordedFinding]
+    group_tests: Sequence[GroupTest]
+    gaps: Sequence[Gaps]
+    folds: Sequence[FoldMean]
+    confusion_matrices: dict[str, list[list[float]]]  # multiclass, by model: the truth in rows
+    fits: dict[str, Fit]
+    drift: Drift | None
+    provenance: Provenance
+
+
+@cache
+def _adapter() -> TypeAdapter[Results]:
+    return TypeAdapter(Results)
+
+
+def parse_results(content: bytes) -> Results:
+    """A ValueError says that the content is not a whole results.json."""
+    return _adapter().validate_json(content)
+
+
+def as_plain(results: Results) -> dict[str, Any]:
+    """The results as the dicts and lists that JSON holds."""
+    plain: dict[str, Any] = _adapter().dump_python(results, mode="json", by_alias=True)
+    return plain
+
+
+def results_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **_adapter().json_schema(mode="serialization"),
+    }

@@ -1,0 +1,124 @@
+"""An earlier run, and where it keeps the counterparts of this run's estimates."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reportgen.config import Config, Gate
+from reportgen.dataset.labels import label_key
+from reportgen.dataset.rows import Grouping
+from reportgen.metrics import Metric
+from reportgen.record.estimates import WHOLE, Choice, Key, Profile, Scope
+from reportgen.record.lookup import Estimates
+from reportgen.record.migration import groupings_of
+from reportgen.record.results import Results
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    name: str  # its entry in the history, or the path that a gate pins
+    results: Results
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return Estimates(self.results.metrics)
+
+    @property
+    def series(self) -> str:
+        return self.results.series or self.results.provenance.config_name
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """Its config as typed, with the shorthands written out."""
+        return self.results.provenance.config
+
+    @property
+    def model(self) -> Profile:
+        """The one that was under review, which today's follows whatever its name."""
+        return self.results.models[0]
+
+    def mismatch(self, config: Config) -> str | None:
+        """What makes this run another question than the config's."""
+        now_and_then = {
+            "task": (config.task, self.results.task),
+            "truth": (config.truth, self.results.truth),
+            "positive class": (config.labels.positive, self.results.positive),
+        }
+        for what, (now, then) in now_and_then.items():
+            if label_key(now or "") != label_key(then or ""):
+                return what
+        return None
+
+    def model_for(self, name: str, config: Config) -> Profile | None:
+        """The counterpart of one of the config's models."""
+        if name == config.models[0].name:
+            return self.model
+        return next((model for model in self.results.models if model.name == name), None)
+
+    def choice_for(self, model: Profile, use_case: str, config: Config) -> Choice | None:
+        """The counterpart of one of the config's use cases: that of its name, or else that of its goal."""
+        choices = {choice.name: choice for choice in self.results.use_cases if choice.model == model.name}
+        goal = _goals(config.origin.document).get(use_case)
+        alike = [name for name in choices if label_key(name) == label_key(use_case)]
+        renamed = [name for name, then in _goals(self.settings).items() if then == goal]
+        return next((choices[name] for name in [use_case, *alike, *renamed] if name in choices), None)
+
+    def grouping_for(self, columns: Iterable[str]) -> Grouping | None:
+        """That of these columns, in any order."""
+        wanted = set(columns)
+        return next((grouping for grouping in self._groupings if set(grouping.columns) == wanted), None)
+
+    @cached_property
+    def _groupings(self) -> Sequence[Grouping]:
+        return groupings_of(self.results) if self.results.groupings is None else self.results.groupings
+
+    def address_for(self, gate: Gate, metric: Metric, config: Config) -> tuple[str | None, Key] | None:
+        """The model and key under which this run has the estimate that a gate judges, if it has it."""
+        model = self.model_for(config.judged_by(gate).name, config)
+        if model is None and not metric.of_data:
+            return None
+        owner = None if model is None or metric.of_data else model.name
+        thresholds = self._thresholds_for(gate, model, config) if model and metric.needs_threshold else [None]
+        label = gate.label and class_named(gate.label, self.results.classes)
+        averages = [gate.average] if gate.average or gate.label else ["macro", None]
+        keys = [
+            Key(gate.metric, threshold, label, average) for threshold in thresholds for average in averages
+        ]
+
+        scopes = [WHOLE]
+        if gate.slice:
+            grouping = self.grouping_for(gate.slice.columns)
+            scopes = [Scope(grouping.name, group) for group in grouping.groups] if grouping else []
+        for key in keys:
+            estimates = (self.estimates.get(owner, key, scope) for scope in scopes)
+            if any(estimate and estimate.value is not None for estimate in estimates):
+                return owner, key
+        return None
+
+    def _thresholds_for(self, gate: Gate, model: Profile, config: Config) -> list[float | None]:
+        """Those that stand for the gate's threshold, the best first. None is the prediction column."""
+        if gate.threshold is not None:
+            return [gate.threshold]
+        if use_case := config.use_case_of(gate):
+            if choice := self.choice_for(model, use_case.name, config):
+                return [choice.nearest]
+            return [] if use_case.threshold is None else [use_case.threshold]
+        if config.judged_by(gate).prediction:
+            return [None, model.headline_threshold]
+        return [model.headline_threshold]
+
+
+def class_named(typed: str, classes: Sequence[str]) -> str:
+    """The class that a config's spelling stands for."""
+    if typed in classes:
+        return typed
+    return next((name for name in classes if label_key(name) == label_key(typed)), typed)
+
+
+def _goals(settings: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """What each use case asks for, by its name."""
+    return {
+        use_case.get("name"): {key: value for key, value in use_case.items() if key not in ("name", "note")}
+        for use_case in settings.get("use_cases", ())
+    }

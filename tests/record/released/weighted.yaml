@@ -1,0 +1,8 @@
+task: regression
+data: rows.csv
+history: history
+intervals: {replicates: 50}
+truth: amount
+models: [{prediction: forecast}]
+weight: w
+slices: [site]
