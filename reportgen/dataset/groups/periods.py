@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import TypeAlias
 
 import pyarrow as pa
@@ -109,6 +110,7 @@ def period_of(day: date, every: str) -> str:
     return day.isoformat()
 
 
+@lru_cache(maxsize=2**15)  # most days occur in every chunk
 def _tidied(text: str) -> str:
     text = plain(text).lower()
     for pattern, replacement in TIDYING:
