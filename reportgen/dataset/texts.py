@@ -12,7 +12,7 @@ from reportgen.arrays import Bools, Ints, mixed
 from reportgen.sources.texts import bytes_of, without_repeats
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
-NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
 LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)  # masks that keep 0 to 8 bytes
 
 
@@ -68,7 +68,7 @@ def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
 
 def natural(text: str) -> tuple[Any, ...]:
     """Sorts numbers by value and first, and "Fold2" before "Fold10"."""
-    if NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text):
         return 0, float(text), text
     pieces = re.split(r"(\d+)", text.casefold())  # words and runs of digits, by turns
     return 1, [float(piece) if n % 2 else piece for n, piece in enumerate(pieces)], text

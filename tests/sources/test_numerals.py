@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import reportgen
 from reportgen.sources.number_grammar import MISSING_NUMBERS
 from reportgen.sources.numerals import choose_notation, numbers_by_notation, numbers_in, plain_numeral
 
@@ -60,3 +61,18 @@ def test_formatted_numbers_are_read_back(values, decimal):
     swap = str.maketrans(".,", ",.") if decimal == "," else {}
     texts = [f"{value:,f}".translate(swap) for value in values]
     assert numbers(texts, decimal) == [float(value) for value in values]
+
+
+def test_a_predictor_with_points_between_thousands_fits_exactly(csv_file):
+    """The price is twice the area, so a line fits only if 1.200 is read as more than 900."""
+    areas = range(500, 2500, 100)
+    rows = [f"{2 * area};{area:,}\n".replace(",", ".") for area in areas]
+    config = {
+        "task": "regression",
+        "data": {"path": str(csv_file("price;area\n" + "".join(rows))), "decimal": ","},
+        "truth": "price",
+        "models": [{"fit": "price ~ area"}],
+        "intervals": {"replicates": 0},
+    }
+    (rmse,) = reportgen.evaluate(config).metrics.query("metric == 'rmse'")["value"]
+    assert rmse == pytest.approx(0, abs=1e-6)
