@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from reportgen.cli.outcomes import Outcome, judged, not_judged
 from reportgen.cli.planning import Job, Options, plan, plan_failure
 from reportgen.cli.terminal import progress_bar, tell
-from reportgen.publish.failures import UNFINISHED, publish_error
+from reportgen.publish.failures import mark_unfinished
 from reportgen.publish.index import has_index, publish_index, update_index
 from reportgen.render import index, workers
 from reportgen.render.formats import check_formats, prepare
@@ -69,11 +69,9 @@ class _Batch:
         return self._outcomes
 
     def _mark_unfinished(self) -> None:
-        """A process that is killed outright, as for want of memory, cannot report that later."""
         for job in self._jobs:
-            if job.destination.folder.is_dir() and not isinstance(job.config, BaseException):
-                for note in publish_error(job.destination, job.file.name, UNFINISHED):
-                    tell(note, error=True)
+            for note in mark_unfinished(job.destination, job.file.name):
+                tell(note, error=True)
 
     def _follows_a_history(self, job: Job) -> bool:
         """Such a run may have to see the entries of those before it."""

@@ -1,11 +1,14 @@
-"""Finding the output folder of a config that does not load, by searching its text."""
+"""Finding the output folder of a config that does not load."""
 
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from reportgen.publish.destination import default_folder
+from reportgen.publish.manifest import MANIFEST, Owner, read_manifest
+from reportgen.publish.outputs import SET_ASIDE
 
 _COMMENT = re.compile(r"(^|\s)#.*")
 _VALUE = r"""["']?\s*:\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^,}\n]*))"""
@@ -13,14 +16,26 @@ _MOST_BYTES = 1_000_000
 
 
 def likely_folder(config_file: Path, settings: Sequence[str]) -> Path:
-    """The folder that `--set`, the config or one that it extends names, or else the default one."""
+    """The folder that `--set` or the config names, else one that it has written to, else the default."""
+    named = _in_settings(settings) or _in_config(config_file)
+    default = default_folder(config_file.parent, config_file.stem)
+    if named or default.is_dir():
+        return named or default
+    return _written_to_before(config_file) or default
+
+
+def _in_settings(settings: Sequence[str]) -> Path | None:
     for setting in reversed(settings):
         key, _, value = setting.partition("=")
-        typed = _value_of("dir", f"dir: {value}" if key.strip() == "output.dir" else value)
-        if typed and key.strip().startswith("output"):
+        if key.strip() == "output.dir" and value and "://" not in value:
+            return _path(Path(), value.strip("'\""))
+        if key.strip() == "output" and (typed := _value_of("dir", value)):
             return _path(Path(), typed)
+    return None
 
-    file, seen = config_file, set()
+
+def _in_config(file: Path) -> Path | None:
+    seen = set()
     while (real := os.path.realpath(file)) not in seen:
         seen.add(real)
         text = _text(file)
@@ -28,7 +43,19 @@ def likely_folder(config_file: Path, settings: Sequence[str]) -> Path:
             return _path(file.parent, typed)
         if base := _value_of("extends", text):
             file = _path(file.parent, base)
-    return default_folder(config_file.parent, config_file.stem)
+    return None
+
+
+def _written_to_before(config_file: Path) -> Path | None:
+    """A folder near the config whose manifest names it, for when the text itself is lost."""
+    ours = Owner.of(config_file).file
+    with suppress(OSError):
+        for pattern in (MANIFEST, f"*/{MANIFEST}", f"*/*/{MANIFEST}"):
+            for manifest in sorted(config_file.parent.glob(pattern)):
+                folder = manifest.parent
+                if folder.suffix != SET_ASIDE and read_manifest(folder).owner.file == ours:
+                    return folder
+    return None
 
 
 def _text(file: Path) -> str:

@@ -13,6 +13,8 @@ from reportgen.publish.manifest import MANIFEST, Hashes, Manifest, Owner, digest
 from reportgen.publish.renames import Renames
 from reportgen.publish.staging import RESULTS, staging, write_all
 
+SET_ASIDE = ".kept"  # ends the name of the folder that saves another config's outputs
+
 
 class Moved(NamedTuple):
     old: Path
@@ -84,7 +86,7 @@ def _set_aside(folder: Path, earlier: Manifest) -> Path | None:
     intact = [name for name, hashes in earlier.hashes.items() if holds_one_of(folder / name, hashes)]
     if not intact or earlier.owner.file is None:
         return None
-    subfolder = folder / f"{earlier.owner.file.stem}.kept"
+    subfolder = folder / f"{earlier.owner.file.stem}{SET_ASIDE}"
     publish({name: (folder / name).read_bytes() for name in intact}, subfolder, owner=earlier.owner)
     return subfolder
 

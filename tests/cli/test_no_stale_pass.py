@@ -55,6 +55,8 @@ def append(text):
         (append("title: [unclosed\n"), [], "not valid YAML"),
         (append("thresold: 1\n"), [], "thresold"),
         (lambda config: config.write_text(config.read_text(), "utf-16"), [], "not UTF-8"),
+        (lambda config: config.write_text(""), [], "is empty"),
+        (lambda config: config.unlink(), [], "cannot read this config"),
         (lambda config: config.with_suffix(".csv").unlink(), [], "model.csv"),
         (None, ["--set", "nothing"], "KEY=VALUE"),
         (None, ["--set", "truth=z"], 'no column "z"'),
@@ -151,6 +153,14 @@ def test_a_summary_that_the_user_changed_is_kept_and_check_writes_nothing(passed
     assert reported_error(folder)
     assert invoke("run", config).exit_code == 0
     assert "**PASS**" in (folder / "summary.md").read_text("utf-8")
+
+
+def test_a_changed_summary_stays_in_place_when_the_next_run_writes_none(passed):
+    config, folder = passed
+    (folder / "summary.md").write_text("Signed")
+    assert "stays because it was changed" in invoke("run", config, "--formats", "html").stderr
+    assert (folder / "summary.md").read_text() == "Signed"
+    assert not (folder / "junit.xml").exists()
 
 
 def test_on_a_full_disk_the_verdict_is_printed_and_the_stale_one_removed(passed, monkeypatch):

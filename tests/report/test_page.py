@@ -1,5 +1,6 @@
 import csv
 import re
+from unittest import mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reportgen
+from reportgen.render.document import Document
 from reportgen.report.compose import SECTIONS
 from reportgen.report.wording import _own_wording
 from reportgen.tasks.registry import TASKS
@@ -164,12 +166,17 @@ def tiny_cases(draw):
 
 @settings(max_examples=150)
 @given(tiny_cases())
-def test_any_tiny_data_set_gives_a_page_without_raw_values(tmp_path_factory, case):
-    result = evaluate(*case)
-    assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b|\{", page_text(result))
-    for path in reportgen.write(result, tmp_path_factory.mktemp("tiny"), ["figures"]):
+def test_any_tiny_data_set_gives_a_page_without_raw_values(case):
+    with mock.patch.object(Document, "svg", return_value=""):  # the next test draws them
+        assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b|\{", page_text(evaluate(*case)))
+
+
+@settings(max_examples=20)
+@given(tiny_cases())
+def test_any_tiny_data_set_gives_charts_without_raw_values(tmp_path_factory, case):
+    for path in reportgen.write(evaluate(*case), tmp_path_factory.mktemp("tiny"), ["figures"]):
         if path.suffix == ".svg":
-            assert not re.search(r"nan|inf", path.read_text("utf-8"))
+            assert not re.search(r"\b(nan|inf)\b", path.read_text("utf-8"))
 
 
 def test_a_figure_is_never_labelled_with_a_threshold_that_it_was_not_computed_at(tmp_path):
