@@ -23,10 +23,10 @@ from reportgen.config.settings import (
     Slice,
     Source,
     Split,
-    Task,
     Time,
     UseCase,
 )
+from reportgen.config.tasks import Task
 
 __all__ = [
     "About",

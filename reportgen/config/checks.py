@@ -6,24 +6,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from reportgen.config.origin import Key
-from reportgen.config.settings import Config, Model, Settings, Source, Task
+from reportgen.config.settings import Config, Model, Settings, Source
+from reportgen.config.tasks import TASK_KEYS
 from reportgen.messages import quote, suggest
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]
-
-_BINARY: tuple[Task, ...] = ("binary",)
-_MULTICLASS: tuple[Task, ...] = ("multiclass",)
-_TASKS_OF_KEY: dict[str, tuple[Task, ...]] = {
-    "unit": ("regression",),
-    **dict.fromkeys(["positive", "score", "thresholds", "threshold", "use_cases", "use_case"], _BINARY),
-    **dict.fromkeys(["scores", "class", "average"], _MULTICLASS),
-    **dict.fromkeys(["map", "classes", "probability"], _BINARY + _MULTICLASS),
-}
-_COLUMNS_OF_TASK: dict[Task, str] = {
-    "binary": "`score`, `prediction` or both",
-    "multiclass": "`scores`, `prediction` or both",
-    "regression": "`prediction`",
-}
 
 
 def find_faults(config: Config) -> Faults:
@@ -38,8 +25,9 @@ def _task(config: Config) -> Faults:
     parts += [(("gates", i), gate) for i, gate in enumerate(config.gates)]
     for key, part in parts:
         for name in _given(part):
-            if config.task not in (tasks := _TASKS_OF_KEY.get(name, (config.task,))):
-                fix = f"Use {_COLUMNS_OF_TASK[config.task]}" if name.startswith("score") else "Remove it"
+            tasks = [task for task, keys in TASK_KEYS.items() if name in keys.own]
+            if tasks and name not in config.task_keys.own:
+                fix = f"Use {config.task_keys.model_columns}" if name.startswith("score") else "Remove it"
                 problem = f"is for {' and '.join(tasks)} tasks, and this one is {config.task}"
                 yield (*key, name), f"{problem}. {fix}, or change `task`."
 
@@ -74,10 +62,10 @@ def _labels(config: Config) -> Faults:
     for i in _repeats(labels.classes):
         yield ("labels", "classes", i), f"{quote(labels.classes[i])} is listed twice. Keep one."
     count = len(labels.classes)
-    if count == 1 or (count > 2 and config.task == "binary"):
+    if count == 1 or (count > 2 and config.task_keys.has_positive_class):
         wanted = "2. Join classes with `map`, or use `task: multiclass`" if count > 2 else "at least 2"
         yield ("labels", "classes"), f"lists {count}, and a {config.task} task has {wanted}."
-    if config.task == "binary" and labels.positive is None:
+    if config.task_keys.has_positive_class and labels.positive is None:
         yield ("labels", "positive"), "is required. Name the class to find, as in `labels: {positive: yes}`."
     named: list[tuple[Key, str | None]] = [(("labels", "positive"), labels.positive)]
     named += [(("labels", "map", value), label) for value, label in labels.map.items()]
@@ -106,7 +94,7 @@ def _models(config: Config) -> Faults:
     for i, model in enumerate(config.models):
         key, given = ("models", i), _given(model)
         if not (_has_scores(model) or model.prediction):
-            yield key, f"names no column. Give it {_COLUMNS_OF_TASK[config.task]}, or a formula to `fit`."
+            yield key, f"names no column. Give it {config.task_keys.model_columns}, or a formula to `fit`."
         for name in ("score", "scores", "prediction", "data"):
             if model.fit and name in given:
                 yield (*key, name), "does not go with `fit`, which makes its own predictions. Keep one."

@@ -22,7 +22,7 @@ def _possible_names(model: Model, config: Config) -> Iterator[str]:
     if column := model.score or model.prediction:
         name = column
     elif model.fit:
-        name = "Linear regression" if config.task == "regression" else "Logistic regression"
+        name = config.task_keys.fitted_name
     else:
         name = "Model"
     yield name

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PrivateAttr
 
 from reportgen.config import limits
 from reportgen.config.origin import Origin
+from reportgen.config.tasks import TASK_KEYS, Task, TaskKeys
 from reportgen.config.values import (
     Bands,
     Delimiter,
@@ -23,7 +24,6 @@ from reportgen.config.values import (
 )
 from reportgen.redaction import redact
 
-Task: TypeAlias = Literal["binary", "multiclass", "regression"]
 Format: TypeAlias = Literal["html", "pdf", "md", "junit", "figures"]
 Average: TypeAlias = Literal["macro", "weighted", "micro", "hand_till"]
 
@@ -275,6 +275,10 @@ class Config(Settings):
     @property
     def origin(self) -> Origin:
         return self._origin
+
+    @property
+    def task_keys(self) -> TaskKeys:
+        return TASK_KEYS[self.task]
 
     @property
     def series_name(self) -> str:

@@ -32,12 +32,11 @@ class PreviousSearch:
         self.settled = False
         self._found: Run | None = None
         self._had_a_level = False  # some run passed, or was held to one that did
-        self._damaged: list[str] = []  # the entries that are newer than the run found
-        self._damaged_so_far: list[str] = []
+        self._damaged: list[str] = []
         self._unlike: str | None = None
 
     def see_damaged(self, entry: str) -> None:
-        self._damaged_so_far.append(entry)
+        self._damaged.append(entry)
 
     def see_unlike(self, run: Run, mismatch: str) -> None:
         if run.results.passed or run.results.accepted:
@@ -53,17 +52,16 @@ class PreviousSearch:
 
         verdicts = [gate for gate in results.gates if self._is_this_gate(gate, run, address)]
         if results.accepted or (results.passed and any(self._would_pass(gate, run) for gate in verdicts)):
-            self._take(run)
+            self._found = run
             self.settled = True
         elif any(gate.status != "skipped" for gate in verdicts):
             self._found = None
         elif results.passed and not verdicts and self._found is None:
-            self._take(run)
+            self._found = run
 
     def reference(self) -> Reference:
-        damaged = self._damaged if self._found else self._damaged_so_far
-        if damaged:
-            problem = f"the history's entry {damaged[0]} is damaged, and may be the last good run"
+        if self._damaged:
+            problem = f"the history's entry {self._damaged[0]} is damaged, and may be the last good run"
             return Reference(run=self._found, obstacle=f"{problem}. Restore it, or run once with --accept")
         if self._found:
             return Reference(run=self._found)
@@ -72,9 +70,6 @@ class PreviousSearch:
         if self._had_a_level:
             return Reference(obstacle=f"no earlier good run has that figure. {_ACCEPT}")
         return Reference()
-
-    def _take(self, run: Run) -> None:
-        self._found, self._damaged = run, list(self._damaged_so_far)
 
     def _is_this_gate(self, stored: GateResult, run: Run, address: tuple[str | None, Key]) -> bool:
         grouping = run.grouping_for(self._gate.slice.columns) if self._gate.slice else None

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import reportgen
 from reportgen.render.document import Document
 from reportgen.report.compose import SECTIONS
-from reportgen.report.wording import _own_wording
+from reportgen.report.wording import own_keys
 from reportgen.tasks.registry import TASKS
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
@@ -26,10 +26,8 @@ HOSTILE = [
 
 
 def test_every_finding_and_section_has_its_wording():
-    assert set(_own_wording()["findings"]) == {
-        rule.code for task in TASKS.values() for rule in task.review.rules
-    }
-    assert set(_own_wording()["sections"]) == {*SECTIONS, "summary"}
+    assert set(own_keys()["findings"]) == {rule.code for task in TASKS.values() for rule in task.review.rules}
+    assert set(own_keys()["sections"]) == {*SECTIONS, "summary"}
 
 
 def test_the_commentary_notices_that_a_threshold_beats_another(reference):
