@@ -21,7 +21,7 @@ from reportgen.sources.columns import Part
 from reportgen.sources.files import File
 from reportgen.sources.local import is_remote
 
-PATIENCE = 10.0  # seconds, for the scheduler to answer or for a cluster with no worker to get one
+WAIT_SECONDS = 10.0  # seconds, for the scheduler to answer or for a cluster with no worker to get one
 _TASKS_PER_THREAD = 4
 
 
@@ -46,9 +46,9 @@ def connect(config: Config, parts: Sequence[Part]) -> Iterator["Workers"]:
     except ImportError as missing:
         raise extra_needed(place, "dask") from missing
     try:
-        client = Client(config.scheduler, timeout=PATIENCE, set_as_default=False)
+        client = Client(config.scheduler, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, RuntimeError) as error:
-        problem = f"no Dask scheduler answered at {address} within {PATIENCE:g} s."
+        problem = f"no Dask scheduler answered at {address} within {WAIT_SECONDS:g} s."
         raise UnavailableError(
             f"{place}: {problem} Start one with `dask scheduler`, or correct the address."
         ) from error
@@ -59,7 +59,7 @@ def connect(config: Config, parts: Sequence[Part]) -> Iterator["Workers"]:
         yield Workers(client=client, parts=parts, name=f"{place}: the cluster at {address}")
     finally:
         with suppress(OSError):
-            client.close(timeout=PATIENCE)
+            client.close(timeout=WAIT_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,9 @@ class Workers:
                 return future.result()
             if self.client.status == "running" and self.client.nthreads():
                 last_saw_worker = time.monotonic()
-            elif time.monotonic() - last_saw_worker > PATIENCE:
+            elif time.monotonic() - last_saw_worker > WAIT_SECONDS:
                 raise UnavailableError(
-                    f"{self.name} has had no worker for {PATIENCE:g} s. Start one with `dask worker`."
+                    f"{self.name} has had no worker for {WAIT_SECONDS:g} s. Start one with `dask worker`."
                 )
 
 

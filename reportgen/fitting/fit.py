@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.config.settings import Task
+from reportgen.config import Task
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.plan import ColumnPlan, ModelColumns, no_value_in

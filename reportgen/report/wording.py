@@ -45,18 +45,3 @@ def _tidied(text: str) -> str:
     """On one line, without the spaces that a template's line breaks leave before punctuation."""
     one_line = re.sub(r"[ \t\n]+", " ", text).strip()
     return re.sub(r" (?=[.,;:] |[.,;:]$)", "", one_line)
-
-
-def _own_wording() -> dict[str, list[str]]:
-    """The names of our entries, by group."""
-    groups: dict[str, list[str]] = {}
-    for group, name in (key.split(".") for key in own_keys()):
-        groups.setdefault(group, []).append(name)
-    return groups
-
-
-# For the built-in metrics alone. `Wording.limit` knows all of a run's metrics.
-
-
-def limit(number: float, metric: str, difference: bool = False) -> str:
-    return notation.limit(number, METRICS[metric].style, difference)

@@ -205,13 +205,13 @@ def test_a_killed_worker_changes_nothing_and_no_worker_is_unavailable(
         assert_same(dataset, facts, rows, dataset.aggregate(lambda rows: [rows]))
         assert dask_cluster.workers[0].poll() is not None
         dask_cluster.workers[1].kill()
-        monkeypatch.setattr(scheduler, "PATIENCE", 0.5)
+        monkeypatch.setattr(scheduler, "WAIT_SECONDS", 0.5)
         with pytest.raises(UnavailableError, match="no worker"):
             dataset.aggregate(len)
 
 
 def test_an_unreachable_scheduler_is_unavailable(configure, in_parts, monkeypatch):
-    monkeypatch.setattr(scheduler, "PATIENCE", 0.3)
+    monkeypatch.setattr(scheduler, "WAIT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         config = configure(data=in_parts([]), scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import reportgen
 from reportgen.render.document import Document
 from reportgen.report.compose import SECTIONS
-from reportgen.report.wording import own_keys
+from reportgen.report.sentences import own_keys
 from reportgen.tasks.registry import TASKS
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
@@ -25,9 +25,13 @@ HOSTILE = [
 ]
 
 
+def entries_of(group):
+    return {key.partition(".")[2] for key in own_keys() if key.startswith(f"{group}.")}
+
+
 def test_every_finding_and_section_has_its_wording():
-    assert set(own_keys()["findings"]) == {rule.code for task in TASKS.values() for rule in task.review.rules}
-    assert set(own_keys()["sections"]) == {*SECTIONS, "summary"}
+    assert entries_of("findings") == {rule.code for task in TASKS.values() for rule in task.review.rules}
+    assert entries_of("sections") == {*SECTIONS, "summary"}
 
 
 def test_the_commentary_notices_that_a_threshold_beats_another(reference):
