@@ -3,13 +3,10 @@
 import re
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.metrics import METRICS
-from reportgen.report import notation, templating
+from reportgen.report import templating
 from reportgen.report.filters import NOTATION
-from reportgen.report.notation import Notation, ends
-from reportgen.report.sentences import FILE, load_sentences, own_keys
-
-__all__ = ["Wording", "ends", "limit"]
+from reportgen.report.notation import Notation
+from reportgen.report.sentences import FILE, load_sentences
 
 
 class Wording(Notation):

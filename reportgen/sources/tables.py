@@ -75,13 +75,6 @@ def no_room(error: OSError) -> UnavailableError:
     )
 
 
-def missing_extra(source: str, extra: str, packages: str) -> UnavailableError:
-    return UnavailableError(
-        f'{source}: reading this needs the "{extra}" extra. Run `pip install ".[{extra}]"` '
-        f"in the project's folder, or `pip install {packages}`."
-    )
-
-
 def block_rows(columns: int) -> int:
     """How many rows to take at once, so that memory does not grow with the number of columns."""
     return max(1024, min(_BLOCK_ROWS, _BLOCK_CELLS // max(columns, 1)))

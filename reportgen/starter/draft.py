@@ -108,7 +108,8 @@ def _model_keys(guesses: Guesses) -> Iterator[str]:
 def _probability(*, holds: bool, test: str) -> str:
     if holds:
         return _guessed("    probability: true", f"the scores {test}")
-    return _guessed("    probability: false", f"the scores do not {test}")
+    # Left to the user, since it would also let through a few broken rows among probabilities.
+    return f"    # probability: false  # the scores do not {test}; set this if that is as it should be"
 
 
 def _suggestions(guesses: Guesses, spare: Sequence[Column]) -> Iterator[str]:

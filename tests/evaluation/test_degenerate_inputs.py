@@ -7,7 +7,7 @@ import pytest
 
 from reportgen.metrics import METRICS
 from tests.evaluation.cases import config_for, rows_for, taken
-from tests.support import binary, findings, record, results
+from tests.support import binary, findings, results
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -70,10 +70,10 @@ def test_there_is_always_a_result(task, shape, design):
         assert all(low <= figure[end] <= high for end in ("value", "lower", "upper") if figure[end]), figure
 
 
-def test_a_weightless_group_says_so():
+def test_a_weightless_group_is_no_group():
     rows = SHAPES["weightless group"](rows_for("regression"))
     found = results(config_for("regression", slices=["g"], weight="w"), rows)
-    assert record(found["metrics"], "r2", group="west")["undefined"] == "every row has a weight of 0"
+    assert {estimate["group"] for estimate in found["metrics"]} == {None, "east"}
 
 
 def test_net_benefit_cannot_be_maximized_without_probabilities():

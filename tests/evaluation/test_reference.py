@@ -95,7 +95,7 @@ def test_scores(load, name, score):
     benefits = ours(expected.get("net_benefit", {}))
     config |= {
         "labels": {"positive": expected["positive"]},
-        "models": [{"score": score}],
+        "models": [{"score": score, "probability": "probability" in expected}],
         "thresholds": sorted({float(t) for t in [*expected["thresholds"], *benefits]}),
         "use_cases": [{"name": "Youden", "maximize": "youden_j"}],
     }
@@ -163,7 +163,7 @@ def test_bootstrap(load, row_clusters):
 
 
 def asah_models(*names):
-    models = [{"score": name, "thresholds": [ASAH_THRESHOLDS[name]]} for name in names]
+    models = [{"score": name, "probability": False, "thresholds": [ASAH_THRESHOLDS[name]]} for name in names]
     return {"labels": {"positive": "Poor"}, "models": models}
 
 

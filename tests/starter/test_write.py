@@ -98,7 +98,7 @@ def test_common_layouts(rows, expected):
 
 def test_the_last_rows_of_a_large_sorted_file_count():
     config = start("label,score " + "ok,0.1 " * 200_000 + "bad,7")
-    assert (config.labels.positive, config.models[0].probability) == ("bad", False)
+    assert (config.labels.positive, config.models[0].probability) == ("bad", None)
 
 
 def test_tuning_candidates_are_not_pooled_and_repeats_make_folds():

@@ -16,7 +16,11 @@ def blocks(report: Report) -> Iterator[Block]:
     if items := [(label, text) for label, text in described.items() if text]:
         yield Facts(items)
     rows = report.say(
-        "data.rows", rows=report.evaluation.facts.rows, weight=config.weight, count=config.count
+        "data.rows",
+        rows=report.evaluation.facts.rows,
+        weight=config.weight,
+        where=bool(config.data and config.data.where),
+        count=config.count,
     )
     baseline, figure = report.task.describe_truth(report)
     yield Pair(left=[Text(rows), baseline], right=[figure])

@@ -15,7 +15,7 @@ def blocks(report: Report) -> Iterator[Block]:
     say = report.say
     for grouping in report.evaluation.groupings("folds"):
         scopes = [Scope(grouping.name, group) for group in grouping.groups[:_MOST_FOLDS]]
-        yield Text(say("folds.meaning", folds=len(grouping.groups), column=grouping.name))
+        yield Text(say("folds.meaning", folds=len(grouping.groups), column=" × ".join(grouping.columns)))
         if rows := list(_means(report)):
             columns = ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"]
             yield report.estimate_table(say("tables.fold_means"), columns, rows)

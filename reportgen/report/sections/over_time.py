@@ -85,7 +85,7 @@ def _periods(report: Report) -> Iterator[Block]:
         scopes = [Scope(grouping.name, group) for group in grouping.groups]
         dated = [scope for scope in scopes if scope.group not in (OTHER, MISSING)]
         every = evaluation.config.time.every if evaluation.config.time else "period"
-        yield Heading(say("over_time.periods", every=every, column=grouping.name))
+        yield Heading(say("over_time.periods", every=every, column=grouping.columns[0]))
         if len(dated) > 1:
             yield _periods_figure(report, dated, every)
         shown = scopes[-_MOST_PERIODS:]

@@ -1,0 +1,34 @@
+"""What each task allows in a config. It is data, since a config is checked before any task is imported."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Task: TypeAlias = Literal["binary", "multiclass", "regression"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskKeys:
+    own: frozenset[str]  # its keys, of those that not every task has
+    model_columns: str  # the keys that name a model's columns, as a message gives them
+    fitted_name: str  # of a model with `fit` and no name
+    has_positive_class: bool = False  # then it has two classes
+
+
+_OF_CLASSES = frozenset({"map", "classes", "probability"})
+
+TASK_KEYS: dict[Task, TaskKeys] = {
+    "binary": TaskKeys(
+        own=_OF_CLASSES | {"positive", "score", "thresholds", "threshold", "use_cases", "use_case"},
+        model_columns="`score`, `prediction` or both",
+        fitted_name="Logistic regression",
+        has_positive_class=True,
+    ),
+    "multiclass": TaskKeys(
+        own=_OF_CLASSES | {"scores", "class", "average"},
+        model_columns="`scores`, `prediction` or both",
+        fitted_name="Logistic regression",
+    ),
+    "regression": TaskKeys(
+        own=frozenset({"unit"}), model_columns="`prediction`", fitted_name="Linear regression"
+    ),
+}
