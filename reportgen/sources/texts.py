@@ -87,6 +87,12 @@ def _half_float_values() -> Floats:
 def _encoded(column: pa.Array) -> pa.DictionaryArray:
     """The column as a dictionary of values that all occur."""
     kind = column.type
+    if kind == pa.string() and _are_single_bytes(column):
+        # Labels such as 0 and 1 are common, and several times quicker to encode as bytes than as texts.
+        encoded = pa.array(bytes_of(column)).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(
+            encoded.indices, list(map(chr, encoded.dictionary.to_pylist())), safe=False
+        )
     if not pa.types.is_dictionary(kind):
         can_encode = kind in (pa.string(), pa.large_string(), pa.float64()) or pa.types.is_integer(kind)
         return (column if can_encode else as_texts(column)).dictionary_encode()
@@ -94,6 +100,12 @@ def _encoded(column: pa.Array) -> pa.DictionaryArray:
         return column
     used = column.indices.dictionary_encode()
     return pa.DictionaryArray.from_arrays(used.indices, column.dictionary.take(used.dictionary), safe=False)
+
+
+def _are_single_bytes(texts: pa.StringArray) -> bool:
+    if texts.null_count or len(bytes_of(texts)) != len(texts):
+        return False
+    return bool(pc.min(pc.binary_length(texts)).as_py() == 1)
 
 
 def _as_strings(column: pa.Array) -> pa.Array:

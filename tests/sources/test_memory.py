@@ -90,3 +90,9 @@ def test_a_batch_cannot_write_to_the_callers_table():
 def test_faults(table, phrase):
     with pytest.raises(ReportgenError, match=phrase):
         read_table(table)
+
+
+@pytest.mark.parametrize("labels", [["1", "0", " ", "1"], ["", "10", "1"], ["é", ""], ["1", None]])
+def test_short_labels(labels):
+    table = pa.table({"sex": ["skipped", *labels], "score": range(len(labels) + 1)})[1:]
+    assert read_table(table)["sex"] == [(label or "").strip() or None for label in labels]
