@@ -15,10 +15,9 @@ from reportgen.config import load_config
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote, suggest
 from reportgen.publish.destination import Destination, local_path, output_folder
-from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.publish.manifest import Owner
 from reportgen.render import csv, html, workers
-from reportgen.render.formats import check_formats, prepare
+from reportgen.render.formats import prepare
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -203,26 +202,17 @@ def write(
         owner=result._owner,
         formats=[formats] if isinstance(formats, str) else list(formats),
     )
-    try:
-        check_formats(destination.formats, "formats")
-    except ReportgenError as error:
-        notes = [*publish_error(destination, document.title, reason(error)), *old_outputs_note(destination)]
-        raise _with_notes(error, notes) from None
-
     delivered = deliver(document, destination, keep_history=not result._archived)
     if delivered.archived:
         result._archived = True
     if delivered.errors:
-        raise _with_notes(delivered.errors[-1], delivered.notes)
+        error = delivered.errors[-1]
+        for note in delivered.notes:
+            error.add_note(note)
+        raise error
     for note in delivered.notes:
         warnings.warn(note, stacklevel=2)
     return list(delivered.written)
-
-
-def _frame(rows: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows, columns=columns)
 
 
 def verify(
@@ -252,7 +242,7 @@ def verify(
     return verify_results(config, results, table=data)
 
 
-def _with_notes(error: BaseException, notes: Iterable[str]) -> BaseException:
-    for note in notes:
-        error.add_note(note)
-    return error
+def _frame(rows: list[Any], columns: list[str] | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=columns)

@@ -9,7 +9,8 @@ from reportgen.publish.failures import old_outputs_note, publish_error, reason
 from reportgen.record.history import check_not_pinned
 from reportgen.record.location import history_location
 from reportgen.render.document import Document
-from reportgen.render.formats import render
+from reportgen.render.formats import check_formats, render
+from reportgen.render.junit import Case
 
 
 @dataclass(frozen=True)
@@ -20,16 +21,25 @@ class Delivered:
     archived: bool  # whether the history gained an entry
 
 
-def deliver(document: Document, destination: Destination, *, keep_history: bool = True) -> Delivered:
-    """Writes all that it can. Errors are returned, so that the caller can still give the verdict."""
+def deliver(
+    document: Document, destination: Destination, *, keep_history: bool = True, reports: int = 1
+) -> Delivered:
+    """Writes all that it can. Errors are returned, so that the caller can still give the verdict.
+
+    `reports` is how many are being delivered side by side.
+    """
     config = document.config
+    title = config.origin.name
+    gates: list[Case] = []
     written: tuple[Path, ...] = ()
     notes: list[str] = []
     errors: list[BaseException] = []
     archived = False
     try:
+        title, gates = document.title, document.gates  # the user's own wording may fail
+        check_formats(destination.formats, "formats")
         check_not_pinned(config, destination.folder)
-        rendered = render(document, destination.formats)
+        rendered = render(document, destination.formats, reports=reports)
         published = publish(rendered.files, destination.folder, owner=destination.owner)
         written = published.written
         notes += [*rendered.notes, *published.notes()]
@@ -44,5 +54,5 @@ def deliver(document: Document, destination: Destination, *, keep_history: bool 
         else:
             notes += old_outputs_note(destination)
     if errors:
-        notes += publish_error(destination, document.title, " ".join(map(reason, errors)), document.gates)
+        notes += publish_error(destination, title, " ".join(map(reason, errors)), gates)
     return Delivered(written=written, notes=tuple(notes), errors=tuple(errors), archived=archived)

@@ -52,19 +52,22 @@ class _RunCommand(TyperCommand):
         except typer.Exit:  # after --help
             raise
         except Exception:
-            from reportgen.cli.planning import Options, expand_patterns
-            from reportgen.cli.running import give_up
-
-            padded = [*args, ""]  # the last option may lack its value
-            typed = self.make_context(
-                "run", padded, resilient_parsing=True, ignore_unknown_options=True
-            ).params
-            files = [file for file in expand_patterns(map(Path, typed["configs"] or ())) if file.is_file()]
-            options = Options(out=typed["out"] or None, settings=typed["settings"] or ())
-            with suppress(ReportgenError):
-                if files:
-                    give_up(files, options, ReportgenError("The command line is wrong."))
+            with suppress(ReportgenError):  # the usage error is the one to show
+                self._withdraw_verdicts(args)
             raise
+
+    def _withdraw_verdicts(self, args: list[str]) -> None:
+        from reportgen.cli.planning import Options, expand_patterns
+        from reportgen.cli.running import give_up
+
+        padded = [*args, ""]  # the last option may lack its value
+        typed = self.make_context("run", padded, resilient_parsing=True, ignore_unknown_options=True).params
+        # An unknown option and its value are read as configs too.
+        files = [file for file in expand_patterns(map(Path, typed["configs"] or ())) if file.is_file()]
+        configs = [file for file in files if file.suffix.lower() in (".yaml", ".yml")] or files[:1]
+        if configs:
+            options = Options(out=typed["out"] or None, settings=typed["settings"] or ())
+            give_up(configs, options, ReportgenError("The command line is wrong."))
 
 
 @app.command(cls=_RunCommand)
@@ -103,7 +106,7 @@ def init(
         from reportgen.publish.destination import local_path
         from reportgen.starter import write_starter
 
-        path = write_starter(data, out and local_path(out, "--out"))
+        path = write_starter(data, None if out is None else local_path(out, "--out"))
         tell(f"Wrote {path}. Check the guesses marked in it, then: reportgen run {path}")
 
 

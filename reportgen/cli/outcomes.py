@@ -29,6 +29,7 @@ class Outcome:
     written: Sequence[Path] = ()
 
     def show(self) -> None:
+        # The charts are shown as their one folder.
         paths = dict.fromkeys(path.parent if path.suffix == ".svg" else path for path in self.written)
         for line in [*self.stdout, *(f"  {path}" for path in paths)]:
             tell(line)
@@ -49,16 +50,20 @@ class Outcome:
 def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: bool) -> Outcome:
     """The verdict is given even where some of the files could not be written."""
     report, page_one = document.report, document.page_one
-    headline = (
-        f"{page_one.verdict}  {page_one.title}: {page_one.tally}" if page_one.verdict else page_one.title
-    )
+    headline = page_one.title
+    if page_one.verdict:
+        headline = f"{page_one.verdict}  {page_one.title}: {page_one.tally}"
     sentences = [*page_one.failures, *page_one.lead]
-    findings = [f"{r.severity.title()}: {r.text}" for r in report.remarks if r.severity != "info"]
+    grave = [finding for finding in report.remarks if finding.severity != "info"]
+    findings = [f"{finding.severity.title()}: {finding.text}" for finding in grave]
     errors = [explain(error, debug) for error in delivered.errors]
     if delivered.errors:
-        code, verdict, detail = max(map(exit_code, delivered.errors)), "ERROR", reason(delivered.errors[-1])
+        code = max(map(exit_code, delivered.errors))
+        verdict = "ERROR"
+        detail = reason(delivered.errors[-1])
     else:
-        code, verdict = (0 if report.review.passed else 1), page_one.verdict or "DONE"
+        code = 0 if report.review.passed else 1
+        verdict = page_one.verdict or "DONE"
         detail = sentences[0] if sentences else ""
     return Outcome(
         job=job,

@@ -80,8 +80,9 @@ def _loaded(file: Path, options: Options, out: Path | None) -> Job:
 def _unloaded(file: Path, options: Options, error: BaseException) -> Job:
     folder = options.out_folder or likely_folder(file, options.settings)
     # A mistyped path must not make folders.
-    formats = options.format_names if options.out or file.is_file() else None
-    destination = Destination(folder=folder, owner=Owner.of(file), formats=formats or ())
+    may_create = options.out is not None or file.is_file()
+    formats = options.format_names if may_create and options.format_names else []
+    destination = Destination(folder=folder, owner=Owner.of(file), formats=formats)
     return Job(file=file, destination=destination, config=error)
 
 

@@ -11,7 +11,7 @@ from reportgen.cli.planning import Job, Options, plan, plan_failure
 from reportgen.cli.terminal import progress_bar, tell
 from reportgen.publish.failures import mark_unfinished
 from reportgen.publish.index import has_index, publish_index, update_index
-from reportgen.render import index, workers
+from reportgen.render import index
 from reportgen.render.formats import check_formats, prepare
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class _Batch:
                     self._pending.append(self._start(job, writers))
                 self._collect()
             except BaseException as stop:
-                self._collect()
+                self._collect()  # those that are being written are left to finish
                 for job in self._jobs[len(self._outcomes) :]:
                     self._pending.append(_done(self._not_judged(job, stop)))
                 self._collect()
@@ -102,9 +102,7 @@ class _Batch:
         from reportgen.delivery import deliver
 
         try:
-            if "pdf" in job.destination.formats:
-                workers.start_printers(reports=len(self._jobs))
-            delivered = deliver(document, job.destination)
+            delivered = deliver(document, job.destination, reports=len(self._jobs))
             return judged(job, document, delivered, debug=self._options.debug)
         except Exception as error:
             return self._not_judged(job, error)
@@ -133,8 +131,8 @@ def _write_index(outcomes: Sequence[Outcome], options: Options) -> None:
         update_index(outcomes[0].index_entry(home), home)
         return
     # A mistyped path says nothing about where the index belongs.
-    real_jobs = [outcome.job for outcome in outcomes if outcome.job.file.is_file()]
-    home = options.out_folder or (real_jobs or [outcomes[0].job])[0].destination.folder.parent
+    first = next((outcome for outcome in outcomes if outcome.job.file.is_file()), outcomes[0])
+    home = options.out_folder or first.job.destination.folder.parent
     if any(outcome.written for outcome in outcomes) or has_index(home):
         published = publish_index([outcome.index_entry(home) for outcome in outcomes], home)
         tell(str(home / index.FILE))

@@ -25,9 +25,12 @@ class Document:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.config = report.evaluation.config
-        self.title = report.title
         self.warnings: list[str] = []  # from the renderers
         self._drawings: dict[str, Future[str]] = {}
+
+    @property
+    def title(self) -> str:
+        return self.report.title
 
     @cached_property
     def results(self) -> dict[str, Any]:

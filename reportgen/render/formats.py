@@ -19,13 +19,16 @@ class Renderer:
     render: Callable[["Document"], Mapping[str, Content]]  # by the file's name
     always: bool = False  # written whichever formats are chosen
     shows_charts: bool = False
-    in_background: bool = False  # another process does its work, so it is started first
+    # Where other processes do its work: starts enough of them for this many reports.
+    start_workers: Callable[[int], None] | None = None
     stand_in: str | None = None  # the format to write where this one's libraries are missing
 
 
 RENDERERS = {
     "html": Renderer(render=html.render, shows_charts=True),
-    "pdf": Renderer(render=pdf.render, shows_charts=True, in_background=True, stand_in="html"),
+    "pdf": Renderer(
+        render=pdf.render, shows_charts=True, start_workers=workers.start_printers, stand_in="html"
+    ),
     "md": Renderer(render=markdown.render),
     "junit": Renderer(render=junit.render),
     "json": Renderer(render=json.render, always=True),
@@ -50,21 +53,22 @@ def check_formats(formats: Iterable[str], asked_by: str) -> None:
 
 
 def prepare(formats: Collection[str]) -> None:
-    """Has matplotlib load, if it will be needed, while the caller reads and computes.
-
-    WeasyPrint need not compete with them: there is a free core for it while the charts are drawn.
-    """
+    """Has matplotlib load, if it will be needed, while the caller reads and computes."""
     if _show_charts(formats):
         workers.start_drawers()
 
 
-def render(document: "Document", formats: Collection[str]) -> Rendered:
-    """Every file of a run, in memory."""
+def render(document: "Document", formats: Collection[str], *, reports: int = 1) -> Rendered:
+    """Every file of a run, in memory. `reports` is how many are being rendered side by side."""
     chosen = [name for name, renderer in RENDERERS.items() if renderer.always or name in formats]
+    for name in chosen:
+        if start_workers := RENDERERS[name].start_workers:
+            start_workers(reports)  # no sooner, since there is a free core while the charts are drawn
     if _show_charts(formats):
         document.start_drawing()
-    background_first = sorted(chosen, key=lambda name: not RENDERERS[name].in_background)
-    started = {name: RENDERERS[name].render(document) for name in background_first}
+    # What is handed to workers goes first, so that the rest is done while they are busy.
+    in_order = sorted(chosen, key=lambda name: RENDERERS[name].start_workers is None)
+    started = {name: RENDERERS[name].render(document) for name in in_order}
 
     files: dict[str, bytes] = {}
     notes, errors = [], []

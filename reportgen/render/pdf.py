@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 def render(document: "Document") -> dict[str, Callable[[], bytes]]:
-    workers.start_printers()  # to load while the page waits for its charts
     config = yaml.safe_dump(document.results["provenance"]["config"], sort_keys=False, allow_unicode=True)
     attachments = {**json.render(document), "config.yaml": config.encode()}
     page = html.page(document, printed=True)

@@ -24,7 +24,7 @@ def start_drawers() -> None:
     DRAWERS.start(max(1, min(_cores() - 2, _MOST_PROCESSES)))
 
 
-def start_printers(reports: int = 1) -> None:
+def start_printers(reports: int) -> None:
     PRINTERS.start(min(reports, _cores(), _MOST_PROCESSES))
 
 

@@ -142,6 +142,12 @@ def test_a_signal_leaves_no_pass(passed, tmp_path, name, code, words):
     assert bool(list(tmp_path.glob("fetched*"))) == (name == "SIGKILL")
 
 
+def test_the_value_of_a_mistyped_option_is_not_taken_for_a_config(passed):
+    config, folder = passed
+    assert invoke("run", config, "--out", folder, "--dat", config.with_suffix(".csv")).exit_code == 2
+    assert "command line" in reported_error(folder)
+
+
 def test_a_summary_that_the_user_changed_is_kept_and_check_writes_nothing(passed):
     config, folder = passed
     (folder / "summary.md").write_text("PASS, and signed")
