@@ -13,7 +13,7 @@ Summary = TypeVar("Summary")
 
 
 def mixed(bits: NDArray[np.uint64], seed: int = 0) -> NDArray[np.uint64]:
-    """One step of SplitMix64."""
+    """Hashes that look uniform: one step of SplitMix64 (Steele, Lea and Flood, 2014)."""
     bits = bits + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits ^= bits >> np.uint64(shift)

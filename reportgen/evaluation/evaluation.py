@@ -177,10 +177,7 @@ class _Collected:
 def _estimates(measured: ScopeMeasurements, names: Sequence[str], level: float) -> Iterator[Estimate]:
     for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
         for key, measurement in measurements.items():
-            estimate = measurement.estimate(name, key, measured.scope, level)
-            if estimate.undefined and not measured.size.rows:
-                estimate = replace(estimate, undefined="every row has a weight of 0")
-            yield estimate
+            yield measurement.estimate(name, key, measured.scope, level)
 
 
 def _with_corrections(estimates: Sequence[Estimate], choices: Sequence[Choice]) -> Iterator[Estimate]:

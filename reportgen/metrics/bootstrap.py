@@ -15,10 +15,13 @@ _LEFT_UNDRAWN = 3
 
 
 def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
-    """As if the rows were drawn with replacement. A cell is its effective number of equally heavy rows."""
-    filled = table.mass > 0
-    if not replicates or not filled.any():
+    """Replicates of a table, as if its rows were drawn with replacement.
+
+    A cell stands for its effective number of equally heavy rows.
+    """
+    if not replicates:
         return None
+    filled = table.mass > 0
     # Single precision drops the rounding that scaling all weights leaves, which could change a draw.
     sizes = effective_size(table.mass, table.squares)[filled]
     sizes = sizes.astype(np.float32).astype(float)
@@ -39,15 +42,15 @@ class BucketDraws:
 
     @cached_property
     def _times_drawn(self) -> Floats:
+        """(replicates, filled buckets), scaled to stand for all of them."""
         units = int(np.count_nonzero(self.mass))
-        if not units:
-            return np.empty((self.replicates, 0))
         drawn = max(units - _LEFT_UNDRAWN, 1)
         picks = np.random.default_rng(self.seed).integers(0, units, (self.replicates, drawn))
+        # Each replicate gets its own range, so that one bincount serves them all.
         picks += np.arange(self.replicates)[:, None] * units
         times = np.bincount(picks.ravel(), minlength=self.replicates * units)
         return times.reshape(self.replicates, units) * (units / drawn)
 
     def __call__(self, sums: Floats) -> Floats:
-        """(buckets, ...) to (replicates, ...)."""
+        """Sums by bucket, as (buckets, ...), to their totals in each replicate, as (replicates, ...)."""
         return np.tensordot(self._times_drawn, sums[self.mass > 0], 1)

@@ -1,6 +1,7 @@
 """Whether probabilities can be taken at face value."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from reportgen.metrics.metric import metric
 from reportgen.summaries.probabilities import Forecasts
 
 _ANY = (-math.inf, math.inf)
+_MOST_STEPS = 500
 
 
 @metric(
@@ -50,55 +52,60 @@ def observed_over_expected(forecasts: Forecasts) -> Floats:
     return ratio
 
 
-def _recalibration(forecasts: Forecasts, free_slope: bool) -> Floats:
-    """(..., 2): the intercept and slope of a logistic regression of the truth on the logit."""
+def _recalibration(forecasts: Forecasts, *, free_slope: bool) -> Floats:
+    """(..., 2): the intercept and slope of a logistic regression of the truth on the logit (Cox, 1958)."""
     leading = forecasts.mass.shape[:-2]
     mass = forecasts.mass.reshape(math.prod(leading), *forecasts.logit.shape)
     kept = np.isfinite(forecasts.logit) & (mass > 0).any(0)
-    outcome, logit, mass = np.nonzero(kept)[0].astype(float), forecasts.logit[kept], mass[:, kept]
+    # From here, each class of each cell is one weighted observation.
+    outcome = np.nonzero(kept)[0].astype(float)
+    logit, mass = forecasts.logit[kept], mass[:, kept]
     fits = np.full((len(mass), 2), np.nan)
-    solvable = _solvable(mass > 0, logit, outcome > 0, free_slope)
+    solvable = _solvable(mass > 0, logit, outcome > 0, free_slope=free_slope)
     if solvable.any():
+        fit = partial(_newton, logit=logit, outcome=outcome, free_slope=free_slope)
         mass = mass[solvable]
         start = np.array([[0.0, 0.0 if free_slope else 1.0]])
         if len(mass) > 1:  # replicates lie near the fit to their sum
-            pooled = _newton(mass.sum(0, keepdims=True), logit, outcome, start, free_slope)
-            start = pooled.repeat(len(mass), 0)
-        fits[solvable] = _newton(mass, logit, outcome, start, free_slope)
+            start = fit(mass.sum(0, keepdims=True), start).repeat(len(mass), 0)
+        fits[solvable] = fit(mass, start)
     return fits.reshape(*leading, 2)
 
 
-def _solvable(present: Bools, logit: Floats, positive: Bools, free_slope: bool) -> Bools:
+def _solvable(present: Bools, logit: Floats, positive: Bools, *, free_slope: bool) -> Bools:
     """A maximum exists when both classes are there and, for a slope, their scores overlap."""
-    (low0, high0), (low1, high1) = (
-        (
-            np.where(present[:, side], logit[side], np.inf).min(1, initial=np.inf),
-            np.where(present[:, side], logit[side], -np.inf).max(1, initial=-np.inf),
-        )
-        for side in (~positive, positive)
-    )
-    solvable: Bools = (
-        (high0 > low1 + 1e-12) & (high1 > low0 + 1e-12) if free_slope else np.isfinite(low0 + low1)
-    )
-    return solvable
+
+    def extremes(side: Bools) -> tuple[Floats, Floats]:
+        lowest = np.where(present[:, side], logit[side], np.inf).min(1, initial=np.inf)
+        highest = np.where(present[:, side], logit[side], -np.inf).max(1, initial=-np.inf)
+        return lowest, highest
+
+    lowest_negative, highest_negative = extremes(~positive)
+    lowest_positive, highest_positive = extremes(positive)
+    if free_slope:
+        return (highest_negative > lowest_positive + 1e-12) & (highest_positive > lowest_negative + 1e-12)
+    return np.isfinite(lowest_negative) & np.isfinite(lowest_positive)
 
 
-def _newton(mass: Floats, logit: Floats, outcome: Floats, fits: Floats, free_slope: bool) -> Floats:
+def _newton(mass: Floats, fits: Floats, *, logit: Floats, outcome: Floats, free_slope: bool) -> Floats:
+    """Newton's method for each row of `mass`, from the start in `fits`. One that does not settle is NaN."""
     powers = np.array([np.ones_like(logit), logit, logit**2]).T
-    observed = (mass * outcome) @ powers[:, :2]
+    design = powers[:, :2]
+    observed = (mass * outcome) @ design
     active = np.arange(len(fits))
-    for _ in range(500):
-        risk = 1 / (1 + np.exp(-fits[active] @ powers[:, :2].T))
+    for _ in range(_MOST_STEPS):
+        risk = 1 / (1 + np.exp(-fits[active] @ design.T))
         expected = mass * risk
-        g0, g1 = (observed[active] - expected @ powers[:, :2]).T
-        h0, h1, h2 = ((expected * (1 - risk)) @ powers).T
+        g0, g1 = (observed[active] - expected @ design).T  # the gradient
+        h0, h1, h2 = ((expected * (1 - risk)) @ powers).T  # the information matrix is [[h0, h1], [h1, h2]]
         if free_slope:
-            step = np.array([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0]).T / (h0 * h2 - h1 * h1)[:, None]
+            determinant = h0 * h2 - h1 * h1
+            step = np.array([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0]).T / determinant[:, np.newaxis]
         else:
             step = np.array([g0 / h0, np.zeros_like(g0)]).T
         # Damped by the largest change in any logit, each step is sure to raise the likelihood.
         reach = np.abs(step @ [[1, 1], [logit.min(), logit.max()]]).max(1) + 1e-300
-        fits[active] += step * (np.log1p(reach) / reach)[:, None]
+        fits[active] += step * (np.log1p(reach) / reach)[:, np.newaxis]
         moving = reach > 1e-5
         if not moving.any():
             return fits
@@ -108,24 +115,26 @@ def _newton(mass: Floats, logit: Floats, outcome: Floats, fits: Floats, free_slo
 
 
 def reliability(mass: Floats) -> Floats:
-    """The isotonic share of positives (the CORP curve), as (rows, cells), from (rows, 2, cells) masses.
+    """The isotonic share of positives, as (curves, cells), from masses as (curves, 2, cells).
 
-    Pools adjacent violators in all rows at once. An empty cell takes the value of the cell before it.
+    This is the CORP curve (Dimitriadis, Gneiting and Jordan, 2021). Adjacent violators are pooled in all
+    the curves at once. An empty cell takes the value of the cell before it.
     """
     totals = mass.sum(1)
-    filled = np.flatnonzero(totals)
-    size, positives, first = totals.ravel()[filled], mass[:, 1].ravel()[filled], filled
+    cells = totals.shape[1]
+    # Each pool has a size, its positives, and its first cell, counted through all the curves.
+    first = np.flatnonzero(totals)
+    size, positives = totals.ravel()[first], mass[:, 1].ravel()[first]
     while True:
-        rate, row = positives / size, first // totals.shape[1]
-        starts = np.flatnonzero(np.append(True, (rate[1:] > rate[:-1]) | (row[1:] != row[:-1])))
+        rate, curve = positives / size, first // cells
+        opens_curve = np.append(True, curve[1:] != curve[:-1])
+        rises = np.append(True, rate[1:] > rate[:-1])
+        starts = np.flatnonzero(rises | opens_curve)
         if len(starts) == len(size):
             break
-        size, positives, first = (
-            np.add.reduceat(size, starts),
-            np.add.reduceat(positives, starts),
-            first[starts],
-        )
-    opens_row = np.append(True, row[1:] != row[:-1])
-    first = np.where(opens_row, row * totals.shape[1], first)
-    fitted: Floats = rate[np.searchsorted(first, np.arange(totals.size), "right") - 1].reshape(totals.shape)
+        size, positives = np.add.reduceat(size, starts), np.add.reduceat(positives, starts)
+        first = first[starts]
+    first = np.where(opens_curve, curve * cells, first)
+    pool = np.searchsorted(first, np.arange(totals.size), "right") - 1
+    fitted: Floats = rate[pool].reshape(totals.shape)
     return fitted

@@ -14,6 +14,7 @@ _KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actua
 
 
 def critical_value(level: float) -> float:
+    """The normal quantile of a two-sided interval: 1.96 at 0.95."""
     return NormalDist().inv_cdf((1 + level) / 2)
 
 
@@ -30,15 +31,21 @@ def proportion_size(parts: tuple[float, float], squares: tuple[float, float]) ->
     share, kish = part / whole, whole * (whole / whole_squares)
     scatter = part_squares * (1 - share) ** 2 + (whole_squares - part_squares) * share**2
     assumed = whole_squares * share * (1 - share)
-    return kish * assumed / scatter if 0 < assumed < _KISH_HOLDS_FROM * scatter else kish
+    if 0 < assumed < _KISH_HOLDS_FROM * scatter:
+        return kish * assumed / scatter
+    return kish
 
 
 def wilson(share: float, size: float, level: float) -> tuple[float, float]:
+    """The score interval of a proportion (Wilson, 1927)."""
     if not size > 0:
         return NONE
     z2 = critical_value(level) ** 2 / size
-    centre, half = (share + z2 / 2) / (1 + z2), math.sqrt(z2 * (share * (1 - share) + z2 / 4)) / (1 + z2)
-    return 0.0 if share == 0 else centre - half, 1.0 if share == 1 else centre + half
+    centre = (share + z2 / 2) / (1 + z2)
+    half = math.sqrt(z2 * (share * (1 - share) + z2 / 4)) / (1 + z2)
+    lower = 0.0 if share == 0 else centre - half
+    upper = 1.0 if share == 1 else centre + half
+    return lower, upper
 
 
 def normal(value: float, variance: float, level: float) -> tuple[float, float]:
@@ -46,11 +53,12 @@ def normal(value: float, variance: float, level: float) -> tuple[float, float]:
     return value - half, value + half
 
 
-def percentile(draws: Floats | None, level: float) -> tuple[float, float]:
-    if draws is None:
+def percentile(replicates: Floats | None, level: float) -> tuple[float, float]:
+    """The bootstrap's percentile interval (Efron and Tibshirani, 1993), from the defined replicates."""
+    if replicates is None:
         return NONE
-    defined = np.sort(draws[~np.isnan(draws)])
-    if len(defined) < max(FEWEST_REPLICATES, (1 - _MOST_UNDEFINED) * len(draws)):
+    defined = np.sort(replicates[~np.isnan(replicates)])
+    if len(defined) < max(FEWEST_REPLICATES, (1 - _MOST_UNDEFINED) * len(replicates)):
         return NONE
     # The k-th of n replicates has k / (n + 1) below it on average, so few replicates do not narrow it.
     ranks = (len(defined) + 1) * np.array([1 - level, 1 + level]) / 2
@@ -58,7 +66,7 @@ def percentile(draws: Floats | None, level: float) -> tuple[float, float]:
     return float(lower), float(upper)
 
 
-def band(draws: Floats, level: float) -> tuple[Floats, Floats]:
-    """Pointwise, from replicates of a curve in rows."""
-    lower, upper = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+def band(replicates: Floats, level: float) -> tuple[Floats, Floats]:
+    """The pointwise percentile band of a curve, from its replicates in rows."""
+    lower, upper = np.quantile(replicates, [(1 - level) / 2, (1 + level) / 2], axis=0)
     return lower, upper

@@ -84,12 +84,6 @@ class Metric:
         return self.reads in (Losses, Forecasts)
 
     @property
-    def is_averaged(self) -> bool:
-        """Whether the classes' values have a macro and a weighted average."""
-        by_class = self.reads in (Confusion, ScoreTable) and not self.all_classes
-        return by_class and self.better is not None and not self.is_count
-
-    @property
     def perfect(self) -> float | None:
         """The value of a model that makes no error, where one direction is better."""
         lowest, highest = self.range

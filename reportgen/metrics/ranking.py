@@ -22,7 +22,9 @@ def _pairs(table: ScoreTable) -> Floats:
 
 
 def _auc_bound(table: ScoreTable) -> Floats:
-    return _dot(*table.mass[:, table.mixed]) / _pairs(table) / 2
+    """A pair within a merged cell counts as half, and is truly 0 or 1."""
+    negatives, positives = table.mass[:, table.mixed]
+    return _dot(negatives, positives) / _pairs(table) / 2
 
 
 @metric(
@@ -46,7 +48,9 @@ def roc_auc(table: ScoreTable) -> Floats:
 
 
 def _precision_bound(table: ScoreTable) -> Floats:
-    (negatives, positives), (fp, tp) = table.mass[:, table.mixed], table.flagged[:, 1:][:, table.mixed]
+    """In a merged cell, precision is highest with its positives first, and lowest with them last."""
+    negatives, positives = table.mass[:, table.mixed]
+    fp, tp = table.flagged[:, 1:][:, table.mixed]  # above the cell
     widest = (tp + positives) / (tp + positives + fp) - tp / (tp + fp + negatives)
     return _dot(positives, np.nan_to_num(widest) * (negatives + fp > 0)) / table.flagged[..., 1, 0]
 
@@ -85,7 +89,9 @@ def gini(table: ScoreTable) -> Floats:
 
 
 def _ks_bound(table: ScoreTable) -> float:
-    return float((table.mass[:, table.mixed] / table.flagged[:, :1]).min(0).max(initial=0))
+    """Within a merged cell, the gap can pass its ends by the smaller of the two classes' shares."""
+    shares = table.mass[:, table.mixed] / table.flagged[:, :1]
+    return float(shares.min(0).max(initial=0))
 
 
 @metric(
@@ -99,9 +105,8 @@ def ks(table: ScoreTable) -> Floats:
     """Kolmogorov–Smirnov: the widest gap between the two classes' score distributions."""
     fp, tp = table.flagged[..., 0, :], table.flagged[..., 1, :]
     scale = tp[..., :1] / fp[..., :1]
-    widest: Floats = np.max(
-        [np.abs(fp[..., span] * scale - tp[..., span]).max(-1) for span in table.spans()], 0
-    )
+    by_span = [np.abs(fp[..., span] * scale - tp[..., span]).max(-1) for span in table.spans()]
+    widest: Floats = np.max(by_span, 0)
     return widest / tp[..., 0]
 
 
@@ -109,14 +114,15 @@ def placements(table: ScoreTable, side: int, cells: Ints | slice) -> Floats:
     """For a negative (0) or positive (1) row in each cell, the share of its pairs that are in order."""
     others = table.flagged[1 - side]
     above: Floats = others[:-1][cells] + others[1:][cells]
-    above /= 2 * (others[0] or 1)
+    above /= 2 * (others[0] or 1)  # the share of the other class above the cell, with ties as half
     return np.subtract(1, above, out=above) if side else above
 
 
 def delong_variance(table: ScoreTable, scatter: Floats | None = None) -> float:
-    """From each class's sum of squared weight × squared deviation of its placements (DeLong et al., 1988).
+    """The variance of the ROC AUC (DeLong, DeLong and Clarke-Pearson, 1988).
 
-    For the difference of two models, `scatter` is that of the differences in placement.
+    It comes from each class's scatter: the sum of squared weight × squared deviation of its placements.
+    For the difference of two models, give as `scatter` that of the differences in placement.
     """
     mass = table.classes.mass
     size = effective_size(mass, table.squares.sum(-1))

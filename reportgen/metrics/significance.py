@@ -28,26 +28,32 @@ def binomial_tail(successes: float, trials: float, chance: float) -> float:
 
 
 def mcnemar(only_first: float, only_second: float) -> float:
-    """Exact and two-sided, from the rows that just one of two models gets right."""
+    """The exact two-sided test on the rows that just one of two models gets right (McNemar, 1947)."""
     return min(1.0, 2 * binomial_tail(max(only_first, only_second), only_first + only_second, 0.5))
 
 
 def two_sided(difference: float, standard_error: float) -> float:
+    """The normal test of a difference from 0."""
     if not standard_error > 0:
         return 1.0 if difference == 0 and standard_error == 0 else math.nan
     return math.erfc(abs(difference) / standard_error / math.sqrt(2))
 
 
-def standard_error(draws: Floats | None) -> float:
-    defined = np.empty(0) if draws is None else draws[~np.isnan(draws)]
-    return float(evaluated(lambda d: d.std(ddof=1), defined)) if len(defined) > 1 else math.nan
+def standard_error(replicates: Floats | None) -> float:
+    """The bootstrap's standard error, from the defined replicates."""
+    if replicates is None:
+        return math.nan
+    defined = replicates[~np.isnan(replicates)]
+    return float(evaluated(lambda values: values.std(ddof=1), defined)) if len(defined) > 1 else math.nan
 
 
 def holm(p_values: Sequence[float | None]) -> list[float]:
-    """Adjusted for the number of tests. One that could not be made does not count."""
+    """The p-values adjusted for their number (Holm, 1979). A test that could not be made does not count."""
     values = np.array(p_values, float)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    values[order] = np.minimum(1, np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)))
+    tests = np.count_nonzero(~np.isnan(values))
+    order = np.argsort(values)[:tests]  # NaN sorts last
+    scaled = values[order] * np.arange(tests, 0, -1)
+    values[order] = np.minimum(1, np.maximum.accumulate(scaled))
     return [float(value) for value in values]
 
 

@@ -20,10 +20,10 @@ class Clusters:
 
     @classmethod
     def of(cls, rows: Rows) -> "Clusters | None":
-        """None where rows are independent. A cluster whose rows all weigh 0 does not count."""
+        """None where rows are independent."""
         if rows.cluster is None:
             return None
-        hashes = rows.cluster if rows.weight is None else rows.cluster[rows.weight > 0]
+        hashes = rows.cluster
         clusters = cls(hashes[:0])
         for start in range(0, len(hashes), _ROWS_AT_A_TIME):
             clusters = clusters._with(mixed(hashes[start : start + _ROWS_AT_A_TIME]))

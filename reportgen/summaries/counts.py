@@ -35,16 +35,18 @@ class Confusion:
 
     @classmethod
     def against_rest(cls, tp: Floats, fp: Floats, fn: Floats) -> "Confusion":
+        """From each class's own counts, along the last axis."""
         actual = tp + fn
         total = actual.sum(-1, keepdims=True)
         tn = total - actual - fp
-        return cls(tp, fp, np.where(tn > 1e-13 * total, tn, 0.0), fn, multiclass=True)
+        tn = np.where(tn > 1e-13 * total, tn, 0.0)  # less than that is rounding
+        return cls(tp=tp, fp=fp, tn=tn, fn=fn, multiclass=True)
 
     @classmethod
     def of_matrix(cls, matrix: Floats) -> "Confusion":
         """From the truth in rows and the prediction in columns."""
         errors = matrix - np.diag(matrix.diagonal())
-        return cls.against_rest(matrix.diagonal(), errors.sum(0), errors.sum(1))
+        return cls.against_rest(tp=matrix.diagonal(), fp=errors.sum(0), fn=errors.sum(1))
 
     @property
     def total(self) -> Floats:
@@ -52,10 +54,11 @@ class Confusion:
 
     def each(self, change: Callable[[Floats], Floats]) -> "Confusion":
         """A two-class matrix made by one change to the four counts, such as picking a class."""
-        return Confusion(change(self.tp), change(self.fp), change(self.tn), change(self.fn))
+        return Confusion(tp=change(self.tp), fp=change(self.fp), tn=change(self.tn), fn=change(self.fn))
 
     def over_classes(self, term: Callable[["Confusion"], Floats], join: np.ufunc = np.add) -> Floats:
         """Sum a term over the classes, each taken as the positive one in turn."""
+        if self.multiclass:
+            return np.asarray(join.reduce(term(self), -1))
         flipped = replace(self, tp=self.tn, fp=self.fn, tn=self.tp, fn=self.fp)
-        joined: Floats = join.reduce(term(self), -1) if self.multiclass else join(term(self), term(flipped))
-        return joined
+        return np.asarray(join(term(self), term(flipped)))

@@ -13,7 +13,14 @@ _BATCHES_A_SKETCH = 8  # data this large has many batches, so each gives only a 
 
 def run_starts(ordered: Floats | Ints) -> Ints:
     """Where each run of equal values begins."""
-    return np.flatnonzero(np.concatenate([np.ones(min(1, len(ordered)), bool), ordered[1:] != ordered[:-1]]))
+    begins = np.ones(len(ordered), bool)
+    begins[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(begins)
+
+
+def _sampling_step(rows: int, limit: int) -> int:
+    """It is odd, so that rows whose classes alternate are not all of one class in the sample."""
+    return (_BATCHES_A_SKETCH * rows // limit) | 1
 
 
 @dataclass(frozen=True)
@@ -24,28 +31,29 @@ class Distribution:
 
     @classmethod
     def of(cls, values: Floats, mass: Floats | None, limit: int | None = None) -> "Distribution":
-        if limit is not None and mass is None and len(values) > 2 * limit:
-            step = _BATCHES_A_SKETCH * len(values) // limit | 1
-            sample = cls.of(np.append(values[::step], [values.min(), values.max()]), None)
+        """Where `mass` is None, each value counts once."""
+        if mass is not None:
+            order = np.argsort(values, kind="stable" if limit else None)  # sketches are runs in order
+            starts = run_starts(values[order])
+            return cls(values[order[starts]], np.add.reduceat(mass[order], starts), limit)._thinned()
+        if limit is not None and len(values) > 2 * limit:
+            sampled = values[:: _sampling_step(len(values), limit)]
+            sample = cls.of(np.append(sampled, [values.min(), values.max()]), None)
             return cls(sample.values, sample.mass * (len(values) / sample.mass.sum()), limit)
-        if mass is None:
-            ordered = np.sort(values)
-            starts = run_starts(ordered)
-            return cls(ordered[starts], np.diff(starts, append=len(values)).astype(float), limit)
-        order = np.argsort(values, kind="stable" if limit else None)  # sketches are runs in order
-        starts = run_starts(values[order])
-        return cls(values[order[starts]], np.add.reduceat(mass[order], starts), limit)._thinned()
+        ordered = np.sort(values)
+        starts = run_starts(ordered)
+        return cls(ordered[starts], np.diff(starts, append=len(values)).astype(float), limit)
 
     @classmethod
     def by_side(cls, values: Floats, positive: Bools, limit: int) -> dict[bool, "Distribution"]:
-        """A sketch of each class, from a sample of its rows."""
-        step = _BATCHES_A_SKETCH * len(values) // limit | 1
-        rare = bool(2 * np.count_nonzero(positive) < len(values))
-        # Sampling before picking spares a copy of the larger class.
-        sample = cls.of(values[::step][positive[::step] != rare], None, limit)
+        """A sketch of the positives (True) and of the negatives, from a sample of their rows."""
+        step = _sampling_step(len(values), limit)
+        rarer = bool(2 * np.count_nonzero(positive) < len(values))
+        # Sampling before picking spares a copy of the commoner class.
+        commoner = cls.of(values[::step][positive[::step] != rarer], None, limit)
         return {
-            rare: cls.of(values[positive == rare], None, limit),
-            not rare: cls(sample.values, sample.mass * step, limit),
+            rarer: cls.of(values[positive == rarer], None, limit),
+            not rarer: cls(commoner.values, commoner.mass * step, limit),
         }
 
     def __add__(self, other: "Distribution") -> "Distribution":

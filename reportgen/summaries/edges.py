@@ -34,21 +34,22 @@ def quantile_edges(sides: Iterable[Distribution], cells: int) -> Floats:
     found: list[Floats] = []
     for side in sides:
         if len(side.values):
-            values, times = np.unique(
-                side.quantiles(_levels(cells // 2, len(side.values))), return_counts=True
-            )
+            quantiles = side.quantiles(_levels(cells // 2, len(side.values)))
+            values, times = np.unique(quantiles, return_counts=True)
             # A score that many rows share needs a cell of its own, or its ties would count as lost order.
             found += [values, isolating(values[times > 1])]
     return union([], *found)
 
 
 def table_edges(table: ScoreTable, cells: int) -> Floats:
+    """About `cells` of a table's own scores, at the quantiles of each class."""
     if len(table) <= cells:
         return table.scores
     found = [table.scores[[0, -1]]]
     for flagged in table.flagged:
-        wanted = _levels(cells // 2, len(table)) * flagged[0] * (1 - 1e-12)
-        found.append(table.scores.take(len(table) - np.searchsorted(flagged[::-1], wanted), mode="clip"))
+        mass_above = _levels(cells // 2, len(table)) * flagged[0] * (1 - 1e-12)
+        from_top = np.searchsorted(flagged[::-1], mass_above)
+        found.append(table.scores.take(len(table) - from_top, mode="clip"))
     return union(*found)
 
 

@@ -22,8 +22,8 @@ class Moments(Additive):
     error: Floats
     error_absolute: Floats
     error_squared: Floats
-    relative: Floats
-    symmetric: Floats
+    relative: Floats  # |error| / |truth|
+    symmetric: Floats  # |error| / the midpoint of |truth| and |prediction|
     zeros: Floats  # the mass where the truth is 0
 
     @classmethod
@@ -34,7 +34,10 @@ class Moments(Additive):
         medians: tuple[float, float],
         total: Callable[[Floats], Floats],
     ) -> "Moments":
-        y, p, error = truth - medians[0], prediction - medians[1], prediction - truth
+        """`total` sums one term over the rows, with their weights."""
+        truth_median, prediction_median = medians
+        y, p = truth - truth_median, prediction - prediction_median
+        error = prediction - truth
         size, scale = np.abs(error), np.abs(truth)
         middle = (scale + np.abs(prediction)) / 2
         with np.errstate(over="ignore"):
@@ -56,7 +59,8 @@ class Moments(Additive):
         )
 
     def each(self, change: Callable[[Floats], Floats]) -> "Moments":
-        return Moments(*(change(getattr(self, field.name)) for field in fields(self)))
+        """The moments made by one change to every sum, such as adding up the buckets."""
+        return Moments(**{field.name: change(getattr(self, field.name)) for field in fields(self)})
 
     def _variance(self, total: Floats, squared: Floats) -> Floats:
         mean_square = squared / self.mass

@@ -23,9 +23,9 @@ class Losses:
     every_class: bool = False  # the squared error covers every class, not just the positive one
 
     @classmethod
-    def of_sums(cls, classes: Floats, sums: Floats, every_class: bool = False) -> "Losses":
+    def of_sums(cls, classes: Floats, sums: Floats, *, every_class: bool = False) -> "Losses":
         """From (..., 2): the squared error and the log loss."""
-        return cls(classes, sums[..., 0], sums[..., 1], every_class)
+        return cls(classes=classes, squared=sums[..., 0], log=sums[..., 1], every_class=every_class)
 
 
 @dataclass(frozen=True)

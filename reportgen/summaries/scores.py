@@ -1,9 +1,8 @@
 """The score table: the distinct scores in order, with the negatives and positives at each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -30,36 +29,31 @@ class ScoreTable:
 
     @classmethod
     def of(cls, scores: Floats, positive: Bools, weights: Weights) -> "ScoreTable":
+        """The table of at least one row."""
         if weights.mass is None and scores.min() >= 0:
-            # Such floats sort as their bits do. The class rides in the bit that the sign leaves free,
-            # since sorting is several times quicker than finding an order.
-            keys = scores.view(np.uint64) << np.uint64(1)
-            keys |= positive
-            keys.sort()
-            positive = (keys.astype(np.uint8) & 1).view(bool)
-            keys >>= np.uint64(1)
-            scores, order = keys.view(float), np.empty(0, int)
+            scores, positive = _sorted_together(scores, positive)
         else:
             order = np.argsort(scores)
-            order = order if weights.mass is None else order[weights.mass[order] > 0]
-            scores, positive = scores[order], positive[order]
-        starts = run_starts(scores) if (scores[1:] == scores[:-1]).any() else None
+            scores, positive, weights = scores[order], positive[order], weights.take(order)
+        has_ties = (scores[1:] == scores[:-1]).any()
+        starts = run_starts(scores) if has_ties else None
 
         def by_class(weight: Floats | None) -> Floats:
             sides = np.array([~positive, positive])
-            values = sides if weight is None else sides * weight[order]
+            values = sides if weight is None else sides * weight
             return values.astype(float) if starts is None else np.add.reduceat(values, starts, 1, float)
 
         mass = by_class(weights.mass)
+        squares = mass if weights.squares is None else by_class(weights.squares)
         distinct = scores if starts is None else scores[starts]
-        return cls(distinct, mass, mass if weights.squares is None else by_class(weights.squares), distinct)
+        return cls(scores=distinct, mass=mass, squares=squares, highest=distinct)
 
     @classmethod
     def of_labels(cls, predicted: Ints, positive: Bools, weights: Weights) -> "ScoreTable":
         """Predicted classes, as scores of 0 and 1."""
         mass, squares = weights.totals(2 * positive.view(np.int8) + predicted, 4).reshape(2, 2, 2)
         scores = np.array([0.0, 1.0])
-        return cls(scores, mass, squares, scores)
+        return cls(scores=scores, mass=mass, squares=squares, highest=scores)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -76,9 +70,11 @@ class ScoreTable:
         if len(self) <= _IN_CACHE:
             return self._reduced(starts, edges, probability)
 
+        # A large table is reduced in runs of whole cells that fit the cache.
         def reduce_run(run: tuple[Ints, int]) -> "ScoreTable":
-            own, end = run
-            return self._cells(slice(own[0], end))._reduced(own - own[0], edges, probability)
+            own_starts, end = run
+            first = own_starts[0]
+            return self._cells(slice(first, end))._reduced(own_starts - first, edges, probability)
 
         runs = np.split(starts, run_starts(starts // _IN_CACHE)[1:])
         ends = [*(int(run[0]) for run in runs[1:]), len(self)]
@@ -87,7 +83,7 @@ class ScoreTable:
 
     def spans(self) -> list[slice]:
         """Runs of cells that fit the processor's cache, where arithmetic is several times quicker."""
-        return [slice(start, start + _IN_CACHE) for start in range(0, max(len(self), 1), _IN_CACHE)]
+        return [slice(start, start + _IN_CACHE) for start in range(0, len(self), _IN_CACHE)]
 
     @property
     def large(self) -> bool:
@@ -97,6 +93,8 @@ class ScoreTable:
         return _assembled([self], lambda arrays: arrays[0][..., index])
 
     def _reduced(self, starts: Ints, edges: Floats | None, probability: bool = False) -> "ScoreTable":
+        """The table whose cells are the runs that begin at `starts`."""
+
         def total(values: Floats) -> Floats:
             return np.add.reduceat(values, starts, -1)
 
@@ -107,7 +105,9 @@ class ScoreTable:
         scores = self.scores[starts]
         highest = scores if edges is None else np.maximum.reduceat(self.highest, starts)
         squares = mass if self.squares is self.mass else total(self.squares)
-        return ScoreTable(scores, mass, squares, highest, edges, means)
+        return ScoreTable(
+            scores=scores, mass=mass, squares=squares, highest=highest, edges=edges, means=means
+        )
 
     @cached_property
     def flagged(self) -> Floats:
@@ -129,15 +129,16 @@ class ScoreTable:
         """The cells that hold several scores, whose order is lost."""
         return self.highest > self.scores
 
-    def confusion(self, cells: Any) -> Confusion:
+    def confusion(self, cells: Ints | np.intp | slice) -> Confusion:
         """The counts when everything from each of these cells up is flagged."""
         fp, tp = self.flagged[..., 0, :], self.flagged[..., 1, :]
-        start = 0 if np.isscalar(cells) else [0]
-        return Confusion(
-            tp[..., cells], fp[..., cells], fp[..., start] - fp[..., cells], tp[..., start] - tp[..., cells]
-        )
+        lowest = 0 if np.isscalar(cells) else [0]  # so that the totals have the shape of the counts
+        negatives, positives = fp[..., lowest], tp[..., lowest]
+        fp, tp = fp[..., cells], tp[..., cells]
+        return Confusion(tp=tp, fp=fp, tn=negatives - fp, fn=positives - tp)
 
     def at(self, cuts: Floats | float) -> Confusion:
+        """The counts when the scores at or above each cut are flagged."""
         return self.confusion(np.searchsorted(self.scores, cuts))
 
     def is_cut_at(self, cuts: Floats) -> bool:
@@ -145,6 +146,7 @@ class ScoreTable:
         return np.array_equal(np.searchsorted(self.scores, cuts), np.searchsorted(self.highest, cuts))
 
     def of_squares(self) -> "ScoreTable":
+        """The table with squared weights for its mass."""
         return self if self.squares is self.mass else replace(self, mass=self.squares)
 
     def distribution(self) -> Distribution:
@@ -153,24 +155,38 @@ class ScoreTable:
     def losses(self) -> Losses:
         assert self.means is not None
         squared, log = (np.tensordot(self.mass, mean, 2) for mean in self.means[2:])
-        return Losses(self.classes.mass, squared, log)
+        return Losses(classes=self.classes.mass, squared=squared, log=log)
 
     def forecasts(self) -> Forecasts:
         assert self.means is not None
         certain = (self.highest <= 0) | (self.scores >= 1)
-        return Forecasts(self.mass, self.means[0], np.where(certain, np.nan, self.means[1]))
+        probability, logit = self.means[:2]
+        return Forecasts(mass=self.mass, probability=probability, logit=np.where(certain, np.nan, logit))
+
+
+def _sorted_together(scores: Floats, positive: Bools) -> tuple[Floats, Bools]:
+    """Scores of 0 or more in order, with their classes. Sorting is several times quicker than `argsort`."""
+    # Such floats sort as their bits do, and the class rides in the bit that the sign leaves free.
+    keys = scores.view(np.uint64) << np.uint64(1)
+    keys |= positive
+    keys.sort()
+    positive = (keys.astype(np.uint8) & 1).view(bool)
+    keys >>= np.uint64(1)
+    return keys.view(float), positive
 
 
 def _probability_terms(scores: Floats) -> Sequence[Floats]:
+    """The terms of `ScoreTable.means`. The losses are for a negative row and for a positive one."""
     probability = np.clip(scores, 0, 1)
-    given = np.array([1 - probability, probability])
-    log = surprise(given)
-    return probability, log[0] - log[1], given[::-1] ** 2, log
+    of_truth = np.array([1 - probability, probability])
+    log_loss = surprise(of_truth)
+    logit = log_loss[0] - log_loss[1]
+    squared_error = of_truth[::-1] ** 2
+    return probability, logit, squared_error, log_loss
 
 
 def _cell_starts(scores: Floats, edges: Floats) -> Ints:
-    if not len(scores):
-        return np.empty(0, int)
+    """Where the scores of each filled cell begin. The shorter array is looked up in the longer."""
     first, last = np.searchsorted(edges, scores[[0, -1]], "right")
     if last - first > len(scores):
         return run_starts(np.searchsorted(edges, scores, "right"))
@@ -178,15 +194,16 @@ def _cell_starts(scores: Floats, edges: Floats) -> Ints:
     return starts[run_starts(starts)]
 
 
-def _assembled(tables: Sequence[ScoreTable], build: Any) -> ScoreTable:
+def _assembled(tables: Sequence[ScoreTable], build: Callable[[list[Floats]], Floats]) -> ScoreTable:
     """One table, each of whose arrays is built from the like arrays of these."""
     first = tables[0]
-    scores, mass = build([t.scores for t in tables]), build([t.mass for t in tables])
+    scores, mass = build([table.scores for table in tables]), build([table.mass for table in tables])
+    means = [table.means for table in tables if table.means is not None]
     return ScoreTable(
-        scores,
-        mass,
-        mass if first.squares is first.mass else build([t.squares for t in tables]),
-        scores if first.edges is None else build([t.highest for t in tables]),
-        first.edges,
-        None if first.means is None else build([t.means for t in tables]),
+        scores=scores,
+        mass=mass,
+        squares=mass if first.squares is first.mass else build([table.squares for table in tables]),
+        highest=scores if first.edges is None else build([table.highest for table in tables]),
+        edges=first.edges,
+        means=build(means) if means else None,
     )

@@ -18,9 +18,15 @@ class Weights:
     @classmethod
     def of(cls, rows: Rows) -> "Weights":
         if rows.weight is None:
-            return cls(None if rows.count is None else rows.count.astype(float), None)
+            return cls(mass=None if rows.count is None else rows.count.astype(float), squares=None)
         mass = rows.weight if rows.count is None else rows.weight * rows.count
-        return cls(mass, mass * rows.weight)
+        return cls(mass=mass, squares=mass * rows.weight)
+
+    def take(self, index: Ints) -> "Weights":
+        return Weights(
+            mass=None if self.mass is None else self.mass[index],
+            squares=None if self.squares is None else self.squares[index],
+        )
 
     def totals(self, cells: Ints, size: int) -> Floats:
         """The mass and the squared weights in each cell, as (2, size)."""
@@ -34,7 +40,7 @@ def weighted(values: Floats, weights: Floats | None) -> Floats:
 
 
 def effective_size(mass: Floats, squares: Floats) -> Floats:
-    """Kish's: the number of equally weighted rows that would be as informative."""
+    """The number of equally weighted rows that would be as informative (Kish, 1965)."""
     size: Floats = mass * np.divide(mass, squares, out=np.zeros_like(mass, dtype=float), where=squares > 0)
     return size
 

@@ -1,11 +1,11 @@
-"""Whatever valid rows come in, there is a result, and each figure is in range or says why it is missing."""
+"""Whatever valid rows come in, there is a result, and each estimate is in range or says why it is missing."""
 
 import json
 
 import numpy as np
 import pytest
 
-from reportgen.metrics import METRICS
+from reportgen.metrics import BUILT_IN
 from tests.evaluation.cases import config_for, rows_for, taken
 from tests.support import binary, findings, results
 
@@ -64,10 +64,12 @@ def test_there_is_always_a_result(task, shape, design):
         config["models"] = [{**model, "probability": False} for model in config["models"]]
     found = results(config, SHAPES[shape](rows_for(task, 40)))
     json.dumps(found, allow_nan=False)
-    for figure in found["metrics"]:
-        low, high = METRICS[figure["metric"]].range
-        assert (figure["value"] is None) == (figure["undefined"] is not None), figure
-        assert all(low <= figure[end] <= high for end in ("value", "lower", "upper") if figure[end]), figure
+    for estimate in found["metrics"]:
+        low, high = BUILT_IN[estimate["metric"]].range
+        assert (estimate["value"] is None) == (estimate["undefined"] is not None), estimate
+        assert all(low <= estimate[end] <= high for end in ("value", "lower", "upper") if estimate[end]), (
+            estimate
+        )
 
 
 def test_a_weightless_group_is_no_group():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.metrics import METRICS
+from reportgen.metrics import BUILT_IN
 from tests.evaluation.cases import QUICK, TASKS, alike, config_for, figures, rows_for, taken
 from tests.support import binary, record, results, scored
 
@@ -20,7 +20,7 @@ def run(task, rows, **settings):
 
 
 def test_the_tasks_cover_the_registry():
-    assert {r["metric"] for task in TASKS for r in run(task, rows_for(task))["metrics"]} == set(METRICS)
+    assert {r["metric"] for task in TASKS for r in run(task, rows_for(task))["metrics"]} == set(BUILT_IN)
 
 
 @each_task
@@ -37,7 +37,7 @@ def test_row_order(task):
 def test_scale_of_the_weights(task, settings, factor):
     def rates(rows):
         found = run(task, rows, weight="w", **settings)
-        return figures(found, *EVERYTHING, keep=lambda record: METRICS[record["metric"]].style != "count")
+        return figures(found, *EVERYTHING, keep=lambda record: BUILT_IN[record["metric"]].style != "count")
 
     rows = rows_for(task, 600, digits=3)
     assert rates({**rows, "w": factor * rows["w"]}) == alike(rates(rows), 1e-6)

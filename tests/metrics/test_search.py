@@ -93,3 +93,29 @@ def test_a_cost_of_zero_is_optimistic_too():
 def test_a_fixed_threshold_needs_no_correction():
     found = results(binary(use_cases=[{"name": "Fixed", "threshold": 0.3}]), scored())
     assert record(found["metrics"], "recall", threshold=0.3)["corrected"] is None
+
+
+@pytest.mark.parametrize(
+    ("goal", "threshold"),
+    [({"at_most": {"fp": 0}}, 0.9), ({"at_most": {"fn": 0}}, 0.2), ({"at_least": {"tp": 2e-15}}, 0.2)],
+)
+def test_small_weights_do_not_meet_a_limit_by_rounding(goal, threshold):
+    rows = {"y": [1, 0, 1, 0], "p": [0.9, 0.6, 0.2, 0.1], "w": [1e-15] * 4}
+    found = results(binary(weight="w", use_cases=[{"name": "Goal", **goal}], **NO_BOOTSTRAP), rows)
+    assert found["use_cases"][0]["threshold"] == threshold
+
+
+def test_a_small_limit_is_not_met_by_rounding():
+    """The highest score is a negative's, so every threshold has a false positive rate of 1e-13 or more."""
+    rows = {"y": [0, 1, 0], "p": [0.9, 0.6, 0.1], "n": [1, 1, 10**13]}
+    case = {"name": "Goal", "at_most": {"false_positive_rate": 1e-14}}
+    found = results(binary(count="n", use_cases=[case], **NO_BOOTSTRAP), rows)
+    assert found["use_cases"][0]["threshold"] is None
+
+
+def test_a_limit_that_is_met_exactly_is_met():
+    """In floating point, 0.1 + 0.7 is less than 0.8."""
+    rows = {"y": [1, 1, 0, 1], "p": [0.9, 0.8, 0.5, 0.1], "w": [0.1, 0.7, 1, 0.2]}
+    case = {"name": "Goal", "at_least": {"tp": 0.8, "recall": 0.8, "youden_j": 0.8}}
+    found = results(binary(weight="w", use_cases=[case], **NO_BOOTSTRAP), rows)
+    assert found["use_cases"][0]["threshold"] == 0.8

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from reportgen.dataset import passes
 from reportgen.evaluation import evaluator as task
-from reportgen.metrics import METRICS
+from reportgen.metrics import BUILT_IN
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary import evaluator as binary
 from reportgen.tasks.binary import passes as binary_passes
@@ -83,7 +83,7 @@ ARRANGEMENTS = {
 def check_bounds(found, exact, widest):
     assert figures(found, "undefined") == figures(exact, "undefined")
     for figure, true in zip(found["metrics"], exact["metrics"], strict=True):
-        if METRICS[figure["metric"]].reads is ScoreTable:
+        if BUILT_IN[figure["metric"]].reads is ScoreTable:
             assert abs(figure["value"] - true["value"]) <= (figure["error_bound"] or 0) + 1e-12, figure
             if figure["metric"] == "roc_auc" and figure["group"] is None:
                 assert 0 < figure["error_bound"] < widest

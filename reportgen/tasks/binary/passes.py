@@ -105,7 +105,7 @@ def tabulate(rows: Rows, models: Sequence[ModelFacts], edges: Mapping[int, Float
 
 
 def _reaches_certainty(table: ScoreTable) -> bool:
-    return len(table) > 0 and bool(table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
+    return bool(table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
 
 
 def _probability_of_truth(scores: Floats, positive: Bools) -> Floats:
@@ -133,12 +133,11 @@ class Ranking:
     def deviations(self, scores: Floats, positive: Bools) -> Floats:
         """Each row's placement, less the AUC."""
         found = np.zeros(len(scores))
-        if len(self.table):
-            order = np.argsort(scores)  # looking up in order is several times quicker
-            cells = np.searchsorted(self.table.scores[1:], scores[order], "right")
-            for side in (0, 1):
-                ours = positive[order] == side
-                found[order[ours]] = placements(self.table, side, cells[ours])
+        order = np.argsort(scores)  # looking up in order is several times quicker
+        cells = np.searchsorted(self.table.scores[1:], scores[order], "right")
+        for side in (0, 1):
+            ours = positive[order] == side
+            found[order[ours]] = placements(self.table, side, cells[ours])
         return found - self.auc
 
 
