@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from reportgen.config import Config, Model, UseCase
+from reportgen.config import Config, Gate, Model, UseCase
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
@@ -36,10 +36,7 @@ def _faults_in_config(config: Config, evaluator: type[Evaluator], metrics: Regis
     usable = [m for m in metrics.values() if m.reads is RowCounts or evaluator.has(m)]
     for index, gate in enumerate(config.gates):
         yield from _name(("gates", index, "metric"), gate.metric, usable, metrics)
-        for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
-            if limit is not None:
-                key = ("gates", index, kind)
-                yield from _limit(key, metrics[gate.metric], limit, difference=bool(gate.versus))
+        yield from _gate(("gates", index), gate, metrics[gate.metric])
     for request in Wanted.of(config, metrics).requests:
         yield from _subject(request, config)
         yield from _threshold(request, config)
@@ -56,6 +53,15 @@ def _use_case(key: Key, case: UseCase, metrics: Registry) -> Faults:
     if case.maximize:
         higher_is_better = [metric for metric in usable if metric.better == "higher"]
         yield from _name((*key, "maximize"), case.maximize, higher_is_better, metrics)
+
+
+def _gate(key: Key, gate: Gate, metric: Metric) -> Faults:
+    for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
+        if limit is not None:
+            yield from _limit((*key, kind), metric, limit, difference=bool(gate.versus))
+    for name, given in (("use_case", gate.use_case), ("threshold", gate.threshold)):
+        if given is not None and not metric.needs_threshold:
+            yield (*key, name), f"{metric.name} does not depend on a threshold. Remove this key."
 
 
 def _name(key: Key, name: str, usable: Sequence[Metric], metrics: Registry) -> Faults:
@@ -96,14 +102,9 @@ def _subject(request: Request, config: Config) -> Faults:
 
 
 def _threshold(request: Request, config: Config) -> Faults:
-    metric = request.metric
-    if not metric.needs_threshold:
-        for name, given in (("use_case", request.use_case), ("threshold", request.threshold)):
-            if given is not None:
-                problem = f"{metric.name} does not depend on a threshold"
-                yield (*request.origin, name), f"{problem}. Remove this key."
+    metric, case = request.metric, request.use_case
+    if not metric.needs_threshold or not _has_scores(config.models[request.model]):
         return
-    case = _use_case_of(request, config)
     if case and case.threshold is None and not config.intervals.replicates:
         problem = f"the threshold of {quote(case.name)} is searched for on this data"
         need = "the bootstrap must correct for that"
@@ -116,13 +117,6 @@ def _threshold(request: Request, config: Config) -> Faults:
         if predicting and case is None and threshold is None:
             problem = f"{metric.name} needs a threshold, which the `prediction` column does not have"
             yield request.origin, f"{problem}. Add `threshold` or `use_case`."
-
-
-def _use_case_of(request: Request, config: Config) -> UseCase | None:
-    """The use case whose threshold the request is at: the one named or, where nothing is, the first."""
-    if request.threshold is not None or not _has_scores(config.models[request.model]):
-        return None
-    return next((case for case in config.use_cases if request.use_case in (None, case.name)), None)
 
 
 def _class_or_average(request: Request, evaluator: type[Evaluator]) -> Faults:
@@ -142,7 +136,8 @@ def _interval(request: Request, config: Config, evaluator: type[Evaluator]) -> F
     if not request.with_interval:
         return
     metric = request.metric
-    if metric.is_count or metric.reads is RowCounts:
+    # Only the difference between two models' counts is resampled.
+    if metric.reads is RowCounts or (metric.is_count and request.rival is None):
         problem = f"{metric.name} is counted and not estimated, so it has no interval"
         yield (*request.origin, "confident"), f"{problem}. Remove this key."
     if request.rival is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.config import Config, Gate
+from reportgen.config import Config, Gate, UseCase
 from reportgen.config.origin import Key as ConfigKey
 from reportgen.metrics import Metric, Registry
 from reportgen.record.estimates import WHOLE, Scope
@@ -17,7 +17,7 @@ class Request:
     model: int
     rival: int | None  # what is wanted is then the difference from this model
     threshold: float | None
-    use_case: str | None
+    use_case: UseCase | None  # whose threshold it is at, if the metric needs one
     label: str | None
     average: str | None
     by_group: bool
@@ -78,10 +78,10 @@ def _request(gate: Gate, origin: ConfigKey, config: Config, metrics: Registry) -
     return Request(
         origin=origin,
         metric=metrics[gate.metric],
-        model=positions[gate.model] if gate.model else 0,
+        model=positions[config.judged_by(gate).name],
         rival=positions.get(gate.versus) if gate.versus else None,
         threshold=gate.threshold,
-        use_case=gate.use_case,
+        use_case=config.use_case_of(gate),
         label=gate.label,
         average=gate.average,
         by_group=gate.slice is not None,

@@ -19,9 +19,9 @@ def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
 
     A cell stands for its effective number of equally heavy rows.
     """
-    if not replicates:
+    filled = table.squares > 0  # a weight whose square underflows has no effective rows
+    if not replicates or not filled.any():
         return None
-    filled = table.mass > 0
     # Single precision drops the rounding that scaling all weights leaves, which could change a draw.
     sizes = effective_size(table.mass, table.squares)[filled]
     sizes = sizes.astype(np.float32).astype(float)

@@ -43,6 +43,7 @@ SHAPES = {
     "weightless class": weighted(lambda rows: rows["y"] != rows["y"][0]),
     "one row with weight": weighted(lambda rows: np.arange(len(rows["y"])) == 0),
     "weights far apart": weighted(lambda rows: np.where(np.arange(len(rows["y"])) % 7, 1e-6, 1e9)),
+    "vanishing weights": weighted(lambda rows: np.where(rows["g"] == "east", 1e-200, 1)),
     "huge counts": lambda rows: {**rows, "n": rows["n"] * 10**12},
     "one cluster": lambda rows: {**rows, "c": 0 * rows["c"]},
 }
