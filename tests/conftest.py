@@ -12,5 +12,6 @@ settings.load_profile("seeded")
 def reference():
     folder = os.environ.get("REPORTGEN_REFERENCE_DIR")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("REPORTGEN_REFERENCE_DIR does not name the folder of reference data")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("REPORTGEN_REFERENCE_DIR does not name the folder of reference data")
     return Path(folder).resolve()

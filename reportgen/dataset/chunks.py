@@ -15,8 +15,8 @@ from reportgen.arrays import Floats, Ints
 from reportgen.dataset.texts import distinct, pick, without_nulls
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
-from reportgen.sources.buffers import bytes_of
 from reportgen.sources.columns import Batch
+from reportgen.sources.texts import bytes_of
 
 FEW = 4  # up to this many texts, a comparison for each is several times quicker than indexing
 

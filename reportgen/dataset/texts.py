@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Ints, mixed
-from reportgen.sources.texts import bytes_of, without_repeats
+from reportgen.sources.texts import bytes_of
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
@@ -35,11 +35,6 @@ def distinct(texts: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     """The different texts, and each row's position among them."""
     encoded = texts.dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()
-
-
-def abridged(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:
-    """Like `distinct`, but leaves a column as it is where finding its few repeats would save no work."""
-    return without_repeats(texts)
 
 
 def as_ids(texts: pa.StringArray) -> pa.StringArray:

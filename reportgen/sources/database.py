@@ -12,6 +12,7 @@ from sqlalchemy import Connection, CursorResult, Engine, text
 
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.redaction import redact, scrub
+from reportgen.sources.cells import CELLS, from_cells
 from reportgen.sources.files import File
 from reportgen.sources.formats.feather import Feather
 from reportgen.sources.local import public_name
@@ -19,7 +20,6 @@ from reportgen.sources.names import positions
 from reportgen.sources.queries import Query, prepare_query
 from reportgen.sources.sessions import MYSQL, create_engine, is_outage, restrict
 from reportgen.sources.tables import Request, Table, no_room
-from reportgen.sources.texts import CELLS, from_cells
 from reportgen.sources.timeout import Heartbeat, with_timeout
 
 _FETCH_ROWS = 2**15

@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.sources.cells import CELLS as CELLS
-from reportgen.sources.cells import from_cells as from_cells
+from reportgen.sources.cells import CELLS, from_cells
 
 _PROBE = 4096
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\u200b\ufeff"

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from reportgen.config.settings import Time
 from reportgen.dataset.chunks import Coded
 from reportgen.dataset.labels import plain
-from reportgen.dataset.texts import abridged, distinct
+from reportgen.dataset.texts import distinct
+from reportgen.sources.texts import without_repeats
 
 Days: TypeAlias = dict[str, date]  # by the text in the data
 
@@ -46,7 +47,7 @@ SERIALS = range(29_221, 73_051)
 
 def day_texts(texts: pa.StringArray, time: Time) -> Coded:
     """The column without its times of day, which leaves few distinct texts."""
-    values, rows = abridged(texts)
+    values, rows = without_repeats(texts)
     if time.format is not None:
         if not re.search("%[HIMSTXcs]", _day_format(time.format)):
             values = pc.replace_substring_regex(values, CLOCK, "")
