@@ -22,6 +22,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Detail:
+    """What shared code may ask of any model. A task adds its own fields in a subclass."""
+
     facts: ModelFacts
     curves: tuple[Curve, ...]
     outputs: Distribution  # for drift between runs
@@ -31,6 +33,8 @@ class Detail:
     clipped: int = field(default=0, kw_only=True)  # rows whose log loss was clipped
     beside_watched: tuple[Key, ...] = field(default=(), kw_only=True)  # also in a table of groups, unjudged
     choices: tuple[Choice, ...] = field(default=(), kw_only=True)  # by use case, where the task has them
+    # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
+    points: Mapping[float | None, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def name(self) -> str:
@@ -41,13 +45,20 @@ class Detail:
         """The headline threshold."""
         return next((key.threshold for key in self.headline if key.threshold is not None), None)
 
+    @property
+    def confusion_matrix(self) -> Floats | None:
+        """The one matrix of all classes, with the truth in rows, where the task has it."""
+        return None
+
     def curve(self, name: str, series: str | None = None) -> Curve | None:
         return next((c for c in self.curves if (c.name, c.series) == (name, series)), None)
 
 
 @dataclass(frozen=True)
 class Decile:
-    lowest: str  # score
+    """A tenth of the rows by score, and the totals from the highest scores down to it."""
+
+    lowest: str  # its lowest score, as printed
     rows: float
     positives: float
     rate: float
@@ -61,15 +72,13 @@ class Explorer:
     """Exact values at a few hundred thresholds."""
 
     thresholds: tuple[str, ...]
-    start: int
+    start: int  # the position of the headline threshold
     metrics: Mapping[str, Floats]
     costs: Mapping[str, Floats]  # by use case
 
 
 @dataclass(frozen=True)
 class BinaryDetail(Detail):
-    # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
-    points: Mapping[float | None, str]
     deciles: tuple[Decile, ...] = ()
     explorer: Explorer | None = None
     # The longest span of thresholds over which it beats both flagging everybody and flagging nobody.
@@ -92,6 +101,10 @@ class Mistake:
 class MulticlassDetail(Detail):
     matrix: Floats  # the truth in rows
     mistakes: tuple[Mistake, ...]  # the ten commonest, in order
+
+    @property
+    def confusion_matrix(self) -> Floats:
+        return self.matrix
 
 
 @dataclass(frozen=True)

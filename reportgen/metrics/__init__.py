@@ -4,6 +4,5 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.registry import BUILT_IN, Registry
 
 METRICS = BUILT_IN
-family = BUILT_IN.family
 
-__all__ = ["BUILT_IN", "METRICS", "Metric", "Registry", "family"]
+__all__ = ["BUILT_IN", "METRICS", "Metric", "Registry"]

@@ -8,7 +8,7 @@ from reportgen.metrics.metric import metric, proportion
 from reportgen.summaries.counts import Classes
 
 
-@proportion("Prevalence", "(TP + FN) / N", better=None, is_class_share=True)
+@proportion("Prevalence", "(TP + FN) / N", better=None)
 def prevalence(classes: Classes) -> tuple[Floats, Floats]:
     """The share of rows in the class."""
     return classes.mass[..., -1], classes.total

@@ -44,7 +44,6 @@ class Metric:
     by_group: Literal["always", "on request", "never"] = "always"
     all_classes: bool = False  # one value for a multiclass model, not one for each class
     needs_odds: bool = False  # it prices errors by the threshold, taken as a probability
-    is_class_share: bool = False  # the share of the rows that are of one class
     hand_till: bool = False  # it is also averaged over pairs of classes
     zero_when_undefined: bool = False  # in an average, since leaving a class out would flatter the model
 
@@ -83,14 +82,6 @@ class Metric:
     def needs_probabilities(self) -> bool:
         return self.reads in (Losses, Forecasts)
 
-    @property
-    def perfect(self) -> float | None:
-        """The value of a model that makes no error, where one direction is better."""
-        lowest, highest = self.range
-        if self.better is None:
-            return None
-        return highest if self.better == "higher" else lowest
-
 
 class Traits(TypedDict, total=False):
     """The fields of `Metric` that a declaration may give."""
@@ -108,7 +99,6 @@ class Traits(TypedDict, total=False):
     by_group: Literal["always", "on request", "never"]
     all_classes: bool
     needs_odds: bool
-    is_class_share: bool
     hand_till: bool
     zero_when_undefined: bool
     per_auc: float

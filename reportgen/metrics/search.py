@@ -66,12 +66,12 @@ def _shortfall(confusion: Confusion, use_case: UseCase, metrics: Registry) -> Fl
     for limits, sign in ((use_case.at_least, 1), (use_case.at_most, -1)):
         for name, limit in limits.items():
             missed_by = sign * (limit - metrics[name](confusion))
-            met = missed_by <= rounding_error(metrics[name], limit)
+            met = missed_by <= _rounding_error(metrics[name], limit)
             total += np.where(met, 0, missed_by / max(1, abs(limit)))
     return total
 
 
-def rounding_error(metric: Metric, limit: float) -> float:
+def _rounding_error(metric: Metric, limit: float) -> float:
     """How far rounding alone can put a metric of the confusion matrix from a limit that it meets exactly."""
     lowest, _ = metric.range
     # A metric that can be negative is a difference of shares, whose rounding does not shrink near 0.

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Pairing
-from reportgen.evaluation.details import BinaryDetail, Detail
+from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.groups import GroupEstimates
 from reportgen.evaluation.scopes import InBuckets, Summarizer, together
@@ -118,7 +118,6 @@ class Binary(Evaluator):
             for grouping in self.facts.groupings
             if grouping.kind == "slice"
             for model in models
-            if isinstance(model, BinaryDetail)
             for threshold in model.points
         ]
 
