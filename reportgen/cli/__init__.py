@@ -15,6 +15,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, _stop)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+        signal.signal(signal.SIGINT, _stop)
     try:
         # Expanded, `${TOKEN}` would be recorded with the run, and a glob of data would be many arguments.
         app(prog_name="reportgen", windows_expand_args=False)
@@ -22,7 +24,11 @@ def main() -> None:
         gc.freeze()  # the process is ending, so a last search for cycles would only delay the exit
 
 
+class _Stopped(KeyboardInterrupt):
+    """Python may replace the exit code after a plain KeyboardInterrupt, even one that was caught."""
+
+
 def _stop(*_: object) -> None:
-    """Ends the run as Ctrl-C does, so that everything is cleaned up."""
+    """Ends the run with an exception, so that everything is cleaned up."""
     signal.signal(signal.SIGTERM, lambda *_: None)  # a second one must not cut the cleaning short
-    raise KeyboardInterrupt
+    raise _Stopped

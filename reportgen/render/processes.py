@@ -144,7 +144,8 @@ class _Worker:
 
 def serve(warm_up: str) -> None:
     """A worker's whole life: it answers calls until the parent is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    for request_to_stop in (signal.SIGINT, signal.SIGTERM):  # the parent gets it too, and decides
+        signal.signal(request_to_stop, signal.SIG_IGN)
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries print
     requests = SimpleQueue[bytes]()

@@ -116,12 +116,12 @@ def test_an_interruption_or_a_bug_is_reported_without_its_details(passed, monkey
 
 
 WAITING = """
-import sys, tempfile, time
+import signal, sys, tempfile, time
 from reportgen import cli, pipeline
 def analyze(*arguments, **options):
     with tempfile.TemporaryDirectory(dir=".", prefix="fetched"):
-        print(flush=True)
-        time.sleep(100)
+        exec("print(flush=True); time.sleep(100)")  # as while a dataclass is being made
+signal.signal(signal.SIGINT, signal.default_int_handler)
 pipeline.analyze = analyze
 cli.main()
 """
@@ -129,11 +129,13 @@ cli.main()
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process at once")
 @pytest.mark.parametrize(
-    ("name", "code", "words"), [("SIGTERM", 3, "Stopped"), ("SIGKILL", -9, "has not finished")]
+    ("name", "code", "words"),
+    [("SIGTERM", 3, "Stopped"), ("SIGINT", 3, "Stopped"), ("SIGKILL", -9, "has not finished")],
 )
 def test_a_signal_leaves_no_pass(passed, tmp_path, name, code, words):
     config, folder = passed
-    line = [sys.executable, "-c", WAITING, "run", config]
+    (tmp_path / "waiting.py").write_text(WAITING)
+    line = [sys.executable, "-m", "waiting", "run", config]
     with subprocess.Popen(line, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         process.send_signal(getattr(signal, name))
