@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 from reportgen.arrays import Floats
 from reportgen.charts.theme import DASHED, FULL, HALF, INK, RULE, SOLID, Dashes
-from reportgen.evaluation.details import Cloud
 
 Values: TypeAlias = Floats | Sequence[float | None]  # None or NaN leaves a gap
 
@@ -101,7 +100,8 @@ class Plot(Chart):
     lines: Sequence[Line] = ()  # the first lies on top
     band: Band | None = None
     histograms: Sequence[Histogram] = ()
-    cloud: Cloud | None = None
+    points: Floats | None = None  # a cloud of them, as (2, points)
+    density: Floats | None = None  # the mass in each cell of a grid over the axes, as (x cells, y cells)
     marks: Sequence[Mark] = ()
 
 
@@ -152,6 +152,7 @@ class ConfusionMatrix(CountsChart):
     """Two classes, the positive first. The shade is the share of the true class."""
 
     title: str
+    titles_beside: Sequence[str] = ()  # it leaves room for the tallest, so that a row of matrices lines up
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,6 @@ pickled back, and looks the same under the user's settings.
 """
 
 import io
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,8 +17,8 @@ from matplotlib.text import Text
 
 from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
 from reportgen.charts.drawing import bars, dots, matrices, plots
+from reportgen.charts.drawing.svg import simplified
 from reportgen.charts.drawing.text import LINE_SPACING, Font
-from reportgen.charts.fonts import font_stack
 from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
 
 # Each takes the kind of chart that it is listed under, the accent colour and the font.
@@ -70,27 +69,26 @@ _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
 def draw(chart: Chart, theme: Theme) -> Figure:
-    """A new Figure, whose texts name their font and so keep it under other settings."""
-    with _own_settings({"font.family": [theme.font]}):
+    """A new Figure."""
+    with _own_settings(theme):
         return _figure(chart, theme)
 
 
 def to_svg(chart: Chart, theme: Theme) -> str:
     """The same text for the same chart. Its width and height are in points."""
     written = io.StringIO()
-    # By way of the generic family, the SVG names other fonts too, for a reader who lacks ours.
-    with _own_settings({"font.family": ["sans-serif"], "font.sans-serif": font_stack(theme.font)}):
+    with _own_settings(theme):
         figure = _figure(chart, theme)
         figure.patch.set_visible(False)
         figure.canvas.print_figure(written, format="svg", metadata=_NO_METADATA)
-    return _compact(written.getvalue())
+    return simplified(written.getvalue(), theme.font)
 
 
 @contextmanager
-def _own_settings(fonts: dict[Any, list[str]]) -> Iterator[None]:
+def _own_settings(theme: Theme) -> Iterator[None]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # a matplotlibrc may have changed any of them
-        matplotlib.rcParams.update({**_STYLE, **fonts})
+        matplotlib.rcParams.update({**_STYLE, "font.family": [theme.font]})
         # The reader's machine may have the glyph, and the PDF's writer reports those that it lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
@@ -105,16 +103,3 @@ def _figure(chart: Chart, theme: Theme) -> Figure:
         if fallbacks := font.fallbacks(text.get_text()):
             text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
     return figure
-
-
-def _compact(svg: str) -> str:
-    """Without the prologue, the indentation, the groups' ids, and digits that no printer can show."""
-
-    def shorten(path: re.Match[str]) -> str:
-        return " ".join(re.sub(r"(\.\d\d)\d+", r"\1", path[0]).split())
-
-    # Users' text cannot match any of these, since its "<" is escaped.
-    svg = svg[svg.index("<svg") :]
-    svg = re.sub(r'<path d="[^"]*"|<use [^>]*? y="[^"]*"', shorten, svg)
-    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
-    return re.sub(r"\n *<", "<", svg)

@@ -23,7 +23,7 @@ def draw_class_bars(chart: ClassBars, accent: str, font: Font) -> Figure:
     total = sum(chart.counts)
     texts = [f"{formatting.count(count)} ({formatting.percent(count / total)})" for count in chart.counts]
     room = chart.width - font.widest(texts) - 2 * PAD - 2
-    labels = font.wrap_labels(chart.classes, width=0.62 * room, at_most=0.75 * room)
+    labels = font.wrap_labels(chart.classes, width=max(0.62 * room, room - 130), at_most=0.75 * room)
     thickness = 17 if len(labels) <= 4 else 9
     row_heights = [max(1.4 * thickness, height(label) + 3) for label in labels]
     left = font.widest(labels) + PAD + 1
@@ -48,14 +48,15 @@ class _Tile:
     count: float
     predicted: str
     correct: bool
+    evident: bool  # its colour alone tells which prediction it is
 
 
 def draw_mosaic(chart: Mosaic, accent: str, font: Font) -> Figure:
     totals = chart.counts.sum(axis=1)
     present = np.flatnonzero(totals).tolist()
-    labels = font.wrap_labels(
-        (chart.actual[row] for row in present), width=0.35 * chart.width, at_most=0.5 * chart.width
-    )
+    names = [chart.actual[row] for row in present]
+    usual_room = max(0.35 * chart.width, chart.width - 220)
+    labels = font.wrap_labels(names, width=usual_room, at_most=0.56 * chart.width)
     bands = totals[present] / totals.sum() * max(96, 12 * len(present))
     # A thin band keeps its true height, and has space around it for its label.
     row_heights = [max(band, height(label)) + _BAND_GAP for band, label in zip(bands, labels, strict=True)]
@@ -109,17 +110,19 @@ def _tiles(chart: Mosaic, row: int) -> Iterator[_Tile]:
             count=counts[column],
             predicted=chart.predicted[column],
             correct=column == row,
+            evident=column == row or len(counts) == 2,
         )
         start = end
 
 
 def _tile_text(tile: _Tile, font: Font, *, width: float, band: float) -> str:
-    """The prediction and its count where they fit, else the count, else nothing."""
+    """The prediction and its count where they fit, else the count where that is clear alone."""
     count, room = formatting.count(tile.count), width - 3
     if band < LINE or font.width(count) > room:
         return ""
     whole = f"as {tile.predicted}: {count}"
-    if font.widest_word([whole]) > room:
-        return count
-    wrapped = font.wrap(whole, room)
-    return wrapped if height(wrapped) <= min(band, 3 * LINE) else count
+    if font.widest_word([whole]) <= room:
+        wrapped = font.wrap(whole, room)
+        if height(wrapped) <= min(band, 3 * LINE):
+            return wrapped
+    return count if tile.evident else ""

@@ -43,7 +43,7 @@ def draw_dot_chart(chart: DotChart, accent: str, font: Font) -> Figure:
             for place, label in ticks.items()
             if max(layout.overhang(panel.axis, {place: label}, width, font)) <= _GAP / 2 + 1
         }
-        layout.set_ticks(axes.xaxis, panel.axis, within_reach)
+        layout.set_ticks(axes.xaxis, panel.axis, within_reach or layout.middle_tick(panel.axis))
         _draw_panel(axes, panel, layout.centres(row_heights))
     all_axes[0].tick_params(axis="y", pad=2 * PAD)
     layout.label_rows(all_axes[0], labels, row_heights)

@@ -82,7 +82,14 @@ def fitting_ticks(axis: Axis, length: float, font: Font, *, horizontal: bool) ->
         needed = font.widest(ticks.values()) + 7 if horizontal else LINE + 4
         if all((after - before) / (high - low) * length >= needed for before, after in pairwise(ticks)):
             return ticks
-    return dict(list(ticks.items())[-1:])
+    return middle_tick(axis)
+
+
+def middle_tick(axis: Axis) -> dict[float, str]:
+    """One round tick near the middle, for an axis that has no room for two."""
+    places = _ticks(axis, _MOST_STEPS)
+    middle = min(places, key=lambda place: abs(place - (axis.low + axis.high) / 2))
+    return {middle: places[middle] if axis.names else _TickFormatter(axis).format_ticks([middle])[0]}
 
 
 def overhang(axis: Axis, ticks: Mapping[float, str], length: float, font: Font) -> tuple[float, float]:
@@ -99,7 +106,7 @@ def set_ticks(target: MatplotlibAxis, axis: Axis, ticks: Mapping[float, str]) ->
         target.set_ticks(list(ticks), list(ticks.values()))
     else:
         target.set_major_locator(FixedLocator(list(ticks)))
-        target.set_major_formatter(_TickFormatter(percent=axis.percent))
+        target.set_major_formatter(_TickFormatter(axis))
 
 
 def _ticks(axis: Axis, steps: int) -> dict[float, str]:
@@ -111,18 +118,20 @@ def _ticks(axis: Axis, steps: int) -> dict[float, str]:
     slack = 1e-9 * (high - low)
     candidates = MaxNLocator(steps, steps=[1, 2, 5, 10]).tick_values(low, high)
     places = [float(place) for place in candidates if low - slack <= place <= high + slack]
-    return dict(zip(places, _TickFormatter(percent=axis.percent).format_ticks(places), strict=True))
+    return dict(zip(places, _TickFormatter(axis).format_ticks(places), strict=True))
 
 
 class _TickFormatter(Formatter):
     """Numbers as the report writes them. Unlike matplotlib's formatters, it reads no settings."""
 
-    def __init__(self, *, percent: bool) -> None:
-        self._percent = percent
-        self._step = 0.0
+    def __init__(self, axis: Axis) -> None:
+        self._percent = axis.percent
+        low, high = limits(axis)
+        # A lone tick has no neighbour to say how many digits it needs.
+        self._step = self._finest_step = 10.0 ** math.floor(math.log10((high - low) / _MOST_STEPS))
 
     def set_locs(self, locs: Sequence[float]) -> None:
-        self._step = abs(locs[1] - locs[0]) if len(locs) > 1 else 0
+        self._step = abs(locs[1] - locs[0]) if len(locs) > 1 else self._finest_step
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         scale, suffix = self._unit()

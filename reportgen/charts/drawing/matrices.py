@@ -1,4 +1,4 @@
-"""Confusion matrices with square cells: the truth in rows, and the prediction in columns."""
+"""Confusion matrices and heat maps: the truth in rows, and the prediction in columns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,13 +38,9 @@ def draw_confusion_matrix(chart: ConfusionMatrix, accent: str, font: Font) -> Fi
     counts = [formatting.count(count) for count in chart.counts.ravel().tolist()]
     bold = replace(font, bold=True)
     wanted = max(48, bold.widest(counts) + 6, min(font.widest(chart.actual) + 4, 64))
-    cell = min(wanted, (chart.width - _AXIS_LABEL - LINE - 1) / 2)
-    names = [font.wrap(name, chart.width) for name in chart.actual]
-    if font.widest(names) <= cell - 2 and height(*names) == LINE:
-        headings = _Headings(rows=names, columns=names, cell=cell, upright_rows=True)
-    else:
-        headings = _fitting_headings(chart, font, wanted_cell=wanted)
-    figure, axes = _draw_cells(chart, headings, accent, font, title=chart.title)
+    headings = _compact_headings(chart, font, wanted_cell=wanted)
+    headings = headings or _fitting_headings(chart, font, wanted_cell=wanted)
+    figure, axes = _draw_cells(chart, headings, accent, font, titles=[chart.title, *chart.titles_beside])
 
     large = replace(bold, size=12)
     count_font = large if large.widest(counts) <= headings.cell - 6 else bold
@@ -98,6 +94,16 @@ def _shade(accent: str, share: float) -> str:
     return tint(accent, _PALEST + (1 - _PALEST) * share)
 
 
+def _compact_headings(chart: CountsChart, font: Font, *, wanted_cell: float) -> _Headings | None:
+    """The rows' names upright beside their cells, if they fit there in one or two lines."""
+    for lines in (1, 2):
+        cell = min(wanted_cell, (chart.width - _AXIS_LABEL - lines * LINE - 1) / len(chart.predicted))
+        names = [font.wrap(name, cell - 2) for name in chart.actual]
+        if font.widest_word(chart.actual) <= cell - 2 and height(*names) <= lines * LINE:
+            return _Headings(rows=names, columns=names, cell=cell, upright_rows=True)
+    return None
+
+
 def _fitting_headings(chart: CountsChart, font: Font, *, wanted_cell: float) -> _Headings:
     """Columns' names are level where they fit, else upright where they are short, else numbers."""
     rows, cell = _row_headings(chart, chart.actual, font, wanted_cell)
@@ -108,7 +114,7 @@ def _fitting_headings(chart: CountsChart, font: Font, *, wanted_cell: float) -> 
     if font.widest(upright) <= _LONGEST_UPRIGHT:
         return _Headings(rows=rows, columns=upright, cell=cell, upright_columns=range(len(upright)))
     numbers = [f"({number})" for number in range(1, len(chart.actual) + 1)]
-    numbered = [f"{name} {number}" for name, number in zip(chart.actual, numbers, strict=True)]
+    numbered = [f"{number} {name}" for name, number in zip(chart.actual, numbers, strict=True)]
     rows, cell = _row_headings(chart, numbered, font, wanted_cell)
     columns = [*numbers, *upright[len(numbers) :]]
     return _Headings(rows=rows, columns=columns, cell=cell, upright_columns=range(len(numbers), len(columns)))
@@ -119,29 +125,30 @@ def _row_headings(
 ) -> tuple[list[str], float]:
     """The wrapped names, and the size of a cell beside them."""
     room, columns = chart.width - _AXIS_LABEL - 2, len(chart.predicted)
-    smallest_cell = min(wanted_cell, 0.62 * room / columns)
+    smallest_cell = min(wanted_cell, max(0.62 * room / columns, 2 * LINE))
     width = room - columns * smallest_cell
-    cell = min(
-        wanted_cell, (room - min(font.widest(font.wrap(name, width) for name in names), width)) / columns
-    )
-    return [font.wrap(name, width, most_lines=max(1, int(cell // LINE))) for name in names], cell
+    labels = [font.wrap(name, width, most_lines=4) for name in names]
+    return labels, min(wanted_cell, (room - font.widest(labels)) / columns)
 
 
 def _draw_cells(
-    chart: CountsChart, headings: _Headings, accent: str, font: Font, title: str = ""
+    chart: CountsChart, headings: _Headings, accent: str, font: Font, titles: Sequence[str] = ()
 ) -> tuple[Figure, Axes]:
+    """Shades and headings. The first title is drawn, in room for the tallest."""
     rows, columns = chart.counts.shape
     width = columns * headings.cell
-    beside = LINE if headings.upright_rows else font.widest(headings.rows)
+    beside = height(*headings.rows) if headings.upright_rows else font.widest(headings.rows)
     upright = [headings.columns[column] for column in headings.upright_columns]
     above = _AXIS_LABEL + max(height(*headings.columns), font.widest(upright))
     spare = chart.width - _AXIS_LABEL - beside - width
     left = _AXIS_LABEL + beside + spare / 2
     # The title is centred over the cells, and may reach beyond them.
-    title = replace(font, bold=True).wrap(title, width + spare - 2)
-    top = above + height(title) + 2 if title else above
+    titles = [replace(font, bold=True).wrap(title, width + spare - 2) for title in titles]
+    top = above + height(*titles) + 2 if titles else above
+    # Names of many lines make the rows taller than square, rather than be cut.
+    row_height = max(headings.cell, height(*headings.rows))
     figure, (axes,) = layout.new_figure(
-        chart.width, Frame(width=width, height=rows * headings.cell, left=left, top=top, bottom=1)
+        chart.width, Frame(width=width, height=rows * row_height, left=left, top=top, bottom=1)
     )
     shades = LinearSegmentedColormap.from_list("shares", [_shade(accent, 0), _shade(accent, 1)])
     axes.pcolormesh(_shares(chart), cmap=shades, vmin=0, vmax=1, edgecolors=WHITE, linewidth=1)
@@ -151,11 +158,11 @@ def _draw_cells(
     axes.set_xticks(np.arange(columns) + 0.5, headings.columns)
     for column in headings.upright_columns:
         axes.xaxis.get_major_ticks()[column].label2.set_rotation(90)
-    rotation = 90 if headings.upright_rows else 0
-    axes.set_yticks(np.arange(rows) + 0.5, headings.rows, rotation=rotation, verticalalignment="center")
+    turned = {"rotation": 90, "multialignment": "center"} if headings.upright_rows else {}
+    axes.set_yticks(np.arange(rows) + 0.5, headings.rows, minor=False, verticalalignment="center", **turned)
     axes.xaxis.set_label_position("top")
     axes.set_xlabel("Predicted", color=MUTED)
     axes.set_ylabel("Actual", color=MUTED, labelpad=2)
-    if title:
-        axes.set_title(title, pad=above + 3)
+    if titles:
+        axes.set_title(titles[0], pad=above + 3)
     return figure, axes

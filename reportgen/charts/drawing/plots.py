@@ -12,16 +12,17 @@ from matplotlib.patches import StepPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, TransformedBbox
 
+from reportgen.arrays import Floats
 from reportgen.charts.chart import Band, Histogram, Line, Plot
 from reportgen.charts.drawing import layout
 from reportgen.charts.drawing.layout import PAD, Frame
 from reportgen.charts.drawing.marks import draw_marks
 from reportgen.charts.drawing.text import Font, height
 from reportgen.charts.theme import FONT_SIZE, tint
-from reportgen.evaluation.details import Cloud
 
 _RIGHT_MARGIN = 12
 _KEY, _KEY_GAP, _COLUMN_GAP, _ROW_GAP = 15, 4, 9, 2  # in the legend
+_LAYERS = 6  # of a cloud of points, since strokes of one line do not darken where they overlap
 _SHADES = 8  # of a dense cloud
 _MOST_BARS = 24  # more intervals than this are drawn as a band
 
@@ -53,7 +54,7 @@ def draw_plot(chart: Plot, accent: str, font: Font) -> Figure:
 
     figure, (axes,) = layout.new_figure(chart.width, frame)
     axes.set(xlim=layout.limits(chart.x), ylim=layout.limits(chart.y), xlabel=x_label, ylabel=y_label)
-    axes.grid(axis="y")
+    axes.grid(axis="y", clip_on=False)
     layout.set_ticks(axes.xaxis, chart.x, x_ticks)
     layout.set_ticks(axes.yaxis, chart.y, y_ticks)
     handles = _draw_data(axes, chart, accent)
@@ -69,8 +70,10 @@ def draw_plot(chart: Plot, accent: str, font: Font) -> Figure:
 
 def _draw_data(axes: Axes, chart: Plot, accent: str) -> list[Artist]:
     """Returns the artists that the legend names."""
-    if chart.cloud:
-        _draw_cloud(axes, chart.cloud, accent)
+    if chart.points is not None:
+        _draw_points(axes, chart.points.T, accent)
+    if chart.density is not None:
+        _draw_density(axes, chart.density, accent)
     if chart.band:
         _draw_band(axes, chart.band, accent)
     drawn = [_draw_line(axes, line, zorder=3 - index / 100) for index, line in enumerate(chart.lines)]
@@ -121,23 +124,24 @@ def _draw_histogram(axes: Axes, histogram: Histogram) -> Artist:
     return axes.add_artist(outline)  # `stairs` would walk every segment for limits that are set already
 
 
-def _draw_cloud(axes: Axes, cloud: Cloud, colour: str) -> None:
-    if cloud.points is None:
-        _draw_density(axes, cloud, colour)
-        return
-    x, y = cloud.points
-    size, opacity = (2.6, 0.45) if len(x) > 300 else (3.6, 0.75)
-    axes.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, alpha=opacity)
+def _draw_points(axes: Axes, points: Floats, colour: str) -> None:
+    """Each point is a round-capped stroke of almost no length. Markers would take seconds in the PDF."""
+    nudge = np.array([1e-4 * axes.viewLim.width, 0])
+    strokes = np.stack([points, points + nudge, np.full_like(points, np.nan)], axis=1)
+    size, opacity = (2.6, 0.45) if len(points) > 300 else (3.6, 0.75)
+    for layer in range(min(_LAYERS, len(points))):
+        x, y = strokes[layer::_LAYERS].reshape(-1, 2).T
+        axes.plot(x, y, color=colour, linewidth=size, alpha=opacity, snap=False)
 
 
-def _draw_density(axes: Axes, cloud: Cloud, colour: str) -> None:
+def _draw_density(axes: Axes, density: Floats, colour: str) -> None:
     """One path for each shade, on a log scale. A mesh would put thousands of cells into the SVG."""
-    filled = cloud.density > 0
-    depths = np.log(cloud.density[filled] / cloud.density[filled].min())
+    filled = density > 0
+    depths = np.log(density[filled] / density[filled].min())
     shades = np.full(filled.shape, -1.0)
     shades[filled] = np.ceil((_SHADES - 1) * depths / (depths.max() or 1))
-    x_edges = np.linspace(*cloud.x_range, len(shades) + 1)
-    y_edges = np.linspace(*cloud.y_range, len(shades.T) + 1)
+    x_edges = np.linspace(*axes.get_xlim(), len(shades) + 1)
+    y_edges = np.linspace(*axes.get_ylim(), len(shades.T) + 1)
     paths = []
     for shade in range(_SHADES):
         # Each shade lies under all the darker ones too, so that no seams show between cells.

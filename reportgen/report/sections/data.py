@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.charts.chart import ClassBars
+from reportgen.charts.theme import FULL, HALF
 from reportgen.report.blocks import Block, Facts, Figure, Pair, Text
 from reportgen.report.report import Report
 
 _MOST_BARS = 12
+_MOST_CHARACTERS_BESIDE_TEXT = 240  # in all the bars' names; more would make a narrow chart very tall
 
 
 def blocks(report: Report) -> Iterator[Block]:
@@ -23,7 +25,10 @@ def blocks(report: Report) -> Iterator[Block]:
         count=config.count,
     )
     baseline, figure = report.task.describe_truth(report)
-    yield Pair(left=[Text(rows), baseline], right=[figure])
+    if figure.size == "half":
+        yield Pair(left=[Text(rows), baseline], right=[figure])
+    else:
+        yield from (Text(rows), baseline, figure)
 
 
 def describe_classes(report: Report) -> tuple[Text, Figure]:
@@ -39,7 +44,9 @@ def describe_classes(report: Report) -> tuple[Text, Figure]:
         shown, others = largest_first[: _MOST_BARS - 1], largest_first[_MOST_BARS - 1 :]
         bars = [(names[label], counts[label]) for label in shown]
         bars.append((f"{len(others)} others", sum(counts[label] for label in others)))
-    chart = ClassBars(name="classes", classes=[name for name, _ in bars], counts=[count for _, count in bars])
+    labels = [name for name, _ in bars]
+    width = HALF if sum(map(len, labels)) <= _MOST_CHARACTERS_BESIDE_TEXT else FULL
+    chart = ClassBars(name="classes", width=width, classes=labels, counts=[count for _, count in bars])
     largest, smallest = largest_first[0], largest_first[-1]
     return (
         Text(report.say("data.null_error_rate", largest=largest, null=null_error_rate)),

@@ -61,6 +61,7 @@ def _matrices(report: Report, points: Sequence[Point]) -> Iterator[Figure]:
                 name=_matrix_name(report, point),
                 width=width,
                 title=_title(report, point),
+                titles_beside=[_title(report, other) for other in row],
                 actual=classes,
                 predicted=classes,
                 counts=_counts(point),

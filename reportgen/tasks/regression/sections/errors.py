@@ -53,7 +53,8 @@ def _observed_against_predicted(report: Report, model: RegressionDetail) -> Figu
         y=Axis(_with_unit(report, "Observed"), *cloud.y_range),
         height=_CLOUD_HEIGHT,
         square=True,
-        cloud=cloud,
+        points=cloud.points,
+        density=cloud.density if cloud.points is None else None,
         lines=[guide(x=cloud.x_range, y=cloud.y_range)],
     )
     return report.figure("observed", chart, ccc=report.evaluation.estimate("ccc"), dense=cloud.points is None)
@@ -67,7 +68,8 @@ def _residuals(report: Report, model: RegressionDetail) -> Figure:
         x=Axis(_with_unit(report, "Predicted"), *cloud.x_range),
         y=Axis(_with_unit(report, _ERROR), *cloud.y_range),
         height=_CLOUD_HEIGHT,
-        cloud=cloud,
+        points=cloud.points,
+        density=cloud.density if cloud.points is None else None,
         lines=[Line(x=mean.x, y=mean.y, colour=PALETTE[0], markers=True), guide(x=cloud.x_range, y=[0, 0])],
     )
     return report.figure("residuals", chart, low=model.low_mae, high=model.high_mae)
