@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.publish import archive, publish
+from reportgen.publish import publish
 from reportgen.publish.destination import Destination
 from reportgen.publish.failures import old_outputs_note, publish_error, reason
+from reportgen.publish.history import archive
 from reportgen.record.history import check_not_pinned
 from reportgen.record.location import history_location
 from reportgen.render.document import Document

@@ -1,6 +1,16 @@
-"""Finished files to disk, so that a kill, a full disk or a second run at once loses nothing."""
+"""Finished files to disk, so that a kill, a full disk or a second run at once loses nothing.
 
-from reportgen.publish.history import archive
+Only `history` imports the heavy libraries. The rest must load before them, to report a run that is stopped.
+"""
+
 from reportgen.publish.outputs import Moved, Published, publish
 
-__all__ = ["Moved", "Published", "archive", "publish"]
+__all__ = ["Moved", "Published", "publish"]
+
+
+def __getattr__(name: str) -> object:
+    if name != "archive":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from reportgen.publish.history import archive
+
+    return archive

@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from reportgen.publish import archive, publish
+from reportgen.publish import publish
+from reportgen.publish.history import archive
+from reportgen.record.location import Folder
 
 OLD = {"results.json": b"old", "report.pdf": b"old", "report.html": b"old", "summary.md": b"old"}
 NEXT = {"results.json": b"next", "report.html": b"next"}
@@ -16,7 +18,7 @@ KILLED = """
 import os, sys
 from datetime import datetime
 from pathlib import Path
-from reportgen.publish import archive, publish
+from reportgen.publish import publish
 
 steps = iter(range(int(sys.argv[2]), -1, -1))
 def mortal(call):
@@ -27,11 +29,19 @@ files = dict.fromkeys(["results.json", "report.pdf", "report.html", "figures/roc
 folder = Path(sys.argv[1])
 """
 
+ARCHIVING = """
+from reportgen.publish.history import archive
+from reportgen.record.location import Folder
+archive(files, Folder(folder), datetime.now())
+"""
+
 RACER = """
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
-from reportgen.publish import archive, publish
+from reportgen.publish import publish
+from reportgen.publish.history import archive
+from reportgen.record.location import Folder
 
 folder, who = Path(sys.argv[1]), sys.argv[2]
 print(flush=True)
@@ -39,7 +49,7 @@ sys.stdin.read()
 for run in range(10):
     files = dict.fromkeys(["results.json", "report.html", f"{who}.md"], f"{who} {run}".encode())
     assert not publish(files, folder / "out").moved
-    archive(files, folder / "history", datetime(2027, 1, 2, tzinfo=UTC))
+    archive(files, Folder(folder / "history"), datetime(2027, 1, 2, tzinfo=UTC))
 """
 
 
@@ -72,9 +82,9 @@ def test_a_kill_leaves_whole_files_and_the_next_run_cleans_up(tmp_path, step):
 
 @pytest.mark.parametrize("step", [1, 4])
 def test_a_kill_leaves_no_half_entry_in_the_history(tmp_path, step):
-    run_until_killed("archive(files, folder, datetime.now())", tmp_path, step)
+    run_until_killed(ARCHIVING, tmp_path, step)
     assert contents(tmp_path) == {}
-    entry = archive(NEXT, tmp_path, datetime.now(UTC))
+    entry = tmp_path / archive(NEXT, Folder(tmp_path), datetime.now(UTC))
     assert [path for path in tmp_path.iterdir() if path.is_dir()] == [entry]
     assert contents(entry) == NEXT
 

@@ -108,6 +108,13 @@ def test_only_the_workers_that_the_formats_need_are_started(tmp_path, monkeypatc
     assert started == {workers.DRAWERS}
 
 
+def test_workers_can_be_started_before_the_heavy_imports(tmp_path):
+    script = (
+        "import sys, reportgen.cli.running, reportgen.api; print({'numpy', 'pyarrow'} & set(sys.modules))"
+    )
+    assert run_script(tmp_path, script).stdout == "set()\n"
+
+
 def test_a_chart_is_a_new_figure_each_time_and_a_wrong_name_is_told(tmp_path):
     result = evaluate(binary(**SMALL), scored(60))
     figure = result.chart("roc")
