@@ -12,7 +12,7 @@ import yaml
 
 import reportgen
 from reportgen.config import load_config
-from reportgen.metrics import METRICS
+from reportgen.metrics import BUILT_IN
 from reportgen.report.compose import SECTIONS
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +42,7 @@ def metric_reference():
         "Gates, use cases and `results.json` use these names. A config may say `sensitivity` for `recall`",
     ]
     lines += ["and `ppv` for `precision`. [Methods](methods.md) has the finer points, and the intervals."]
-    metrics = sorted(METRICS.values(), key=lambda metric: list(FAMILIES).index(metric.reads.__name__))
+    metrics = sorted(BUILT_IN.values(), key=lambda metric: list(FAMILIES).index(metric.reads.__name__))
     for family, members in groupby(metrics, lambda metric: FAMILIES[metric.reads.__name__]):
         lines += ["", f"## {family}", "", "| Name | Formula | Better | Meaning |", "|---|---|---|---|"]
         cells = [(f"`{m.name}`", m.formula.replace("|", "\\|"), m.better or "", m.meaning) for m in members]

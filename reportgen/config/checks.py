@@ -93,13 +93,13 @@ def _binary_map(positive: str, mapping: dict[str, str]) -> Faults:
 def _models(config: Config) -> Faults:
     for i, model in enumerate(config.models):
         key, given = ("models", i), _given(model)
-        if not (_has_scores(model) or model.prediction):
+        if not (model.has_scores or model.prediction):
             yield key, f"names no column. Give it {config.task_keys.model_columns}, or a formula to `fit`."
         for name in ("score", "scores", "prediction", "data"):
             if model.fit and name in given:
                 yield (*key, name), "does not go with `fit`, which makes its own predictions. Keep one."
         for name in ("probability", "thresholds"):
-            if getattr(model, name) and not _has_scores(model):
+            if getattr(model, name) and not model.has_scores:
                 yield (*key, name), "is about scores, and this model has none. Add them, or remove it."
         if len(model.scores) == 1:
             yield (*key, "scores"), "names one class. Give the column of every class."
@@ -115,7 +115,7 @@ def _models(config: Config) -> Faults:
 
 
 def _use_cases(config: Config) -> Faults:
-    if config.use_cases and not any(map(_has_scores, config.models)):
+    if config.use_cases and not any(model.has_scores for model in config.models):
         yield ("use_cases",), "a use case chooses a threshold, so it needs a model with a `score`. Add one."
     for i, use_case in enumerate(config.use_cases):
         key, goals = ("use_cases", i), [name for name in _given(use_case) if name not in ("name", "note")]
@@ -156,7 +156,7 @@ def _gates(config: Config) -> Faults:
             yield (*key, "use_case"), f"no use case {quote(gate.use_case)}. {fix}"
         model = config.judged_by(gate)
         for name in ("threshold", "use_case"):
-            if name in given and not _has_scores(model):
+            if name in given and not model.has_scores:
                 yield (*key, name), f"needs a `score`, and {quote(model.name)} has none. Remove it."
         if gate.versus:
             yield from _versus((*key, "versus"), gate.versus, model, config)
@@ -204,10 +204,6 @@ def _given(settings: Settings) -> list[str]:
     """The keys, as typed, that hold something."""
     fields = type(settings).model_fields
     return [fields[name].alias or name for name, value in settings if value not in (None, (), {})]
-
-
-def _has_scores(model: Model) -> bool:
-    return bool(model.score or model.scores or model.fit)
 
 
 def _folded(label: str) -> str:

@@ -90,6 +90,10 @@ class Model(Settings):
         default=None, description="A formula such as `y ~ a + C(b)`, to fit a reference model."
     )
 
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.score or self.scores or self.fit)
+
 
 class Split(Settings):
     train: Share = Field(default=0.8, description="The share of the rows to fit on.")

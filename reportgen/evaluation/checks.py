@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from reportgen.config import Config, Gate, Model, UseCase
+from reportgen.config import Config, Gate, UseCase
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
@@ -96,14 +96,14 @@ def _subject(request: Request, config: Config) -> Faults:
         model, key = config.models[position], _key_of_model(request, position)
         if _needs_probabilities(metric) and model.probability is False:
             yield key, _without_probabilities(metric, model.name, "has `probability: false`")
-        if (metric.needs_scores or metric.needs_odds) and not _has_scores(model):
+        if (metric.needs_scores or metric.needs_odds) and not model.has_scores:
             problem = f"{metric.name} needs scores, and {quote(model.name)} has only a `prediction`"
             yield key, f"{problem}. Add its scores, or use another metric."
 
 
 def _threshold(request: Request, config: Config) -> Faults:
     metric, case = request.metric, request.use_case
-    if not metric.needs_threshold or not _has_scores(config.models[request.model]):
+    if not metric.needs_threshold or not config.models[request.model].has_scores:
         return
     if case and case.threshold is None and not config.intervals.replicates:
         problem = f"the threshold of {quote(case.name)} is searched for on this data"
@@ -172,10 +172,6 @@ def _faults_given_facts(request: Request, config: Config, facts: Facts) -> Fault
 
 def _key_of_model(request: Request, position: int) -> Key:
     return (*request.origin, "metric" if position == request.model else "versus")
-
-
-def _has_scores(model: Model) -> bool:
-    return bool(model.score or model.scores or model.fit)
 
 
 def _needs_probabilities(metric: Metric) -> bool:

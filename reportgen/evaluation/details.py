@@ -55,59 +55,6 @@ class Detail:
 
 
 @dataclass(frozen=True)
-class Decile:
-    """A tenth of the rows by score, and the totals from the highest scores down to it."""
-
-    lowest: str  # its lowest score, as printed
-    rows: float
-    positives: float
-    rate: float
-    flagged_so_far: float
-    found_so_far: float | None
-    lift_so_far: float | None
-
-
-@dataclass(frozen=True)
-class Explorer:
-    """Exact values at a few hundred thresholds."""
-
-    thresholds: tuple[str, ...]
-    start: int  # the position of the headline threshold
-    metrics: Mapping[str, Floats]
-    costs: Mapping[str, Floats]  # by use case
-
-
-@dataclass(frozen=True)
-class BinaryDetail(Detail):
-    deciles: tuple[Decile, ...] = ()
-    explorer: Explorer | None = None
-    # The longest span of thresholds over which it beats both flagging everybody and flagging nobody.
-    net_benefit_lead: tuple[float, float] | None = None
-    unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """One class taken for another."""
-
-    truth: str
-    predicted: str
-    rows: float
-    of_class: float  # as a share of the true class
-    of_errors: float
-
-
-@dataclass(frozen=True)
-class MulticlassDetail(Detail):
-    matrix: Floats  # the truth in rows
-    mistakes: tuple[Mistake, ...]  # the ten commonest, in order
-
-    @property
-    def confusion_matrix(self) -> Floats:
-        return self.matrix
-
-
-@dataclass(frozen=True)
 class Cloud:
     """Points where they are few, else the mass in each cell of a grid."""
 
@@ -115,17 +62,3 @@ class Cloud:
     y_range: tuple[float, float]
     points: Floats | None  # (2, points)
     density: Floats  # (x cells, y cells)
-
-
-@dataclass(frozen=True)
-class RegressionDetail(Detail):
-    observed: Cloud  # the truth against the prediction
-    residuals: Cloud  # the error against the prediction
-    truth_quantiles: tuple[float, ...]  # the lowest, the quartiles and the highest
-    error_range: tuple[float, float]  # the middle 90%
-    low_mae: float | None  # in the lowest third of the predictions
-    high_mae: float | None
-    growth_shown: bool  # the interval of their difference excludes 0
-    worst_count: int  # the rows with the largest errors: 1% of them, and at least one
-    worst_rows: float  # their share of the rows
-    worst_share: float  # their share of the squared error

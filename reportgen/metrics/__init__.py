@@ -3,6 +3,4 @@
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.registry import BUILT_IN, Registry
 
-METRICS = BUILT_IN
-
-__all__ = ["BUILT_IN", "METRICS", "Metric", "Registry"]
+__all__ = ["BUILT_IN", "Metric", "Registry"]

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from reportgen import formatting
 from reportgen.evaluation.changes import Change
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.metric import Style
 from reportgen.record.estimates import Addressed, Comparison, Estimate
@@ -118,7 +117,7 @@ class Notation:
             return "prediction"
         evaluation = self._evaluation
         detail = next((other for other in evaluation.models if other.name == model), evaluation.model)
-        if isinstance(detail, BinaryDetail) and threshold in detail.points:
+        if threshold in detail.points:
             return detail.points[threshold]
         if any(gate.threshold == threshold for gate in evaluation.config.gates):
             return formatting.exact(threshold)

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from reportgen.evaluation.details import MulticlassDetail
 from reportgen.record.estimates import WHOLE
 from reportgen.record.provenance import config_hash, software_versions
 from reportgen.record.results import Provenance, Results, RowTotals, WordedFinding
@@ -37,9 +36,9 @@ def results(report: Report) -> Results:
         gaps=evaluation.gaps,
         folds=evaluation.fold_means,
         confusion_matrices={
-            model.name: model.matrix.tolist()
+            model.name: model.confusion_matrix.tolist()
             for model in evaluation.models
-            if isinstance(model, MulticlassDetail)
+            if model.confusion_matrix is not None
         },
         fits={model.name: model.fit for model in facts.models if model.fit},
         drift=evaluation.drift,

@@ -65,8 +65,12 @@ def test_confident_is_judged_on_the_bound(margin, status):
         assert judged({"metric": "recall", "confident": True, **limit})["status"] == status
 
 
-def test_confident_fails_without_an_interval():
-    gate = judged({"metric": "f1", "at_least": 0, "confident": True}, **NO_BOOTSTRAP)
+def test_confident_needs_an_interval():
+    with pytest.raises(ReportgenError, match="comes from the bootstrap"):
+        judged({"metric": "f1", "at_least": 0, "confident": True}, **NO_BOOTSTRAP)
+    gate = judged(
+        {"metric": "mcc", "at_least": 0, "confident": True}, {"y": [0, 1] * 20, "p": [0.1, 0.9] * 20}
+    )
     assert (gate["status"], gate["reason"]) == ("fail", "it has no interval")
 
 
@@ -110,16 +114,12 @@ def test_a_group_takes_its_share_of_the_correction_to_a_count():
     assert found["gates"][0]["value"] == approx(small["value"] + (whole["corrected"] - whole["value"]) / 10)
 
 
-@pytest.mark.parametrize(
-    ("settings", "reason"),
-    [
-        ({"use_cases": TRIAGE, **NO_BOOTSTRAP}, "no replicates"),
-        ({"use_cases": [{"name": "Triage", "at_least": {"recall": 1, "precision": 1}}]}, "no threshold"),
-    ],
-)
-def test_a_use_case_that_cannot_be_judged_fails(settings, reason):
-    gate = judged({"metric": "recall", "use_case": "Triage", "at_least": 0}, **settings)
-    assert gate["status"] == "fail" and reason in gate["reason"]
+def test_a_use_case_that_cannot_be_judged_is_no_pass():
+    gate = {"metric": "recall", "use_case": "Triage", "at_least": 0}
+    found = judged(gate, use_cases=[{"name": "Triage", "at_least": {"recall": 1, "precision": 1}}])
+    assert found["status"] == "fail" and "no threshold" in found["reason"]
+    with pytest.raises(ReportgenError, match="is searched for"):
+        judged(gate, use_cases=TRIAGE, **NO_BOOTSTRAP)
 
 
 def test_each_model_meets_a_use_case_at_its_own_threshold():
@@ -139,13 +139,12 @@ def test_each_model_meets_a_use_case_at_its_own_threshold():
         ({"metric": "f1", "average": "micro"}, 4 / 6),
         ({"metric": "prevalence", "class": "c"}, 1 / 6),
         ({"metric": "recall", "class": "b", "slice": "g"}, 0),
-        ({"metric": "roc_auc"}, None),
     ],
 )
 def test_multiclass(gate, figure):
     config = multiclass(models=[{"prediction": "p"}], gates=[{**gate, "at_least": 0.4}], min_group=1)
     found = results(config, {"y": list("aaabbc"), "p": list("aaabab"), "g": list("xxzxzz")})["gates"][0]
-    assert (found["value"], found["status"]) == (approx(figure), "pass" if (figure or 0) >= 0.4 else "fail")
+    assert (found["value"], found["status"]) == (approx(figure), "pass" if figure >= 0.4 else "fail")
 
 
 def test_a_difference_is_the_model_minus_the_rival_even_where_lower_is_better():

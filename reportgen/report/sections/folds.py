@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen import formatting
+from reportgen.evaluation.groups import folds_of
 from reportgen.record.estimates import Scope
 from reportgen.report.blocks import Block, Text
 from reportgen.report.report import Report, Row
@@ -15,7 +16,7 @@ def blocks(report: Report) -> Iterator[Block]:
     say = report.say
     for grouping in report.evaluation.groupings("folds"):
         scopes = [Scope(grouping.name, group) for group in grouping.groups[:_MOST_FOLDS]]
-        yield Text(say("folds.meaning", folds=len(grouping.groups), column=" × ".join(grouping.columns)))
+        yield Text(say("folds.meaning", folds=len(folds_of(grouping)), column=" × ".join(grouping.columns)))
         if rows := list(_means(report)):
             columns = ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"]
             yield report.estimate_table(say("tables.fold_means"), columns, rows)

@@ -10,7 +10,7 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.config import UseCase
 from reportgen.dataset.rows import ModelFacts
-from reportgen.evaluation.details import Curve, Decile, Explorer
+from reportgen.evaluation.details import Curve
 from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.score_curves import BAND_REPLICATES, descending, roc_curve
 from reportgen.metrics import Registry, confusion, intervals, search
@@ -18,6 +18,7 @@ from reportgen.record.estimates import known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.edges import HUNDREDTHS, union
 from reportgen.summaries.scores import ScoreTable
+from reportgen.tasks.binary.details import Decile, Explorer
 from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, cuts, printable
 
 _SWEPT = (confusion.recall, confusion.precision, confusion.specificity, confusion.f1)

@@ -1,4 +1,4 @@
-"""What the report draws and says of a binary model, beyond its metrics."""
+"""Makes a binary model's details: its curves, its tables, and what its use cases come to."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.score_curves import histograms, reliability_curve
 from reportgen.metrics import Registry, search
@@ -16,6 +15,7 @@ from reportgen.record.estimates import Choice, Key, known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary import curves
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at
 
 

@@ -7,7 +7,6 @@ from functools import partial
 from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts, Pairing
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurements, Resampled, measure
 from reportgen.evaluation.score_tables import CoarsenedTable
@@ -20,6 +19,7 @@ from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Size
 from reportgen.tasks.binary import passes
 from reportgen.tasks.binary.describe import describe_labels, describe_scores
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, needs_odds
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
+from reportgen.tasks.binary.details import BinaryDetail
 
 Job: TypeAlias = Literal[
     "nothing", "everything", "chance", "queue", "screening", "balance", "action", "unknown"

@@ -1,10 +1,10 @@
 """A binary model's part of page one: its lead, and what its thresholds catch and cost."""
 
 from reportgen import formatting
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.lead import largest_class, wrong_rows
 from reportgen.report.report import Report
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
 
 _RARE = 0.1  # a share of positive rows at which a count of errors would flatter the model

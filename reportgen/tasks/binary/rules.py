@@ -1,9 +1,9 @@
 """Findings about a binary model's use cases, thresholds and scores."""
 
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Raised, below, rule
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Job, operating_points
 
 _MOST_UNEXPLAINED = 0.001  # of the predictions

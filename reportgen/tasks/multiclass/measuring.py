@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts
-from reportgen.evaluation.details import Curve, Mistake, MulticlassDetail
+from reportgen.evaluation.details import Curve
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurement, Measurements, Resampled, averaged, measure
 from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
@@ -22,6 +22,7 @@ from reportgen.summaries.probabilities import Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Size
 from reportgen.tasks.multiclass import passes
+from reportgen.tasks.multiclass.details import Mistake, MulticlassDetail
 
 _MOST_MISTAKES = 10
 

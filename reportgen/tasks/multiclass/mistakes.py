@@ -5,20 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.details import MulticlassDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
-
-_MOST_MISTAKES = 10
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mistake:
-    truth: str
-    predicted: str
-    rows: float
-    of_class: float  # the rows' share of their true class
-    of_errors: float
+from reportgen.tasks.multiclass.details import Mistake, MulticlassDetail
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,22 +32,12 @@ def confusion_matrix(evaluation: Evaluation) -> Floats:
 
 def judge_classes(evaluation: Evaluation) -> Confusions:
     classes, matrix = evaluation.facts.classes, confusion_matrix(evaluation)
-    errors = matrix - np.diag(matrix.diagonal())
-    commonest_cells = np.argsort(-errors, axis=None, kind="stable")[:_MOST_MISTAKES]
-    mistakes = [
-        Mistake(
-            truth=classes[truth],
-            predicted=classes[predicted],
-            rows=errors[truth, predicted],
-            of_class=errors[truth, predicted] / matrix[truth].sum(),
-            of_errors=errors[truth, predicted] / errors.sum(),
-        )
-        for truth, predicted in zip(*np.unravel_index(commonest_cells, errors.shape), strict=True)
-        if errors[truth, predicted]
-    ]
+    assert isinstance(evaluation.model, MulticlassDetail)
 
     def f1_of(position: int) -> float:
         f1 = evaluation.estimate("f1", label=classes[position]).value
         return np.inf if f1 is None or not matrix[position].any() else f1
 
-    return Confusions(mistakes=mistakes, weakest_first=sorted(range(len(classes)), key=f1_of))
+    return Confusions(
+        mistakes=list(evaluation.model.mistakes), weakest_first=sorted(range(len(classes)), key=f1_of)
+    )

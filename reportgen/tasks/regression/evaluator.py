@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.comparisons import Contrasts, Pairing
-from reportgen.evaluation.details import Cloud, Curve, RegressionDetail
+from reportgen.evaluation.details import Cloud, Curve
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.scopes import Summarizer
@@ -19,6 +19,7 @@ from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Size
 from reportgen.tasks.regression import passes
+from reportgen.tasks.regression.details import RegressionDetail
 
 _MOST_POINTS = 1500
 _GROUP_THINNING = 16  # a group's bounded distribution keeps this many times fewer values

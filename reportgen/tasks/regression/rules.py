@@ -1,9 +1,9 @@
 """Findings about the errors of a predicted number."""
 
-from reportgen.evaluation.details import RegressionDetail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Raised, above, below, rule
+from reportgen.tasks.regression.details import RegressionDetail
 
 _LEAST_BIAS = 0.2  # of the RMSE
 _LEAST_GROWTH = 1.5  # from one end third of the predictions to the other
@@ -48,7 +48,7 @@ def few_rows_dominate(evaluation: Evaluation, answers: Answers) -> Raised:
     # Under normal errors the worst 1% of rows hold about 8% of the squared error.
     if rows >= 20 and model.worst_share >= max(0.3, 12 * model.worst_rows):
         values = {
-            "rows": round(rows * model.worst_rows),
+            "rows": model.worst_count,
             "share": model.worst_share,
             "rmse": evaluation.estimate("rmse"),
             "mae": evaluation.estimate("mae"),

@@ -6,15 +6,16 @@ from reportgen.charts.chart import Axis, Line, Plot, guide
 from reportgen.charts.theme import DOTTED
 from reportgen.report.blocks import Block, Pair, Text
 from reportgen.report.report import Report
-from reportgen.tasks.binary.net_benefit import greatest_benefit, span_ahead
+from reportgen.tasks.binary.details import BinaryDetail
 
 
 def blocks(report: Report) -> Iterator[Block]:
     model = report.evaluation.model
     curve, everybody = model.curve("decision"), model.curve("decision", "flag everybody")
-    if not curve or not everybody or not model.curve("roc"):
+    if not isinstance(model, BinaryDetail) or not curve or not everybody or not model.curve("roc"):
         return
-    span, best = span_ahead(curve, everybody), greatest_benefit(curve, everybody)
+    span = model.net_benefit_lead
+    best = max(curve.y.max(), everybody.y.max(), 1e-9)  # above 0, since it scales the axis
     chart = Plot(
         name="decision_curve",
         x=Axis("Threshold probability", high=min(1, 1.5 * span[1]) if span else 1, percent=True),

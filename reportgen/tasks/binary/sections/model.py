@@ -1,8 +1,8 @@
 """What the binary sections share."""
 
 from reportgen.charts.chart import Axis
-from reportgen.evaluation.details import BinaryDetail
 from reportgen.report.report import Report
+from reportgen.tasks.binary.details import BinaryDetail
 
 
 def binary_model(report: Report) -> BinaryDetail:

@@ -8,11 +8,12 @@ import numpy as np
 from reportgen import formatting
 from reportgen.charts.chart import Axis, Band, Histogram, Line, Mark, Plot, guide
 from reportgen.charts.theme import DASHED, PALETTE, SOLID
-from reportgen.evaluation.details import BinaryDetail, Curve
+from reportgen.evaluation.details import Curve
 from reportgen.report.blocks import Block, Figure, Pair, Table
 from reportgen.report.report import Report
 from reportgen.report.sections.plots import RECALL, precision_recall_plot, roc_plot
 from reportgen.summaries.scores import ScoreTable
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
 _FLAGGED = Axis("Share of rows flagged", percent=True)

@@ -9,11 +9,11 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, guide
 from reportgen.charts.theme import DOTTED, HALF, QUARTER, THIRD
-from reportgen.evaluation.details import BinaryDetail, Explorer
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Figure, Pair, Slider, Table
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
+from reportgen.tasks.binary.details import BinaryDetail, Explorer
 from reportgen.tasks.binary.operating_points import Point, operating_points
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 

@@ -9,12 +9,12 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.chart import HeatMap, Mosaic
 from reportgen.charts.theme import FULL, HALF
-from reportgen.evaluation.details import MulticlassDetail
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Table
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.plots import roc_plot
 from reportgen.summaries.counts import Confusion
+from reportgen.tasks.multiclass.details import MulticlassDetail
 from reportgen.tasks.multiclass.mistakes import confusions
 
 _MOST_IN_MATRIX = 14

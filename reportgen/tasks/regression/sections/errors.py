@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from reportgen.charts.chart import Axis, Line, Plot, guide
 from reportgen.charts.theme import PALETTE
-from reportgen.evaluation.details import RegressionDetail
 from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
 from reportgen.report.sections.plots import histogram_plot
 from reportgen.summaries.moments import Moments
+from reportgen.tasks.regression.details import RegressionDetail
 
 _ERROR = "Predicted − observed"
 _CLOUD_HEIGHT = 175
@@ -81,7 +81,7 @@ def _spread_of_errors(report: Report, model: RegressionDetail) -> Pair:
     words = report.say(
         "errors.spread",
         bias=report.evaluation.estimate("bias"),
-        worst_rows=round(model.worst_rows * report.evaluation.facts.rows.used),
+        worst_rows=model.worst_count,
         worst_share=model.worst_share,
     )
     chart = histogram_plot(curve, name="errors", label=_with_unit(report, _ERROR), colour=report.accent)
