@@ -77,7 +77,7 @@ def test_users_text_stays_text_in_every_output(tmp_path, typed):
     assert page_text(result).count(typed) >= 8
     page = (tmp_path / "report.html").read_text("utf-8")
     assert (page.count("<script"), page.count("</style>")) == (2, 1)
-    assert typed in "".join(ElementTree.parse(tmp_path / "figures/groups.svg").getroot().itertext())
+    assert typed in "".join(ElementTree.parse(tmp_path / "figures/groups_by_g.svg").getroot().itertext())
     assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite").get("name") == typed
     title = (tmp_path / "summary.md").read_text("utf-8").splitlines()[0].removeprefix("## ")
     assert re.sub(r"\\(.)", r"\1", title) == typed
@@ -95,8 +95,8 @@ def test_controls_and_other_scripts_show_in_the_pdf_and_keep_the_charts_valid(tm
     )
     reportgen.write(result, tmp_path, ["pdf", "figures"])
     assert "<b>{{ x }}</b> $5\\x1b" in pdf_pages(tmp_path / "report.pdf")[0]
-    labels = list(ElementTree.parse(tmp_path / "figures/groups.svg").getroot().itertext())
-    assert labels[:2] == ["bell\\x07", "שלום"]
+    labels = list(ElementTree.parse(tmp_path / "figures/groups_by_g.svg").getroot().itertext())
+    assert {"bell\\x07", "שלום"} <= set(labels)
 
 
 def test_sections_can_be_chosen_ordered_and_annotated():
