@@ -6,11 +6,3 @@ Only `history` imports the heavy libraries. The rest must load before them, to r
 from reportgen.publish.outputs import Moved, Published, publish
 
 __all__ = ["Moved", "Published", "publish"]
-
-
-def __getattr__(name: str) -> object:
-    if name != "archive":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from reportgen.publish.history import archive
-
-    return archive

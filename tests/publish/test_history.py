@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from reportgen import publish
 from reportgen.errors import UnavailableError
+from reportgen.publish import history as publish
 from reportgen.record.location import Folder
 
 WHEN = datetime(2027, 1, 2, 12, 51, tzinfo=UTC)

@@ -123,6 +123,9 @@ def _row(report: Report, scope: Scope, keys: Sequence[Key]) -> Row:
     worse_keys = {test.key for test in report.review.worse_groups if test.scope == scope}
     worse = [found for found in estimates if found and found.key in worse_keys]
     few = [found for found in estimates if found and found.key in watched and evaluation.too_few(found)]
-    remark = report.say("groups.remark", worse=worse, few=few, all_few=len(few) == len(watched))
+    if scope in evaluation.withheld:
+        remark = report.say("groups.withheld", fewest=evaluation.config.min_group)
+    else:
+        remark = report.say("groups.remark", worse=worse, few=few, all_few=len(few) == len(watched))
     marked = [replace(report.cell(found), style="fail") if found in worse else found for found in estimates]
     return [Cell(scope.group or "", detail=remark), *of_data, *marked]
