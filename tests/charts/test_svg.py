@@ -4,6 +4,7 @@ import base64
 import io
 import shutil
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -44,6 +45,12 @@ def test_it_is_sized_in_points_and_names_fonts_for_a_reader_who_lacks_ours(repor
     root = ElementTree.fromstring(to_svg(report.charts["roc"], THEME))
     assert (root.get("width"), root.get("viewBox").split()[2], root.get("font-size")) == ("238pt", "238", "8")
     assert root.get("font-family") == "DejaVu Sans,Helvetica,Arial,Liberation Sans,sans-serif"
+
+
+def test_a_font_that_matplotlib_has_not_listed_is_neither_measured_nor_drawn(report, caplog):
+    chart = report.charts["roc"]
+    assert to_svg(chart, replace(THEME, font="Installed Later")) == to_svg(chart, THEME)
+    assert not caplog.records
 
 
 @pytest.mark.skipif(not shutil.which("fc-list") or sys.platform != "linux", reason="needs fontconfig")

@@ -18,7 +18,7 @@ from matplotlib.text import Text
 from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
 from reportgen.charts.drawing import bars, dots, matrices, plots
 from reportgen.charts.drawing.svg import simplified
-from reportgen.charts.drawing.text import LINE_SPACING, Font
+from reportgen.charts.drawing.text import LINE_SPACING, Font, known_font
 from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
 
 # Each takes the kind of chart that it is listed under, the accent colour and the font.
@@ -70,33 +70,33 @@ _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 def draw(chart: Chart, theme: Theme) -> Figure:
     """A new Figure."""
-    with _own_settings(theme):
-        return _figure(chart, theme)
+    font = known_font(theme.font)
+    with _own_settings(font):
+        return _figure(chart, theme.accent, font)
 
 
 def to_svg(chart: Chart, theme: Theme) -> str:
     """The same text for the same chart. Its width and height are in points."""
-    written = io.StringIO()
-    with _own_settings(theme):
-        figure = _figure(chart, theme)
+    font, written = known_font(theme.font), io.StringIO()
+    with _own_settings(font):
+        figure = _figure(chart, theme.accent, font)
         figure.patch.set_visible(False)
         figure.canvas.print_figure(written, format="svg", metadata=_NO_METADATA)
-    return simplified(written.getvalue(), theme.font)
+    return simplified(written.getvalue(), font.family)
 
 
 @contextmanager
-def _own_settings(theme: Theme) -> Iterator[None]:
+def _own_settings(font: Font) -> Iterator[None]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # a matplotlibrc may have changed any of them
-        matplotlib.rcParams.update({**_STYLE, "font.family": [theme.font]})
+        matplotlib.rcParams.update({**_STYLE, "font.family": [font.family]})
         # The reader's machine may have the glyph, and the PDF's writer reports those that it lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
 
 
-def _figure(chart: Chart, theme: Theme) -> Figure:
-    font = Font(theme.font)
-    figure = _DRAWERS[type(chart)](chart, theme.accent, font)
+def _figure(chart: Chart, accent: str, font: Font) -> Figure:
+    figure = _DRAWERS[type(chart)](chart, accent, font)
     # This also makes every tick now, under our settings. matplotlib would wait until the Figure is saved.
     for text in figure.findobj(Text):
         text.set_linespacing(LINE_SPACING)

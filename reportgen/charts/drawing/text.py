@@ -8,6 +8,7 @@ from functools import lru_cache
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
+from reportgen.charts.fonts import ALWAYS_THERE
 from reportgen.charts.theme import FONT_SIZE
 from reportgen.formatting import visible
 
@@ -60,6 +61,11 @@ class Font:
         """Installed families that have the characters which this one lacks."""
         found = {_family_with(character, self.family) for character in text if not character.isascii()}
         return sorted(family for family in found if family is not None and family != self.family)
+
+
+def known_font(family: str) -> Font:
+    """The family, unless it was installed after matplotlib made the list of fonts that it keeps."""
+    return Font(family if family in fontManager.get_font_names() else ALWAYS_THERE)
 
 
 def height(*texts: str) -> float:
