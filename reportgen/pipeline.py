@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from reportgen.config import Config
 from reportgen.dataset import Dataset, Facts, open_dataset
+from reportgen.dataset.rows import Predictions, Rows, Truth
+from reportgen.dataset.task import TaskData
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.checks import check_classes, check_metrics
 from reportgen.evaluation.evaluation import Evaluation, evaluate
@@ -35,21 +37,22 @@ def analyze(
     """`table` stands in for the config's data. With `history_through`, later entries are left unread."""
     task, created = TASKS[config.task], _now()
     history = _check_config(config, accept=accept, history_through=history_through)
-    with _checked_dataset(config, history, table, progress) as dataset:
+    with _checked_dataset(config, task.data, history, table, progress) as dataset:
         evaluation = evaluate(config, dataset, history, task.evaluator)
     return Report(evaluation, review(evaluation, task.review, accepted=accept), created, task.report)
 
 
 def check(config: Config, progress: Progress | None = None) -> Facts:
     """Raise what `analyze` would, short of computing the estimates."""
-    with _checked_dataset(config, _check_config(config), None, progress) as dataset:
+    with _checked_dataset(config, TASKS[config.task].data, _check_config(config), None, progress) as dataset:
         return dataset.facts
 
 
 def measure(config: Config, table: object = None, progress: Progress | None = None) -> Evaluation:
     """The estimates alone: no history is read, and no gate is checked or judged."""
-    with open_dataset(config, table, progress) as dataset:
-        return evaluate(config, dataset, History(), TASKS[config.task].evaluator)
+    task = TASKS[config.task]
+    with open_dataset(config, task.data, table, progress) as dataset:
+        return evaluate(config, dataset, History(), task.evaluator)
 
 
 def _check_config(config: Config, *, accept: bool = False, history_through: str | None = None) -> History:
@@ -69,9 +72,13 @@ def _check_config(config: Config, *, accept: bool = False, history_through: str 
 
 @contextmanager
 def _checked_dataset(
-    config: Config, history: History, table: object, progress: Progress | None
-) -> Iterator[Dataset]:
-    with open_dataset(config, table, progress, kept_cuts=history.kept_cuts()) as dataset:
+    config: Config,
+    task: TaskData[Truth, Predictions],
+    history: History,
+    table: object,
+    progress: Progress | None,
+) -> Iterator[Dataset[Rows[Truth, Predictions]]]:
+    with open_dataset(config, task, table, progress, kept_cuts=history.kept_cuts()) as dataset:
         check_still_probabilities(config, dataset.facts, history)
         check_classes(config, dataset.facts)
         check_gate_thresholds(config, dataset.facts, BUILT_IN)

@@ -1,10 +1,10 @@
 """Rows on their way from a reader to `Rows`, in a form that is cheap to filter and to join."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, Literal, TypeAlias
 from zlib import crc32
 
 import numpy as np
@@ -17,6 +17,8 @@ from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.columns import Batch
 from reportgen.sources.texts import bytes_of
+
+Kind: TypeAlias = Literal["label", "text", "number"]
 
 FEW = 4  # up to this many texts, a comparison for each is several times quicker than indexing
 
@@ -150,6 +152,26 @@ class Chunk:
             numbers={name: column[index] for name, column in self.numbers.items()},
             cell=lambda row, column: cell(int(index[row]), column),
         )
+
+    def only(self, column: str) -> "Chunk":
+        """The same rows with this one column, in each kind that it is read as."""
+        return replace(
+            self,
+            labels={name: values for name, values in self.labels.items() if name == column},
+            texts={name: values for name, values in self.texts.items() if name == column},
+            numbers={name: values for name, values in self.numbers.items() if name == column},
+        )
+
+    def has(self, column: str, kind: Kind) -> bool:
+        by_kind: dict[Kind, Container[str]] = {
+            "label": self.labels,
+            "text": self.texts,
+            "number": self.numbers,
+        }
+        return column in by_kind[kind]
+
+    def float64(self, column: str) -> Floats:
+        return self.numbers[column].astype(np.float64, copy=False)
 
     def fault(self, row: int | np.integer[Any], column: str, message: str) -> ReportgenError:
         """An error that begins with the place of a row's value."""

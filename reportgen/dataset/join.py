@@ -7,16 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Ints
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.plan import ColumnPlan, column_of, no_value_in
+from reportgen.dataset.plan import Column, ColumnPlan, column_of, no_value_in
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.screening import exclude, filter_rows, matching
 from reportgen.dataset.survey import candidates_in, check_candidates
 from reportgen.dataset.texts import as_ids, distinct, is_missing, pick
 from reportgen.messages import quote
-
-SAME_NUMBER = 1e-6  # relative; a truth may have been stored as float32 in one of the files
 
 
 def join_models(main: Chunk, files: Mapping[int, Chunk], plan: ColumnPlan) -> tuple[Chunk, RowCounts]:
@@ -88,48 +86,42 @@ def _check_overlap(
 
 
 def _check_truth(main: Chunk, own: Chunk, found: Ints, plan: ColumnPlan) -> None:
-    """Refuses a truth in the model's file that disagrees with the main data's. A blank never does."""
-    truth, rows = plan.config.truth, np.flatnonzero(found >= 0)
-    if plan.truth_kind == "number" and truth in own.numbers:
-        ours, theirs = main.numbers[truth][rows], own.numbers[truth][found[rows]]
-        differ: Bools = (
-            ~np.isclose(ours, theirs, rtol=SAME_NUMBER, atol=0) & ~np.isnan(ours) & ~np.isnan(theirs)
-        )
-    elif plan.truth_kind == "label" and truth in own.labels:
-        codes: dict[object, int] = {None: 0}
-
-        def code(text: str) -> int:
-            return codes.setdefault(plan.vocabulary.read(text), len(codes))
-
-        ours = main.labels[truth].apply(code, int)[rows]
-        theirs = own.labels[truth].apply(code, int)[found[rows]]
-        differ = (ours != theirs) & (ours > 0) & (theirs > 0)
-    else:
-        return
-    if differ.any():
-        row = int(rows[differ.argmax()])
-        raise own.fault(
-            found[row],
-            truth,
-            f"{_shown(own, truth, int(found[row]))} disagrees with {_shown(main, truth, row)} for the same "
-            f"id at {main.cell(row, truth)}. Check that `id` means the same in both files.",
-        )
+    """Refuses a truth in the model's file that disagrees with the main data's."""
+    rows = np.flatnonzero(found >= 0)
+    for column in plan.truth:
+        if not own.has(column.name, column.kind):
+            continue
+        ours, theirs = main.only(column.name).take(rows), own.only(column.name).take(found[rows])
+        differ = plan.task.truths_differ(ours, theirs, column.name, plan)
+        if differ.any():
+            row = int(differ.argmax())
+            raise theirs.fault(
+                row,
+                column.name,
+                f"{_shown(theirs, column, row)} disagrees with {_shown(ours, column, row)} for the same "
+                f"id at {ours.cell(row, column.name)}. Check that `id` means the same in both files.",
+            )
 
 
-def _shown(chunk: Chunk, column: str, row: int) -> str:
-    if column in chunk.numbers:
-        return str(chunk.numbers[column][row])
-    return quote(chunk.labels[column].texts[chunk.labels[column].codes[row]])
+def _shown(chunk: Chunk, column: Column, row: int) -> str:
+    if column.kind == "number":
+        return str(chunk.numbers[column.name][row])
+    if column.kind == "text":
+        return quote(chunk.texts[column.name][row].as_py())
+    labels = chunk.labels[column.name]
+    return quote(labels.texts[labels.codes[row]])
 
 
 def _beside(main: Chunk, own: Chunk, plan: ColumnPlan, n: int) -> Chunk:
     """The main rows with the nth model's columns from its own rows, which are in the same order."""
-    keys = {*plan.models[n].scores, plan.models[n].prediction}
+    keys = {*plan.models[n].scores, *(column.name for column in plan.models[n].predictions)}
     labels = {key: column for name, column in own.labels.items() if (key := plan.key(n, name)) in keys}
+    texts = {key: column for name, column in own.texts.items() if (key := plan.key(n, name)) in keys}
     numbers = {key: column for name, column in own.numbers.items() if (key := plan.key(n, name)) in keys}
     return replace(
         main,
         labels={**main.labels, **labels},
+        texts={**main.texts, **texts},
         numbers={**main.numbers, **numbers},
         cell=lambda row, key: own.cell(row, column_of(key)) if key in keys else main.cell(row, key),
     )

@@ -72,7 +72,7 @@ class Vocabulary:
         names = list(self.declared or dict.fromkeys(filter(None, labels.map.values())))
         self.names = Spellings(names)
         self.positive = None
-        if config.task == "binary" and labels.positive is not None:
+        if labels.positive is not None:
             if not self.declared and len(names) < 2 and self._typed(labels.positive) is None:
                 self.names = Spellings([*names, labels.positive])
             self.positive = self.resolve(labels.positive, ("labels", "positive"))

@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
-from typing import NoReturn, cast
+from typing import Generic, NoReturn, cast
 
 import numpy as np
 
 from reportgen.arrays import Summary, add
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.classes import Classes, LabelError, settle_classes
+from reportgen.dataset.classes import Classes, LabelError
 from reportgen.dataset.encoder import RowEncoder
 from reportgen.dataset.groups.grouping import PooledGroups, UnpooledGroups
 from reportgen.dataset.groups.spec import KeptCuts
@@ -20,35 +20,36 @@ from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import refuse_outliers
-from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, RowCounts, Rows
+from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, Predictions, RowCounts, Rows, Truth
 from reportgen.dataset.scores import check_thresholds
 from reportgen.dataset.screening import cases_of, filter_rows, screen
 from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
+from reportgen.dataset.task import TaskData
 from reportgen.dataset.texts import as_ids, hashes, is_missing
 from reportgen.fitting.fit import check_fittable, fit_models
 
 
 @dataclass(frozen=True)
-class InMemoryDataset:
+class InMemoryDataset(Generic[Truth, Predictions]):
     """Data that is small enough to keep, as one batch of rows."""
 
     facts: Facts
-    rows: Rows
+    rows: Rows[Truth, Predictions]
 
-    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[Rows[Truth, Predictions]], Summary]) -> Summary:
         return summarize(self.rows)
 
 
 @dataclass(frozen=True)
-class StreamedDataset:
+class StreamedDataset(Generic[Truth, Predictions]):
     """Data that is read again for each pass."""
 
     facts: Facts
     passes: Passes
-    encoder: RowEncoder
+    encoder: RowEncoder[Truth, Predictions]
     starts: tuple[int, ...]  # the used cases before each part
 
-    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[Rows[Truth, Predictions]], Summary]) -> Summary:
         summaries = self.passes.each_part(partial(self.encoder.summarize, summarize, self.starts))
         return cast(Summary, reduce(add, summaries, None))
 
@@ -56,20 +57,27 @@ class StreamedDataset:
 @contextmanager
 def open_dataset(
     config: Config,
+    task: TaskData[Truth, Predictions],
     table: object | None = None,
     progress: Progress | None = None,
     kept_cuts: KeptCuts | None = None,
-) -> Iterator[Dataset]:
+) -> Iterator[Dataset[Rows[Truth, Predictions]]]:
     """Reads the config's data once, for its facts, and keeps it open for further passes.
 
     `table` stands in for the config's data. `progress` gets a pass's lines so far, and their total.
     A slice that is named in `kept_cuts` is cut exactly so: a column with no entry there is not banded.
     """
     with ExitStack() as stack:
-        yield _prepare(ColumnPlan(config, kept_cuts), table, progress, stack)
+        yield _prepare(task, ColumnPlan(config, task, kept_cuts), table, progress, stack)
 
 
-def _prepare(plan: ColumnPlan, table: object | None, progress: Progress | None, stack: ExitStack) -> Dataset:
+def _prepare(
+    task: TaskData[Truth, Predictions],
+    plan: ColumnPlan,
+    table: object | None,
+    progress: Progress | None,
+    stack: ExitStack,
+) -> Dataset[Rows[Truth, Predictions]]:
     config = plan.config
     check_fittable(plan)
     # `left_out` counts the rows that a join or a fit took away before the survey could see them.
@@ -88,7 +96,9 @@ def _prepare(plan: ColumnPlan, table: object | None, progress: Progress | None, 
         survey, starts = _survey(passes, plan, left_out)
 
     models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
-    encoder = RowEncoder(plan=plan, classes=classes, groups=_groups(passes, plan, survey), cluster=cluster)
+    encoder = RowEncoder(
+        task=task, plan=plan, classes=classes, groups=_groups(passes, plan, survey), cluster=cluster
+    )
     counts, held = left_out + survey.rows, passes.runner.held
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
@@ -123,7 +133,9 @@ def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Surv
 
 def _classes(passes: Passes, plan: ColumnPlan, survey: Survey) -> Classes:
     try:
-        return settle_classes(plan, survey.seen_labels.columns, survey.used_labels.columns)
+        return plan.task.settle_classes(
+            plan, seen=survey.seen_labels.columns, used=survey.used_labels.columns
+        )
     except LabelError as error:
         refuse = error.raise_at_first
         _refuse_a_row(passes, lambda chunk: refuse(filter_rows(chunk, plan)[0]))
@@ -135,7 +147,9 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
     probability = False
     if scores and model.probability is not False:
         if scores.has_few_outliers or (model.probability and scores.outliers):
-            refuse = partial(refuse_outliers, columns.scores, scores)
+            refuse = partial(
+                refuse_outliers, columns.scores, scores, add_up_to_one=plan.task.scores_add_up_to_one
+            )
             _refuse_a_row(passes, lambda chunk: refuse(screen(chunk, plan).used))
         probability = not scores.outliers
     if probability:
@@ -143,7 +157,7 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
     return ModelFacts(
         name=model.name,
         has_scores=scores is not None,
-        has_prediction=columns.prediction is not None,
+        has_prediction=bool(columns.predictions),
         probability=probability,
         single_precision=bool(scores and scores.chunks_in_float32),
         fit=fit,
@@ -177,7 +191,9 @@ def _count_groups(
         raise changed_error(plan.config) from unknown
 
 
-def _all_rows(passes: Passes, encoder: RowEncoder, lines: int) -> Rows:
+def _all_rows(
+    passes: Passes, encoder: RowEncoder[Truth, Predictions], lines: int
+) -> Rows[Truth, Predictions]:
     starts = [0] * len(passes.runner.held or ())
     batches = passes.each_part(partial(encoder.summarize, lambda rows: rows, starts))
     return Rows.gathered((rows for rows in batches if rows is not None), lines)

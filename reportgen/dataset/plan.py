@@ -2,50 +2,62 @@
 
 from collections.abc import Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config, Source
+from reportgen.dataset.chunks import Kind
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
 from reportgen.fitting.formula import Formula
 from reportgen.messages import listing, quote
 from reportgen.sources.columns import Need
 
-Kind: TypeAlias = Literal["label", "text", "number"]
+if TYPE_CHECKING:
+    from reportgen.dataset.task import TaskData
 
 # tidymodels' columns: several candidates in one file, and the row of the original data.
 CANDIDATE_COLUMNS = (".config", "wflow_id")
 ROW_COLUMN = ".row"
 
 
-@dataclass(frozen=True)
-class ModelColumns:
-    """The keys of one model's columns in a `Chunk`."""
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """A column of the truth or of a model's predictions."""
 
-    scores: tuple[str, ...]  # one in a binary task, else one for each class, in order
-    prediction: str | None
+    name: str
+    kind: Kind
+    setting: Key  # where the config names it
+    blank_excludes_row: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelColumns:
+    """One model's columns, under the names that they have in a `Chunk`."""
+
+    scores: tuple[str, ...]  # the one of `score`, or those of `scores` in the order of the classes
+    predictions: tuple[Column, ...]
 
 
 class ColumnPlan:
     """The columns to read for a config, and the part that each plays. It is made before any row is read."""
 
-    def __init__(self, config: Config, kept_cuts: KeptCuts | None = None) -> None:
+    def __init__(self, config: Config, task: "TaskData[Any, Any]", kept_cuts: KeptCuts | None = None) -> None:
         self.config = config
         self.source = config.data or Source()
-        self.truth_kind: Kind = "number" if config.task == "regression" else "label"
+        self.task = task
+        self.truth = task.truth_columns(config)
         self.vocabulary = Vocabulary(config)
         self.groupings = grouping_specs(config, kept_cuts or {})
         self.formulas = {n: Formula.of(config, n) for n, model in enumerate(config.models) if model.fit}
         self.models = tuple(self._model_columns(n) for n in range(len(config.models)))
         self.required = self._required()
 
-    @property
-    def label_columns(self) -> list[str]:
-        """The truth, then the predicted classes."""
-        columns = [self.config.truth, *(model.prediction for model in self.models if model.prediction)]
-        return list(dict.fromkeys(columns)) if self.truth_kind == "label" else []
+    def outcome_columns(self, kind: Kind) -> list[str]:
+        """The columns that are read as this kind: those of the truth, then those of the predictions."""
+        columns = [*self.truth, *(column for model in self.models for column in model.predictions)]
+        return list(dict.fromkeys(column.name for column in columns if column.kind == kind))
 
     @property
     def joined(self) -> dict[int, Source]:
@@ -65,7 +77,7 @@ class ColumnPlan:
     def needs(self) -> list[Need]:
         """The columns to read from the main data."""
         config = self.config
-        needs = [self._need(config.truth, self.truth_kind, ("truth",))]
+        needs = [self._need(column.name, column.kind, column.setting) for column in self.truth]
         for n, model in enumerate(config.models):
             if not model.data:
                 needs += self._model_needs(n)
@@ -85,10 +97,10 @@ class ColumnPlan:
 
     def own_needs(self, model: int) -> list[Need]:
         """The columns to read from a model's own file."""
-        truth = self._need(self.config.truth, self.truth_kind, ("truth",), optional=True)
+        truth = [self._need(column.name, column.kind, column.setting, optional=True) for column in self.truth]
         ids = self._need(self.config.id or "", "text", ("id",))
         choices = self._choice_needs(self.joined[model].where, ("models", model, "data"))
-        return _once([ids, *self._model_needs(model), *choices, truth])
+        return _once([ids, *self._model_needs(model), *choices, *truth])
 
     def _need(self, column: str, kind: Kind, key: Key, optional: bool = False) -> Need:
         return Need(column, kind, self.config.origin.describe(key), optional)
@@ -104,16 +116,19 @@ class ColumnPlan:
             yield self._need(model.score, "number", ("models", n, "score"))
         for name, column in model.scores.items():
             yield self._need(column, "number", ("models", n, "scores", name))
-        if model.prediction:
-            yield self._need(model.prediction, self.truth_kind, ("models", n, "prediction"))
+        for own in self.task.prediction_columns(self.config, n):
+            yield self._need(own.name, own.kind, own.setting)
 
     def _model_columns(self, n: int) -> ModelColumns:
         model = self.config.models[n]
         scores = [model.score] if model.score else []
         if model.scores:
             scores = self._class_scores(n)
-        prediction = self.key(n, model.prediction) if model.prediction else None
-        return ModelColumns(tuple(self.key(n, column) for column in scores), prediction)
+        predictions = self.task.prediction_columns(self.config, n)
+        return ModelColumns(
+            scores=tuple(self.key(n, column) for column in scores),
+            predictions=tuple(replace(column, name=self.key(n, column.name)) for column in predictions),
+        )
 
     def _class_scores(self, n: int) -> list[str]:
         columns: dict[str, str] = {}
@@ -130,11 +145,13 @@ class ColumnPlan:
     def _required(self) -> dict[tuple[Kind, str], str]:
         """The columns in which a blank excludes the row, each with the reason to give."""
         config = self.config
-        columns: list[tuple[Kind, str | None, str]] = [(self.truth_kind, config.truth, "")]
+        columns: list[tuple[Kind, str | None, str]] = [
+            (column.kind, column.name, "") for column in self.truth if column.blank_excludes_row
+        ]
         for model, keys in zip(config.models, self.models, strict=True):
             owner = f" for {model.name}" if model.data else ""
             columns += [("number", column, owner) for column in keys.scores]
-            columns.append((self.truth_kind, keys.prediction, owner))
+            columns += [(own.kind, own.name, owner) for own in keys.predictions if own.blank_excludes_row]
         columns += [("number", config.weight, ""), ("number", config.count, ""), ("text", config.cluster, "")]
         return {(kind, key): no_value_in(column_of(key)) + owner for kind, key, owner in columns if key}
 

@@ -45,7 +45,7 @@ class ScoreSurvey(Additive):
     chunks_in_float32: int
 
     @staticmethod
-    def of(chunk: Chunk, columns: Sequence[str], cases: Ints | None) -> "ScoreSurvey":
+    def of(chunk: Chunk, columns: Sequence[str], cases: Ints | None, *, add_up_to_one: bool) -> "ScoreSurvey":
         scores = [chunk.numbers[column] for column in columns]
         score_range = Range.of(scores[0])
         for column_scores in scores[1:]:
@@ -56,7 +56,8 @@ class ScoreSurvey(Additive):
                 check_size(chunk, column, LARGEST_SCORE, "Use a smaller scale, such as the logarithm.")
                 is_outlier |= _outside_unit_interval(chunk.numbers[column])
         sums = _sums(scores)
-        is_outlier |= _misses_one(sums, classes=len(scores))
+        if add_up_to_one:
+            is_outlier |= _misses_one(sums, classes=len(scores))
         return ScoreSurvey(
             range=score_range,
             cases=chunk.size if cases is None else int(cases.sum()),
@@ -78,7 +79,9 @@ class ScoreSurvey(Additive):
         return share <= FEW or (is_sentinel and share < 0.5)
 
 
-def refuse_outliers(columns: Sequence[str], survey: ScoreSurvey, chunk: Chunk) -> None:
+def refuse_outliers(
+    columns: Sequence[str], survey: ScoreSurvey, chunk: Chunk, *, add_up_to_one: bool
+) -> None:
     """Raises an error that names a row of the chunk which is not probabilities, if it has one."""
     extent = f"Of {survey.cases:,} rows, {survey.cases - survey.outliers:,} hold probabilities."
     other_scores = "If the scores only rank the rows, set `probability: false` on the model."
@@ -89,6 +92,8 @@ def refuse_outliers(columns: Sequence[str], survey: ScoreSurvey, chunk: Chunk) -
             problem = f"{written(chunk.numbers[column][row])} is not a probability."
             fix = "Put the scores in [0, 1], with a blank for a missing one."
             raise chunk.fault(row, column, f"{problem} {extent} {fix} {other_scores}")
+    if not add_up_to_one:
+        return
     sums = _sums([chunk.numbers[column] for column in columns])
     misses_one = _misses_one(sums, classes=len(columns))
     if misses_one.any():
@@ -111,8 +116,6 @@ def _sums(scores: Sequence[Floats]) -> Floats:
 
 
 def _misses_one(sums: Floats, *, classes: int) -> Bools:
-    """Which rows do not add up to 1. The one score of a binary task need not."""
-    if classes == 1:
-        return np.zeros(len(sums), bool)
+    """Which rows do not add up to 1."""
     misses: Bools = np.abs(sums - 1) > min(ROUNDING_OF_A_CLASS * classes, MOST_ROUNDING_OF_A_SUM) + ROUNDING
     return misses

@@ -1,9 +1,9 @@
 """What the data stage hands on: clean rows as arrays, and the facts about them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import chain
-from typing import Any, Literal, Protocol, cast
+from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,23 +14,17 @@ from reportgen.sources.columns import Fingerprint
 OTHER = "(other)"
 MISSING = "(missing)"
 
-
-@dataclass(frozen=True)
-class Predictions:
-    """One model's columns. Classes are positions in `Facts.classes`."""
-
-    scores: Floats | None  # float64; binary: (rows,); multiclass: (classes, rows)
-    classes: Ints | None  # the `prediction` column; in multiclass, else the class with the largest score
-    values: Floats | None  # regression
+# A task chooses both types. In every array, the last axis runs over the rows.
+Truth = TypeVar("Truth", bound=NDArray[Any])
+Predictions = TypeVar("Predictions")  # one model's: an array, or a dataclass of arrays
 
 
-@dataclass(frozen=True)
-class Rows:
+@dataclass(frozen=True, kw_only=True)
+class Rows(Generic[Truth, Predictions]):
     """At least one usable row. Nothing in it is missing or infinite, and nothing may be changed."""
 
     start: int  # how many used cases come before these in the whole data set, counting `count`
-    classes: Ints | None  # the truth; in a binary task 1 is positive
-    values: Floats | None  # the truth in regression, as float64
+    truth: Truth
     models: tuple[Predictions, ...]
     weight: Floats | None  # over 0
     count: Ints | None  # at least 1
@@ -38,9 +32,7 @@ class Rows:
     groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
 
     def __len__(self) -> int:
-        truth = self.values if self.classes is None else self.classes
-        assert truth is not None
-        return len(truth)
+        return int(self.truth.shape[-1])
 
     @property
     def many(self) -> bool:
@@ -53,11 +45,11 @@ class Rows:
             return len(self if index is None else index)
         return int(self.count[slice(None) if index is None else index].sum())
 
-    def take(self, index: Ints | slice) -> "Rows":
+    def take(self, index: Ints | slice) -> Self:
         return _columnwise([self], lambda columns: columns[0][..., index])
 
     @staticmethod
-    def gathered(batches: Iterator["Rows"], lines: int) -> "Rows":
+    def gathered(batches: Iterator["TaskRows"], lines: int) -> "TaskRows":
         """The batches as one of `lines` rows. Each can be freed as soon as it is copied."""
         first = next(batches)
         if len(first) == lines:
@@ -70,18 +62,24 @@ class Rows:
         return whole
 
 
-def _columnwise(pieces: Sequence[Rows], merge: Callable[[Sequence[Any]], Any]) -> Rows:
+AnyRows: TypeAlias = Rows[Any, Any]  # for code that reads neither the truth nor the predictions
+TaskRows = TypeVar("TaskRows", bound=AnyRows)
+TaskRows_co = TypeVar("TaskRows_co", bound=AnyRows, covariant=True)
+
+
+def _columnwise(pieces: Sequence[TaskRows], merge: Callable[[Sequence[Any]], Any]) -> TaskRows:
     """Applies `merge` to the pieces' arrays, column by column."""
 
     def walk(same: Sequence[Any]) -> Any:
         first = same[0]
-        if isinstance(first, Rows | Predictions):
-            return type(first)(*(walk([getattr(one, field.name) for one in same]) for field in fields(first)))
+        if is_dataclass(first) and not isinstance(first, type):
+            names = [field.name for field in fields(first)]
+            return replace(first, **{name: walk([getattr(one, name) for one in same]) for name in names})
         if isinstance(first, tuple):
             return tuple(map(walk, zip(*same, strict=True)))
         return merge(same) if isinstance(first, np.ndarray) else first
 
-    return cast(Rows, walk(pieces))
+    return cast(TaskRows, walk(pieces))
 
 
 @dataclass(frozen=True)
@@ -156,11 +154,11 @@ class Facts:
     sources: tuple[Fingerprint, ...]
 
 
-class Dataset(Protocol):
+class Dataset(Protocol[TaskRows_co]):
     @property
     def facts(self) -> Facts: ...
 
-    def aggregate(self, summarize: Callable[[Rows], Summary]) -> Summary:
+    def aggregate(self, summarize: Callable[[TaskRows_co], Summary]) -> Summary:
         """Go over all rows, and join the batches' summaries with `arrays.add`, in the rows' order.
 
         Data that is held in memory comes as one batch. `summarize` must be picklable and thread-safe.

@@ -18,15 +18,13 @@ LARGEST_VALUE = 1e50  # the variance of a weighted squared error holds six such 
 
 
 def check_values(chunk: Chunk, plan: ColumnPlan) -> None:
-    """Refuses a weight, or a regression's truth or prediction, that cannot be computed with."""
+    """Refuses a weight, or a number in the truth or a prediction, that cannot be computed with."""
     config = plan.config
     if weight := config.weight:
         _refuse(chunk, weight, chunk.numbers[weight] < 0, "is negative. A weight must be 0 or more.")
         check_size(chunk, weight, LARGEST_VALUE, "Only the weights' ratios matter, so divide them all.")
-    if config.task == "regression":
-        fix = "Use a larger unit, or a blank if it marks a missing value."
-        for column in filter(None, [config.truth, *(model.prediction for model in plan.models)]):
-            check_size(chunk, column, LARGEST_VALUE, fix)
+    for column in plan.outcome_columns("number"):
+        check_size(chunk, column, LARGEST_VALUE, "Use a larger unit, or a blank if it marks a missing value.")
 
 
 def check_size(chunk: Chunk, column: str, largest: float, fix: str) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
-from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.chunks import Chunk, Kind
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.plan import ColumnPlan, Kind
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import NO_ROWS, RowCounts
 from reportgen.dataset.texts import is_missing
 

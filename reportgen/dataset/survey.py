@@ -60,7 +60,7 @@ class LabelTallies:
     @staticmethod
     def of(chunk: Chunk, plan: ColumnPlan) -> "LabelTallies":
         cases = cases_of(chunk, plan.config.count)
-        return LabelTallies(plan, {name: chunk.labels[name].tally(cases) for name in plan.label_columns})
+        return LabelTallies(plan, plan.task.tally_labels(chunk, plan, cases))
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,15 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     if not used.size:
         return survey
     cases = cases_of(used, config.count)
+    add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
     return replace(
         survey,
         weighted_rows=_weighted_rows(used, config.weight) if config.weight else None,
-        scores={n: ScoreSurvey.of(used, columns, cases) for n, columns in scored.items()},
+        scores={
+            n: ScoreSurvey.of(used, columns, cases, add_up_to_one=add_up_to_one)
+            for n, columns in scored.items()
+        },
         groups=tuple(GroupSurvey.of(spec, used, cases) for spec in plan.groupings),
         original_rows=_original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
     )

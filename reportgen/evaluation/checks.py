@@ -7,7 +7,7 @@ from reportgen.config import Config, Gate, UseCase
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
-from reportgen.evaluation.evaluator import Evaluator
+from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import BUILT_IN, Metric, Registry, intervals
@@ -17,7 +17,7 @@ Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so eac
 _SET_REPLICATES = "Raise `intervals.replicates`, which is 2000 by default"
 
 
-def check_metrics(config: Config, evaluator: type[Evaluator], metrics: Registry = BUILT_IN) -> None:
+def check_metrics(config: Config, evaluator: type[AnyEvaluator], metrics: Registry = BUILT_IN) -> None:
     """Raise the first fault that shows before any row is read."""
     for key, message in _faults_in_config(config, evaluator, metrics):
         raise config.origin.fault(key, message)
@@ -30,7 +30,7 @@ def check_classes(config: Config, facts: Facts, metrics: Registry = BUILT_IN) ->
             raise config.origin.fault(key, message)
 
 
-def _faults_in_config(config: Config, evaluator: type[Evaluator], metrics: Registry) -> Faults:
+def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Registry) -> Faults:
     for index, case in enumerate(config.use_cases):
         yield from _use_case(("use_cases", index), case, metrics)
     usable = [m for m in metrics.values() if m.reads is RowCounts or evaluator.has(m)]
@@ -119,7 +119,7 @@ def _threshold(request: Request, config: Config) -> Faults:
             yield request.origin, f"{problem}. Add `threshold` or `use_case`."
 
 
-def _class_or_average(request: Request, evaluator: type[Evaluator]) -> Faults:
+def _class_or_average(request: Request, evaluator: type[AnyEvaluator]) -> Faults:
     metric = request.metric
     averages = evaluator.averages(metric)
     if request.label is not None and not evaluator.is_by_class(metric):
@@ -132,7 +132,7 @@ def _class_or_average(request: Request, evaluator: type[Evaluator]) -> Faults:
         yield (*request.origin, "metric"), f"{problem}. Add `class`."
 
 
-def _interval(request: Request, config: Config, evaluator: type[Evaluator]) -> Faults:
+def _interval(request: Request, config: Config, evaluator: type[AnyEvaluator]) -> Faults:
     if not request.with_interval:
         return
     metric = request.metric

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts
+from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, TaskRows
 from reportgen.evaluation import comparisons
 from reportgen.evaluation.changes import Change, changes_since, drift_since, profile
 from reportgen.evaluation.details import Detail
-from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.evaluator import AnyEvaluator, Evaluator, ScopeMeasurements
 from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
 from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.wanted import Wanted
@@ -85,9 +85,9 @@ class Evaluation:
 
 def evaluate(
     config: Config,
-    dataset: Dataset,
+    dataset: Dataset[TaskRows],
     history: History,
-    evaluator: type[Evaluator],
+    evaluator: type[Evaluator[TaskRows]],
     metrics: Registry = BUILT_IN,
 ) -> Evaluation:
     """Estimate all that is wanted, for a config that has passed the checks."""
@@ -133,7 +133,7 @@ def evaluate(
 class _Collected:
     """What is kept of each scope's measurements, so that their replicates can be freed."""
 
-    task: Evaluator
+    task: AnyEvaluator
     estimates: list[Estimate] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     censuses: dict[Scope, Census] = field(default_factory=dict)

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Generic, TypeAlias
 
 from reportgen.arrays import Floats, Summary
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset
+from reportgen.dataset.rows import Dataset, TaskRows
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.groups import GroupEstimates
@@ -35,7 +35,7 @@ class ScopeMeasurements:
     details: tuple[Detail, ...]  # by model, for the whole data only
 
 
-class Evaluator(ABC):
+class Evaluator(ABC, Generic[TaskRows]):
     """A task's part of the evaluation. Its class says what can be estimated, before any row is read."""
 
     families: ClassVar[tuple[type, ...]]  # the kinds of summary whose metrics apply
@@ -55,7 +55,7 @@ class Evaluator(ABC):
         """The averages that are taken of the classes' values."""
         return ()
 
-    def __init__(self, config: Config, wanted: Wanted, dataset: Dataset) -> None:
+    def __init__(self, config: Config, wanted: Wanted, dataset: Dataset[TaskRows]) -> None:
         self.config = config
         self.wanted = wanted
         self.dataset = dataset
@@ -91,3 +91,6 @@ class Evaluator(ABC):
         """Every wanted metric of this kind of summary."""
         metrics = self.metrics_in(scope, type(summary.exact))
         return {Key(metric.name): measure(metric, summary) for metric in metrics}
+
+
+AnyEvaluator: TypeAlias = Evaluator[Any]  # for code that does not read the rows

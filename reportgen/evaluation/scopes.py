@@ -13,11 +13,11 @@ import numpy as np
 
 from reportgen.arrays import Additive, Floats, Ints, Summary, add
 from reportgen.concurrency import in_parallel
-from reportgen.dataset.rows import Facts, Rows
+from reportgen.dataset.rows import Facts, TaskRows
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.summaries.buckets import BucketedRows, Bucketing
 
-Summarizer: TypeAlias = Callable[[Rows], Summary]  # it must be picklable, to travel to a Dask worker
+Summarizer: TypeAlias = Callable[[TaskRows], Summary]  # it must be picklable, to travel to a Dask worker
 First = TypeVar("First")
 Second = TypeVar("Second")
 Third = TypeVar("Third")
@@ -44,18 +44,20 @@ class Scopes:
         for grouping in self.facts.groupings:
             yield from (Scope(grouping.name, group) for group in grouping.groups)
 
-    def each(self, summarizers: Mapping[Scope, Summarizer[Summary]]) -> Summarizer[dict[Scope, Summary]]:
+    def each(
+        self, summarizers: Mapping[Scope, Summarizer[TaskRows, Summary]]
+    ) -> Summarizer[TaskRows, dict[Scope, Summary]]:
         """Summarizes each of these scopes' rows with its own function."""
         return partial(self._summarize, summarizers)
 
     def each_in_buckets(
-        self, summarizers: Mapping[Scope, Callable[[BucketedRows], Summary]]
-    ) -> Summarizer[dict[Scope, InBuckets[Summary]]]:
+        self, summarizers: Mapping[Scope, Callable[[BucketedRows[TaskRows]], Summary]]
+    ) -> Summarizer[TaskRows, dict[Scope, InBuckets[Summary]]]:
         """Likewise, once the rows have been dealt into the bootstrap's buckets."""
         return partial(self._summarize_in_buckets, summarizers)
 
     def _summarize(
-        self, summarizers: Mapping[Scope, Summarizer[Summary]], rows: Rows
+        self, summarizers: Mapping[Scope, Summarizer[TaskRows, Summary]], rows: TaskRows
     ) -> dict[Scope, Summary]:
         def summarize_group(group: tuple[Scope, Ints]) -> Summary:
             scope, members = group
@@ -73,9 +75,9 @@ class Scopes:
         return summaries
 
     def _summarize_in_buckets(
-        self, summarizers: Mapping[Scope, Callable[[BucketedRows], Summary]], rows: Rows
+        self, summarizers: Mapping[Scope, Callable[[BucketedRows[TaskRows]], Summary]], rows: TaskRows
     ) -> dict[Scope, InBuckets[Summary]]:
-        by_buckets: dict[int, dict[Scope, Summarizer[InBuckets[Summary]]]] = {}
+        by_buckets: dict[int, dict[Scope, Summarizer[TaskRows, InBuckets[Summary]]]] = {}
         for scope, summarize in summarizers.items():
             buckets = WHOLE_BUCKETS if scope == WHOLE else GROUP_BUCKETS
             by_buckets.setdefault(buckets, {})[scope] = partial(_in_buckets, summarize, buckets)
@@ -96,21 +98,25 @@ def _members(codes: Ints) -> Iterator[tuple[int, Ints]]:
             yield code, members
 
 
-def _in_buckets(summarize: Callable[[BucketedRows], Summary], buckets: int, rows: Rows) -> InBuckets[Summary]:
+def _in_buckets(
+    summarize: Callable[[BucketedRows[TaskRows]], Summary], buckets: int, rows: TaskRows
+) -> InBuckets[Summary]:
     bucketed = BucketedRows(rows, buckets)
     return InBuckets(mass=bucketed.sums(), sums=summarize(bucketed))
 
 
 @overload
-def together(a: Summarizer[First], b: Summarizer[Second], /) -> Summarizer[tuple[First, Second]]: ...
+def together(
+    a: Summarizer[TaskRows, First], b: Summarizer[TaskRows, Second], /
+) -> Summarizer[TaskRows, tuple[First, Second]]: ...
 @overload
 def together(
-    a: Summarizer[First], b: Summarizer[Second], c: Summarizer[Third], /
-) -> Summarizer[tuple[First, Second, Third]]: ...
-def together(*summarizers: Summarizer[object]) -> Summarizer[tuple[object, ...]]:
+    a: Summarizer[TaskRows, First], b: Summarizer[TaskRows, Second], c: Summarizer[TaskRows, Third], /
+) -> Summarizer[TaskRows, tuple[First, Second, Third]]: ...
+def together(*summarizers: Summarizer[TaskRows, object]) -> Summarizer[TaskRows, tuple[object, ...]]:
     """Several summaries from one reading of the rows."""
     return partial(_apply_each, summarizers)
 
 
-def _apply_each(summarizers: tuple[Summarizer[object], ...], rows: Rows) -> tuple[object, ...]:
+def _apply_each(summarizers: tuple[Summarizer[TaskRows, object], ...], rows: TaskRows) -> tuple[object, ...]:
     return tuple(summarize(rows) for summarize in summarizers)

@@ -3,30 +3,24 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.config import Task
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
-from reportgen.dataset.plan import ColumnPlan, ModelColumns, no_value_in
+from reportgen.dataset.plan import Column, ColumnPlan, ModelColumns, no_value_in
 from reportgen.dataset.rows import Fit, RowCounts
 from reportgen.dataset.screening import exclude, screen
 from reportgen.dataset.texts import as_ids, distinct, is_missing
+from reportgen.errors import ReportgenError
 from reportgen.extras import extra_needed
+from reportgen.fitting.family import Family
 from reportgen.fitting.split import training_rows
 from reportgen.messages import quote
 from reportgen.sources.number_grammar import MISSING_NUMBERS
 from reportgen.sources.numerals import numbers_by_notation
-
-FAMILIES: Mapping[Task, Literal["linear", "logistic", "multinomial"]] = {
-    "regression": "linear",
-    "binary": "logistic",
-    "multiclass": "multinomial",
-}
 
 
 @dataclass(frozen=True)
@@ -54,20 +48,28 @@ class _Split:
 def check_fittable(plan: ColumnPlan) -> None:
     """Refuses the settings that a fit cannot honour, before any row is read."""
     config = plan.config
+    if not plan.formulas:
+        return
+    family = _family(plan)
     if config.count:
         problem = (
             "does not work with `count`: the cases of one row could not be split into training and test. "
             "Give the data with a row for each case."
         )
-    elif config.weight and config.task == "multiclass":
-        problem = (
-            "does not work with `weight` in a multiclass task: the multinomial fit takes no weights. "
-            "Remove one of them."
-        )
-    else:
-        return
-    if plan.formulas:
-        raise config.origin.fault(("models", min(plan.formulas), "fit"), problem)
+        raise _refusal(plan, problem)
+    if config.weight and not family.takes_weights:
+        problem = f"does not work with `weight`: the {family.name} fit takes no weights. Remove one of them."
+        raise _refusal(plan, problem)
+
+
+def _family(plan: ColumnPlan) -> Family:
+    if plan.task.reference is None:
+        raise _refusal(plan, "this task has no reference model. Name the model's columns instead.")
+    return plan.task.reference
+
+
+def _refusal(plan: ColumnPlan, problem: str) -> ReportgenError:
+    return plan.config.origin.fault(("models", min(plan.formulas), "fit"), problem)
 
 
 def fit_models(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None) -> Fitted:
@@ -90,10 +92,11 @@ def fit_models(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | 
         predictions, fits[n] = _fit(n, split, plan, classes)
         keys = tuple(f"{config.models[n].name}\0{k}" for k in range(len(predictions)))
         numbers.update(zip(keys, np.ascontiguousarray(predictions), strict=True))
-        if config.task == "regression":
-            columns[n] = ModelColumns(scores=(), prediction=keys[0])
+        if _family(plan).is_classifier:
+            columns[n] = ModelColumns(scores=keys, predictions=())
         else:
-            columns[n] = ModelColumns(scores=keys, prediction=None)
+            predicted = Column(name=keys[0], kind="number", setting=("models", n, "fit"))
+            columns[n] = ModelColumns(scores=(), predictions=(predicted,))
     # The held-out rows are counted anew: as excluded here, or as used when the test rows are surveyed.
     not_held_out = replace(
         screened.counts, read=screened.counts.read - len(held_out), used=0, training=int(split.training.sum())
@@ -105,14 +108,10 @@ def fit_models(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | 
 
 def _split(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None) -> _Split:
     config = plan.config
-    truth: Ints | Floats
-    if classes.names:
-        truth = classes.codes(chunk.labels[config.truth])
-    else:
-        truth = chunk.numbers[config.truth].astype(float)
+    truth = plan.task.truth(chunk, plan, classes)
     clusters = distinct(as_ids(chunk.texts[cluster]))[1] if cluster else None
     units = np.arange(chunk.size) if clusters is None else clusters
-    training = training_rows(chunk, truth, units, config)
+    training = training_rows(chunk, truth, units, config, _family(plan))
     predictors = [column for formula in plan.formulas.values() for column in formula.columns]
     blanks = {column: _is_blank(chunk.texts[column]) for column in predictors}
     test = ~np.any([training, *blanks.values()], axis=0)
@@ -145,6 +144,7 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
             regression = regress(
                 design_of(formula, split.chunk, complete, split.test, plan.source.decimal),
                 split.truth[complete],
+                family=_family(plan),
                 classes=classes.names,
                 weights=weights,
                 clusters=None if split.clusters is None else split.clusters[complete],
@@ -154,7 +154,7 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
             raise config.origin.fault(("models", n, "fit"), str(problem)) from None
     fit = Fit(
         formula=config.models[n].fit or "",
-        family=FAMILIES[config.task],
+        family=_family(plan).name,
         rows_fitted=int(complete.sum()),
         rows_incomplete=int((split.training & ~complete).sum()),
         coefficients=regression.coefficients,

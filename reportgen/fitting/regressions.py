@@ -13,6 +13,7 @@ from statsmodels.regression.linear_model import WLS
 from reportgen.arrays import Floats, Ints
 from reportgen.dataset.rows import Coefficient
 from reportgen.fitting.design import Design
+from reportgen.fitting.family import Family
 from reportgen.fitting.formula import MAX_TERMS
 from reportgen.messages import quote
 
@@ -40,18 +41,19 @@ def regress(
     design: Design,
     truth: Ints | Floats,
     *,
+    family: Family,
     classes: tuple[str, ...],
     weights: Floats | None,
     clusters: Ints | None,
     level: float,
 ) -> Regression:
-    """Fits the training rows and predicts the test rows. Without classes, the fit is linear."""
+    """Fits the training rows and predicts the test rows."""
     equations = max(len(classes) - 1, 1)
     basis = _orthogonal_basis(design, equations)
     x = design.training @ basis
     options = _covariance_options(len(x), is_weighted=weights is not None, clusters=clusters)
     weights = np.ones(len(x)) if weights is None else weights / weights.mean()
-    if classes:
+    if family.is_classifier:
         solution = _logistic(x, truth, weights, len(classes), options)
     else:
         solution = _linear(x, truth, weights, options)
@@ -66,10 +68,10 @@ def regress(
     coefficients = _coefficients(terms, in_own_terms, level)
 
     linear = (design.test @ basis @ solution.parameters).T
-    if not classes:
+    if not family.is_classifier:
         return Regression(linear, coefficients)
     probabilities = special.softmax(np.vstack([np.zeros(linear.shape[1]), linear]), axis=0)
-    return Regression(probabilities if len(classes) > 2 else probabilities[1:], coefficients)
+    return Regression(probabilities if family.scores_first_class else probabilities[1:], coefficients)
 
 
 def _covariance_options(rows: int, *, is_weighted: bool, clusters: Ints | None) -> dict[str, Any]:

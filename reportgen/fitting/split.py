@@ -8,12 +8,13 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.bands import Histogram
 from reportgen.dataset.groups.rules import QUARTILES, NumberSurvey, rule_for
 from reportgen.dataset.labels import commonest_spellings
+from reportgen.fitting.family import Family
 
 
-def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Config) -> Bools:
+def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Config, family: Family) -> Bools:
     """Which rows to fit on: a seeded, stratified sample of the clusters, which `units` numbers from 0."""
     _, first_rows = np.unique(units, return_index=True)
-    strata = _strata(chunk, truth, config)[first_rows]
+    strata = _strata(chunk, truth, config, family)[first_rows]
     order = np.random.default_rng(config.seed).permutation(len(strata))
     order = order[np.argsort(strata[order], kind="stable")]
     # Systematic sampling down the shuffled strata gives each its share to within a unit, however small.
@@ -23,10 +24,10 @@ def training_rows(chunk: Chunk, truth: Ints | Floats, units: Ints, config: Confi
     return trains[units]
 
 
-def _strata(chunk: Chunk, truth: Ints | Floats, config: Config) -> Ints:
+def _strata(chunk: Chunk, truth: Ints | Floats, config: Config, family: Family) -> Ints:
     column = config.split.strata
     if column is None or column == config.truth:
-        if config.task != "regression":
+        if family.is_classifier:
             return truth.astype(np.int64)
         values = truth.astype(np.float64)
         return np.searchsorted(Histogram.of(values, None).cuts(QUARTILES), values, "right")

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Generic
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, mixed
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import TaskRows
 from reportgen.summaries.weights import Weights, weighted
 
 _PIECES_AT_A_TIME = 2**20
@@ -21,7 +22,7 @@ class Bucketing:
     cases: int  # in the whole data
     seed: int
 
-    def runs(self, rows: Rows) -> Iterator[Rows]:
+    def runs(self, rows: TaskRows) -> Iterator[TaskRows]:
         """The rows in runs of a bounded size, each with its bucket in place of its cluster."""
         most_pieces = 1  # that one row is split into
         if rows.count is not None and rows.cluster is None:
@@ -44,7 +45,7 @@ class Bucketing:
     def _by_position(self, positions: Ints) -> Ints:
         return positions if self.cases <= self.buckets else self._by_hash(positions)
 
-    def _spread(self, rows: Rows, counts: Ints) -> Rows:
+    def _spread(self, rows: TaskRows, counts: Ints) -> TaskRows:
         """The cases of a counted row are independent, so it is split into pieces for different buckets."""
         pieces = np.minimum(counts, self.buckets)
         first_piece = np.cumsum(pieces) - pieces
@@ -63,15 +64,15 @@ class Bucketing:
         return _in_buckets(replace(rows.take(row[filled]), count=size[filled]), bucket[filled])
 
 
-def _in_buckets(rows: Rows, bucket: Ints) -> Rows:
+def _in_buckets(rows: TaskRows, bucket: Ints) -> TaskRows:
     return replace(rows, cluster=bucket.astype(np.int64, copy=False).view(np.uint64))
 
 
 @dataclass(frozen=True)
-class BucketedRows:
+class BucketedRows(Generic[TaskRows]):
     """Rows from `Bucketing.runs`, to be summed by bucket."""
 
-    rows: Rows
+    rows: TaskRows
     buckets: int
 
     @cached_property

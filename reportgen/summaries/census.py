@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.arrays import Ints, add
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import AnyRows
 from reportgen.summaries.clusters import Clusters
 
 
@@ -14,7 +14,7 @@ class Census:
     within: tuple[int | None, ...]  # for each grouping, the group that holds all of these rows, if one does
 
     @classmethod
-    def of(cls, rows: Rows) -> "Census":
+    def of(cls, rows: AnyRows) -> "Census":
         within = tuple(_only_value(codes) for codes in rows.groups)
         return cls(rows=rows.cases(), clusters=Clusters.of(rows), within=within)
 

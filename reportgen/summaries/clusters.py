@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import mixed
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import AnyRows
 
 _KEPT = 8192  # up to this many clusters the count is exact; beyond, its standard error is about 1%
 _ROWS_AT_A_TIME = 2**16
@@ -19,7 +19,7 @@ class Clusters:
     smallest: NDArray[np.uint64]  # distinct and ascending
 
     @classmethod
-    def of(cls, rows: Rows) -> "Clusters | None":
+    def of(cls, rows: AnyRows) -> "Clusters | None":
         """None where rows are independent."""
         if rows.cluster is None:
             return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import AnyRows
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Weights:
     squares: Floats | None
 
     @classmethod
-    def of(cls, rows: Rows) -> "Weights":
+    def of(cls, rows: AnyRows) -> "Weights":
         if rows.weight is None:
             return cls(mass=None if rows.count is None else rows.count.astype(float), squares=None)
         mass = rows.weight if rows.count is None else rows.weight * rows.count

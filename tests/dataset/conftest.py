@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from reportgen.config import load_config
-from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError
+from tests.opening import open_data
 
 DEFAULTS = {
     "binary": {"labels": {"positive": "yes"}, "models": [{"score": "p"}]},
@@ -50,7 +50,7 @@ def opened(write_columns, configure):
 
     def open_columns(columns, task="binary", source=None, **settings):
         config = configure(task, data={"path": write_columns(columns), **(source or {})}, **settings)
-        with open_dataset(config) as dataset:
+        with open_data(config) as dataset:
             return dataset.facts, dataset.aggregate(lambda rows: rows)
 
     return open_columns

@@ -5,8 +5,8 @@ import pyarrow as pa
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError
+from tests.opening import open_data
 from tests.support import binary, results
 
 BLANKS = ["", None, "NA"]
@@ -70,7 +70,7 @@ def test_rows_are_clean_and_accounted_for(configure, rows, task, chosen, options
     labels = {"binary": {"positive": "1"}, "multiclass": {"classes": ["0", "1"]}}.get(task, {})
     config = configure(task, labels=labels, **{name: options[name] for name in chosen})
     try:
-        with open_dataset(config, table) as dataset:
+        with open_data(config, table) as dataset:
             facts, used = dataset.facts, dataset.aggregate(lambda batch: batch)
     except ReportgenError as error:
         assert str(error).startswith(("config: ", "the table")) and "changed" not in str(error)
@@ -80,7 +80,7 @@ def test_rows_are_clean_and_accounted_for(configure, rows, task, chosen, options
     assert counts.read == counts.used + counts.excluded + counts.training + counts.filtered == read
     assert counts.filtered == sum(row["n"] == "0" for row in rows if config.weight and not config.count)
     assert (counts.used, facts.lines) == (cases.sum(), len(used))
-    numbers = [used.values, used.weight, used.models[0].scores, used.models[0].values]
+    numbers = [used.truth, used.weight, used.models[0] if task == "regression" else used.models[0].scores]
     assert all(np.isfinite(column).all() for column in numbers if column is not None)
     for grouping, codes in zip(facts.groupings, used.groups, strict=True):
         sizes = dict(zip(grouping.groups, np.bincount(codes, cases), strict=True))

@@ -33,7 +33,7 @@ def fitted(opened):
         marker = {"binary": {"score": "p"}, "regression": {"prediction": "p"}}.get(task)
         marker = marker or {"scores": {"0": "p", "1": "x", "2": "k"}}
         facts, rows = opened(columns, task, models=[{"fit": formula}, marker], **settings)
-        numbers = rows.models[1].values if task == "regression" else np.atleast_2d(rows.models[1].scores)[0]
+        numbers = rows.models[1] if task == "regression" else np.atleast_2d(rows.models[1].scores)[0]
         return facts, rows, np.isin(np.arange(SIZE), numbers)
 
     return fit
@@ -54,7 +54,7 @@ def test_predictions_match_scikit_learn(fitted, task, weighted):
     )
     oracle.fit(x[~test], columns["y"][~test], columns["w"][~test] if weighted else None)
     if task == "regression":
-        assert rows.models[0].values == pytest.approx(oracle.predict(x[test]), abs=1e-9)
+        assert rows.models[0] == pytest.approx(oracle.predict(x[test]), abs=1e-9)
     else:
         expected = oracle.predict_proba(x[test]).T
         assert rows.models[0].scores == pytest.approx(expected[1] if task == "binary" else expected, abs=1e-6)
@@ -239,3 +239,12 @@ def test_a_missing_extra_gives_the_install_command(fitted, monkeypatch):
     monkeypatch.setitem(sys.modules, "reportgen.fitting.design", None)
     with pytest.raises(UnavailableError, match="pip install"):
         fitted(sample("binary"), "binary")
+
+
+def test_a_multiclass_fit_of_two_classes_scores_both(opened):
+    columns = sample("binary")
+    _, binary = opened(columns, "binary", models=[{"fit": FORMULA}])
+    _, multiclass = opened(columns, "multiclass", models=[{"fit": FORMULA}])
+    yes = binary.models[0].scores
+    assert multiclass.models[0].scores == pytest.approx(np.array([1 - yes, yes]))
+    assert multiclass.models[0].classes.tolist() == (yes > 0.5).tolist()

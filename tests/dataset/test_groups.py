@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.dataset import open_dataset
 from reportgen.dataset.groups.bands import Histogram, band_start
 from reportgen.errors import ReportgenError
+from tests.opening import open_data
 
 
 @pytest.fixture
@@ -174,7 +174,7 @@ def test_a_slice_is_read_as_any_other_numbers_are(grouped):
 )
 def test_kept_cuts_take_the_place_of_the_quartiles(configure, values, kept, groups):
     table = pa.table({"y": ["yes"] * len(values), "p": [0.5] * len(values), "g": list(values)})
-    with open_dataset(configure(slices=["g"], min_group=1), table, kept_cuts={"g": kept}) as dataset:
+    with open_data(configure(slices=["g"], min_group=1), table, kept_cuts={"g": kept}) as dataset:
         grouping = dataset.facts.groupings[0]
     assert grouping.groups == groups
     assert grouping.cuts == ({} if "old" in groups else {name: tuple(cuts) for name, cuts in kept.items()})
@@ -220,7 +220,7 @@ def test_a_histogram_does_not_depend_on_how_the_rows_are_split():
 @pytest.mark.parametrize("values", [[n / 10 for n in range(50)], [1.0, 2.0, 2.5] * 5])
 def test_typed_columns_give_the_groups_of_their_text(grouped, configure, values):
     table = pa.table({"y": ["yes"] * len(values), "p": values, "g": pa.array(values, pa.float32())})
-    with open_dataset(configure(slices=["g"], min_group=1), table) as dataset:
+    with open_data(configure(slices=["g"], min_group=1), table) as dataset:
         assert dataset.facts.groupings[0].groups == grouped(values)[0]
 
 
@@ -293,7 +293,7 @@ def test_periods_come_in_time_order(grouped, every, periods):
 def test_months_and_typed_times_are_dates(grouped, configure):
     assert grouped(["2026-03", "Jan 2026"], time={"column": "g"})[1] == ["2026-03", "2026-01"]
     table = pa.table({"y": ["yes"], "p": [0.5], "g": [datetime(2026, 3, 4, 23, 59)]})
-    with open_dataset(configure(time={"column": "g", "every": "day"}, min_group=1), table) as dataset:
+    with open_data(configure(time={"column": "g", "every": "day"}, min_group=1), table) as dataset:
         assert dataset.facts.groupings[0].groups == ("2026-03-04",)
 
 

@@ -22,7 +22,7 @@ def binary(truth):
 def test_spellings_of_a_label_match(opened, positive, spellings):
     facts, rows = opened(binary([*spellings, "other"]), labels={"positive": positive})
     assert facts.classes == ("other", positive)
-    assert rows.classes.tolist() == [1] * len(spellings) + [0]
+    assert rows.truth.tolist() == [1] * len(spellings) + [0]
 
 
 def test_codes_and_versions_stay_apart(opened):
@@ -32,7 +32,7 @@ def test_codes_and_versions_stay_apart(opened):
 
 def test_classes_that_the_config_spells_apart_stay_apart(opened, refusal):
     _, rows = opened({"y": "a A B", "p": "A A b"}, "multiclass", labels={"classes": ["A", "a", "b"]})
-    assert (rows.classes.tolist(), rows.models[0].classes.tolist()) == ([1, 0, 2], [0, 0, 2])
+    assert (rows.truth.tolist(), rows.models[0].classes.tolist()) == ([1, 0, 2], [0, 0, 2])
     assert '"AB" is none of' in refusal(
         {"y": "AB", "p": "ab"}, "multiclass", labels={"classes": ["Ab", "ab"]}
     )
@@ -43,19 +43,19 @@ def test_many_values_map_to_one_class(opened):
         binary("F f woman M male"),
         labels={"positive": "female", "map": {"F": "female", "woman": "female", "M": "male"}},
     )
-    assert (facts.classes, rows.classes.tolist()) == (("male", "female"), [1, 1, 1, 0, 0])
+    assert (facts.classes, rows.truth.tolist()) == (("male", "female"), [1, 1, 1, 0, 0])
 
 
 def test_a_map_may_swap_the_classes(opened):
     _, rows = opened(binary("0 1.0 1"), labels={"positive": "1", "map": {"0": "1", "1": "0"}})
-    assert rows.classes.tolist() == [1, 0, 0]
+    assert rows.truth.tolist() == [1, 0, 0]
 
 
 def test_a_mapped_class_is_kept_though_it_never_occurs(opened):
     facts, rows = opened(
         {"y": "0 2", "p": "0 2"}, "multiclass", labels={"map": {"2": "cow", "0": "ant", "1": "bee"}}
     )
-    assert (facts.classes, rows.classes.tolist()) == (("ant", "bee", "cow"), [0, 2])
+    assert (facts.classes, rows.truth.tolist()) == (("ant", "bee", "cow"), [0, 2])
 
 
 @pytest.mark.parametrize("truth", ["yes No no no NO", "NO no no No yes"])
@@ -136,13 +136,13 @@ def test_scores_follow_the_classes_whatever_their_order(opened):
     )
     assert facts.classes == ("C", "A", "B")
     assert rows.models[0].scores.tolist() == [[0.1, 0.1, 0.8], [0.8, 0.1, 0.1], [0.1, 0.8, 0.1]]
-    assert rows.models[0].classes.tolist() == rows.classes.tolist() == [1, 2, 0]
+    assert rows.models[0].classes.tolist() == rows.truth.tolist() == [1, 2, 0]
 
 
 def test_score_keys_may_be_the_values_that_map_to_classes(opened):
     labels = {"map": {"a": "ant", "b": "bee", "c": "cow"}}
     facts, rows = opened(THREE, "multiclass", models=[{"scores": SCORES}], labels=labels)
-    assert (facts.classes, rows.classes.tolist()) == (("ant", "bee", "cow"), [0, 1, 2])
+    assert (facts.classes, rows.truth.tolist()) == (("ant", "bee", "cow"), [0, 1, 2])
 
 
 def test_every_class_needs_a_score_column(refusal):
@@ -156,7 +156,7 @@ def test_every_class_needs_a_score_column(refusal):
 
 
 def test_the_limit_on_classes(opened, refusal):
-    assert opened({"y": range(1000), "p": range(1000)}, "multiclass")[1].classes.tolist() == list(range(1000))
+    assert opened({"y": range(1000), "p": range(1000)}, "multiclass")[1].truth.tolist() == list(range(1000))
     for classes in (1001, 20_000):
         assert "over 1,000 different labels" in refusal(
             {"y": range(classes), "p": range(classes)}, "multiclass"

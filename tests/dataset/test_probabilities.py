@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import brier_score_loss, log_loss
 
-from reportgen.dataset import open_dataset, passes
+from reportgen.dataset import passes
 from reportgen.errors import ReportgenError
+from tests.opening import open_data
 from tests.support import binary, results, value
 
 CLASS_SCORES = [{"scores": {"a": "a", "b": "b", "c": "c"}}]
@@ -98,10 +99,10 @@ def test_the_decision_does_not_depend_on_the_parts(
         write_columns({name: column[rows] for name, column in columns.items()}, f"parts/{n}.csv")
     config = configure(data=str(tmp_path / "parts"))
     if refused:
-        with pytest.raises(ReportgenError, match="2 is not a probability"), open_dataset(config):
+        with pytest.raises(ReportgenError, match="2 is not a probability"), open_data(config):
             pass
     else:
-        with open_dataset(config) as dataset:
+        with open_data(config) as dataset:
             assert not dataset.facts.models[0].probability
 
 

@@ -13,9 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import reportgen
-from reportgen.dataset import open_dataset, passes, scheduler
+from reportgen.dataset import passes, scheduler
 from reportgen.dataset.rows import Rows
 from reportgen.errors import ReportgenError, UnavailableError
+from tests.opening import open_data
 from tests.report.cases import many_classes
 from tests.support import binary, scored
 
@@ -75,17 +76,17 @@ def test_any_split_into_parts_streams_the_rows_that_are_held(opened, configure, 
     facts, rows = opened(sample(), **FEATURES)
     assert facts.cluster == ".row" and facts.rows.excluded
     config = configure(data=in_parts(cuts), **FEATURES)
-    with open_dataset(config) as held:
+    with open_data(config) as held:
         assert held.aggregate(lambda _: 1) == 1
         assert_same(held, facts, rows, held.aggregate(lambda rows: [rows]))
     stream()
-    with open_dataset(config) as streamed:
+    with open_data(config) as streamed:
         assert_same(streamed, facts, rows, streamed.aggregate(lambda rows: [rows]))
 
 
 def test_wide_data_streams_too(configure, in_parts, monkeypatch):
     monkeypatch.setattr(passes, "HELD_BYTES", 10_000)
-    with open_dataset(configure(data=in_parts([3000]), id="age")) as dataset:
+    with open_data(configure(data=in_parts([3000]), id="age")) as dataset:
         assert (dataset.aggregate(lambda _: 1), dataset.facts.repeated_ids) == (2, None)
 
 
@@ -98,7 +99,7 @@ def test_the_data_is_read_no_more_often_than_needed(configure, in_parts, stream,
         stream()
     calls = []
     config = configure(data=in_parts([5000]), slices=slices)
-    with open_dataset(config, progress=lambda done, total: calls.append((done, total))) as dataset:
+    with open_data(config, progress=lambda done, total: calls.append((done, total))) as dataset:
         assert dataset.aggregate(len) == dataset.facts.lines
     assert [total for done, total in calls if done == SIZE] == totals
 
@@ -108,7 +109,7 @@ def test_a_streamed_fault_has_its_line(configure, in_parts, stream):
     data = in_parts([2000, 4000], {"y": ["yes", "no"] * 2999 + ["no", "eh"], "p": [0.5] * SIZE})
     with (
         pytest.raises(ReportgenError, match=r'part-2.csv:2001: .*"no" \(3,000\)'),
-        open_dataset(configure(data=data)),
+        open_data(configure(data=data)),
     ):
         pass
 
@@ -117,7 +118,7 @@ def test_a_streamed_fault_has_its_line(configure, in_parts, stream):
 def test_data_that_changes_between_passes_is_refused(configure, in_parts, stream, change):
     stream()
     data = in_parts([3000], {"y": ["yes", "no"] * 3000, "p": [0.5] * SIZE})
-    with open_dataset(configure(data=data)) as dataset:
+    with open_data(configure(data=data)) as dataset:
         part = Path(data, "part-1.csv")
         part.write_text(part.read_text().replace(*change, 1))
         with pytest.raises(ReportgenError, match="changed"):
@@ -135,7 +136,7 @@ def test_an_interrupt_stops_the_pass_and_its_threads(configure, in_parts, stream
 
     with (
         pytest.raises(KeyboardInterrupt),
-        open_dataset(configure(data=in_parts(range(100, SIZE, 100)))) as dataset,
+        open_data(configure(data=in_parts(range(100, SIZE, 100)))) as dataset,
     ):
         dataset.aggregate(interrupted)
     assert len(calls) <= 1 + passes.THREADS and threading.active_count() <= threads
@@ -144,7 +145,7 @@ def test_an_interrupt_stops_the_pass_and_its_threads(configure, in_parts, stream
 def test_a_cluster_gives_the_single_machine_rows(opened, configure, in_parts, dask_cluster):
     facts, rows = opened(sample(), **FEATURES)
     config = configure(data=in_parts([1, 2500, 4000]), scheduler=dask_cluster.address, **FEATURES)
-    with open_dataset(config) as dataset:
+    with open_data(config) as dataset:
         assert_same(dataset, facts, rows, dataset.aggregate(lambda rows: [rows]))
 
 
@@ -187,7 +188,7 @@ def test_parquet_parts_on_a_cluster_give_the_single_machine_estimates(
 def test_a_fault_on_a_worker_is_the_usual_message(configure, in_parts, dask_cluster):
     data = in_parts([3000], {"y": ["yes", "no"] * 2999 + ["no", "eh"], "p": [0.5] * SIZE})
     config = configure(data=data, scheduler=dask_cluster.address)
-    with pytest.raises(ReportgenError, match=r'part-1.csv:3001: column "y": "eh"'), open_dataset(config):
+    with pytest.raises(ReportgenError, match=r'part-1.csv:3001: column "y": "eh"'), open_data(config):
         pass
 
 
@@ -201,7 +202,7 @@ def test_a_killed_worker_changes_nothing_and_no_worker_is_unavailable(
         if total and done >= total / 3:
             dask_cluster.workers[0].kill()
 
-    with open_dataset(config, progress=kill_midway) as dataset:
+    with open_data(config, progress=kill_midway) as dataset:
         assert_same(dataset, facts, rows, dataset.aggregate(lambda rows: [rows]))
         assert dask_cluster.workers[0].poll() is not None
         dask_cluster.workers[1].kill()
@@ -215,7 +216,7 @@ def test_an_unreachable_scheduler_is_unavailable(configure, in_parts, monkeypatc
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         config = configure(data=in_parts([]), scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
-        with pytest.raises(UnavailableError, match="no Dask scheduler answered"), open_dataset(config):
+        with pytest.raises(UnavailableError, match="no Dask scheduler answered"), open_data(config):
             pass
 
 
@@ -239,6 +240,6 @@ def test_what_a_cluster_cannot_do_is_refused_before_connecting(configure, settin
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with (
             pytest.raises(ReportgenError, match=reason),
-            open_dataset(configure(scheduler=address, **settings), table),
+            open_data(configure(scheduler=address, **settings), table),
         ):
             pass

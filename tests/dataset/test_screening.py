@@ -2,10 +2,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from reportgen.dataset import open_dataset
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.texts import hashes
 from reportgen.errors import ReportgenError
+from tests.opening import open_data
 from tests.support import binary, results, value
 
 
@@ -99,13 +99,13 @@ def test_a_threshold_of_50_is_for_other_scores(opened, refusal, settings, key):
 
 def test_float32_is_widened_exactly_and_marked(configure):
     table = pa.table({"y": ["yes"], "p": pa.array([0.7], pa.float32())})
-    with open_dataset(configure(), table) as dataset:
+    with open_data(configure(), table) as dataset:
         assert dataset.facts.models[0].single_precision
         assert dataset.aggregate(lambda rows: rows.models[0].scores.tolist()) == [0.699999988079071]
 
 
 def test_a_config_without_data_needs_a_table(configure):
-    with pytest.raises(ReportgenError, match="there is no data"), open_dataset(configure()):
+    with pytest.raises(ReportgenError, match="there is no data"), open_data(configure()):
         pass
 
 

@@ -7,7 +7,7 @@ from pyarrow import csv
 
 import reportgen
 from reportgen.config import load_config
-from reportgen.dataset import open_dataset, passes
+from reportgen.dataset import passes
 from reportgen.evaluation import evaluator
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import BUILT_IN
@@ -16,6 +16,7 @@ from reportgen.tasks.binary import evaluator as binary_evaluator
 from reportgen.tasks.binary import passes as binary_passes
 from reportgen.tasks.binary.evaluator import Binary
 from tests.evaluation.cases import QUICK, config_for, rows_for
+from tests.opening import open_data
 from tests.support import binary, record
 
 TRIAGE = [{"name": "Triage", "at_least": {"recall": 0.9}}]
@@ -105,10 +106,10 @@ def test_thresholds_chosen_on_some_rows_are_judged_on_others(monkeypatch, bounde
     config = load_config(binary(use_cases=TRIAGE, slices=["g"], **QUICK))
     wanted = Wanted.of(config, BUILT_IN)
     earlier, later = rows_for("binary", 500, seed=1, digits=9), rows_for("binary", 3000, seed=2, digits=9)
-    with open_dataset(config, pa.table(earlier)) as dataset:
+    with open_data(config, pa.table(earlier)) as dataset:
         choosing = Binary(config, wanted, dataset)
         thresholds = choosing.choose(choosing.tabulate())
-    with open_dataset(config, pa.table(later)) as dataset:
+    with open_data(config, pa.table(later)) as dataset:
         judging = Binary(config, wanted, dataset)
         measured = {
             one.scope: one for one in judging.judge(judging.tabulate(), thresholds, chosen_here=False)

@@ -10,7 +10,6 @@ from sklearn.metrics import fbeta_score
 from reportgen import ReportgenError, pipeline
 from reportgen.config import Gate, load_config
 from reportgen.config.settings import Slice
-from reportgen.dataset import open_dataset
 from reportgen.evaluation.checks import check_classes, check_metrics
 from reportgen.evaluation.evaluation import evaluate
 from reportgen.metrics import BUILT_IN, Registry
@@ -20,6 +19,7 @@ from reportgen.record.history import History
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.registry import TASKS
 from tests.evaluation.cases import CLASSES, NO_BOOTSTRAP, QUICK, class_scores, config_for, rows_for
+from tests.opening import open_data
 from tests.support import binary, results, scored, write_case
 
 MODELS = {
@@ -80,7 +80,7 @@ def test_a_gate_is_refused_if_and_only_if_its_estimate_is_never_given(task, kind
         )
     ]
     asking = [gate for gate in gates if BUILT_IN[gate.metric].by_group != "never"]
-    with open_dataset(config, pa.table(rich_rows(task))) as dataset:
+    with open_data(config, pa.table(rich_rows(task))) as dataset:
         everything = config.model_copy(update={"gates": tuple(asking)})
         evaluation = evaluate(everything, dataset, History(), TASKS[task].evaluator)
     wrong = [
@@ -139,7 +139,7 @@ def test_a_run_can_know_a_metric_that_others_do_not():
     config, rows = load_config(binary(use_cases=[{"name": "Best", "maximize": "f2"}], **QUICK)), scored(100)
     metrics, evaluator = Registry([*BUILT_IN.values(), f2]), TASKS["binary"].evaluator
     check_metrics(config, evaluator, metrics)
-    with open_dataset(config, pa.table(rows)) as dataset:
+    with open_data(config, pa.table(rows)) as dataset:
         evaluation = evaluate(config, dataset, History(), evaluator, metrics)
     best = max(fbeta_score(rows["y"], rows["p"] >= score, beta=2) for score in rows["p"])
     estimate = evaluation.estimate("f2", evaluation.choices[0].threshold)

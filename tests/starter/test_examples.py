@@ -1,9 +1,9 @@
 import pytest
 
 from reportgen.config import load_config
-from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.starter import copy_example, example_names
+from tests.opening import open_data
 
 
 def test_the_names():
@@ -15,7 +15,7 @@ def test_the_names():
 def test_a_copied_example_reads_all_its_penguins(tmp_path, name):
     path = copy_example(name, tmp_path / "demo")
     assert path == tmp_path / "demo" / f"{name}.yaml"
-    with open_dataset(load_config(path)) as dataset:
+    with open_data(load_config(path)) as dataset:
         assert (dataset.facts.rows.read, dataset.facts.rows.excluded) == (333, 0)
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from reportgen.config import load_config
-from reportgen.dataset import open_dataset
 from reportgen.errors import ReportgenError
 from reportgen.starter import write_starter
 from reportgen.starter.write import _location
+from tests.opening import open_data
 
 PLAIN = "y_true,y_score\n0,0.1\n1,0.8\n"
 
@@ -32,7 +32,7 @@ def summary(config):
 
 
 def rows_used(config):
-    with open_dataset(config) as dataset:
+    with open_data(config) as dataset:
         return dataset.facts.rows.used
 
 

@@ -24,6 +24,7 @@ from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary import passes
+from reportgen.tasks.binary.data import BinaryRows
 from reportgen.tasks.binary.gaps import gaps_at
 from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
@@ -42,7 +43,7 @@ class Tabulation:
     edges: Mapping[int, Floats]  # likewise: of the whole data's cells
 
 
-class Binary(Evaluator):
+class Binary(Evaluator[BinaryRows]):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
     pairs_by_delong = True
 
@@ -139,7 +140,7 @@ class Binary(Evaluator):
 
     def _tabulating(
         self, scopes: Sequence[Scope], bounds: Mapping[int, Floats], thresholds: Sequence[list[float]]
-    ) -> Summarizer[dict[Scope, passes.ScopeTables]]:
+    ) -> Summarizer[BinaryRows, dict[Scope, passes.ScopeTables]]:
         """The pass that tabulates these scopes. Bounded tables are also cut at each model's thresholds."""
         models = self.facts.models
         of_whole, of_groups = {}, {}

@@ -7,7 +7,7 @@ from functools import partial
 from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts, Pairing
-from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurements, Resampled, measure
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
@@ -34,7 +34,7 @@ class _MeasuredModel:
 class ScopeSums:
     """What the passes gave for one scope, and the thresholds to judge. Models are given by position."""
 
-    task: Evaluator
+    task: AnyEvaluator
     scope: Scope
     thresholds: Sequence[ModelThresholds]
     chosen_here: bool  # the thresholds were chosen on the rows that are judged

@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats, add
 from reportgen.concurrency import in_parallel
-from reportgen.dataset.rows import ModelFacts, Predictions, Rows
+from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.metrics.ranking import placements
 from reportgen.summaries.buckets import BucketedRows
@@ -21,14 +21,10 @@ from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
+from reportgen.tasks.binary.data import BinaryRows
 from reportgen.tasks.binary.thresholds import cuts
 
 LABEL_EDGES = np.array([1.0])  # a prediction column is a score of 0 or 1
-
-
-def _positive(holder: Rows | Predictions) -> Bools:
-    assert holder.classes is not None
-    return holder.classes.astype(bool)
 
 
 @dataclass(frozen=True)
@@ -52,15 +48,15 @@ class Sketch:
         return self.highest_unflagged < self.lowest_flagged
 
 
-def sketch(rows: Rows) -> dict[int, Sketch]:
+def sketch(rows: BinaryRows) -> dict[int, Sketch]:
     """By model, for those that have scores."""
-    positive, sketches = _positive(rows), {}
+    positive, sketches = rows.truth.astype(bool), {}
     for index, model in enumerate(rows.models):
         if model.scores is None:
             continue
         sketches[index] = Sketch(Distribution.by_side(model.scores, positive, CELLS))
         if model.classes is not None:
-            flagged = _positive(model)
+            flagged = model.classes.astype(bool)
             sketches[index] = replace(
                 sketches[index],
                 lowest_flagged=float(np.where(flagged, model.scores, np.inf).min()),
@@ -79,9 +75,9 @@ class ScopeTables(Additive):
     clipped: dict[int, int]  # rows whose log loss is clipped
 
 
-def tabulate(rows: Rows, models: Sequence[ModelFacts], edges: Mapping[int, Floats]) -> ScopeTables:
+def tabulate(rows: BinaryRows, models: Sequence[ModelFacts], edges: Mapping[int, Floats]) -> ScopeTables:
     """A model that is given `edges` has its cells merged by them."""
-    positive, weights = _positive(rows), Weights.of(rows)
+    positive, weights = rows.truth.astype(bool), Weights.of(rows)
 
     def table_of(index: int) -> ScoreTable:
         table = ScoreTable.of(scores[index], positive, weights)
@@ -112,7 +108,7 @@ def _probability_of_truth(scores: Floats, positive: Bools) -> Floats:
     return np.where(positive, scores, 1 - scores)
 
 
-def disagreeing(rows: Rows, model_cuts: Mapping[int, float]) -> dict[int, float]:
+def disagreeing(rows: BinaryRows, model_cuts: Mapping[int, float]) -> dict[int, float]:
     """By model, the mass of the rows whose prediction is not what a cut of its scores gives."""
     found = {}
     for index, cut in model_cuts.items():
@@ -163,8 +159,9 @@ class Tally(Additive):
     scatters: dict[tuple[int, int], Floats] = field(default_factory=dict)  # as `delong_variance` takes them
 
 
-def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
-    rows, weights, positive = bucketed.rows, bucketed.weights, _positive(bucketed.rows)
+def tally(bucketed: BucketedRows[BinaryRows], plan: TallyPlan) -> Tally:
+    rows, weights = bucketed.rows, bucketed.weights
+    positive: Bools = rows.truth.astype(bool)
     sums = Tally()
     deviations: dict[int, Floats] = {}
 
@@ -184,7 +181,8 @@ def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
     def is_right(index: int, threshold: float | None) -> Bools:
         model = rows.models[index]
         if threshold is None:
-            return np.equal(_positive(model), positive)
+            assert model.classes is not None
+            return np.equal(model.classes, positive)
         assert model.scores is not None
         return np.equal(model.scores >= cuts(threshold, plan.models[index]), positive)
 

@@ -18,12 +18,13 @@ from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.multiclass import passes
+from reportgen.tasks.multiclass.data import MulticlassRows
 from reportgen.tasks.multiclass.measuring import ScopeSums
 
 _GROUP_THINNING = 8  # a group's bounded table keeps one in this many of the whole's edges
 
 
-class Multiclass(Evaluator):
+class Multiclass(Evaluator[MulticlassRows]):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
 
     @classmethod

@@ -10,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Curve
-from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurement, Measurements, Resampled, averaged, measure
 from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
 from reportgen.evaluation.score_tables import CoarsenedTable
@@ -31,7 +31,7 @@ _MOST_MISTAKES = 10
 class ScopeSums:
     """What the passes gave for one scope. Models and classes are given by position."""
 
-    task: Evaluator
+    task: AnyEvaluator
     scope: Scope
     plan: passes.TallyPlan
     tables: passes.ScopeTables

@@ -13,7 +13,7 @@ import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats, Ints
 from reportgen.concurrency import in_parallel
-from reportgen.dataset.rows import ModelFacts, Predictions, Rows
+from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.census import Census
@@ -22,17 +22,13 @@ from reportgen.summaries.edges import logit_edges
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
+from reportgen.tasks.multiclass.data import MulticlassRows
 
 Column: TypeAlias = tuple[int, int]  # a model and a class, by position
 Result = TypeVar("Result")
 
 
-def _labels(holder: Rows | Predictions) -> Ints:
-    assert holder.classes is not None
-    return holder.classes
-
-
-def _by_column(rows: Rows, work: Callable[[Column, Floats, Bools], Result]) -> dict[Column, Result]:
+def _by_column(rows: MulticlassRows, work: Callable[[Column, Floats, Bools], Result]) -> dict[Column, Result]:
     """The work is given each column of scores, and the rows that are of its class."""
     columns = {
         (index, position): scores
@@ -43,7 +39,7 @@ def _by_column(rows: Rows, work: Callable[[Column, Floats, Bools], Result]) -> d
 
     def work_on(column: Column) -> Result:
         _, position = column
-        return work(column, np.ascontiguousarray(columns[column]), _labels(rows) == position)
+        return work(column, np.ascontiguousarray(columns[column]), rows.truth == position)
 
     return dict(zip(columns, in_parallel(work_on, columns, rows.many), strict=True))
 
@@ -57,7 +53,7 @@ def _probability_of_truth(scores: Floats, truth: Ints) -> Floats:
     return scores[truth, np.arange(len(truth))]
 
 
-def sketch(rows: Rows, limit: int | None) -> dict[Column, dict[bool, Distribution]]:
+def sketch(rows: MulticlassRows, limit: int | None) -> dict[Column, dict[bool, Distribution]]:
     """Each class's own scores: all of them or, given a limit, a sketch of them and of the rest."""
     if limit:
         return _by_column(rows, lambda _, scores, own: Distribution.by_side(scores, own, limit))
@@ -86,11 +82,11 @@ class ScopeTables(Additive):
     clipped: dict[int, int]  # rows whose log loss is clipped
 
 
-def tabulate(rows: Rows, plan: TablePlan) -> ScopeTables:
-    truth, weights, classes = _labels(rows), Weights.of(rows), plan.classes
+def tabulate(rows: MulticlassRows, plan: TablePlan) -> ScopeTables:
+    truth, weights, classes = rows.truth, Weights.of(rows), plan.classes
     matrices, top, clipped = {}, {}, {}
     for index, model in enumerate(rows.models):
-        cells = truth.astype(np.int64) * classes + _labels(model)
+        cells = truth.astype(np.int64) * classes + model.classes
         matrices[index] = weights.totals(cells, classes * classes).reshape(2, classes, classes)
         if plan.calibrated and plan.models[index].probability and model.scores is not None:
             top[index] = ScoreTable.of(*_top(model.scores, truth), weights)
@@ -101,7 +97,9 @@ def tabulate(rows: Rows, plan: TablePlan) -> ScopeTables:
     return ScopeTables(census=Census.of(rows), matrices=matrices, columns=columns, top=top, clipped=clipped)
 
 
-def _column_tables(rows: Rows, weights: Weights, edges: Mapping[Column, Floats]) -> dict[Column, ScoreTable]:
+def _column_tables(
+    rows: MulticlassRows, weights: Weights, edges: Mapping[Column, Floats]
+) -> dict[Column, ScoreTable]:
     def table_of(column: Column, scores: Floats, own: Bools) -> ScoreTable:
         return ScoreTable.of(scores, own, weights).merged(edges[column])
 
@@ -119,13 +117,13 @@ class TallyPlan:
     pairings: Sequence[Pairing]
 
 
-def _balancing(rows: Rows, plan: TallyPlan) -> Floats:
+def _balancing(rows: MulticlassRows, plan: TallyPlan) -> Floats:
     """The weights that make every class weigh the same."""
     by_class = 1 / np.where(plan.class_mass > 0, plan.class_mass, 1)
-    return by_class[_labels(rows)]
+    return by_class[rows.truth]
 
 
-def balanced_tables(rows: Rows, plan: TallyPlan) -> dict[Column, ScoreTable]:
+def balanced_tables(rows: MulticlassRows, plan: TallyPlan) -> dict[Column, ScoreTable]:
     """Each class against the rest, with every class weighing the same."""
     mass = weighted(_balancing(rows, plan), Weights.of(rows).mass)
     return _column_tables(rows, Weights(mass=mass, squares=None), plan.tables.edges)
@@ -142,19 +140,19 @@ class Tally(Additive):
     who_is_right: dict[Pairing, WhoIsRight] = field(default_factory=dict)
 
 
-def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
+def tally(bucketed: BucketedRows[MulticlassRows], plan: TallyPlan) -> Tally:
     rows, classes = bucketed.rows, plan.tables.classes
-    truth, balancing = _labels(rows), _balancing(rows, plan)
+    truth, balancing = rows.truth, _balancing(rows, plan)
 
     def tally_column(column: Column, scores: Floats, own: Bools) -> tuple[Floats, ...]:
         return bucketed.tables(scores, own, plan.column_edges[column], factors=(None, balancing))
 
     sums = Tally(columns=_by_column(rows, tally_column))
-    right = [_labels(model) == truth for model in rows.models]
+    right = [model.classes == truth for model in rows.models]
     for index, model in enumerate(rows.models):
         hits, misses = right[index].astype(float), (~right[index]).astype(float)
         tp = bucketed.cells(truth, classes, hits)
-        fp = bucketed.cells(_labels(model), classes, misses)
+        fp = bucketed.cells(model.classes, classes, misses)
         fn = bucketed.cells(truth, classes, misses)
         sums.counts[index] = np.stack([tp, fp, fn], 1)
         if plan.tables.models[index].probability and model.scores is not None:
@@ -168,7 +166,7 @@ def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
     return sums
 
 
-def _losses(bucketed: BucketedRows, scores: Floats, truth: Ints) -> Floats:
+def _losses(bucketed: BucketedRows[MulticlassRows], scores: Floats, truth: Ints) -> Floats:
     errors = np.clip(scores, 0, 1)  # a copy, which holds the errors once the truth is taken off
     log_loss = surprise(_probability_of_truth(errors, truth))
     errors[truth, np.arange(len(truth))] -= 1

@@ -19,6 +19,7 @@ from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Size
 from reportgen.tasks.regression import passes
+from reportgen.tasks.regression.data import RegressionRows
 from reportgen.tasks.regression.details import RegressionDetail
 
 _MOST_POINTS = 1500
@@ -26,7 +27,7 @@ _GROUP_THINNING = 16  # a group's bounded distribution keeps this many times few
 _ZERO = Distribution(values=np.zeros(1), mass=np.ones(1))
 
 
-class Regression(Evaluator):
+class Regression(Evaluator[RegressionRows]):
     families = (Moments,)
 
     def measure(self) -> Iterator[ScopeMeasurements]:
@@ -51,7 +52,7 @@ class Regression(Evaluator):
                 details=tuple(details),
             )
 
-    def _first_pass(self, scope: Scope) -> Summarizer[passes.Distributions]:
+    def _first_pass(self, scope: Scope) -> Summarizer[RegressionRows, passes.Distributions]:
         limit = None
         if self.bounded:
             limit = CELLS if scope == WHOLE else CELLS // _GROUP_THINNING

@@ -10,20 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Additive, Floats, Ints
-from reportgen.dataset.rows import Predictions, Rows
 from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Weights
+from reportgen.tasks.regression.data import RegressionRows
 
 GRID = 64
-
-
-def _values(holder: Rows | Predictions) -> Floats:
-    assert holder.values is not None
-    return holder.values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +30,9 @@ class Distributions(Additive):
     errors: tuple[Distribution, ...]  # likewise, where they are asked for
 
 
-def distributions(rows: Rows, *, limit: int | None, with_errors: bool) -> Distributions:
-    truth, weights = _values(rows), Weights.of(rows)
-    predictions = [_values(model) for model in rows.models]
+def distributions(rows: RegressionRows, *, limit: int | None, with_errors: bool) -> Distributions:
+    truth, weights = rows.truth, Weights.of(rows)
+    predictions = rows.models
     errors: tuple[Distribution, ...] = ()
     if with_errors:
         errors = tuple(Distribution.of(values - truth, weights.mass, limit) for values in predictions)
@@ -85,9 +80,9 @@ class Tally(Additive):
     who_is_right: dict[Pairing, WhoIsRight]  # the closer model is right; in a tie, both are
 
 
-def tally(bucketed: BucketedRows, plan: TallyPlan) -> Tally:
-    truth = _values(bucketed.rows)
-    predictions = [_values(model) for model in bucketed.rows.models]
+def tally(bucketed: BucketedRows[RegressionRows], plan: TallyPlan) -> Tally:
+    truth = bucketed.rows.truth
+    predictions = bucketed.rows.models
     who_is_right = {}
     for pairing in plan.pairings:
         ours, theirs = (np.abs(predictions[index] - truth) for index in pairing.models)
@@ -107,7 +102,9 @@ def _grid_cell(values: Floats, span: tuple[float, float]) -> Ints:
     return np.clip((values - low) * (GRID / (high - low)), 0, GRID - 1).astype(np.int64)
 
 
-def _chart_sums(bucketed: BucketedRows, truth: Floats, prediction: Floats, ranges: ChartRanges) -> ChartSums:
+def _chart_sums(
+    bucketed: BucketedRows[RegressionRows], truth: Floats, prediction: Floats, ranges: ChartRanges
+) -> ChartSums:
     def density(x: Ints, y: Ints) -> Floats:
         return np.bincount(x * GRID + y, bucketed.weights.mass, GRID * GRID).reshape(GRID, GRID).astype(float)
 

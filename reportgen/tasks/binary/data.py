@@ -1,0 +1,38 @@
+"""The rows of the binary task. The negative class is 0, and the positive is 1."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.classes import Classes, ObservedLabels
+from reportgen.dataset.labels import Label
+from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.rows import Rows
+from reportgen.fitting.family import LOGISTIC
+from reportgen.tasks.binary.classes import negative_and_positive
+from reportgen.tasks.classification import ClassificationData, predicted_classes
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinaryPredictions:
+    """One model's columns. It has at least one of the two."""
+
+    scores: Floats | None
+    classes: Ints | None  # the `prediction` column
+
+
+BinaryRows: TypeAlias = Rows[Ints, BinaryPredictions]
+
+
+class BinaryData(ClassificationData[BinaryPredictions]):
+    reference = LOGISTIC
+
+    def class_order(self, plan: ColumnPlan, found: ObservedLabels) -> list[Label]:
+        return negative_and_positive(plan, found)
+
+    def predictions(self, chunk: Chunk, columns: ModelColumns, classes: Classes) -> BinaryPredictions:
+        return BinaryPredictions(
+            scores=chunk.float64(columns.scores[0]) if columns.scores else None,
+            classes=predicted_classes(chunk, columns, classes),
+        )

@@ -1,0 +1,50 @@
+"""What the tasks with one class for each row share in reading their data."""
+
+from abc import abstractmethod
+
+from reportgen.arrays import Bools, Ints
+from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.classes import Classes, ObservedLabels, Tallies
+from reportgen.dataset.labels import Label
+from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.rows import Predictions
+from reportgen.dataset.task import TaskData
+
+
+class ClassificationData(TaskData[Ints, Predictions]):
+    """The truth and the predicted classes are positions in `Facts.classes`."""
+
+    kind = "label"
+
+    @abstractmethod
+    def class_order(self, plan: ColumnPlan, found: ObservedLabels) -> list[Label]:
+        """The classes in display order. It refuses the labels that can be none of them."""
+
+    def tally_labels(self, chunk: Chunk, plan: ColumnPlan, cases: Ints | None) -> dict[str, dict[str, int]]:
+        return {name: chunk.labels[name].tally(cases) for name in plan.outcome_columns("label")}
+
+    def settle_classes(self, plan: ColumnPlan, *, seen: Tallies, used: Tallies) -> Classes:
+        found = ObservedLabels(plan.vocabulary, seen, used)
+        return found.as_classes(self.class_order(plan, found))
+
+    def truths_differ(self, ours: Chunk, theirs: Chunk, column: str, plan: ColumnPlan) -> Bools:
+        codes: dict[Label | None, int] = {None: 0}
+
+        def code(text: str) -> int:
+            return codes.setdefault(plan.vocabulary.read(text), len(codes))
+
+        our_codes = ours.labels[column].apply(code, int)
+        their_codes = theirs.labels[column].apply(code, int)
+        differ: Bools = (our_codes != their_codes) & (our_codes > 0) & (their_codes > 0)
+        return differ
+
+    def truth(self, chunk: Chunk, plan: ColumnPlan, classes: Classes) -> Ints:
+        return classes.codes(chunk.labels[plan.config.truth])
+
+
+def predicted_classes(chunk: Chunk, columns: ModelColumns, classes: Classes) -> Ints | None:
+    """The classes in a model's `prediction` column, if it has one."""
+    if not columns.predictions:
+        return None
+    (column,) = columns.predictions
+    return classes.codes(chunk.labels[column.name])

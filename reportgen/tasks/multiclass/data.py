@@ -1,0 +1,56 @@
+"""The rows of the multiclass task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.chunks import Chunk, code_type
+from reportgen.dataset.classes import Classes, ObservedLabels
+from reportgen.dataset.labels import Label
+from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.rows import Rows
+from reportgen.fitting.family import MULTINOMIAL
+from reportgen.tasks.classification import ClassificationData, predicted_classes
+from reportgen.tasks.multiclass.classes import ordered_classes
+
+
+@dataclass(frozen=True, kw_only=True)
+class MulticlassPredictions:
+    """One model's columns."""
+
+    scores: Floats | None  # (classes, rows)
+    classes: Ints  # the `prediction` column, or else the class with the largest score
+
+
+MulticlassRows: TypeAlias = Rows[Ints, MulticlassPredictions]
+
+
+class MulticlassData(ClassificationData[MulticlassPredictions]):
+    scores_add_up_to_one = True
+    reference = MULTINOMIAL
+
+    def class_order(self, plan: ColumnPlan, found: ObservedLabels) -> list[Label]:
+        return ordered_classes(plan, found)
+
+    def predictions(self, chunk: Chunk, columns: ModelColumns, classes: Classes) -> MulticlassPredictions:
+        scores = [chunk.numbers[column] for column in columns.scores]
+        predicted = predicted_classes(chunk, columns, classes)
+        return MulticlassPredictions(
+            scores=np.array(scores, np.float64) if scores else None,
+            classes=_largest(scores) if predicted is None else predicted,
+        )
+
+
+def _largest(scores: Sequence[Floats]) -> Ints:
+    """The class with the largest score, the first in a tie. Quicker than `argmax` across the columns."""
+    codes = np.zeros(len(scores[0]), code_type(len(scores)))
+    best = scores[0].astype(np.float64)
+    for code in range(1, len(scores)):
+        # The codes only rise, so the maximum sets those of the rows that this class leads, without a branch.
+        leads = scores[code] > best
+        np.maximum(codes, leads * codes.dtype.type(code), out=codes)
+        np.maximum(best, scores[code], out=best)
+    return codes
