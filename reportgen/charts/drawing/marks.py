@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,6 +20,8 @@ _DEGREES = (-45, -22, -68, -135, -158, -112, 0, -90, 180, 45, 90, 135)  # below 
 _WIDEST_LABEL = 90
 _CLEARANCE = 2
 
+_Pair: TypeAlias = tuple[float, float]  # across and up, in points
+
 
 def draw_marks(axes: Axes, chart: Plot, frame: Frame, font: Font) -> None:
     if not chart.marks:
@@ -26,7 +29,7 @@ def draw_marks(axes: Axes, chart: Plot, frame: Frame, font: Font) -> None:
     area = Bbox.from_bounds(0, 0, frame.width, frame.height)
     to_points = Affine2D(BboxTransform(axes.viewLim, area).get_matrix())
     to_data = to_points.inverted()
-    spots: dict[tuple[float, float], list[Mark]] = {}  # marks that coincide share a label
+    spots: dict[_Pair, list[Mark]] = {}  # marks that coincide share a label
     for mark in chart.marks:
         x, y = to_points.transform((mark.x, mark.y)).round()
         spots.setdefault((x, y), []).append(mark)
@@ -36,19 +39,15 @@ def draw_marks(axes: Axes, chart: Plot, frame: Frame, font: Font) -> None:
     for (x, y), together in spots.items():
         names = dict.fromkeys(mark.label for mark in together if mark.label)
         label = font.wrap(", ".join(names), _WIDEST_LABEL)
-        free = [
-            box
-            for box in _places(x, y, font.width(label), height(label))
-            if _holds(area, box) and not any(box.padded(_CLEARANCE).overlaps(other) for other in taken)
-        ]
-        if not label or not free:
+        box = _best_place((x, y), (font.width(label), height(label)), area=area, taken=taken, inked=inked)
+        if not label or box is None:
             continue
-        box = next((box for box in free if not box.padded(_CLEARANCE).count_contains(inked)), free[0])
+        leader = _leader((x, y), box)
         taken.append(box)
+        inked = np.concatenate([inked, leader])
+        leaders.append(to_data.transform(leader[[0, -1]]))
         centre_x, centre_y = to_data.transform(box.get_points().mean(axis=0))
         axes.text(centre_x, centre_y, label, ha="center", va="center", zorder=5)
-        nearest = np.clip([x, y], *box.padded(1).get_points())
-        leaders.append(to_data.transform(np.array([(x, y), nearest])))
     if leaders:
         axes.add_collection(LineCollection(leaders, colors=RULE, linewidths=0.5), autolim=False)
     for colour in dict.fromkeys(mark.colour for mark in chart.marks):
@@ -61,6 +60,27 @@ def _points_along_lines(chart: Plot, to_points: Transform) -> Iterator[Floats]:
         corners = to_points.transform(np.array([line.x, line.y], float).T)
         shares = np.linspace(0, 1, max(2, 400 // len(corners)))[:, None, None]
         yield (corners[:-1] * shares + corners[1:] * (1 - shares)).reshape(-1, 2)
+
+
+def _best_place(spot: _Pair, size: _Pair, *, area: Bbox, taken: list[Bbox], inked: Floats) -> Bbox | None:
+    """The nearest place that is clear of everything, else the nearest that covers no other label."""
+    second_best = None
+    for box in _places(*spot, *size):
+        margin = box.padded(2 * _CLEARANCE, _CLEARANCE)
+        if not _holds(area, box) or any(margin.overlaps(other) for other in taken):
+            continue
+        crosses_label = any(other.padded(1).count_contains(_leader(spot, box)) for other in taken)
+        if not crosses_label and not box.padded(_CLEARANCE).count_contains(inked):
+            return box
+        second_best = second_best or box
+    return second_best
+
+
+def _leader(spot: _Pair, box: Bbox) -> Floats:
+    """Points along the line from a spot to the nearest edge of its label."""
+    end = np.clip(np.array(spot), *box.padded(1).get_points())
+    points: Floats = np.linspace(spot, end, 12)
+    return points
 
 
 def _places(x: float, y: float, width: float, height: float) -> Iterator[Bbox]:

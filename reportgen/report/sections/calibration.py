@@ -36,7 +36,7 @@ def _chart(report: Report, curve: Curve, probabilities: Curve) -> Plot:
         name="calibration",
         x=Axis(report.say("calibration.x"), high=top, percent=True),
         y=Axis(report.say("calibration.y"), high=top, percent=True),
-        height=150,
+        height=122,
         square=True,
         lines=[Line(x=curve.x, y=curve.y, colour=report.accent), guide(x=[0, top], y=[0, top])],
         band=band,

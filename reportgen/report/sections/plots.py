@@ -6,7 +6,7 @@ from reportgen.charts.chart import Axis, Histogram, Line, Plot, guide
 from reportgen.evaluation.details import Curve
 
 RECALL = Axis("Recall", percent=True)
-_SIDE = 150
+_SIDE = 140
 
 
 def roc_plot(lines: Sequence[Line], *, name: str) -> Plot:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.charts.chart import Axis, Line, Mark, Plot, guide
 from reportgen.charts.names import name_part
-from reportgen.charts.theme import DOTTED
+from reportgen.charts.theme import DASHED, DOTTED
 from reportgen.config import UseCase
 from reportgen.record.estimates import Choice
 from reportgen.report.blocks import Block, Figure, Pair, Text
@@ -56,19 +56,21 @@ def _cost_curve(report: Report, choice: Choice) -> Figure:
     nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
     assert curve and nobody is not None and everybody is not None
     assert choice.nearest is not None and choice.cost is not None
-    # The dearer rule may leave the chart, where it would flatten the model's curve.
+    # The dearer rule is left out where it would flatten the model's curve.
     cheaper, dearer = sorted([nobody, everybody])
-    highest = max(min(dearer, 3 * cheaper), choice.cost)
+    top = 1.1 * max(min(dearer, 3 * cheaper), choice.cost) or 1
+    rules = [("Flag everybody", everybody, DOTTED), ("Flag nobody", nobody, DASHED)]
+    guides = [
+        guide(x=[x.low, x.high], y=[cost, cost], label=label, dashes=dashes)
+        for label, cost, dashes in rules
+        if cost <= top
+    ]
     chart = Plot(
         name=f"cost_of_{name_part(choice.name, among=[other.name for other in model.choices])}",
         x=x,
-        y=Axis("Cost per row", high=1.1 * highest or 1),
+        y=Axis("Cost per row", high=top),
         height=82,
-        lines=[
-            Line(x=curve.x, y=curve.y, colour=report.accent, label="Model"),
-            guide(x=[x.low, x.high], y=[everybody, everybody], label="Flag everybody", dashes=DOTTED),
-            guide(x=[x.low, x.high], y=[nobody, nobody], label="Flag nobody"),
-        ],
+        lines=[Line(x=curve.x, y=curve.y, colour=report.accent, label="Model"), *guides],
         marks=[Mark(x=choice.nearest, y=choice.cost, label=report.say.threshold(choice.nearest))],
     )
     return report.figure("cost", chart, choice=choice)
