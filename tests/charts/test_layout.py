@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
@@ -125,5 +126,7 @@ def test_ticks_on_any_scale_differ_and_have_room(low, span):
 def test_crowded_marks_all_keep_their_labels():
     marks = [Mark(x=0.02 * n, y=0.9 + 0.01 * n, label=f"0.{n}25") for n in range(6)]
     figure = draw(plot(marks=marks), THEME)
-    assert [text.get_text() for text in figure.axes[0].texts] == [mark.label for mark in marks]
+    assert sorted(text.get_text() for text in figure.axes[0].texts) == [mark.label for mark in marks]
+    leaders = figure.axes[0].collections[0].get_paths()
+    assert not any(a.intersects_path(b, filled=False) for a, b in combinations(leaders, 2))
     assert layout_faults(figure) == []

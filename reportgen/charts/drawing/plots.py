@@ -49,6 +49,8 @@ def draw_plot(chart: Plot, accent: str, font: Font) -> Figure:
         side = min(frame.width, frame.height)
         frame = replace(frame, width=side, height=side, left=frame.left + (frame.width - side) / 2)
     x_ticks = layout.fitting_ticks(chart.x, frame.width, font, horizontal=True)
+    if chart.square and layout.limits(chart.x) == layout.limits(chart.y):
+        y_ticks = x_ticks
     x_label = font.wrap(chart.x.label, frame.width)
     frame = replace(frame, top=legend.height + 7, bottom=layout.TICK_LABELS + PAD + height(x_label))
 
