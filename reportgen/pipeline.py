@@ -60,7 +60,7 @@ def _check_config(config: Config, *, accept: bool = False, history_through: str 
     task = TASKS[config.task]
     check_metrics(config, task.evaluator)
     check_fail_on(config, task.review.rules)
-    check_sections(config, task.report)
+    check_sections(config)
     logo_url(config)
     load_sentences(config)
     if accept and config.history is None:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ import pypdfium2
 import yaml
 
 import reportgen
+from reportgen.render.document import Document
 
 ROOT = Path(__file__).parents[1]
 
@@ -85,7 +87,8 @@ def pdf_pages(path):
 
 def page_text(result):
     """What a reader of the HTML sees."""
-    page = html.unescape(re.search(r'srcdoc="([^"]*)"', result._repr_html_())[1])
+    with mock.patch.object(Document, "svg", return_value=""):  # drawing is slow, and gives no text
+        page = html.unescape(re.search(r'srcdoc="([^"]*)"', result._repr_html_())[1])
     body = re.sub(r"<(style|script).*?</\1>|<[^>]+>", " ", page, flags=re.S)
     return " ".join(html.unescape(body).split())
 

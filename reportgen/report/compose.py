@@ -19,7 +19,7 @@ from reportgen.report.sections import (
     over_time,
     reference_models,
 )
-from reportgen.report.task import Blocks, TaskReport
+from reportgen.report.task import Blocks
 
 # Every task's sections. A config may list one that its task lacks, so that configs can share a base.
 SECTIONS = (
@@ -54,7 +54,7 @@ _SHARED: dict[str, Blocks] = {
 }
 
 
-def check_sections(config: Config, task: TaskReport) -> None:
+def check_sections(config: Config) -> None:
     """Refuses a config that lists a section, or gives a note for one, that no task has."""
     known = [PAGE_ONE, *SECTIONS]
 
