@@ -117,6 +117,9 @@ class UseCase(Settings):
     maximize: Metric | None = Field(
         default=None, description="Takes the threshold where this metric is highest."
     )
+    confident: bool = Field(
+        default=False, description="With limits: they must hold on new data, at `intervals.level`."
+    )
 
 
 class Slice(Settings):
@@ -152,6 +155,10 @@ class Intervals(Settings):
         ge=0,
         le=limits.REPLICATES,
         description="Bootstrap replicates, or 0 for no bootstrap intervals.",
+    )
+    auc: Literal["score", "delong"] = Field(
+        default="score",
+        description="The interval of ROC AUC. `delong` is pROC's, and too narrow on few cases.",
     )
 
 

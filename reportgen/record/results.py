@@ -28,6 +28,9 @@ from reportgen.record.estimates import (
 from reportgen.sources.columns import Fingerprint
 
 Status: TypeAlias = Literal["pass", "fail", "skipped"]
+SkillVerdict: TypeAlias = Literal["shown", "not shown", "none"]
+CalibrationVerdict: TypeAlias = Literal["good", "poor", "unclear"]
+ComparisonVerdict: TypeAlias = Literal["better", "equivalent", "unclear"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +80,20 @@ class WordedFinding:
     code: str
     severity: str
     text: str
+    about: Sequence[str] = ()  # the groups, classes, folds or columns that it concerns
+    action: str | None = None  # what to do; a note may have none
+    section: str | None = None  # of the report, which holds its evidence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """What page one opens with."""
+
+    skill: SkillVerdict
+    calibration: CalibrationVerdict | None  # null without probabilities
+    comparison: ComparisonVerdict | None  # null for one model
+    best: str | None  # the winner, where the comparison is "better"
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +135,7 @@ class Results:
     positive: str | None
     classes: Sequence[str]
     passed: bool
+    verdict: Verdict | None = None  # null in results of version 0.1.0
     accepted: bool = False  # as the level for later runs, whether it passed or not
     series: str | None = None  # null in results of version 0.1.0, whose series is their config's name
     rows: RowTotals

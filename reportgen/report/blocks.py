@@ -73,6 +73,9 @@ class Remark:
     code: str
     severity: str
     text: str
+    action: str  # what to do, or "" for a note that needs nothing done
+    about: Sequence[str]
+    section: str  # the id of the one that holds its evidence
 
 
 @dataclass(frozen=True)

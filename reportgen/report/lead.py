@@ -1,12 +1,12 @@
 """The sentences of page one's lead that more than one task uses."""
 
 from reportgen.report.report import Report
-from reportgen.review.answers import Contest
+from reportgen.review.answers.comparison import Contest
 
 
 def against_rivals(report: Report) -> str:
     """How the model does against the strongest of the others, or nothing where there are none."""
-    contests = report.review.deciding_contests
+    contests = report.review.comparison.deciding
     if not contests:
         return ""
     lost = [contest for contest in contests if contest.outcome == "worse"]

@@ -42,6 +42,9 @@ class Report:
                 code=finding.code,
                 severity=finding.severity,
                 text=self.say(f"findings.{finding.code}", **finding.values),
+                action=self.say.if_worded(f"actions.{finding.code}", **finding.values),
+                about=finding.about,
+                section=finding.section,
             )
             for finding in self.review.findings
         ]

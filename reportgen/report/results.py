@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 from reportgen.record.estimates import WHOLE
 from reportgen.record.provenance import config_hash, software_versions
-from reportgen.record.results import Provenance, Results, RowTotals, WordedFinding
+from reportgen.record.results import Provenance, Results, RowTotals, Verdict, WordedFinding
 from reportgen.report.report import Report
+from reportgen.report.verdict import verdict_sentences
 
 
 def results(report: Report) -> Results:
@@ -19,6 +20,13 @@ def results(report: Report) -> Results:
         positive=facts.classes[-1] if config.labels.positive else None,
         classes=facts.classes,
         passed=review.passed,
+        verdict=Verdict(
+            skill=review.skill.verdict,
+            calibration=review.calibration.verdict if review.calibration else None,
+            comparison=review.comparison.verdict,
+            best=review.comparison.best,
+            text=" ".join(verdict_sentences(report)),
+        ),
         accepted=review.accepted,
         series=config.series_name,
         rows=RowTotals(**asdict(facts.rows), excluded=facts.rows.excluded),
@@ -31,7 +39,17 @@ def results(report: Report) -> Results:
         use_cases=evaluation.choices,
         gates=review.gates,
         fail_on=review.fail_on,
-        findings=[WordedFinding(code=r.code, severity=r.severity, text=r.text) for r in report.remarks],
+        findings=[
+            WordedFinding(
+                code=r.code,
+                severity=r.severity,
+                text=r.text,
+                about=r.about,
+                action=r.action or None,
+                section=r.section,
+            )
+            for r in report.remarks
+        ],
         group_tests=evaluation.group_tests,
         gaps=evaluation.gaps,
         folds=evaluation.fold_means,

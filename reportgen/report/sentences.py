@@ -58,7 +58,16 @@ def _environment(task: str, user_file: str) -> Environment:
 
 @cache
 def _own_entries() -> list[_Entry]:
-    return list(_entries(tomllib.loads(templating.own_text(FILE)), known_groups=None))
+    files = [
+        FILE,
+        *(
+            f"wording-{part}.toml"
+            for part in ["page", "skill", "cases", "groups", "calibration", "intervals"]
+        ),
+    ]
+    return [
+        e for file in files for e in _entries(tomllib.loads(templating.own_text(file)), known_groups=None)
+    ]
 
 
 def own_keys() -> set[str]:

@@ -32,6 +32,10 @@ class Wording(Notation):
             text = self._sentences.get_template(key).render(self._always_given | values)
         return _tidied(text)
 
+    def if_worded(self, key: str, /, **values: object) -> str:
+        """The sentence, or "" where the wording has no such entry."""
+        return self(key, **values) if key in self._sentences.list_templates() else ""
+
     def has_section(self, name: str) -> bool:
         """Whether `output.sections` keeps a section, so that a sentence may point to it."""
         kept = self._config.output.sections

@@ -31,13 +31,13 @@ class Review(Answers):
 
 
 def review(evaluation: Evaluation, task: TaskReview, *, accepted: bool) -> Review:
+    weak_spots = groups.judge_groups(evaluation, task)
     answers = Answers(
         class_shares=task.class_shares(evaluation),
         skill=skill.judge_skill(evaluation, task),
-        contests=comparison.judge_contests(evaluation, task),
-        calibration=judge_calibration(evaluation),
-        worse_groups=groups.worse_groups(evaluation),
-        weakest_groups=groups.weakest_groups(evaluation),
+        comparison=comparison.judge_models(evaluation, task),
+        calibration=judge_calibration(evaluation, weak_spots),
+        groups=weak_spots,
         of_task=task.conclude(evaluation),
     )
     findings = find_all(task.rules, evaluation, answers)

@@ -4,8 +4,10 @@ from typing import Literal
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
-from reportgen.review.answers import Answers, Calibration
-from reportgen.review.findings import Raised, above, below, rule
+from reportgen.review.answers import Answers
+from reportgen.review.answers.calibration import Calibration
+from reportgen.review.answers.groups import WeakSpots
+from reportgen.review.findings import Alert, Raised, above, below, rule
 
 # Within these, a departure from the ideal of 1 does not matter.
 _FAIR_RATIO = (1 / 1.1, 1.1)
@@ -13,7 +15,7 @@ _FAIR_SLOPE = (0.8, 1.25)
 _LEAST_EXCESS_LOSS = 1.01  # times the baseline's
 
 
-def judge_calibration(evaluation: Evaluation) -> Calibration | None:
+def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration | None:
     if not evaluation.model.facts.probability:
         return None
     ratio = evaluation.estimate("observed_over_expected")
@@ -47,17 +49,17 @@ def _no_probabilities(evaluation: Evaluation) -> str | None:
     return None if evaluation.model.facts.probability else "the model gives no probabilities"
 
 
-@rule(obstacle=_no_probabilities)
+@rule(section="calibration", obstacle=_no_probabilities)
 def miscalibrated(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.calibration and answers.calibration.faulty:
-        yield "warning", vars(answers.calibration)
+        yield Alert("warning", vars(answers.calibration))
 
 
-@rule(obstacle=_no_probabilities)
+@rule(section="calibration", obstacle=_no_probabilities)
 def probabilities_below_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     for loss in (evaluation.estimate("brier"), evaluation.estimate("log_loss")):
         if loss.baseline and above(loss, _LEAST_EXCESS_LOSS * loss.baseline):
-            yield "warning", {"figure": loss}
+            yield Alert("warning", {"figure": loss})
             return
 
 

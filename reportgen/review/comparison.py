@@ -4,14 +4,15 @@ from collections import defaultdict
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Comparison, Key, Scope
-from reportgen.review.answers import Answers, Contest
-from reportgen.review.findings import Raised, beyond_chance, rule
+from reportgen.review.answers import Answers
+from reportgen.review.answers.comparison import Contest, ModelComparison
+from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.task import TaskReview
 
 _SLIGHT = 0.005  # half a point or, for an amount, that share of the rival's
 
 
-def judge_contests(evaluation: Evaluation, task: TaskReview) -> dict[tuple[str, Scope], list[Contest]]:
+def judge_models(evaluation: Evaluation, task: TaskReview) -> ModelComparison:
     """For each rival and scope, a contest on each metric that matters. The primary metric is first."""
     model = evaluation.model
     rival_thresholds = {rival.name: rival.threshold for rival in evaluation.models[1:]}
@@ -29,7 +30,7 @@ def judge_contests(evaluation: Evaluation, task: TaskReview) -> dict[tuple[str, 
         for rival in rival_thresholds:
             made = at_headline[rival, scope]
             contests[rival, scope] = [_contest(evaluation, made[key]) for key in keys if key in made]
-    return contests
+    return ModelComparison(contests=contests)
 
 
 def _contest(evaluation: Evaluation, comparison: Comparison) -> Contest:
@@ -51,12 +52,12 @@ def _contest(evaluation: Evaluation, comparison: Comparison) -> Contest:
     )
 
 
-@rule(decisive=True)
+@rule(section="comparison", decisive=True)
 def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
-    lost = [c for c in answers.deciding_contests if c.outcome == "worse" and not c.slight]
+    lost = [c for c in answers.comparison.deciding if c.outcome == "worse" and not c.slight]
     if lost:
         widest = max(lost, key=lambda contest: abs(contest.comparison.difference or 0))
-        yield "warning", {"contest": widest, "more": len(lost) - 1}
+        yield Alert("warning", {"contest": widest, "more": len(lost) - 1})
 
 
 RULES = (rival_better,)

@@ -1,6 +1,6 @@
 """Rules, and the findings that they raise. A finding needs both evidence and a size that matters."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -9,7 +9,19 @@ from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 
 Severity: TypeAlias = Literal["critical", "warning", "info"]
-Raised: TypeAlias = Iterator[tuple[Severity, Mapping[str, object]]]
+
+
+@dataclass(frozen=True)
+class Alert:
+    """What a rule has found."""
+
+    severity: Severity
+    values: Mapping[str, object]  # for its sentence and its action in wording.toml
+    about: Sequence[str] = ()  # the groups, classes, folds or columns that it concerns
+    explains: Collection[str] = ()  # the codes of findings that would only repeat this one's cause
+
+
+Raised: TypeAlias = Iterator[Alert]
 Check: TypeAlias = Callable[[Evaluation, Answers], Raised]
 Obstacle: TypeAlias = Callable[[Evaluation], str | None]
 
@@ -18,38 +30,59 @@ Obstacle: TypeAlias = Callable[[Evaluation], str | None]
 class Finding:
     code: str
     severity: Severity
-    values: Mapping[str, object]  # for its sentence in wording.toml
+    values: Mapping[str, object]
+    about: Sequence[str]
+    section: str  # the one that holds its evidence
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
     code: str
     check: Check
+    section: str
     decisive: bool  # likely to change a decision, so it goes before equally grave findings
     needs: str | None  # a key of the config, without which it finds nothing
     obstacle: Obstacle | None  # says why the rule cannot look at this data, where it cannot
 
 
 def rule(
-    *, decisive: bool = False, needs: str | None = None, obstacle: Obstacle | None = None
+    *, section: str, decisive: bool = False, needs: str | None = None, obstacle: Obstacle | None = None
 ) -> Callable[[Check], Rule]:
     """Declare a rule by a function, whose name is the finding's code."""
 
     def declare(check: Check) -> Rule:
-        return Rule(code=check.__name__, check=check, decisive=decisive, needs=needs, obstacle=obstacle)
+        return Rule(
+            code=check.__name__,
+            check=check,
+            section=section,
+            decisive=decisive,
+            needs=needs,
+            obstacle=obstacle,
+        )
 
     return declare
 
 
 def find_all(rules: Iterable[Rule], evaluation: Evaluation, answers: Answers) -> tuple[Finding, ...]:
-    """The findings of these rules, the gravest first."""
+    """The findings of these rules, the gravest first, and one for each cause."""
     findings = []
+    explained: set[str] = set()
     for rule in sorted(rules, key=lambda rule: not rule.decisive):
         if rule.obstacle and rule.obstacle(evaluation):
             continue
-        for severity, values in rule.check(evaluation, answers):
-            findings.append(Finding(code=rule.code, severity=severity, values=values))
-    return tuple(sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity)))
+        for alert in rule.check(evaluation, answers):
+            explained.update(alert.explains)
+            finding = Finding(
+                code=rule.code,
+                severity=alert.severity,
+                values=alert.values,
+                about=alert.about,
+                section=rule.section,
+            )
+            findings.append(finding)
+    explained -= set(evaluation.config.fail_on)  # a criterion must see its finding, whatever the cause
+    kept = (finding for finding in findings if finding.code not in explained)
+    return tuple(sorted(kept, key=lambda finding: get_args(Severity).index(finding.severity)))
 
 
 def above(estimate: Estimate, limit: float) -> bool:

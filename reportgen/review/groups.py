@@ -4,7 +4,9 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
 from reportgen.record.estimates import GroupTest, Scope
 from reportgen.review.answers import Answers
-from reportgen.review.findings import Raised, beyond_chance, rule
+from reportgen.review.answers.groups import WeakSpots
+from reportgen.review.findings import Alert, Raised, beyond_chance, rule
+from reportgen.review.task import TaskReview
 
 _NAMED_GROUPS = 2
 
@@ -23,30 +25,34 @@ def _shortfall(evaluation: Evaluation, test: GroupTest) -> float:
     return worsening(evaluation.metrics[test.metric], test.value, test.others)
 
 
-def worse_groups(evaluation: Evaluation) -> list[GroupTest]:
+def judge_groups(evaluation: Evaluation, task: TaskReview) -> WeakSpots:
+    return WeakSpots(worse=_worse(evaluation), weakest=_weakest(evaluation))
+
+
+def _worse(evaluation: Evaluation) -> list[GroupTest]:
     shown = (test for test in evaluation.group_tests if beyond_chance(test.p_adjusted, evaluation))
     large = (test for test in shown if _shortfall(evaluation, test) >= 1)
     return sorted(large, key=lambda test: -_shortfall(evaluation, test))
 
 
-def weakest_groups(evaluation: Evaluation) -> list[GroupTest]:
+def _weakest(evaluation: Evaluation) -> list[GroupTest]:
     primary = (test for test in evaluation.group_tests if test.key == evaluation.model.watched[0])
     return sorted(primary, key=lambda test: -_shortfall(evaluation, test))
 
 
-@rule(decisive=True)
+@rule(section="groups", decisive=True)
 def group_worse(evaluation: Evaluation, answers: Answers) -> Raised:
     # The primary metric goes first: rates at a threshold also differ where only the prevalence does.
     primary = evaluation.model.watched[0]
     worst_of_group: dict[Scope, GroupTest] = {}
-    for test in sorted(answers.worse_groups, key=lambda test: test.key != primary):
+    for test in sorted(answers.groups.worse, key=lambda test: test.key != primary):
         worst_of_group.setdefault(test.scope, test)
 
     named = list(worst_of_group.values())[:_NAMED_GROUPS]
     for test in named:
         estimate = evaluation.estimates.get(test.model, test.key, test.scope)
         more = len(worst_of_group) - len(named) if test is named[-1] else 0
-        yield "warning", {"test": test, "figure": estimate, "more": more}
+        yield Alert("warning", {"test": test, "figure": estimate, "more": more})
 
 
 RULES = (group_worse,)

@@ -4,14 +4,14 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.groups import match_groups
 from reportgen.record.provenance import row_selection
 from reportgen.review.answers import Answers
-from reportgen.review.findings import Raised, beyond_chance, rule
+from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.groups import worsening
 
 _LEAST_CHANGE = 0.4  # of the least worsening that matters in a group
 _LEAST_PSI = 0.1
 
 
-@rule(decisive=True, needs="history")
+@rule(section="over_time", decisive=True, needs="history")
 def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
     worse, improved = [], []
     for change in evaluation.changes:
@@ -30,48 +30,48 @@ def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
             "worse": bool(worse),
             "passed": previous.results.passed,
         }
-        yield "warning" if worse else "info", values
+        yield Alert("warning" if worse else "info", values)
 
 
-@rule(decisive=True, needs="history")
+@rule(section="groups", decisive=True, needs="history")
 def group_missing(evaluation: Evaluation, answers: Answers) -> Raised:
     previous = evaluation.history.previous
     for grouping in evaluation.groupings("slice"):
         match = match_groups(grouping, previous) if previous else None
         if match and match.missing:
-            yield "warning", {"slice": grouping.name, "groups": match.missing}
+            yield Alert("warning", {"slice": grouping.name, "groups": match.missing})
 
 
-@rule(needs="history")
+@rule(section="over_time", needs="history")
 def score_drift(evaluation: Evaluation, answers: Answers) -> Raised:
     drift = evaluation.drift
     if drift and drift.psi > max(_LEAST_PSI, drift.noise):
-        yield "warning", {"drift": drift}
+        yield Alert("warning", {"drift": drift})
 
 
-@rule(needs="history")
+@rule(section="over_time", needs="history")
 def same_data_as_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
     if not evaluation.history.runs:
         return
     then = evaluation.history.runs[-1].results.provenance
     same_bytes = [source.sha256 for source in then.data] == [s.sha256 for s in evaluation.facts.sources]
     if same_bytes and row_selection(then.config) == row_selection(evaluation.config.origin.document):
-        yield "warning", {"created": then.created}
+        yield Alert("warning", {"created": then.created})
 
 
-@rule(needs="history")
+@rule(section="over_time", needs="history")
 def history_not_comparable(evaluation: Evaluation, answers: Answers) -> Raised:
     if unlike := evaluation.history.unlike:
-        yield "info", {"runs": len(unlike), "reasons": sorted(set(unlike.values()))}
+        yield Alert("info", {"runs": len(unlike), "reasons": sorted(set(unlike.values()))})
 
 
-@rule(needs="history")
+@rule(section="over_time", needs="history")
 def history_damaged(evaluation: Evaluation, answers: Answers) -> Raised:
     if evaluation.history.damaged:
-        yield "warning", {"entries": evaluation.history.damaged}
+        yield Alert("warning", {"entries": evaluation.history.damaged})
 
 
-@rule(needs="gates")
+@rule(section="criteria", needs="gates")
 def gate_backwards(evaluation: Evaluation, answers: Answers) -> Raised:
     for gate in evaluation.config.gates:
         better = evaluation.metrics[gate.metric].better
@@ -79,7 +79,7 @@ def gate_backwards(evaluation: Evaluation, answers: Answers) -> Raised:
         # Without `versus`, a lone ceiling on a higher-is-better metric can be meant, to catch leakage.
         lacks_floor = better == "higher" and gate.at_least is None and gate.versus is not None
         if lacks_ceiling or lacks_floor:
-            yield "warning", {"metric": gate.metric, "better": better}
+            yield Alert("warning", {"metric": gate.metric, "better": better})
 
 
 RULES = (

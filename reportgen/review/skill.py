@@ -2,8 +2,9 @@
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
-from reportgen.review.answers import Answers, Skill, SkillOutcome
-from reportgen.review.findings import Raised, above, rule
+from reportgen.review.answers import Answers
+from reportgen.review.answers.skill import Skill, SkillOutcome
+from reportgen.review.findings import Alert, Raised, above, rule
 from reportgen.review.task import TaskReview
 
 _LEAST_GAIN = 0.01  # as a share of the baseline's error
@@ -59,36 +60,38 @@ def _evidence(evaluation: Evaluation, skill: Skill) -> dict[str, object]:
     return {"figure": skill.tested, "skill": skill.threshold_free, "threshold": evaluation.model.threshold}
 
 
-@rule()
+@rule(section="data")
 def no_better_than_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "no_better":
-        yield "critical", _evidence(evaluation, answers.skill)
+        yield Alert("critical", _evidence(evaluation, answers.skill))
 
 
-@rule()
+@rule(section="data")
 def constant_truth(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "unjudged":
-        yield "critical", _evidence(evaluation, answers.skill)
+        yield Alert("critical", _evidence(evaluation, answers.skill))
 
 
-@rule()
+@rule(section="data")
 def baseline_not_shown_beaten(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "unproven":
-        yield "warning", _evidence(evaluation, answers.skill)
+        yield Alert("warning", _evidence(evaluation, answers.skill))
 
 
-@rule()
+@rule(section="data")
 def skill_without_accuracy(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "skilled":
         # A threshold chosen for a use case is not meant to make the fewest errors.
         chosen = bool(evaluation.config.use_cases) and evaluation.model.threshold is not None
-        yield "info" if chosen else "warning", {**_evidence(evaluation, answers.skill), "chosen": chosen}
+        yield Alert(
+            "info" if chosen else "warning", {**_evidence(evaluation, answers.skill), "chosen": chosen}
+        )
 
 
-@rule()
+@rule(section="data")
 def beats_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "better":
-        yield "info", _evidence(evaluation, answers.skill)
+        yield Alert("info", _evidence(evaluation, answers.skill))
 
 
 RULES = (

@@ -12,7 +12,7 @@ from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.blocks import Block, Cell, Figure, Table, Text
 from reportgen.report.report import Content, Report, Row
 from reportgen.report.sections import groups
-from reportgen.review.answers import Contest
+from reportgen.review.answers.comparison import Contest
 
 _MOST_ROWS = 24  # of one or two lines each, in the chart by group
 _TWO_LINES = 70  # characters of a row's label
@@ -44,7 +44,7 @@ def blocks(report: Report) -> Iterator[Block]:
 
 
 def _contests(report: Report, rival: str, scope: Scope) -> Sequence[Contest]:
-    return report.review.contests.get((rival, scope), ())
+    return report.review.comparison.contests.get((rival, scope), ())
 
 
 def _ranking(report: Report) -> Table:

@@ -33,7 +33,7 @@ def slice_name(report: Report, grouping: Grouping) -> str:
 
 def _verdict(report: Report, grouping: Grouping) -> Text:
     evaluation, model = report.evaluation, report.evaluation.model
-    failed_tests = [test for test in report.review.worse_groups if test.slice == grouping.name]
+    failed_tests = [test for test in report.review.groups.worse if test.slice == grouping.name]
     worse = []
     for estimate in report.estimates_of(model, model.watched):
         if groups := [test.group for test in failed_tests if test.key == estimate.key]:
@@ -50,7 +50,7 @@ def _shown(report: Report, grouping: Grouping) -> list[Scope]:
     scopes = [Scope(grouping.name, group) for group in grouping.groups]
     if len(scopes) <= _MOST_GROUPS:
         return scopes
-    tests = [*report.review.worse_groups, *report.review.weakest_groups]
+    tests = [*report.review.groups.worse, *report.review.groups.weakest]
     worst = list(dict.fromkeys(test.scope for test in tests if test.slice == grouping.name))
     largest = sorted(scopes, key=lambda scope: -report.evaluation.sizes[scope].rows)
     return list(dict.fromkeys([*worst[: _MOST_GROUPS // 2], *largest]))[:_MOST_GROUPS]
@@ -120,7 +120,7 @@ def _row(report: Report, scope: Scope, keys: Sequence[Key]) -> Row:
     estimates = [_estimate(report, key, scope) for key in keys]
     if scope == WHOLE:
         return [Cell("All rows", style="strong"), *of_data, *estimates]
-    worse_keys = {test.key for test in report.review.worse_groups if test.scope == scope}
+    worse_keys = {test.key for test in report.review.groups.worse if test.scope == scope}
     worse = [found for found in estimates if found and found.key in worse_keys]
     few = [found for found in estimates if found and found.key in watched and evaluation.too_few(found)]
     if scope in evaluation.withheld:

@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
-from reportgen.review.findings import Raised, below, rule
+from reportgen.review.findings import Alert, Raised, below, rule
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Job, operating_points
 
@@ -15,16 +15,16 @@ def _model(evaluation: Evaluation) -> BinaryDetail:
     return evaluation.model
 
 
-@rule(needs="use_cases")
+@rule(section="use_cases", needs="use_cases")
 def requirement_not_met(evaluation: Evaluation, answers: Answers) -> Raised:
     for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
         if choice.threshold is None:
             metrics = [case.maximize] if case.maximize else list({**case.at_least, **case.at_most})
             reached = [evaluation.estimate(metric, choice.nearest) for metric in metrics]
-            yield "critical", {"case": case, "threshold": choice.nearest, "reached": reached}
+            yield Alert("critical", {"case": case, "threshold": choice.nearest, "reached": reached})
 
 
-@rule(needs="use_cases")
+@rule(section="use_cases", needs="use_cases")
 def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
     for choice in _model(evaluation).choices:
         cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
@@ -33,63 +33,63 @@ def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
             continue
         if cost >= min(nobody, everybody):
             cheaper_rule = "nobody" if nobody <= everybody else "everybody"
-            yield "warning", {"choice": choice, "cost": cost, "rule": cheaper_rule}
+            yield Alert("warning", {"choice": choice, "cost": cost, "rule": cheaper_rule})
 
 
 def _idle_thresholds(answers: Answers, job: Job) -> Raised:
     points = operating_points(answers)
     idle = [point.threshold for point in points.shown if point.suits == job]
     if idle:
-        yield "warning" if points.headline.suits == job else "info", {"thresholds": idle}
+        yield Alert("warning" if points.headline.suits == job else "info", {"thresholds": idle})
 
 
-@rule()
+@rule(section="thresholds")
 def threshold_flags_nothing(evaluation: Evaluation, answers: Answers) -> Raised:
     return _idle_thresholds(answers, "nothing")
 
 
-@rule()
+@rule(section="thresholds")
 def threshold_flags_everything(evaluation: Evaluation, answers: Answers) -> Raised:
     return _idle_thresholds(answers, "everything")
 
 
-@rule()
+@rule(section="thresholds")
 def threshold_dominated(evaluation: Evaluation, answers: Answers) -> Raised:
     points = operating_points(answers)
     beaten = [point for point in [points.headline, *points.shown] if point.beaten_by]
     if beaten:
-        yield "info", {"point": beaten[0]}
+        yield Alert("info", {"point": beaten[0]})
 
 
-@rule()
+@rule(section="thresholds")
 def prediction_not_a_threshold(evaluation: Evaluation, answers: Answers) -> Raised:
     unexplained = _model(evaluation).unexplained
     if unexplained > _MOST_UNEXPLAINED:
-        yield "warning", {"share": unexplained}
+        yield Alert("warning", {"share": unexplained})
 
 
 def _no_scores(evaluation: Evaluation) -> str | None:
     return None if evaluation.model.facts.has_scores else "the model gives no scores"
 
 
-@rule(obstacle=_no_scores)
+@rule(section="ranking", obstacle=_no_scores)
 def scores_inverted(evaluation: Evaluation, answers: Answers) -> Raised:
     auc = evaluation.estimate("roc_auc")
     if auc.value is None:
         return
     if (below(auc, 0.5) and auc.value <= 0.45) or auc.value == 0:
-        yield "critical", {"auc": auc, "sure": True}
+        yield Alert("critical", {"auc": auc, "sure": True})
     elif auc.value <= 0.3:
-        yield "warning", {"auc": auc, "sure": False}
+        yield Alert("warning", {"auc": auc, "sure": False})
 
 
-@rule(needs="history")
+@rule(section="over_time", needs="history")
 def prevalence_changed(evaluation: Evaluation, answers: Answers) -> Raised:
     for change in evaluation.changes:
         if change.now.metric == "prevalence" and change.shown:
             assert change.difference is not None and change.then.value is not None
             if abs(change.difference) >= _LEAST_PREVALENCE_CHANGE * change.then.value:
-                yield "warning", {"change": change}
+                yield Alert("warning", {"change": change})
 
 
 THRESHOLD_RULES = (

@@ -3,7 +3,7 @@
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
-from reportgen.review.findings import Raised, below, rule
+from reportgen.review.findings import Alert, Raised, below, rule
 from reportgen.tasks.multiclass.mistakes import confusion_matrix, confusions
 
 
@@ -24,35 +24,35 @@ def _recalls(evaluation: Evaluation) -> list[Estimate]:
     return sorted(values, key=lambda recall: values[recall])
 
 
-@rule()
+@rule(section="classes")
 def classes_never_predicted(evaluation: Evaluation, answers: Answers) -> Raised:
     predicted = _predicted(evaluation)
     ignored = [label for label in _occurring(evaluation) if label not in predicted]
     if ignored:
-        yield "warning", {"labels": ignored}
+        yield Alert("warning", {"labels": ignored})
 
 
-@rule()
+@rule(section="classes")
 def classes_mostly_missed(evaluation: Evaluation, answers: Answers) -> Raised:
     predicted = _predicted(evaluation)
     missed = [recall for recall in _recalls(evaluation) if recall.label in predicted and below(recall, 0.5)]
     if missed:
-        yield "warning", {"recalls": missed}
+        yield Alert("warning", {"recalls": missed})
 
 
-@rule()
+@rule(section="classes")
 def classes_absent(evaluation: Evaluation, answers: Answers) -> Raised:
     classes, occurring = evaluation.facts.classes, set(_occurring(evaluation))
     absent = [label for label in classes if label not in occurring]
     if absent:
-        yield "info", {"labels": absent, "covered": len(occurring), "total": len(classes)}
+        yield Alert("info", {"labels": absent, "covered": len(occurring), "total": len(classes)})
 
 
-@rule()
+@rule(section="classes")
 def most_confused(evaluation: Evaluation, answers: Answers) -> Raised:
     mistakes = confusions(answers).mistakes
     if mistakes:
-        yield "info", {"mistakes": mistakes[:2], "weakest": _recalls(evaluation)[0]}
+        yield Alert("info", {"mistakes": mistakes[:2], "weakest": _recalls(evaluation)[0]})
 
 
 RULES = (classes_never_predicted, classes_mostly_missed, classes_absent, most_confused)

@@ -1,0 +1,7 @@
+"""Which model?"""
+
+from reportgen.report.report import Report
+
+
+def sentence(report: Report) -> str:
+    return ""
