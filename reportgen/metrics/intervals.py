@@ -9,6 +9,7 @@ from reportgen.arrays import Floats
 
 NONE = (math.nan, math.nan)
 FEWEST_REPLICATES = 2
+FEWEST_CLUSTERS = 10  # with fewer, an interval rests on the clusters' means being normal
 _MOST_UNDEFINED = 0.1  # past this share of replicates, the rest no longer stand for them all
 _KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actual one
 

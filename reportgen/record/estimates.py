@@ -65,6 +65,7 @@ class Estimate(Addressed):
     p_value: Number = None  # one-sided, for beating the baseline
     corrected: Number = None  # for the optimism of a threshold picked on this data
     error_bound: Number = None  # from bounded summaries
+    caution: str | None = None  # why the interval may not hold its level
 
 
 @dataclass(frozen=True)
