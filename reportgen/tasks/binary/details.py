@@ -1,7 +1,7 @@
 """What the report draws and says of a binary model, beyond its metrics."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Detail
@@ -30,6 +30,29 @@ class Explorer:
     costs: Mapping[str, Floats]  # by use case
 
 
+@dataclass(frozen=True, kw_only=True)
+class SafeThreshold:
+    """The threshold at which a use case's limits hold on new data, with its counts here."""
+
+    threshold: float
+    text: str  # reproduces its counts
+    tp: float
+    fp: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assurance:
+    """How far limits that are met on this data can be relied on for new data."""
+
+    chance: float  # that they all hold, at the use case's threshold
+    sure: bool  # that chance reaches the run's level
+    metric: str  # of the limit that is likeliest to fail
+    limit: float
+    bound: float  # the worst that this metric could well be, on the limit's side
+    safe: SafeThreshold | None  # None where the rows are too few for any
+    more_positives: int | None  # that a safe threshold would then take, if any number would do
+
+
 @dataclass(frozen=True)
 class BinaryDetail(Detail):
     deciles: tuple[Decile, ...] = ()
@@ -37,3 +60,4 @@ class BinaryDetail(Detail):
     # The longest span of thresholds over which it beats both flagging everybody and flagging nobody.
     net_benefit_lead: tuple[float, float] | None = None
     unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
+    assurances: Mapping[str, Assurance] = field(default_factory=dict)  # by use case

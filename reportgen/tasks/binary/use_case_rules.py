@@ -1,0 +1,81 @@
+"""Does the model meet its use cases, on new data too?"""
+
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics import Metric
+from reportgen.review.answers import Answers
+from reportgen.review.findings import Alert, Raised, rule
+from reportgen.tasks.binary.details import Assurance, BinaryDetail
+
+# A limit could be missed by enough to matter: by five points, or by one if that doubles the errors it allows.
+_WIDE_SHORTFALL = 0.05
+_NARROW_SHORTFALL = 0.01
+_SHORTFALL_OF_A_COUNT = 0.5  # as a share of the limit
+
+
+def _model(evaluation: Evaluation) -> BinaryDetail:
+    assert isinstance(evaluation.model, BinaryDetail)
+    return evaluation.model
+
+
+@rule(section="use_cases", needs="use_cases")
+def requirement_not_met(evaluation: Evaluation, answers: Answers) -> Raised:
+    model = _model(evaluation)
+    for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
+        if choice.threshold is not None:
+            continue
+        metrics = [case.maximize] if case.maximize else list({**case.at_least, **case.at_most})
+        of_all_models = (other for other in evaluation.choices if other.name == case.name)
+        values = {
+            "case": case,
+            "threshold": choice.nearest,
+            "reached": [evaluation.estimate(metric, choice.nearest) for metric in metrics],
+            "assurance": model.assurances.get(case.name),  # where only the confidence is lacking
+            "met_by": [other.model for other in of_all_models if other.threshold is not None],
+        }
+        yield Alert("critical", values, about=[case.name])
+
+
+@rule(section="use_cases", needs="use_cases")
+def requirement_unsure(evaluation: Evaluation, answers: Answers) -> Raised:
+    model = _model(evaluation)
+    for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
+        assurance = model.assurances.get(case.name)
+        if choice.threshold is None or assurance is None or assurance.sure:
+            continue
+        reached = evaluation.estimate(assurance.metric, choice.threshold)
+        values = {
+            "case": case,
+            "threshold": choice.threshold,
+            "assurance": assurance,
+            "reached": reached,
+            "tp": evaluation.estimate("tp", choice.threshold).value,
+            "fp": evaluation.estimate("fp", choice.threshold).value,
+        }
+        matters = _could_matter(assurance, evaluation.metrics[assurance.metric])
+        yield Alert("warning" if matters else "info", values, about=[case.name])
+
+
+def _could_matter(assurance: Assurance, metric: Metric) -> bool:
+    """Whether the limit could well be missed by enough to change a decision."""
+    shortfall = abs(assurance.bound - assurance.limit)
+    if metric.is_count:
+        return shortfall >= max(_SHORTFALL_OF_A_COUNT * assurance.limit, 1)
+    is_floor = assurance.bound < assurance.limit
+    allowed_errors = 1 - assurance.limit if is_floor else assurance.limit
+    return shortfall >= min(_WIDE_SHORTFALL, max(allowed_errors, _NARROW_SHORTFALL))
+
+
+@rule(section="use_cases", needs="use_cases")
+def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
+    for choice in _model(evaluation).choices:
+        cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
+        nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
+        if cost is None or nobody is None or everybody is None:
+            continue
+        if cost >= min(nobody, everybody):
+            cheaper_rule = "nobody" if nobody <= everybody else "everybody"
+            values = {"choice": choice, "cost": cost, "rule": cheaper_rule}
+            yield Alert("warning", values, about=[choice.name])
+
+
+RULES = (requirement_not_met, requirement_unsure, costs_not_lowered)
