@@ -11,6 +11,7 @@ from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import AnyEvaluator, Evaluator, ScopeMeasurements
 from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
 from reportgen.evaluation.measurements import Measurement
+from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import BUILT_IN, Registry
 from reportgen.record.estimates import (
@@ -42,6 +43,7 @@ class Evaluation:
     estimates: Estimates
     models: tuple[Detail, ...]
     sizes: Mapping[Scope, Size]
+    outcomes: Mapping[Scope, Outcomes]  # of the model under review
     withheld: frozenset[Scope]  # groups of under `min_group` rows, of which only the count is known
     choices: tuple[Choice, ...]
     comparisons: tuple[Comparison, ...]
@@ -115,6 +117,7 @@ def evaluate(
         estimates=estimates,
         models=models,
         sizes=found.sizes,
+        outcomes=found.outcomes,
         withheld=frozenset(found.withheld),
         choices=choices,
         comparisons=tuple(comparisons.adjusted(found.comparisons)),
@@ -138,6 +141,7 @@ class _Collected:
     comparisons: list[Comparison] = field(default_factory=list)
     censuses: dict[Scope, Census] = field(default_factory=dict)
     sizes: dict[Scope, Size] = field(default_factory=dict)
+    outcomes: dict[Scope, Outcomes] = field(default_factory=dict)
     withheld: set[Scope] = field(default_factory=set)
     details: tuple[Detail, ...] = ()
     agreements: tuple[Agreement, ...] = ()
@@ -154,6 +158,8 @@ class _Collected:
             # Any estimate from so few rows could give away one person's values.
             self.withheld.add(scope)
             return
+        if measured.outcomes:
+            self.outcomes[scope] = measured.outcomes
         self.estimates += _estimates(measured, names, config.intervals.level)
         self.comparisons += comparisons.compare(
             measured.models,

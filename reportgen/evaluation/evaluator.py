@@ -12,6 +12,7 @@ from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.groups import GroupEstimates
 from reportgen.evaluation.measurements import Measurements, Resampled, measure
+from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Metric
@@ -33,6 +34,7 @@ class ScopeMeasurements:
     models: list[Measurements]
     contrasts: Contrasts
     details: tuple[Detail, ...]  # by model, for the whole data only
+    outcomes: Outcomes | None = None  # of the model under review
 
 
 class Evaluator(ABC, Generic[TaskRows]):

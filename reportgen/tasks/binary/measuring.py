@@ -9,6 +9,7 @@ from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurements, Resampled, measure
+from reportgen.evaluation.outcomes import RankedOutcomes
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
 from reportgen.metrics.ranking import delong_variance
@@ -62,6 +63,7 @@ class ScopeSums:
                 who_is_right=self.tally.who_is_right, use_cases=self.use_cases, auc_variances=auc_variances
             ),
             details=tuple(model.detail for model in models if model.detail),
+            outcomes=RankedOutcomes(table.coarse),
         )
 
     def _measure_model(self, index: int) -> _MeasuredModel:

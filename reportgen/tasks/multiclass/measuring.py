@@ -12,6 +12,7 @@ from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurement, Measurements, Resampled, averaged, measure
+from reportgen.evaluation.outcomes import ClassOutcomes
 from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws
@@ -62,6 +63,7 @@ class ScopeSums:
             models=models,
             contrasts=Contrasts(who_is_right=self.tally.who_is_right),
             details=tuple(details),
+            outcomes=ClassOutcomes.of(self.tables.matrices[0][0], self.tables.top.get(0)),
         )
 
     def _measure_model(
