@@ -90,7 +90,7 @@ class Multiclass(Evaluator[MulticlassRows]):
             models=self.facts.models,
             classes=len(self.facts.classes),
             edges=column_edges,
-            calibrated=scope == WHOLE or bool(self.wanted.asked_by_group(Forecasts)),
+            calibrated=True,
             bounded=self.bounded,
         )
 
