@@ -14,7 +14,8 @@ from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, LabelError
 from reportgen.dataset.encoder import RowEncoder
-from reportgen.dataset.groups.grouping import PooledGroups, UnpooledGroups
+from reportgen.dataset.exclusions import breakdowns
+from reportgen.dataset.groups.grouping import UnpooledGroups
 from reportgen.dataset.groups.spec import KeptCuts
 from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
@@ -96,9 +97,9 @@ def _prepare(
         survey, starts = _survey(passes, plan, left_out)
 
     models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
-    encoder = RowEncoder(
-        task=task, plan=plan, classes=classes, groups=_groups(passes, plan, survey), cluster=cluster
-    )
+    groupings = _groupings(passes, plan, survey)
+    pooled = tuple(groups.pooled() for groups in groupings)
+    encoder = RowEncoder(task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster)
     counts, held = left_out + survey.rows, passes.runner.held
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
@@ -110,6 +111,14 @@ def _prepare(
         cluster=cluster,
         repeated_ids=_repeated_ids(held, plan, config.id) if held and config.id else None,
         sources=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
+        exclusions=breakdowns(
+            survey.exclusions,
+            plan,
+            groupings,
+            seen_labels=survey.seen_labels.columns,
+            used_labels=survey.used_labels.columns,
+        ),
+        weights=survey.weights,
     )
     return StreamedDataset(facts, passes, encoder, starts) if rows is None else InMemoryDataset(facts, rows)
 
@@ -171,11 +180,11 @@ def _refuse_a_row(passes: Passes, refuse: Callable[[Chunk], None]) -> NoReturn:
     raise changed_error(passes.config)
 
 
-def _groups(passes: Passes, plan: ColumnPlan, survey: Survey) -> tuple[PooledGroups, ...]:
+def _groupings(passes: Passes, plan: ColumnPlan, survey: Survey) -> list[UnpooledGroups]:
     groupings = dict(enumerate(surveyed.unpooled() for surveyed in survey.groups or ()))
     if uncounted := {n: groups for n, groups in groupings.items() if groups.sizes is None}:
         groupings |= passes.aggregate(partial(_count_groups, uncounted, plan)) or {}
-    return tuple(groups.pooled() for groups in groupings.values())
+    return list(groupings.values())
 
 
 def _count_groups(

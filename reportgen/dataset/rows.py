@@ -140,6 +140,44 @@ class RowCounts(Additive):
 NO_ROWS = RowCounts(read=0, used=0, reasons={})
 
 
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """The used and the excluded cases of one group or label, or with values beyond a cut."""
+
+    name: str  # with a cut, "above" or "below"
+    cut: float | None = None
+    used: float
+    excluded: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown:
+    """The used and the excluded cases by what one column, or one grouping, says of them."""
+
+    column: str
+    parts: tuple[Part, ...]
+    used: float
+    excluded: float  # those that have a value there
+    of_groups: bool = False
+    sampled: int | None = None  # past this many cases on either side, the parts are from a sample of them
+
+
+@dataclass(frozen=True)
+class WeightSizes:
+    """What shows whether one of the used cases outweighs the rest."""
+
+    total: float
+    squares: float
+    largest: float
+
+    def __add__(self, other: "WeightSizes") -> "WeightSizes":
+        return WeightSizes(
+            total=self.total + other.total,
+            squares=self.squares + other.squares,
+            largest=max(self.largest, other.largest),
+        )
+
+
 @dataclass(frozen=True)
 class Facts:
     """What is known about the data as a whole before any metric is computed."""
@@ -152,6 +190,8 @@ class Facts:
     cluster: str | None  # the column: `cluster`, or ".row" where its values repeat
     repeated_ids: int | None  # rows whose `id` came before; None where that was not looked at
     sources: tuple[Fingerprint, ...]
+    exclusions: tuple[Breakdown, ...] = ()  # of the rows that lack a value; not those lost to a join or a fit
+    weights: WeightSizes | None = None
 
 
 class Dataset(Protocol[TaskRows_co]):

@@ -33,6 +33,12 @@ def screen(chunk: Chunk, plan: ColumnPlan) -> Screened:
     return Screened(kept, used, filtered + excluded + RowCounts(read=cases, used=cases, reasons={}))
 
 
+def excluded_rows(kept: Chunk, plan: ColumnPlan) -> Chunk:
+    """The rows that `screen` excludes, for a chunk that has some."""
+    blanks = (_blanks(kept, kind, column, plan) for kind, column in plan.required)
+    return kept.take(np.flatnonzero(np.any([rows for rows in blanks if rows is not None], axis=0)))
+
+
 def filter_rows(chunk: Chunk, plan: ColumnPlan) -> tuple[Chunk, RowCounts]:
     """The rows that `where` keeps and whose weight and count are not 0, and the count of the others."""
     count, weight = plan.config.count, plan.config.weight

@@ -6,17 +6,18 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Additive, add
+from reportgen.arrays import Additive, Ints, add
 from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
+from reportgen.dataset.exclusions import ExclusionSurvey
 from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.passes import Passes
 from reportgen.dataset.plan import CANDIDATE_COLUMNS, ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import ScoreSurvey
-from reportgen.dataset.rows import RowCounts
+from reportgen.dataset.rows import RowCounts, WeightSizes
 from reportgen.dataset.scores import LARGEST_VALUE, check_values
 from reportgen.dataset.screening import MAX_CASES, cases_of, screen
 from reportgen.dataset.texts import as_ids, hashes, is_missing, natural
@@ -72,8 +73,10 @@ class Survey(Additive):
     seen_labels: LabelTallies  # in the excluded rows too
     used_labels: LabelTallies
     candidates: dict[str, dict[str, int]]
+    exclusions: ExclusionSurvey
     # The rest is of the used rows, and None until there is one.
     weighted_rows: int | None = None  # whose weight is large enough to compute with
+    weights: WeightSizes | None = None
     scores: dict[int, ScoreSurvey] | None = None  # by the position of each model that has scores
     groups: tuple[GroupSurvey, ...] | None = None
     original_rows: HashSample | None = None  # of tidymodels' `.row`
@@ -90,6 +93,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
         seen_labels=LabelTallies.of(kept, plan),
         used_labels=LabelTallies.of(used, plan),
         candidates=candidates_in(kept),
+        exclusions=ExclusionSurvey.of(screened, plan),
     )
     if not used.size:
         return survey
@@ -99,6 +103,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     return replace(
         survey,
         weighted_rows=_weighted_rows(used, config.weight) if config.weight else None,
+        weights=_weight_sizes(used, config.weight, cases) if config.weight else None,
         scores={
             n: ScoreSurvey.of(used, columns, cases, add_up_to_one=add_up_to_one)
             for n, columns in scored.items()
@@ -171,6 +176,12 @@ def _accounted_for(rows: RowCounts, config: Config) -> str:
     if rows.training:
         causes.append(f"{rows.training:,} taken for training")
     return f"{rows.read:,} read, {listing(causes)}"
+
+
+def _weight_sizes(chunk: Chunk, weight: str, cases: Ints | None) -> WeightSizes:
+    weights = chunk.float64(weight)
+    mass = weights if cases is None else weights * cases
+    return WeightSizes(total=float(mass.sum()), squares=float(mass @ weights), largest=float(weights.max()))
 
 
 def _weighted_rows(chunk: Chunk, weight: str) -> int:
