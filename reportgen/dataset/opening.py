@@ -96,11 +96,16 @@ def _prepare(
         passes = Passes(Threads.holding(fitted.test), config)
         survey, starts = _survey(passes, plan, left_out)
 
+    held = passes.runner.held
+    repeated_ids = _repeated_ids(held, plan, config.id) if held and config.id else None
+    if cluster is None and (repeated_ids or (survey.ids and survey.ids.repeats)):
+        cluster = config.id
+
     models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
     groupings = _groupings(passes, plan, survey)
     pooled = tuple(groups.pooled() for groups in groupings)
     encoder = RowEncoder(task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster)
-    counts, held = left_out + survey.rows, passes.runner.held
+    counts = left_out + survey.rows
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
         rows=replace(counts, reasons={reason: n for reason, n in counts.reasons.items() if n}),
@@ -109,7 +114,7 @@ def _prepare(
         models=models,
         groupings=tuple(groups.grouping for groups in encoder.groups),
         cluster=cluster,
-        repeated_ids=_repeated_ids(held, plan, config.id) if held and config.id else None,
+        repeated_ids=repeated_ids,
         sources=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
         exclusions=breakdowns(
             survey.exclusions,

@@ -30,6 +30,7 @@ class Rows(Generic[Truth, Predictions]):
     count: Ints | None  # at least 1
     cluster: NDArray[np.uint64] | None  # a hash of the cluster's name, the same on every machine
     groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
+    day: Ints | None = None  # with `time`: the date's ordinal, or 0 where it is blank
 
     def __len__(self) -> int:
         return int(self.truth.shape[-1])
@@ -187,11 +188,12 @@ class Facts:
     classes: tuple[str, ...]  # binary: (negative, positive). Multiclass: in display order
     models: tuple[ModelFacts, ...]
     groupings: tuple[Grouping, ...]  # the slices in order, then folds, then time
-    cluster: str | None  # the column: `cluster`, or ".row" where its values repeat
+    cluster: str | None  # the column: `cluster`, ".row" or `id` where its values repeat, or `time`
     repeated_ids: int | None  # rows whose `id` came before; None where that was not looked at
     sources: tuple[Fingerprint, ...]
     exclusions: tuple[Breakdown, ...] = ()  # of the rows that lack a value; not those lost to a join or a fit
     weights: WeightSizes | None = None
+    block_days: int | None = None  # where the clusters are blocks of time: the dates in each
 
 
 class Dataset(Protocol[TaskRows_co]):

@@ -80,6 +80,7 @@ class Survey(Additive):
     scores: dict[int, ScoreSurvey] | None = None  # by the position of each model that has scores
     groups: tuple[GroupSurvey, ...] | None = None
     original_rows: HashSample | None = None  # of tidymodels' `.row`
+    ids: HashSample | None = None
 
 
 def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
@@ -100,6 +101,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     cases = cases_of(used, config.count)
     add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
+    unclustered = config.cluster is None
     return replace(
         survey,
         weighted_rows=_weighted_rows(used, config.weight) if config.weight else None,
@@ -109,7 +111,8 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
             for n, columns in scored.items()
         },
         groups=tuple(GroupSurvey.of(spec, used, cases) for spec in plan.groupings),
-        original_rows=_original_rows(used) if config.cluster is None and ROW_COLUMN in used.texts else None,
+        original_rows=_sampled(used, ROW_COLUMN) if unclustered and ROW_COLUMN in used.texts else None,
+        ids=_sampled(used, config.id) if unclustered and config.id else None,
     )
 
 
@@ -188,8 +191,8 @@ def _weighted_rows(chunk: Chunk, weight: str) -> int:
     return int(np.count_nonzero(chunk.numbers[weight] > np.float64(1 / LARGEST_VALUE)))
 
 
-def _original_rows(chunk: Chunk) -> HashSample:
-    texts = chunk.texts[ROW_COLUMN]
+def _sampled(chunk: Chunk, column: str) -> HashSample:
+    texts = chunk.texts[column]
     return HashSample.of(hashes(as_ids(texts))[~is_missing(texts)])
 
 

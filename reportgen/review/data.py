@@ -1,5 +1,6 @@
 """Can this data be trusted? Findings about the rows themselves."""
 
+from reportgen.dataset.plan import ROW_COLUMN
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import WHOLE
 from reportgen.review.answers import Answers
@@ -33,7 +34,11 @@ def _ids_not_counted(evaluation: Evaluation) -> str | None:
 
 @rule(section="data", needs="id", obstacle=_ids_not_counted)
 def repeated_ids(evaluation: Evaluation, answers: Answers) -> Raised:
-    if evaluation.facts.repeated_ids and not evaluation.facts.cluster:
+    if (
+        evaluation.facts.repeated_ids
+        and evaluation.config.cluster is None
+        and evaluation.facts.cluster != ROW_COLUMN
+    ):
         yield Alert("warning", {"repeats": evaluation.facts.repeated_ids, "column": evaluation.config.id})
 
 

@@ -1,4 +1,4 @@
-"""Findings about a binary model's use cases, thresholds and scores."""
+"""Findings about a binary model's thresholds and scores."""
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
@@ -13,27 +13,6 @@ _LEAST_PREVALENCE_CHANGE = 0.1  # as a share of the earlier prevalence
 def _model(evaluation: Evaluation) -> BinaryDetail:
     assert isinstance(evaluation.model, BinaryDetail)
     return evaluation.model
-
-
-@rule(section="use_cases", needs="use_cases")
-def requirement_not_met(evaluation: Evaluation, answers: Answers) -> Raised:
-    for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
-        if choice.threshold is None:
-            metrics = [case.maximize] if case.maximize else list({**case.at_least, **case.at_most})
-            reached = [evaluation.estimate(metric, choice.nearest) for metric in metrics]
-            yield Alert("critical", {"case": case, "threshold": choice.nearest, "reached": reached})
-
-
-@rule(section="use_cases", needs="use_cases")
-def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
-    for choice in _model(evaluation).choices:
-        cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
-        nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
-        if cost is None or nobody is None or everybody is None:
-            continue
-        if cost >= min(nobody, everybody):
-            cheaper_rule = "nobody" if nobody <= everybody else "everybody"
-            yield Alert("warning", {"choice": choice, "cost": cost, "rule": cheaper_rule})
 
 
 def _idle_thresholds(answers: Answers, job: Job) -> Raised:
@@ -93,8 +72,6 @@ def prevalence_changed(evaluation: Evaluation, answers: Answers) -> Raised:
 
 
 THRESHOLD_RULES = (
-    requirement_not_met,
-    costs_not_lowered,
     threshold_flags_nothing,
     threshold_flags_everything,
     threshold_dominated,

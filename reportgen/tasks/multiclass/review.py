@@ -19,6 +19,7 @@ REVIEW = TaskReview(
     rules=(*calibration.RULES, *SHARED_RULES, *data.CLASS_RULES, *RULES),
     baseline_metric="accuracy",
     threshold_free=(Key("roc_auc", average="macro"), Key("kappa")),
+    class_metric="recall",
     class_shares=_class_shares,
     conclude=judge_classes,
 )
