@@ -19,7 +19,7 @@ def with_minus_sign(text: str) -> str:
     return text.replace("-", "−")
 
 
-def _fixed(value: float, decimals: int, ends: tuple[float, float]) -> str:
+def _fixed(value: float, decimals: int, ends: tuple[float, ...]) -> str:
     """Add decimals until the text no longer claims to be an end of the scale that the value is not."""
     is_an_end = any(abs(value - end) <= ROUNDING_ERROR for end in ends)
     while round(value, decimals) in ends and not is_an_end:
@@ -100,6 +100,32 @@ def digits_apart(first: float | None, second: float | None, style: str) -> int:
         if number(first, style, extra) != number(second, style, extra):
             return extra
     return _MOST_EXTRA_DIGITS
+
+
+def to_precision(numbers: Sequence[float], style: str, *, lower: float, upper: float) -> list[str] | None:
+    """Numbers with the decimals that give their interval's half-width two digits, as in −1, −36 and 33.
+
+    None where the style's usual digits are no more than that already.
+    """
+    scale = 100 if style == "percent" else 1
+    half_width = scale * (upper - lower) / 2
+    if style == "count" or not 1e-4 < half_width < 1e12:
+        return None
+    decimals = max(0, 1 - math.floor(math.log10(float(f"{half_width:.2g}"))))
+    usual = [_decimals_of(number(value, style)) for value in numbers]
+    if decimals >= max(usual):
+        return None
+    decimals = min(decimals, _decimals_of(number(max(lower, upper, key=abs), style)))
+    if style in ("percent", "percentage"):
+        return [_fixed(scale * value, decimals, ends=(0, 100)) + "%" for value in numbers]
+    if style == "score":
+        return [_fixed(value, decimals, ends=(0, 1)) for value in numbers]
+    # An end keeps its sign, which says whether the interval holds 0.
+    return [_fixed(value, decimals, ends=(0,) if value in (lower, upper) else ()) for value in numbers]
+
+
+def _decimals_of(text: str) -> int:
+    return len(text.removesuffix("%").partition(".")[2])
 
 
 def exact(value: float) -> str:

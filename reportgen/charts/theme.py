@@ -6,6 +6,7 @@ from typing import TypeAlias
 from reportgen.charts.fonts import font_family
 
 FULL, HALF, THIRD, QUARTER = 492, 238, 154, 120  # widths on the page
+SMALL = 196  # beside page one's tiles
 FONT_SIZE = 8
 INK, MUTED, RULE, GRID = "#1d2630", "#59636e", "#9aa3ad", "#e3e7eb"
 WHITE, FAILED = "#ffffff", "#b3261e"

@@ -54,8 +54,10 @@ def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: boo
     if page_one.verdict:
         headline = f"{page_one.verdict}  {page_one.title}: {page_one.tally}"
     sentences = [*page_one.failures, *page_one.lead]
-    grave = [finding for finding in report.remarks if finding.severity != "info"]
-    findings = [f"{finding.severity.title()}: {finding.text}" for finding in grave]
+    findings = []
+    for finding in report.remarks:
+        if finding.is_grave:
+            findings.append(f"{finding.severity.title()}: {finding.text} {finding.action}".strip())
     errors = [explain(error, debug) for error in delivered.errors]
     if delivered.errors:
         code = max(map(exit_code, delivered.errors))

@@ -11,9 +11,10 @@ from reportgen.render import workers
 from reportgen.render.images import logo_url
 from reportgen.render.junit import Case, Outcome
 from reportgen.report import templating
-from reportgen.report.blocks import PageOne, Section, charts_of
+from reportgen.report.blocks import Figure, PageOne, Section, charts_of
 from reportgen.report.compose import compose
 from reportgen.report.page_one import page_one
+from reportgen.report.page_one_chart import page_one_figure
 from reportgen.report.report import Report
 from reportgen.report.results import results
 from reportgen.report.sections import criteria
@@ -46,8 +47,13 @@ class Document:
         return compose(self.report)
 
     @cached_property
+    def page_one_figure(self) -> Figure | None:
+        return page_one_figure(self.report, self.sections)
+
+    @cached_property
     def charts(self) -> dict[str, Chart]:
-        return charts_of(self.sections)
+        on_page_one = self.page_one_figure.charts if self.page_one_figure else ()
+        return {chart.name: chart for chart in on_page_one} | charts_of(self.sections)
 
     def start_drawing(self) -> None:
         """Hands every chart to the worker processes."""
@@ -89,6 +95,7 @@ class Document:
     def _context(self) -> dict[str, object]:
         return {
             "summary": self.page_one,
+            "figure": self.page_one_figure,
             "sections": self.sections,
             "criteria": [row for table in criteria.blocks(self.report) for row in table.rows],
             "logo": logo_url(self.config),

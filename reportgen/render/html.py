@@ -1,11 +1,12 @@
 """report.html: one file that fetches nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from reportgen.charts.fonts import font_stack
 from reportgen.formatting import shortened, visible
@@ -13,6 +14,8 @@ from reportgen.render.images import SVG, data_url
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
+
+_LONG_WORD = re.compile(r"\S{20,}")
 
 
 def render(document: "Document") -> dict[str, bytes]:
@@ -30,9 +33,16 @@ def page(document: "Document", *, printed: bool = False) -> str:
     filters: dict[str, Callable[..., object]] = {
         "svg_url": lambda chart: Markup(data_url(document.svg(chart).encode(), SVG)),
         "shortened": shortened,
-        "longest_word": lambda text: max(map(len, text.split()), default=0),
+        "longest_word": lambda text: max(map(len, re.split(r"\s|(?<=_)", text))),
+        "breakable": _breakable,
     }
     return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_visible)
+
+
+def _breakable(text: str) -> Markup:
+    """Text in which a long snake_case name may break after any of its underscores."""
+    escaped = str(escape(visible(text)))
+    return Markup(_LONG_WORD.sub(lambda word: word[0].replace("_", "_<wbr>"), escaped))
 
 
 def _visible(value: object) -> object:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
 from reportgen.charts.chart import Chart
-from reportgen.charts.theme import FULL, HALF, QUARTER, THIRD
+from reportgen.charts.theme import FULL, HALF, QUARTER, SMALL, THIRD
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class Figure:
     @property
     def size(self) -> str:
         """The share of the page's width that each chart takes."""
-        return {FULL: "full", HALF: "half", THIRD: "third", QUARTER: "quarter"}[self.charts[0].width]
+        sizes = {FULL: "full", HALF: "half", SMALL: "inset", THIRD: "third", QUARTER: "quarter"}
+        return sizes[self.charts[0].width]
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class Remark:
     action: str  # what to do, or "" for a note that needs nothing done
     about: Sequence[str]
     section: str  # the id of the one that holds its evidence
+
+    @property
+    def is_grave(self) -> bool:
+        return self.severity != "info"
 
 
 @dataclass(frozen=True)
@@ -142,9 +147,10 @@ class PageOne:
     verdict: str | None  # PASS or FAIL, where there are gates
     tally: str
     failures: Sequence[str]
-    lead: Sequence[str]
+    lead: Sequence[str]  # the verdict in words, as paragraphs
     tiles: Sequence[Tile]
     tiles_note: str
     findings: Sequence[Remark]
+    other_answers: str = ""  # to the questions that neither the verdict nor a finding speaks of
     findings_note: str = ""
     tables: Sequence[Table] = ()

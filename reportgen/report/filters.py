@@ -100,5 +100,6 @@ FILTERS: dict[str, Callable[..., str]] = {
     "like": _of_this_run(Notation.like),
     "limit": _of_this_run(Notation.limit_with_unit),
     "gap": _of_this_run(Notation.gap_with_unit),
+    "difference": _of_this_run(Notation.gap_with_interval),
     "gap_interval": _of_this_run(Notation.gap_interval),
 }

@@ -50,7 +50,18 @@ def ends(lower: float | None, upper: float | None, style: str, extra: int = 0) -
     return f"{formatting.number(lower, style, extra)} to {formatting.number(upper, style, extra)}"
 
 
+def _to_precision(
+    middle: float | None, lower: float | None, upper: float | None, style: Style
+) -> list[str] | None:
+    """A value and its ends, where the interval is too wide for the usual digits."""
+    if middle is None or lower is None or upper is None:
+        return None
+    return formatting.to_precision([middle, lower, upper], style, lower=lower, upper=upper)
+
+
 def value(estimate: Estimate, style: Style) -> str:
+    if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
+        return rounded[0]
     extra = formatting.digits_apart(estimate.lower, estimate.upper, style)
     return formatting.number(estimate.value, style, extra)
 
@@ -58,21 +69,35 @@ def value(estimate: Estimate, style: Style) -> str:
 def interval(estimate: Estimate, style: Style) -> str:
     if estimate.lower is None and estimate.method:
         return "not estimable"
+    if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
+        return f"{rounded[1]} to {rounded[2]}"
     return ends(estimate.lower, estimate.upper, style)
 
 
-def gap(difference: float | None, style: Style) -> str:
+def gap(difference: float | Comparison | Change | None, style: Style) -> str:
     """A difference, with its sign. One of percentages is in points."""
-    text = formatting.number(difference, style).removesuffix("%")
-    if difference is not None and difference > formatting.ROUNDING_ERROR:
-        return f"+{text}"
-    return text
+    if isinstance(difference, Comparison | Change):
+        return _gap_and_ends(difference, style)[0]
+    return _signed(difference, formatting.number(difference, style))
 
 
 def gap_interval(difference: Comparison | Change, style: Style) -> str:
     if difference.lower is None:
         return ""
-    return f"{gap(difference.lower, style)} to {gap(difference.upper, style)}"
+    _, lower, upper = _gap_and_ends(difference, style)
+    return f"{lower} to {upper}"
+
+
+def _gap_and_ends(difference: Comparison | Change, style: Style) -> list[str]:
+    numbers = (difference.difference, difference.lower, difference.upper)
+    texts = _to_precision(*numbers, style) or [formatting.number(number, style) for number in numbers]
+    return [_signed(number, text) for number, text in zip(numbers, texts, strict=True)]
+
+
+def _signed(number: float | None, text: str) -> str:
+    text = text.removesuffix("%")
+    is_positive = number is not None and number > formatting.ROUNDING_ERROR and text.strip("0.")
+    return f"+{text}" if is_positive else text
 
 
 def limit(number: float, style: Style, difference: bool = False) -> str:
@@ -160,7 +185,7 @@ class Notation:
     def interval(self, estimate: Estimate) -> str:
         return interval(estimate, self._style(estimate.metric))
 
-    def gap(self, difference: float | None, metric: str) -> str:
+    def gap(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return gap(difference, self._style(metric))
 
     def gap_interval(self, difference: Comparison | Change, metric: str) -> str:
@@ -184,8 +209,14 @@ class Notation:
             return self.value_with_unit(estimate)
         return f"{self.value_with_unit(estimate)} ({self.interval(estimate)})"
 
-    def gap_with_unit(self, difference: float | None, metric: str) -> str:
+    def gap_with_unit(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return self.gap(difference, metric) + self.unit(metric, difference=True)
+
+    def gap_with_interval(self, difference: Comparison | Change) -> str:
+        """The whole difference, as in "+5.8 points (+4.1 to +7.5)"."""
+        metric = difference.metric if isinstance(difference, Comparison) else difference.now.metric
+        text, interval = self.gap_with_unit(difference, metric), self.gap_interval(difference, metric)
+        return f"{text} ({interval})" if interval else text
 
     def limit_with_unit(self, number: float, metric: str) -> str:
         return self.limit(number, metric) + self.unit(metric)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
+from reportgen.charts.chart import Chart
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Figure, Table, Text
 
@@ -17,10 +18,10 @@ Blocks: TypeAlias = Callable[["Report"], Iterable[Block]]
 class TaskReport:
     """A task's own sections, and its part of the shared ones."""
 
-    # On page one: the model against the baseline, and a table of at most so many rows.
-    # The lead is told whether it follows on from another sentence.
-    lead: Callable[["Report", bool], str]
-    page_one_table: Callable[["Report", int], Table | None] = lambda report, most_rows: None
+    # On page one: the chart to show where no fault or rival has a better claim, given the report's by name,
+    # and a table whose first rows matter most
+    main_chart: Callable[["Report", Mapping[str, Chart]], Chart | None]
+    page_one_table: Callable[["Report"], Table | None] = lambda report: None
 
     sections: Mapping[str, Blocks]  # by id; `compose.SECTIONS` gives their order
 

@@ -1,9 +1,87 @@
-"""The two or three sentences that page one opens with."""
+"""The two or three sentences that page one opens with: the answers that matter most, and the next step."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 
 from reportgen.report.answers import calibration, comparison, data, groups, skill
+from reportgen.report.blocks import Remark
 from reportgen.report.report import Report
 
+_MOST_SENTENCES = 3
 
-def verdict_sentences(report: Report) -> list[str]:
-    sentences = (question.sentence(report) for question in (data, skill, comparison, calibration, groups))
-    return [sentence for sentence in sentences if sentence][:3]
+
+@dataclass(frozen=True)
+class _Question:
+    sentence: Callable[[Report], str]
+    sections: Collection[str]  # the findings whose evidence is in these bear on it
+
+
+_DATA = _Question(data.sentence, {"data"})
+_SKILL = _Question(skill.sentence, {"use_cases", "thresholds", "ranking", "classes"})
+_COMPARISON = _Question(comparison.sentence, {"comparison"})
+_CALIBRATION = _Question(calibration.sentence, {"calibration", "errors"})
+_GROUPS = _Question(groups.sentence, {"groups", "folds", "over_time"})
+_QUESTIONS = (_SKILL, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # as the paragraph goes through them
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictText:
+    sentences: Sequence[str]
+    other_answers: Sequence[str]  # those that found no room, where no grave finding gives them either
+
+
+def word_verdict(report: Report) -> VerdictText:
+    answers = {question: text for question in _QUESTIONS if (text := question.sentence(report))}
+    grave = [remark for remark in report.remarks if remark.is_grave]
+    troubled = [question for remark in grave for question in answers if remark.section in question.sections]
+    gravest = grave[0] if grave else None
+    step = _next_step(report, gravest)
+
+    chosen = _choose(answers, troubled, gravest)
+    sentences = [answers[question] for question in chosen]
+    if len(sentences) < _MOST_SENTENCES:
+        sentences.append(report.say("verdict.step_alone", step=step))
+    else:
+        sentences[-1] = report.say("verdict.step_joined", answer=sentences[-1].removesuffix("."), step=step)
+    others = [text for question, text in answers.items() if question not in (*chosen, *troubled)]
+    return VerdictText(sentences=sentences, other_answers=others)
+
+
+def verdict_sentences(report: Report) -> Sequence[str]:
+    return word_verdict(report).sentences
+
+
+def _choose(
+    answered: Collection[_Question], troubled: Sequence[_Question], gravest: Remark | None
+) -> list[_Question]:
+    """The questions that the verdict answers, in the order in which it does."""
+    of_gravest = [question for question in answered if gravest and gravest.section in question.sections]
+    if gravest and gravest.severity == "critical" and _DATA in of_gravest:
+        # What is said of the model rests on the data, so that comes first and little follows.
+        return [question for question in (_DATA, _SKILL) if question in answered]
+
+    by_need = dict.fromkeys([*of_gravest, _SKILL, _COMPARISON, *troubled, *answered])
+    wanted = [question for question in by_need if question in answered]
+    # The step gets a sentence of its own, unless it can follow on from the answer that it acts on.
+    can_follow_on = any(question is not _SKILL for question in of_gravest)
+    needed = {_SKILL, _COMPARISON, *troubled}
+    is_crowded = sum(question in needed for question in wanted) >= _MOST_SENTENCES
+    kept = wanted[: _MOST_SENTENCES if is_crowded and can_follow_on else _MOST_SENTENCES - 1]
+    return sorted(kept, key=lambda q: (q is not _SKILL, q in of_gravest, _QUESTIONS.index(q)))
+
+
+def _next_step(report: Report, gravest: Remark | None) -> str:
+    """A clause. It names its matter, so that it stands even where no answer has spoken of that."""
+    say, review = report.say, report.review
+    if gravest is None:
+        return say(
+            "verdict.no_fault" if review.passed else "verdict.failed",
+            skill=review.skill.verdict,
+            comparison=review.comparison.verdict,
+            best=review.comparison.best,
+            use_cases=report.evaluation.config.use_cases,
+            scores=report.evaluation.model.facts.has_scores,
+        )
+    step = say.if_worded(f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best)
+    step = step or say("verdict.any_step")
+    return step if review.passed else say("verdict.failed_and", step=step)

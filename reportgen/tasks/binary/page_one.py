@@ -1,35 +1,25 @@
-"""A binary model's part of page one: its lead, and what its thresholds catch and cost."""
+"""A binary model's part of page one: its chart, and what its thresholds catch and cost."""
+
+from collections.abc import Mapping
 
 from reportgen import formatting
+from reportgen.charts.chart import Chart
 from reportgen.report.blocks import Cell, Table
-from reportgen.report.lead import largest_class, wrong_rows
 from reportgen.report.report import Report
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
 
-_RARE = 0.1  # a share of positive rows at which a count of errors would flatter the model
+_RARE = 0.1  # a share of positive rows at which the ROC curve would flatter the model
 _LONGEST_NAME = 60
 
 
-def lead(report: Report, follows_on: bool) -> str:
-    """The model against the baseline, at its headline threshold."""
-    evaluation, point = report.evaluation, operating_points(report.review).headline
-    _, positive = evaluation.facts.classes
-    if 0 < report.review.class_shares[positive] <= _RARE:
-        return report.say(
-            "summary.rare",
-            point=point,
-            threshold=point.threshold,
-            null=evaluation.estimate("null_error_rate"),
-            largest=largest_class(report),
-        )
-    if choices := _model(report).choices:
-        found = report.say("summary.use_case", point=point, name=choices[0].name)
-        return f"{found} {wrong_rows(report, threshold=None, follows_on=True)}"
-    return wrong_rows(report, threshold=point.threshold, follows_on=follows_on)
+def main_chart(report: Report, charts: Mapping[str, Chart]) -> Chart | None:
+    _, positive = report.evaluation.facts.classes
+    is_rare = report.review.class_shares[positive] <= _RARE
+    return charts.get("precision_recall" if is_rare else "roc")
 
 
-def table(report: Report, most_rows: int) -> Table | None:
+def table(report: Report) -> Table | None:
     """A row for each use case or, without any, for each threshold."""
     model, say = _model(report), report.say
     if not model.facts.has_scores:
@@ -40,19 +30,17 @@ def table(report: Report, most_rows: int) -> Table | None:
         caption, heading = "Use cases", "Use case"
         for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
             name = formatting.shortened(case.name, _LONGEST_NAME)
-            goal = say("use_cases.brief", case=case, choice=choice)
+            goal = say("summary.goal", case=case, choice=choice)
             rows.append([Cell(name, goal), *_outcome(report, points[choice.nearest])])
     else:
         caption, heading = "Thresholds", "Suits"
         for point in points.values():
             if point.threshold is not None:
                 rows.append([Cell(say("use_cases.job", point=point)), *_outcome(report, point)])
-    left_out = len(rows[most_rows:])
     return Table(
         caption=caption,
         columns=[heading, "Threshold", "Finds", "False alarms", "Precision"],
-        rows=rows[:most_rows],
-        note=say("use_cases.more", more=left_out) if left_out else "",
+        rows=rows,
     )
 
 

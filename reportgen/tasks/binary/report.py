@@ -7,7 +7,7 @@ from reportgen.tasks.binary import page_one
 from reportgen.tasks.binary.sections import comparison, decision_curve, ranking, thresholds, use_cases
 
 REPORT = TaskReport(
-    lead=page_one.lead,
+    main_chart=page_one.main_chart,
     page_one_table=page_one.table,
     sections={
         "thresholds": thresholds.blocks,

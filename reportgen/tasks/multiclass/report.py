@@ -6,5 +6,5 @@ from reportgen.tasks.multiclass import page_one
 from reportgen.tasks.multiclass.sections import classes
 
 REPORT = TaskReport(
-    lead=page_one.lead, sections={"classes": classes.blocks}, describe_truth=data.describe_classes
+    main_chart=page_one.main_chart, sections={"classes": classes.blocks}, describe_truth=data.describe_classes
 )

@@ -1,0 +1,86 @@
+"""How much of page one a text takes on paper, in points.
+
+The widths are those of DejaVu Sans, the widest font that a report is set in, so that what page one holds
+does not depend on the machine. The sizes follow templates/report.css and print.css.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import east_asian_width
+
+from reportgen.report.blocks import Cell, Remark, Tile
+
+PAGE_HEIGHT = {"A4": 743, "Letter": 694}  # within the margins
+HEADING = 28
+TABLE_HEAD = 24
+
+_PAGE_WIDTH = 492
+_BESIDE_LOGO = 378
+_CHART = 182  # the tallest, with its caption
+_TILES_IN_A_ROW = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """A size of type in a column of some width."""
+
+    size: float
+    width: float = _PAGE_WIDTH
+    leading: float = 1.38
+    margin: float = 0
+    bold: bool = False
+
+    def height(self, text: str) -> float:
+        if not text:
+            return 0
+        ems = sum(map(_width_in_ems, text)) * (1.14 if self.bold else 1)
+        ragged_edge = min(2.5, self.width / self.size / 8)
+        lines = math.ceil(ems / (self.width / self.size - ragged_edge))
+        return lines * self.size * self.leading + self.margin
+
+
+def _width_in_ems(character: str) -> float:
+    if east_asian_width(character) in "WF" or character in "mwMW%":
+        return 1
+    if character in " .,:;'ijlftrI()":
+        return 0.34
+    return 0.7 if character.isupper() else 0.62
+
+
+FAILURE = Setting(size=9, width=472, margin=1.5)
+VERDICT = Setting(size=10.8, margin=6)
+BODY = Setting(size=9, margin=6)
+SMALL = Setting(size=8, margin=6)
+BANNER = 38  # without its failures
+
+_FINDING = Setting(size=8.5, width=222, leading=1.3, margin=7)
+_ACTION = Setting(size=8.5, width=176, leading=1.3, margin=7)
+_NOTE = Setting(size=8.5, width=406, leading=1.3, margin=7)
+_ROW_NAME = Setting(size=8, width=150, leading=1.25)
+_TILE_TEXT = Setting(size=8, width=128, bold=True)
+_BESIDE_CHART = Setting(size=8, width=284, margin=6)
+
+
+def header(title: str, subtitle: Sequence[str], *, has_logo: bool) -> float:
+    width = _BESIDE_LOGO if has_logo else _PAGE_WIDTH
+    title_height = Setting(size=19.8, width=width, leading=1.15, bold=True).height(title)
+    return title_height + sum(map(Setting(size=9, width=width).height, subtitle)) + 21
+
+
+def headline(tiles: Sequence[Tile], note: str) -> float:
+    """The tiles and their note, beside the chart."""
+    texts = [sum(map(_TILE_TEXT.height, (tile.label, tile.interval, tile.context))) for tile in tiles]
+    rows = math.ceil(len(tiles) / _TILES_IN_A_ROW)
+    value_and_padding = 34
+    return max(_CHART, rows * (max(texts, default=0) + value_and_padding) + _BESIDE_CHART.height(note) + 8)
+
+
+def finding(remark: Remark) -> float:
+    if not remark.action:
+        return _NOTE.height(remark.text)
+    return max(_FINDING.height(remark.text), _ACTION.height(remark.action))
+
+
+def table_row(name: Cell) -> float:
+    return _ROW_NAME.height(name.text) + _ROW_NAME.height(name.detail) + 5
