@@ -185,6 +185,11 @@ class Notation:
     def interval(self, estimate: Estimate) -> str:
         return interval(estimate, self._style(estimate.metric))
 
+    def marked_interval(self, estimate: Estimate) -> str:
+        """With a dagger where it may not hold its level. `Report.caution_note` explains that."""
+        is_rough = estimate.caution and estimate.lower is not None
+        return f"{self.interval(estimate)}†" if is_rough else self.interval(estimate)
+
     def gap(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return gap(difference, self._style(metric))
 
@@ -207,7 +212,8 @@ class Notation:
             return f"{formatting.UNDEFINED} ({estimate.undefined})"
         if estimate.lower is None:
             return self.value_with_unit(estimate)
-        return f"{self.value_with_unit(estimate)} ({self.interval(estimate)})"
+        interval = f"roughly {self.interval(estimate)}" if estimate.caution else self.interval(estimate)
+        return f"{self.value_with_unit(estimate)} ({interval})"
 
     def gap_with_unit(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return self.gap(difference, metric) + self.unit(metric, difference=True)

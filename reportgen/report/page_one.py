@@ -10,7 +10,7 @@ from reportgen.report.blocks import PageOne, Remark, Table, Tile
 from reportgen.report.notation import date
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
-from reportgen.report.verdict import word_verdict
+from reportgen.report.verdict import VerdictText, word_verdict
 
 _Item = TypeVar("_Item")
 
@@ -23,7 +23,9 @@ _NOTES_IN_THE_VERDICT = ("beats_baseline",)
 
 
 def page_one(report: Report) -> PageOne:
-    return _fitted(report, _in_full(report))
+    verdict = word_verdict(report)
+    page = _fitted(report, _in_full(report, verdict))
+    return replace(page, other_answers=verdict.other_answers(page.findings))
 
 
 def further_findings(report: Report) -> list[Remark]:
@@ -32,12 +34,10 @@ def further_findings(report: Report) -> list[Remark]:
     return [remark for remark in report.remarks if remark not in shown]
 
 
-def _in_full(report: Report) -> PageOne:
+def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     """Page one, if paper had no end."""
     evaluation, say, gates = report.evaluation, report.say, criteria.criteria(report)
-    verdict = word_verdict(report)
     headline = report.estimates_of(evaluation.model, evaluation.model.headline)
-    at_picked_threshold = [estimate for estimate in headline if estimate.corrected is not None]
     table = report.task.page_one_table(report)
     return PageOne(
         title=report.title,
@@ -47,9 +47,9 @@ def _in_full(report: Report) -> PageOne:
         failures=criteria.outcomes(report, gates),
         lead=[" ".join(verdict.sentences)],
         tiles=[_tile(report, estimate) for estimate in headline],
-        tiles_note=say("summary.tiles", cluster=evaluation.facts.cluster, picked=at_picked_threshold),
+        tiles_note=_tiles_note(report, headline),
         findings=[r for r in report.remarks if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
-        other_answers=" ".join(verdict.other_answers),
+        other_answers=verdict.other_answers(report.remarks[:1]),
         tables=[table] if table else [],
     )
 
@@ -78,7 +78,19 @@ def _tile(report: Report, estimate: Estimate) -> Tile:
     if len(unit) > _LONGEST_UNIT_IN_LARGE_TYPE:
         label, value = f"{label} ({unit})", say.value(estimate)
     context = say("summary.tile", figure=estimate, metric=report.evaluation.metrics[estimate.metric])
-    return Tile(label=label, value=value, interval=say.interval(estimate), context=context)
+    return Tile(label=label, value=value, interval=say.marked_interval(estimate), context=context)
+
+
+def _tiles_note(report: Report, headline: Sequence[Estimate]) -> str:
+    with_intervals = [estimate for estimate in headline if estimate.lower is not None]
+    note = report.say(
+        "summary.tiles",
+        cluster=report.evaluation.facts.cluster,
+        over_time=bool(getattr(report.evaluation.facts, "block_days", None)),
+        any_holds=any(not estimate.caution for estimate in with_intervals),
+        picked=[estimate for estimate in headline if estimate.corrected is not None],
+    )
+    return f"{note} {report.caution_note(headline)}".strip()
 
 
 class _Room:

@@ -113,8 +113,13 @@ class Report:
         if isinstance(content, str):
             return Cell(content)
         if isinstance(content, Estimate):
-            return Cell(self.say.value(content), detail=self.say.interval(content).replace("%", ""))
+            return Cell(self.say.value(content), detail=self.say.marked_interval(content).replace("%", ""))
         return content
+
+    def caution_note(self, estimates: Iterable[Estimate]) -> str:
+        """Why the marked intervals among these may not hold their level, or "" where none is marked."""
+        reasons = {found.caution for found in estimates if found.caution and found.lower is not None}
+        return self.say("tables.caution", reasons=sorted(reasons)) if reasons else ""
 
     def estimate_table(
         self,
@@ -130,6 +135,7 @@ class Report:
         reasons = {(self.metric(found).label, found.undefined) for found in estimates if found.undefined}
         if reasons:
             note = f"{note} {self.say('tables.undefined', reasons=sorted(reasons))}".strip()
+        note = f"{note} {self.caution_note(estimates)}".strip()
         cells = [[self.cell(content) for content in row] for row in rows]
         return Table(caption=caption, columns=columns, rows=cells, text_columns=text_columns, note=note)
 

@@ -1,6 +1,6 @@
 """The two or three sentences that page one opens with: the answers that matter most, and the next step."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.report.answers import calibration, comparison, data, groups, skill
@@ -10,7 +10,7 @@ from reportgen.report.report import Report
 _MOST_SENTENCES = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Question:
     sentence: Callable[[Report], str]
     sections: Collection[str]  # the findings whose evidence is in these bear on it
@@ -27,7 +27,14 @@ _QUESTIONS = (_SKILL, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # as the parag
 @dataclass(frozen=True, kw_only=True)
 class VerdictText:
     sentences: Sequence[str]
-    other_answers: Sequence[str]  # those that found no room, where no grave finding gives them either
+    left_out: Mapping[_Question, str]
+
+    def other_answers(self, findings: Sequence[Remark]) -> str:
+        """The answers that found no room in the verdict, unless a grave one of these findings gives them."""
+        covered = {remark.section for remark in findings if remark.is_grave}
+        return " ".join(
+            text for question, text in self.left_out.items() if covered.isdisjoint(question.sections)
+        )
 
 
 def word_verdict(report: Report) -> VerdictText:
@@ -43,8 +50,8 @@ def word_verdict(report: Report) -> VerdictText:
         sentences.append(report.say("verdict.step_alone", step=step))
     else:
         sentences[-1] = report.say("verdict.step_joined", answer=sentences[-1].removesuffix("."), step=step)
-    others = [text for question, text in answers.items() if question not in (*chosen, *troubled)]
-    return VerdictText(sentences=sentences, other_answers=others)
+    left_out = {question: text for question, text in answers.items() if question not in chosen}
+    return VerdictText(sentences=sentences, left_out=left_out)
 
 
 def verdict_sentences(report: Report) -> Sequence[str]:
