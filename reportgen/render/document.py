@@ -48,7 +48,7 @@ class Document:
 
     @cached_property
     def page_one_figure(self) -> Figure | None:
-        return page_one_figure(self.report, self.sections)
+        return page_one_figure(self.report, self.sections) if self.page_one.has_room_for_chart else None
 
     @cached_property
     def charts(self) -> dict[str, Chart]:

@@ -11,7 +11,7 @@ from reportgen.record.estimates import Addressed, Comparison, Estimate
 
 NO_BREAK = "\u00a0"
 
-_LONGEST_NAME = 32
+_LONGEST_NAME = 64
 _LONGEST_CLASS = 20
 _LONGEST_UNIT = 16
 _SURNAMES = ("Brier", "Gini", "Youden", "Hand")

@@ -1,8 +1,9 @@
 """Page one: enough to decide on. It takes what fits on one page, and the later sections have the rest."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from reportgen.record.estimates import Estimate
 from reportgen.report import page_room
@@ -11,8 +12,6 @@ from reportgen.report.notation import date
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 from reportgen.report.verdict import VerdictText, word_verdict
-
-_Item = TypeVar("_Item")
 
 _MOST_FAILURES = 3
 _MOST_FINDINGS = 5
@@ -93,86 +92,87 @@ def _tiles_note(report: Report, headline: Sequence[Estimate]) -> str:
     return f"{note} {report.caution_note(headline)}".strip()
 
 
-class _Room:
-    """The height that is left on the page."""
+@dataclass(frozen=True, kw_only=True)
+class _Claim:
+    """What a failure, a finding or a row of the table asks of the page."""
 
-    def __init__(self, points: float) -> None:
-        self._points = points
-
-    def take(self, items: Sequence[_Item], heights: Iterable[float], *, at_least: int = 0) -> list[_Item]:
-        """The first items, for as long as they fit."""
-        taken: list[_Item] = []
-        for item, height in zip(items, heights, strict=True):
-            if height > self._points and len(taken) >= at_least:
-                break
-            taken.append(item)
-            self._points -= height
-        return taken
+    kind: Literal["failure", "finding", "row"]
+    rank: int  # the lowest is served first; 0 is served even where there is no room
+    height: float
 
 
 def _fitted(report: Report, page: PageOne) -> PageOne:
-    """The page with the failures, findings and rows that it has room for.
+    """The page with the failures, findings and rows that it has room for."""
+    output, claims = report.evaluation.config.output, _claims(report, page)
+    room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, has_logo=bool(output.logo))
+    essential = sum(claim.height for claim in claims if claim.rank == 0)
+    with_chart = essential + page_room.headline(page.tiles, page.tiles_note, with_chart=True) <= room
+    room -= page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+
+    shown: Counter[str] = Counter()
+    full = set()
+    for claim in sorted(claims, key=lambda claim: claim.rank):
+        if claim.rank == 0 or (claim.kind not in full and claim.height <= room):
+            shown[claim.kind] += 1
+            room -= claim.height
+        else:
+            full.add(claim.kind)
+
+    findings = page.findings[: shown["finding"]]
+    return replace(
+        page,
+        has_room_for_chart=with_chart,
+        failures=page.failures[: shown["failure"]],
+        findings=findings,
+        findings_note=_findings_note(report, findings, any_left_out=len(findings) < len(page.findings)),
+        tables=[_first_rows(report, table, shown["row"]) for table in page.tables],
+    )
+
+
+def _claims(report: Report, page: PageOne) -> list[_Claim]:
+    """Failures, grave findings and rows take turns, and notes come last.
 
     With no later section to hold the rest, every failure and grave finding stays, even on a second page.
     """
-    say, output = report.say, report.evaluation.config.output
-    room = _Room(page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, has_logo=bool(output.logo)))
+    has_criteria, has_appendix = map(report.say.has_section, ("criteria", "appendix"))
+    claims = []
     grave = [remark for remark in page.findings if remark.is_grave]
-    notes = [remark for remark in page.findings if not remark.is_grave]
-    rows = [row for table in page.tables for row in table.rows]
-    if say.has_section("criteria"):
-        page = replace(page, failures=page.failures[:_MOST_FAILURES])
-    if say.has_section("appendix"):
-        grave = grave[:_MOST_FINDINGS]
-
-    # In the order of their claim to the room. The first row has its place already.
-    first_finding = room.take(grave[:1], map(page_room.finding, grave[:1]), at_least=1)
-    failures = room.take(
-        page.failures,
-        map(page_room.FAILURE.height, page.failures),
-        at_least=1 if say.has_section("criteria") else len(page.failures),
-    )
-    findings = first_finding + room.take(
-        grave[1:],
-        map(page_room.finding, grave[1:]),
-        at_least=0 if say.has_section("appendix") else len(grave),
-    )
-    later_rows = rows[1:_MOST_TABLE_ROWS]
-    later_rows = room.take(later_rows, (page_room.table_row(row[0]) for row in later_rows))
-    if findings == grave:
-        notes = notes[: min(_MOST_NOTES, max(0, _MOST_FINDINGS - len(findings)))]
-        findings += room.take(notes, map(page_room.finding, notes))
-
-    left_out = [remark for remark in report.remarks if remark not in findings]
-    findings_note = say(
-        "summary.more_findings",
-        more=len(left_out),
-        grave=sum(remark.is_grave for remark in left_out),
-        any_grave=bool(grave),
-    )
-    return replace(
-        page,
-        failures=failures,
-        findings=findings,
-        findings_note=findings_note,
-        tables=[_first_rows(report, table, 1 + len(later_rows)) for table in page.tables],
-    )
+    for place, remark in enumerate(grave[:_MOST_FINDINGS] if has_appendix else grave):
+        rank = place if has_appendix else 0
+        claims.append(_Claim(kind="finding", rank=rank, height=page_room.finding(remark)))
+    for place, failure in enumerate(page.failures[:_MOST_FAILURES] if has_criteria else page.failures):
+        rank = place if has_criteria else 0
+        claims.append(_Claim(kind="failure", rank=rank, height=page_room.FAILURE.height(failure)))
+    for table in page.tables:
+        for place, row in enumerate(table.rows[:_MOST_TABLE_ROWS]):
+            claims.append(_Claim(kind="row", rank=place, height=page_room.table_row(row[0])))
+    for note in page.findings[len(grave) : _MOST_FINDINGS][:_MOST_NOTES]:
+        claims.append(_Claim(kind="finding", rank=_MOST_FINDINGS, height=page_room.finding(note)))
+    return claims
 
 
 def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
-    """Of what the page shows however full it is."""
+    """Of the words that the page shows however full it is."""
     subtitle = [" · ".join(page.subtitle[:2]), " · ".join(page.subtitle[2:])]
-    one_line = page_room.SMALL.height("A note on what is left out.")
     height = page_room.header(page.title, subtitle, has_logo=has_logo)
     if page.verdict:
         height += page_room.BANNER
     height += sum(map(page_room.VERDICT.height, page.lead))
-    height += page_room.headline(page.tiles, page.tiles_note)
-    height += page_room.HEADING + page_room.BODY.height(page.other_answers) + one_line
+    height += page_room.HEADING + page_room.BODY.height(page.other_answers) + page_room.SMALL_LINE
     for table in page.tables:
-        height += page_room.HEADING + page_room.TABLE_HEAD + page_room.table_row(table.rows[0][0])
-        height += page_room.SMALL.height(table.note) + one_line
+        height += page_room.HEADING + page_room.TABLE_HEAD
+        height += page_room.SMALL.height(table.note) + page_room.SMALL_LINE
     return height
+
+
+def _findings_note(report: Report, shown: Sequence[Remark], *, any_left_out: bool) -> str:
+    further = [remark for remark in report.remarks if remark not in shown]
+    return report.say(
+        "summary.more_findings",
+        more=len(further) if any_left_out else 0,
+        grave=sum(remark.is_grave for remark in further),
+        any_grave=any(remark.is_grave for remark in shown),
+    )
 
 
 def _first_rows(report: Report, table: Table, count: int) -> Table:

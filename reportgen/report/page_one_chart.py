@@ -12,8 +12,10 @@ from reportgen.report.report import Report
 NAME = "summary"
 
 _PLOT_HEIGHT = 108
-_MOST_ROWS = 5
-_LONGEST_LABEL = 30
+_MOST_ROWS = 6
+_MOST_ROWS_WITH_LONG_LABELS = 2
+_SHORT_LABEL = 24  # two lines at most
+_LONGEST_LABEL = 64
 _SECTIONS_OF_GROUPS = ("groups", "folds", "over_time")
 # The chart that shows a finding, by the finding's code or else by its section.
 _EVIDENCE = {
@@ -31,7 +33,7 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
             return _figure(report, _small_plot(chart), kind=chart.name)
         if isinstance(chart, DotChart):
             kind = "groups" if about else chart.name
-            return _figure(report, _small_dot_chart(chart, about), kind=kind, about=about)
+            return _figure(report, _small_dot_chart(chart, about), kind=kind)
     return None
 
 
@@ -53,8 +55,8 @@ def _candidates(
     yield report.task.main_chart(report, charts), ()
 
 
-def _figure(report: Report, chart: Chart, *, kind: str, about: Collection[str] = ()) -> Figure:
-    caption = report.say(f"summary_figures.{kind}", model=report.evaluation.model.name, about=about)
+def _figure(report: Report, chart: Chart, *, kind: str) -> Figure:
+    caption = report.say(f"summary_figures.{kind}")
     return Figure(caption=caption, charts=[replace(chart, name=NAME, width=SMALL)])
 
 
@@ -69,7 +71,10 @@ def _small_dot_chart(chart: DotChart, about: Collection[str]) -> DotChart:
     """One panel and a few rows: those named, in the panel where they stand out most, and then the first."""
     named = [index for index, row in enumerate(chart.rows) if row in about]
     panel = max(chart.panels, key=lambda p: max((_standing_out(p, p.dots[i]) for i in named), default=0))
-    kept = sorted(list(dict.fromkeys([*named, *range(len(chart.rows))]))[:_MOST_ROWS])
+    kept = list(dict.fromkeys([*named, *range(len(chart.rows))]))[:_MOST_ROWS]
+    if any(len(chart.rows[index]) > _SHORT_LABEL for index in kept):
+        kept = kept[:_MOST_ROWS_WITH_LONG_LABELS]
+    kept.sort()
     return replace(
         chart,
         rows=[shortened(chart.rows[index], _LONGEST_LABEL) for index in kept],

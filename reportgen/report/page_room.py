@@ -6,19 +6,21 @@ does not depend on the machine. The sizes follow templates/report.css and print.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
 from reportgen.report.blocks import Cell, Remark, Tile
 
 PAGE_HEIGHT = {"A4": 743, "Letter": 694}  # within the margins
-HEADING = 28
+HEADING = 27
 TABLE_HEAD = 24
+SMALL_LINE = 14  # for a note on what is left out
 
 _PAGE_WIDTH = 492
 _BESIDE_LOGO = 378
-_CHART = 182  # the tallest, with its caption
-_TILES_IN_A_ROW = 2
+_CHART = 176  # the tallest, with its caption
+_BESIDE_CHART = 284
+_TILE_VALUE = 34  # with the tile's padding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,9 +59,7 @@ BANNER = 38  # without its failures
 _FINDING = Setting(size=8.5, width=222, leading=1.3, margin=7)
 _ACTION = Setting(size=8.5, width=176, leading=1.3, margin=7)
 _NOTE = Setting(size=8.5, width=406, leading=1.3, margin=7)
-_ROW_NAME = Setting(size=8, width=150, leading=1.25)
-_TILE_TEXT = Setting(size=8, width=128, bold=True)
-_BESIDE_CHART = Setting(size=8, width=284, margin=6)
+_ROW_NAME = Setting(size=8, width=170, leading=1.25)
 
 
 def header(title: str, subtitle: Sequence[str], *, has_logo: bool) -> float:
@@ -68,12 +68,15 @@ def header(title: str, subtitle: Sequence[str], *, has_logo: bool) -> float:
     return title_height + sum(map(Setting(size=9, width=width).height, subtitle)) + 21
 
 
-def headline(tiles: Sequence[Tile], note: str) -> float:
-    """The tiles and their note, beside the chart."""
-    texts = [sum(map(_TILE_TEXT.height, (tile.label, tile.interval, tile.context))) for tile in tiles]
-    rows = math.ceil(len(tiles) / _TILES_IN_A_ROW)
-    value_and_padding = 34
-    return max(_CHART, rows * (max(texts, default=0) + value_and_padding) + _BESIDE_CHART.height(note) + 8)
+def headline(tiles: Sequence[Tile], note: str, *, with_chart: bool) -> float:
+    """The tiles and their note, beside the chart or across the page."""
+    width, in_a_row = (_BESIDE_CHART, 2) if with_chart else (_PAGE_WIDTH, 4)
+    text = Setting(size=8, width=width / in_a_row - 11)
+    label = replace(text, bold=True)
+    texts = [label.height(t.label) + text.height(t.interval) + text.height(t.context) for t in tiles]
+    tile_height = max(texts, default=0) + _TILE_VALUE
+    height = math.ceil(len(tiles) / in_a_row) * tile_height + replace(SMALL, width=width).height(note)
+    return max(height, _CHART if with_chart else 0)
 
 
 def finding(remark: Remark) -> float:

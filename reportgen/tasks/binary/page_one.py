@@ -10,7 +10,7 @@ from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
 
 _RARE = 0.1  # a share of positive rows at which the ROC curve would flatter the model
-_LONGEST_NAME = 60
+_LONGEST_NAME = 80
 
 
 def main_chart(report: Report, charts: Mapping[str, Chart]) -> Chart | None:
