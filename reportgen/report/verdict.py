@@ -51,6 +51,8 @@ def word_verdict(report: Report) -> VerdictText:
     else:
         sentences[-1] = report.say("verdict.step_joined", answer=sentences[-1].removesuffix("."), step=step)
     left_out = {question: text for question, text in answers.items() if question not in chosen}
+    if _data_is_broken(answers, gravest):
+        left_out = {}
     return VerdictText(sentences=sentences, left_out=left_out)
 
 
@@ -58,15 +60,20 @@ def verdict_sentences(report: Report) -> Sequence[str]:
     return word_verdict(report).sentences
 
 
+def _data_is_broken(answered: Collection[_Question], gravest: Remark | None) -> bool:
+    """What is said of the model rests on the data, so such a fault comes first and little follows it."""
+    is_critical = gravest is not None and gravest.severity == "critical" and gravest.section in _DATA.sections
+    return is_critical and _DATA in answered
+
+
 def _choose(
     answered: Collection[_Question], troubled: Sequence[_Question], gravest: Remark | None
 ) -> list[_Question]:
     """The questions that the verdict answers, in the order in which it does."""
-    of_gravest = [question for question in answered if gravest and gravest.section in question.sections]
-    if gravest and gravest.severity == "critical" and _DATA in of_gravest:
-        # What is said of the model rests on the data, so that comes first and little follows.
+    if _data_is_broken(answered, gravest):
         return [question for question in (_DATA, _SKILL) if question in answered]
 
+    of_gravest = [question for question in answered if gravest and gravest.section in question.sections]
     by_need = dict.fromkeys([*of_gravest, _SKILL, _COMPARISON, *troubled, *answered])
     wanted = [question for question in by_need if question in answered]
     # The step gets a sentence of its own, unless it can follow on from the answer that it acts on.

@@ -1,5 +1,7 @@
 """Page one is one page in the widest font, and points only to sections that are there."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -42,7 +44,18 @@ def poor_regression():
     return config, columns | {"q": truth * 1.01, "g": np.repeat(LONG, 100)}
 
 
+def chinese():
+    """The widest characters, in every name."""
+    config, columns = crowded(title="零售信贷违约预警模型第二代季度重新验证报告" * 2)
+    names = {LONG[0]: "未来九十天内将取消订阅的客户" * 3, LONG[1]: "将继续保留订阅的长期忠实客户" * 3}
+    text = json.dumps(config)
+    for name, translation in names.items():
+        text = text.replace(name, translation)
+    return json.loads(text), columns | {"store": [names.get(store, store) for store in columns["store"]]}
+
+
 CROWDED = {
+    "chinese": chinese,
     "everything": crowded,
     "no gates": lambda: crowded(gates=[]),
     "few findings": few_findings,
@@ -50,14 +63,19 @@ CROWDED = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:No font here")
 @pytest.mark.parametrize(
     ("case", "paper"), [*((case, "Letter") for case in CROWDED), ("everything", "A4"), ("regression", "A4")]
 )
 def test_a_crowded_page_one_is_one_page(tmp_path, case, paper):
     (tmp_path / "custom.css").write_text(PAGE_ONE_ALONE)
     config, columns = CROWDED[case]()
-    config |= {"output": {"paper": paper, "templates": str(tmp_path)}}
-    result = run((config, columns), "criteria", "appendix")
+    (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 30"/>')
+    config |= {"output": {"paper": paper, "templates": str(tmp_path), "logo": str(tmp_path / "logo.svg")}}
+    if config.get("gates"):
+        config["history"] = str(tmp_path / "history")
+        config["gates"].append({"metric": config["gates"][0]["metric"], "versus": "previous", "at_most": 0.1})
+    result = run((config, columns), "criteria", "comparison", "calibration", "appendix")
     pages = pdf_pages(reportgen.write(result, tmp_path / "out", ["pdf"])[0])
     assert "Findings" in pages[0]
     assert pages[1:] == []
