@@ -63,7 +63,7 @@ CROWDED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:No font here")
+@pytest.mark.filterwarnings("ignore:No font here", "ignore:PDF. No anchor")
 @pytest.mark.parametrize(
     ("case", "paper"), [*((case, "Letter") for case in CROWDED), ("everything", "A4"), ("regression", "A4")]
 )
