@@ -19,6 +19,7 @@ from reportgen.dataset.groups.grouping import UnpooledGroups
 from reportgen.dataset.groups.spec import KeptCuts
 from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
+from reportgen.dataset.persistence import in_blocks_of_time
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import refuse_outliers
 from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, Predictions, RowCounts, Rows, Truth
@@ -125,7 +126,13 @@ def _prepare(
         ),
         weights=survey.weights,
     )
-    return StreamedDataset(facts, passes, encoder, starts) if rows is None else InMemoryDataset(facts, rows)
+    dataset: Dataset[Rows[Truth, Predictions]]
+    dataset = (
+        StreamedDataset(facts, passes, encoder, starts) if rows is None else InMemoryDataset(facts, rows)
+    )
+    if calendar := encoder.calendar:
+        return in_blocks_of_time(dataset, task, calendar.periods_of_dates(), calendar.time.column)
+    return dataset
 
 
 def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Survey, tuple[int, ...]]:

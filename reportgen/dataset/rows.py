@@ -30,7 +30,7 @@ class Rows(Generic[Truth, Predictions]):
     count: Ints | None  # at least 1
     cluster: NDArray[np.uint64] | None  # a hash of the cluster's name, the same on every machine
     groups: tuple[Ints, ...]  # for each of `Facts.groupings`, positions in its `groups`
-    day: Ints | None = None  # with `time`: the date's ordinal, or 0 where it is blank
+    date: Ints | None = None  # with `time`: a position among the data's dates, or -1 for a blank
 
     def __len__(self) -> int:
         return int(self.truth.shape[-1])

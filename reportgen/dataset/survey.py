@@ -99,6 +99,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     if not used.size:
         return survey
     cases = cases_of(used, config.count)
+    unclustered = config.cluster is None
     add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
     unclustered = config.cluster is None

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, Generic
 
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk, Kind
 from reportgen.dataset.classes import Classes, Tallies
 from reportgen.dataset.plan import Column, ColumnPlan, ModelColumns
-from reportgen.dataset.rows import Predictions, Truth
+from reportgen.dataset.rows import ModelFacts, Predictions, Truth
 from reportgen.fitting.family import Family
 
 
@@ -46,3 +46,7 @@ class TaskData(ABC, Generic[Truth, Predictions]):
     @abstractmethod
     def predictions(self, chunk: Chunk, columns: ModelColumns, classes: Classes) -> Predictions:
         """What one model says of some used rows."""
+
+    @abstractmethod
+    def errors(self, truth: Truth, predictions: Predictions, model: ModelFacts) -> Floats:
+        """How far off each row is, with its sign where it has one. It shows whether errors persist."""

@@ -1,8 +1,10 @@
 """The rules that name a row's group from its text in one column: by the text, number, band or period."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -117,12 +119,33 @@ class ByPeriod(ByText):
 
     time: Time
     periods: Mapping[str, str]  # by the text of each day in the data
+    dates: Sequence[date]  # distinct and in order
+    positions: Mapping[str, int]  # in `dates`, by the text of each day
 
     @staticmethod
     def of(texts: Sequence[str], time: Time) -> "ByPeriod":
         """From every day's text. A ValueError says why the order of day and month is not clear."""
         days = read_days([text for text in texts if not is_blank(text)], time)
-        return ByPeriod(time, {text: period_of(day, time.every) for text, day in days.items()})
+        dates = sorted(set(days.values()))
+        return ByPeriod(
+            time=time,
+            periods={text: period_of(day, time.every) for text, day in days.items()},
+            dates=dates,
+            positions={text: bisect_left(dates, day) for text, day in days.items()},
+        )
+
+    def date_rows(self, texts: pa.StringArray) -> Ints:
+        """Each row's position in `dates`, or -1 for a blank."""
+        days = day_texts(texts, self.time)
+        return days.apply(lambda text: -1 if is_blank(text) else self.positions[text], np.int32)
+
+    def periods_of_dates(self) -> Ints:
+        """A number for each date's period, or for its week or year where a period has too few dates."""
+        every = "week" if self.time.every == "day" else self.time.every
+        names = [period_of(day, every) for day in self.dates]
+        if len(set(names)) > len(names) / 2:
+            names = [str(day.year) for day in self.dates]
+        return np.unique(names, return_inverse=True)[1]
 
     def name(self, text: str) -> str:
         return MISSING if is_blank(text) else self.periods[text]

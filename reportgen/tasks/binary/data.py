@@ -8,7 +8,7 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, ObservedLabels
 from reportgen.dataset.labels import Label
 from reportgen.dataset.plan import ColumnPlan, ModelColumns
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.fitting.family import LOGISTIC
 from reportgen.tasks.binary.classes import negative_and_positive
 from reportgen.tasks.classification import ClassificationData, predicted_classes
@@ -36,3 +36,11 @@ class BinaryData(ClassificationData[BinaryPredictions]):
             scores=chunk.float64(columns.scores[0]) if columns.scores else None,
             classes=predicted_classes(chunk, columns, classes),
         )
+
+    def errors(self, truth: Ints, predictions: BinaryPredictions, model: ModelFacts) -> Floats:
+        if predictions.scores is None or model.score_range is None:
+            assert predictions.classes is not None
+            return predictions.classes.astype(float) - truth
+        lowest, highest = (0, 1) if model.probability else model.score_range
+        errors: Floats = (predictions.scores - lowest) / (highest - lowest or 1) - truth
+        return errors

@@ -11,7 +11,7 @@ from reportgen.dataset.chunks import Chunk, code_type
 from reportgen.dataset.classes import Classes, ObservedLabels
 from reportgen.dataset.labels import Label
 from reportgen.dataset.plan import ColumnPlan, ModelColumns
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.fitting.family import MULTINOMIAL
 from reportgen.tasks.classification import ClassificationData, predicted_classes
 from reportgen.tasks.multiclass.classes import ordered_classes
@@ -42,6 +42,9 @@ class MulticlassData(ClassificationData[MulticlassPredictions]):
             scores=np.array(scores, np.float64) if scores else None,
             classes=_largest(scores) if predicted is None else predicted,
         )
+
+    def errors(self, truth: Ints, predictions: MulticlassPredictions, model: ModelFacts) -> Floats:
+        return np.not_equal(predictions.classes, truth).astype(float)
 
 
 def _largest(scores: Sequence[Floats]) -> Ints:

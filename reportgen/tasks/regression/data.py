@@ -8,7 +8,7 @@ from reportgen.arrays import Bools, Floats
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.plan import ColumnPlan, ModelColumns
-from reportgen.dataset.rows import Rows
+from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.dataset.task import TaskData
 from reportgen.fitting.family import LINEAR
 
@@ -33,3 +33,6 @@ class RegressionData(TaskData[Floats, Floats]):
     def predictions(self, chunk: Chunk, columns: ModelColumns, classes: Classes) -> Floats:
         (column,) = columns.predictions
         return chunk.float64(column.name)
+
+    def errors(self, truth: Floats, predictions: Floats, model: ModelFacts) -> Floats:
+        return predictions - truth
