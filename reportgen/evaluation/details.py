@@ -35,6 +35,9 @@ class Detail:
     choices: tuple[Choice, ...] = field(default=(), kw_only=True)  # by use case, where the task has them
     # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
     points: Mapping[float | None, str] = field(default_factory=dict, kw_only=True)
+    # A threshold that suits the data, where the config names none and our default is useless. It moves
+    # with the scores, so gates and comparisons between runs keep to `threshold`.
+    suggested: float | None = field(default=None, kw_only=True)
 
     @property
     def name(self) -> str:
@@ -44,6 +47,12 @@ class Detail:
     def threshold(self) -> float | None:
         """The headline threshold."""
         return next((key.threshold for key in self.headline if key.threshold is not None), None)
+
+    def as_shown(self, key: Key) -> Key:
+        """A key at the headline threshold, moved to the suggested one where there is one."""
+        if self.suggested is None or key.threshold != self.threshold:
+            return key
+        return key._replace(threshold=self.suggested)
 
     @property
     def confusion_matrix(self) -> Floats | None:

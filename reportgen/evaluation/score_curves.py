@@ -7,8 +7,8 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.measurements import Resampled
-from reportgen.metrics import confusion, intervals
-from reportgen.metrics.calibration import reliability
+from reportgen.evaluation.reliability import reliability_curves
+from reportgen.metrics import confusion
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 
@@ -30,13 +30,7 @@ def roc_curve(table: ScoreTable, series: str | None = None) -> Iterator[Curve]:
 
 
 def reliability_curve(table: Resampled[ScoreTable], level: float) -> Curve:
-    coarse = table.coarse
-    mean_probability = (coarse.forecasts().probability * coarse.mass).sum(0) / coarse.mass.sum(0)
-    observed = reliability(coarse.mass[np.newaxis])[0]
-    lower = upper = None
-    if table.replicates is not None:
-        lower, upper = intervals.band(reliability(table.replicates.mass[:BAND_REPLICATES]), level)
-    return Curve("calibration", mean_probability, observed, lower=lower, upper=upper)
+    return reliability_curves(table, level)[0]
 
 
 def histograms(

@@ -11,6 +11,7 @@ from reportgen.summaries.probabilities import Forecasts
 
 _ANY = (-math.inf, math.inf)
 _MOST_STEPS = 500
+_CHANCE_REPLICATES = 200
 
 
 @metric(
@@ -23,7 +24,7 @@ _MOST_STEPS = 500
 )
 def calibration_intercept(forecasts: Forecasts) -> Floats:
     """Ideally 0. Below 0, the probabilities are too high overall."""
-    return _recalibration(forecasts, free_slope=False)[..., 0]
+    return recalibration(forecasts, free_slope=False)[..., 0]
 
 
 @metric(
@@ -36,7 +37,7 @@ def calibration_intercept(forecasts: Forecasts) -> Floats:
 )
 def calibration_slope(forecasts: Forecasts) -> Floats:
     """Ideally 1. Below 1, the probabilities are too extreme; above, too timid."""
-    return _recalibration(forecasts, free_slope=True)[..., 1]
+    return recalibration(forecasts, free_slope=True)[..., 1]
 
 
 @metric(
@@ -52,7 +53,36 @@ def observed_over_expected(forecasts: Forecasts) -> Floats:
     return ratio
 
 
-def _recalibration(forecasts: Forecasts, *, free_slope: bool) -> Floats:
+@metric(
+    "Calibration gap",
+    "mean of |probability − its isotonic fit|",
+    better="lower",
+    style="percent",
+    by_group="on request",
+)
+def calibration_gap(forecasts: Forecasts) -> Floats:
+    """How far a probability lies from the reliability curve, on average. Chance alone leaves some gap."""
+    mass = forecasts.mass.reshape(-1, *forecasts.probability.shape)
+    distance = np.abs(reliability(mass)[:, np.newaxis] - forecasts.probability)
+    gaps: Floats = (mass * distance).sum((1, 2)) / mass.sum((1, 2))
+    return gaps.reshape(forecasts.mass.shape[:-2])
+
+
+def gaps_by_chance(forecasts: Forecasts, replicates: Forecasts) -> Floats:
+    """The gaps that perfect probabilities would show: those of the expected outcomes plus the noise.
+
+    The noise is how the replicates' residuals differ from the data's, so it allows for weights and clusters.
+    """
+    residuals = np.array([[0], [1]]) - forecasts.probability
+    noise = ((replicates.mass[:_CHANCE_REPLICATES] - forecasts.mass) * residuals).sum(1)
+    size, expected = forecasts.mass.sum(0), (forecasts.mass * forecasts.probability).sum(0)
+    positives = expected + noise
+    fitted = np.clip(reliability(np.stack([size - positives, positives], 1)), 0, 1)
+    gaps: Floats = np.abs(fitted * size - expected).sum(1) / size.sum()
+    return gaps
+
+
+def recalibration(forecasts: Forecasts, *, free_slope: bool) -> Floats:
     """(..., 2): the intercept and slope of a logistic regression of the truth on the logit (Cox, 1958)."""
     leading = forecasts.mass.shape[:-2]
     mass = forecasts.mass.reshape(math.prod(leading), *forecasts.logit.shape)

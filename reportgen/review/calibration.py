@@ -1,48 +1,240 @@
 """Can a classifier's probabilities be taken at face value?"""
 
-from typing import Literal
+import math
 
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import Estimate
+from reportgen.evaluation.reliability import ReliabilityCurve, reliability_of
+from reportgen.metrics.intervals import critical_value
+from reportgen.metrics.metric import evaluated
+from reportgen.metrics.reliability import AS_GIVEN, LogisticLine, Outcomes, Shares
+from reportgen.record.estimates import Estimate, known
 from reportgen.review.answers import Answers
-from reportgen.review.answers.calibration import Calibration
+from reportgen.review.answers.calibration import Calibration, Level, LevelFault, Remedy, SpreadFault, Stretch
 from reportgen.review.answers.groups import WeakSpots
+from reportgen.review.chance import critical_p
 from reportgen.review.findings import Alert, Raised, above, below, rule
 
-# Within these, a departure from the ideal of 1 does not matter.
-_FAIR_RATIO = (1 / 1.1, 1.1)
-_FAIR_SLOPE = (0.8, 1.25)
+# A departure matters from these factors on, in either direction.
+_LEVEL_FACTOR = 1.1  # in the number of the rarer outcome
+_SLOPE_FACTOR = 1.25
+_ODDS_FACTOR = 1.5  # in one stretch of the probabilities
+_LEAST_MISCOUNT = 0.01  # by a stretch, as a share of all the rarer outcomes
 _LEAST_EXCESS_LOSS = 1.01  # times the baseline's
+_FLAT_SLOPE = 0.1
+
+# How often each test may accuse right probabilities.
+_FALSE_ALARMS = 0.005
+_FALSE_ALARMS_IN_STRETCHES = 0.02  # Bonferroni's bound; the stretches overlap, so it is far fewer
+_DOUBTS_IN_STRETCHES = 0.5  # likewise, for withholding "good"
+
+_STRETCH_CUTS = np.array([0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99])
+_BANDS = 5  # each must be shown to be close
+_ROOM_TO_SETTLE = 1.75  # an interval must be this much narrower than its margin, to be likely to fit in it
 
 
 def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration | None:
-    if not evaluation.model.facts.probability:
+    curve = reliability_of(evaluation.model)
+    if curve is None:
         return None
-    ratio = evaluation.estimate("observed_over_expected")
-    slope = evaluation.estimate("calibration_slope")
+    outcomes = curve.outcomes
+    ratio, slope = evaluation.estimate("observed_over_expected"), evaluation.estimate("calibration_slope")
+    shift, line = outcomes.fit(free_slope=False), outcomes.fit(free_slope=True)
+    whole, bands = outcomes.shares(outcomes.equal_bins(1)), outcomes.shares(outcomes.equal_bins(_BANDS))
 
-    level_fault: Literal["overstated", "understated"] | None = None
-    if _is_off(ratio, _FAIR_RATIO):
-        level_fault = "overstated" if below(ratio, 1) else "understated"
-    spread_fault: Literal["extreme", "timid"] | None = None
-    if _is_off(slope, _FAIR_SLOPE):
-        spread_fault = "extreme" if below(slope, 1) else "timid"
+    level_fault = _level_fault(evaluation, outcomes, whole, shift)
+    spread_fault = _spread_fault(evaluation, outcomes, slope, shift, line)
+    worst = _worst_stretch(evaluation, curve, _FALSE_ALARMS_IN_STRETCHES)
+    remedy = None
+    if level_fault or spread_fault or worst:
+        remedy = _remedy(evaluation, curve, shift=None if spread_fault else shift, line=line)
 
-    close = _is_within(ratio, _FAIR_RATIO) and _is_within(slope, _FAIR_SLOPE)
+    lower, upper = bands.interval(evaluation.level)
+    margin = known(np.maximum(upper - bands.predicted, bands.predicted - lower).max())
+    level_ends = _level_interval(evaluation, whole, ratio)
+    close = (
+        all(_level_factor(float(whole.predicted[0]), end) < _LEVEL_FACTOR for end in level_ends)
+        and (slope.value is None or (above(slope, 1 / _SLOPE_FACTOR) and below(slope, _SLOPE_FACTOR)))
+        and margin is not None
+        and not groups.worse  # a group with less skill than its probabilities promise
+        and not (_matters(outcomes, bands, lower) | _matters(outcomes, bands, upper)).any()
+        and _worst_stretch(evaluation, curve, _DOUBTS_IN_STRETCHES) is None
+    )
     return Calibration(
-        ratio=ratio, slope=slope, level_fault=level_fault, spread_fault=spread_fault, close=close
+        ratio=ratio,
+        slope=slope,
+        gap=evaluation.estimate("calibration_gap"),
+        chance_gap=curve.chance_gap,
+        overall=_by_rarer_outcome(whole),
+        level_fault=level_fault,
+        spread_fault=spread_fault,
+        worst=worst,
+        worse_than_shares=_loss_above_baseline(evaluation),
+        groups=groups.miscalibrated,
+        remedy=remedy,
+        close=close,
+        weak_groups=bool(groups.worse),
+        margin=margin,
+        more_rows=None
+        if close or groups.worse
+        else _more_rows(evaluation, outcomes, whole, bands, slope, level_ends),
     )
 
 
-def _is_off(estimate: Estimate, fair: tuple[float, float]) -> bool:
-    """Whether the value lies outside the fair range, and the interval excludes the ideal."""
-    if estimate.value is None or fair[0] < estimate.value < fair[1]:
-        return False
-    return below(estimate, 1) or above(estimate, 1)
+def _factor(first: float, second: float) -> float:
+    """The larger over the smaller."""
+    if first == second:
+        return 1
+    return max(first, second) / min(first, second) if min(first, second) > 0 else math.inf
 
 
-def _is_within(estimate: Estimate, fair: tuple[float, float]) -> bool:
-    return above(estimate, fair[0]) and below(estimate, fair[1])
+def _level_factor(predicted: float, observed: float) -> float:
+    """How far two shares are apart, in whichever outcome shows it more. That is the rarer one."""
+    return max(_factor(predicted, observed), _factor(1 - predicted, 1 - observed))
+
+
+def _by_rarer_outcome(whole: Shares) -> Level:
+    expected, seen = float(whole.predicted[0]), float(whole.observed[0])
+    of_negatives = min(expected, seen) > 0.5
+    if of_negatives:
+        expected, seen = 1 - expected, 1 - seen
+    return Level(
+        of_negatives=of_negatives, expected=expected, seen=seen, factor=known(_factor(expected, seen))
+    )
+
+
+def _level_interval(evaluation: Evaluation, whole: Shares, ratio: Estimate) -> tuple[float, float]:
+    """Of the share of positives. The ratio's is the narrower, since it allows for each row's own risk."""
+    if ratio.lower is not None and ratio.upper is not None:
+        predicted = float(whole.predicted[0])
+        return ratio.lower * predicted, ratio.upper * predicted
+    lower, upper = whole.interval(evaluation.level)
+    return float(lower[0]), float(upper[0])
+
+
+def _level_fault(
+    evaluation: Evaluation, outcomes: Outcomes, whole: Shares, shift: LogisticLine | None
+) -> LevelFault | None:
+    predicted, observed = float(whole.predicted[0]), float(whole.observed[0])
+    if _level_factor(predicted, observed) < _LEVEL_FACTOR:
+        return None
+    # The binomial test is the weaker, but needs no fit, which one class alone does not have.
+    p_values = [whole.p_values()[0], outcomes.p_value(AS_GIVEN, shift) if shift else 1]
+    if not any(p_value < critical_p(evaluation, _FALSE_ALARMS) for p_value in p_values):
+        return None
+    return "overstated" if predicted > observed else "understated"
+
+
+def _spread_fault(
+    evaluation: Evaluation,
+    outcomes: Outcomes,
+    slope: Estimate,
+    shift: LogisticLine | None,
+    line: LogisticLine | None,
+) -> SpreadFault | None:
+    if slope.value is None or not shift or not line or _factor(slope.value, 1) < _SLOPE_FACTOR:
+        return None
+    if not outcomes.p_value(shift, line) < critical_p(evaluation, _FALSE_ALARMS):
+        return None
+    if slope.value < _FLAT_SLOPE:
+        return "unrelated"
+    return "extreme" if slope.value < 1 else "timid"
+
+
+def _least_miscount(outcomes: Outcomes) -> float:
+    return _LEAST_MISCOUNT * float(outcomes.forecasts.mass.sum(1).min())
+
+
+def _matters(outcomes: Outcomes, shares: Shares, observed: Floats) -> Bools:
+    """Whether these shares of positives would be far enough from the probabilities to matter."""
+    # The two sides of an odds ratio, which stay finite at 0 and 1.
+    seen, expected = observed * (1 - shares.predicted), shares.predicted * (1 - observed)
+    far = np.maximum(seen, expected) > _ODDS_FACTOR * np.minimum(seen, expected)
+    matters: Bools = far & (np.abs(observed - shares.predicted) * shares.mass > _least_miscount(outcomes))
+    return matters
+
+
+def _worst_stretch(
+    evaluation: Evaluation, curve: ReliabilityCurve, false_alarms: float, line: LogisticLine = AS_GIVEN
+) -> Stretch | None:
+    """Of all runs of neighbouring bins, the one that is most surely off by an amount that matters."""
+    outcomes = curve.outcomes
+    bins = outcomes.bins(_STRETCH_CUTS)
+    running = np.cumsum(bins, axis=0)
+    first, last = np.triu_indices(len(bins))
+    windows = running[last] - running[first] + bins[first]
+    shares = outcomes.shares(windows, line)
+    shown = shares.p_values() < critical_p(evaluation, false_alarms / len(windows))
+    faulty = np.flatnonzero(shown & _matters(outcomes, shares, shares.observed))
+    if not len(faulty):
+        return None
+    # P-values this small are all 0, so the gaps are ranked on the scale that steadies their variance.
+    gaps = np.abs(np.arcsin(np.sqrt(shares.observed)) - np.arcsin(np.sqrt(shares.predicted)))
+    worst = faulty[np.argmax((gaps * np.sqrt(shares.size))[faulty])]
+    cells = np.flatnonzero(windows[worst])
+    lower, upper = shares.interval(evaluation.level)
+    return Stretch(
+        lowest=float(curve.lowest[cells[0]]),
+        highest=float(curve.highest[cells[-1]]),
+        predicted=float(shares.predicted[worst]),
+        observed=float(shares.observed[worst]),
+        lower=known(lower[worst]),
+        upper=known(upper[worst]),
+    )
+
+
+def _remedy(
+    evaluation: Evaluation, curve: ReliabilityCurve, *, shift: LogisticLine | None, line: LogisticLine | None
+) -> Remedy:
+    def mends(candidate: LogisticLine) -> bool:
+        return _worst_stretch(evaluation, curve, _DOUBTS_IN_STRETCHES, candidate) is None
+
+    if shift and mends(shift):
+        return Remedy(kind="odds", odds_factor=math.exp(shift.intercept))
+    has_both_classes = curve.outcomes.forecasts.mass.sum(1).all()
+    if not has_both_classes or (line and line.slope < _FLAT_SLOPE):
+        return Remedy(kind="rebuild")
+    if line and mends(line):
+        return Remedy(kind="line", intercept=line.intercept, slope=line.slope)
+    return Remedy(kind="isotonic")
+
+
+def _more_rows(
+    evaluation: Evaluation,
+    outcomes: Outcomes,
+    whole: Shares,
+    bands: Shares,
+    slope: Estimate,
+    level_ends: tuple[float, float],
+) -> int | None:
+    """About how many it takes for right probabilities to be shown close. Intervals narrow by their root."""
+    predicted = float(whole.predicted[0])
+    level_margin = (_LEVEL_FACTOR - 1) * min(predicted, 1 - predicted)
+    variance = bands.predicted * (1 - bands.predicted)
+    band_margins = np.maximum(math.log(_ODDS_FACTOR) * variance, _least_miscount(outcomes) / bands.mass)
+    half_widths = [
+        (level_ends[1] - level_ends[0]) / 2,
+        *critical_value(evaluation.level) * np.sqrt(variance / bands.size),
+    ]
+    margins = [level_margin, *band_margins]
+    if slope.lower is not None and slope.upper is not None and slope.value is not None:
+        half_widths.append((slope.upper - slope.lower) / 2 / max(slope.value, 1))
+        margins.append(math.log(_SLOPE_FACTOR))
+    too_wide = known(evaluated(lambda widths: np.divide(widths, margins), half_widths).max())
+    if too_wide is None:
+        return None
+    # Where the intervals are narrow and straddle a margin, it takes as many rows again.
+    more = evaluation.facts.rows.used * max((_ROOM_TO_SETTLE * too_wide) ** 2 - 1, 1)
+    return round(float(f"{more:.1g}"))
+
+
+def _loss_above_baseline(evaluation: Evaluation) -> Estimate | None:
+    for loss in (evaluation.estimate("brier"), evaluation.estimate("log_loss")):
+        if loss.baseline and above(loss, _LEAST_EXCESS_LOSS * loss.baseline):
+            return loss
+    return None
 
 
 def _no_probabilities(evaluation: Evaluation) -> str | None:
@@ -52,15 +244,14 @@ def _no_probabilities(evaluation: Evaluation) -> str | None:
 @rule(section="calibration", obstacle=_no_probabilities)
 def miscalibrated(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.calibration and answers.calibration.faulty:
-        yield Alert("warning", vars(answers.calibration))
+        # Only wrong probabilities can do worse than the classes' shares.
+        yield Alert("warning", vars(answers.calibration), explains=["probabilities_below_baseline"])
 
 
 @rule(section="calibration", obstacle=_no_probabilities)
 def probabilities_below_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
-    for loss in (evaluation.estimate("brier"), evaluation.estimate("log_loss")):
-        if loss.baseline and above(loss, _LEAST_EXCESS_LOSS * loss.baseline):
-            yield Alert("warning", {"figure": loss})
-            return
+    if answers.calibration and answers.calibration.worse_than_shares:
+        yield Alert("warning", {"figure": answers.calibration.worse_than_shares})
 
 
 RULES = (miscalibrated, probabilities_below_baseline)

@@ -2,45 +2,80 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen.charts.chart import Axis, Band, Histogram, Line, Plot, guide
-from reportgen.charts.theme import RULE
-from reportgen.evaluation.details import Curve
-from reportgen.report.blocks import Block, Pair, Text
+from reportgen.charts.theme import INK, RULE
+from reportgen.evaluation.reliability import ReliabilityCurve, reliability_of
+from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
 from reportgen.summaries.probabilities import Forecasts, Losses
 
-_TALLEST_BAR = 0.18  # as a share of the chart's height
+_TALLEST_BAR = 0.12  # as a share of the chart's height
+_SIDE = 175
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    model, say = report.evaluation.model, report.say
-    curve, probabilities = model.curve("calibration"), model.curve("scores", "all")
-    calibration = report.review.calibration
-    if not calibration or not curve or not probabilities:
+    calibration, say = report.review.calibration, report.say
+    plot = figure(report)
+    if not calibration or not plot:
         return
-    verdict = vars(calibration)
-    words = Text(say("findings.miscalibrated" if calibration.faulty else "calibration.no_fault", **verdict))
+    values = vars(calibration)
+    if calibration.faulty:
+        conclusion = [say("findings.miscalibrated", **values), say("actions.miscalibrated", **values)]
+    elif calibration.worse_than_shares:
+        conclusion = [say("findings.probabilities_below_baseline", figure=calibration.worse_than_shares)]
+    elif calibration.groups:
+        conclusion = [say("calibration.in_groups", **values)]
+    else:
+        conclusion = [say("calibration.no_fault", **values)]
+    yield Text(" ".join([*conclusion, say("calibration.gap", **values), say("calibration.scope")]).strip())
     table = report.metrics_table(say("tables.calibration"), report.family_estimates(Losses, Forecasts))
-    chart = _chart(report, curve, probabilities)
-    figure = report.figure("calibration", chart, band=chart.band is not None, **verdict)
-    yield Pair(left=[words, table], right=[figure])
+    yield Pair(left=[table], right=[plot])
 
 
-def _chart(report: Report, curve: Curve, probabilities: Curve) -> Plot:
-    top = min(1, max(probabilities.x[-1], 1.1 * curve.y.max()))
-    shares = probabilities.y[:-1]
+def figure(report: Report) -> Figure | None:
+    """The calibration plot, where the model gives probabilities."""
+    calibration, curve = report.review.calibration, reliability_of(report.evaluation.model)
+    if not calibration or not curve:
+        return None
+    chart = _chart(report, curve)
+    return report.figure("calibration", chart, band=chart.band is not None, **vars(calibration))
+
+
+def _chart(report: Report, curve: ReliabilityCurve) -> Plot:
+    bins, risks = curve.bins, curve.risks
+    assert curve.lower is not None and curve.upper is not None
+    assert bins.lower is not None and bins.upper is not None
+    shown = (risks.x[0] <= curve.x) & (curve.x <= risks.x[-1])
+    held = [risks.x[0], risks.x[-1], *bins.y, *curve.y[shown]]
+    extent = Axis.around("", held, limits=(0, 1))
+    low, high = extent.low, extent.high
+
     band = None
-    if curve.lower is not None and curve.upper is not None:
-        band = Band(x=curve.x, lower=curve.lower, upper=curve.upper)
+    if np.isfinite(curve.lower).any():
+        band = Band(x=curve.x[shown], lower=curve.lower[shown], upper=curve.upper[shown])
+    gaps = np.full(len(bins.x), np.nan)
+    intervals = Line(
+        x=np.repeat(bins.x, 3),
+        y=np.column_stack([bins.lower, bins.upper, gaps]).ravel(),
+        colour=INK,
+        width=0.7,
+    )
+    shares = risks.y[:-1]
+    heights = low + shares / shares.max() * _TALLEST_BAR * (high - low)
     return Plot(
         name="calibration",
-        x=Axis(report.say("calibration.x"), high=top, percent=True),
-        y=Axis(report.say("calibration.y"), high=top, percent=True),
-        height=122,
+        x=Axis(report.say("calibration.x"), low=low, high=high, percent=True),
+        y=Axis(report.say("calibration.y"), low=low, high=high, percent=True),
+        height=_SIDE,
         square=True,
-        lines=[Line(x=curve.x, y=curve.y, colour=report.accent), guide(x=[0, top], y=[0, top])],
-        band=band,
-        histograms=[
-            Histogram(edges=probabilities.x, heights=shares / shares.max() * _TALLEST_BAR * top, colour=RULE)
+        lines=[
+            Line(x=bins.x, y=bins.y, colour=INK, width=0, markers=True),
+            intervals,
+            Line(x=curve.x[shown], y=curve.y[shown], colour=report.accent),
+            guide(x=[low, high], y=[low, high]),
         ],
+        band=band,
+        histograms=[Histogram(edges=risks.x, heights=heights, colour=RULE)],
     )

@@ -1,10 +1,46 @@
 """Can its numbers be taken at face value?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
-from reportgen.record.estimates import Estimate
+from reportgen.record.estimates import Estimate, Scope
 from reportgen.record.results import CalibrationVerdict
+
+LevelFault: TypeAlias = Literal["overstated", "understated"]
+SpreadFault: TypeAlias = Literal["extreme", "timid", "unrelated"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stretch:
+    """The rows whose probabilities lie in one range, and the share of them that were positive."""
+
+    lowest: float
+    highest: float
+    predicted: float
+    observed: float
+    lower: float | None
+    upper: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level:
+    """All the rows, by the rarer outcome."""
+
+    of_negatives: bool  # they are the rarer, as a classifier's errors are
+    expected: float
+    seen: float
+    factor: float | None  # the larger over the smaller; None where that is 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remedy:
+    """The simplest recalibration that leaves no fault."""
+
+    kind: Literal["odds", "line", "isotonic", "rebuild"]
+    odds_factor: float | None = None
+    intercept: float | None = None
+    slope: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,16 +49,29 @@ class Calibration:
 
     ratio: Estimate  # observed over expected
     slope: Estimate
-    level_fault: Literal["overstated", "understated"] | None
-    spread_fault: Literal["extreme", "timid"] | None
-    close: bool  # both intervals rule out a fault
+    gap: Estimate
+    chance_gap: float | None  # what perfect probabilities stay under, at this size
+    overall: Level
+
+    level_fault: LevelFault | None
+    spread_fault: SpreadFault | None
+    worst: Stretch | None  # where the curve is most surely off, if it is anywhere
+    worse_than_shares: Estimate | None  # a loss that the classes' shares alone would beat
+    groups: Sequence[Scope]  # in which the probabilities run high or low
+    remedy: Remedy | None  # for a fault in the whole data
+
+    close: bool  # the intervals rule out a fault
+    weak_groups: bool  # some have less skill than the rest, so one curve cannot vouch for them
+    margin: float | None  # the widest gap that the intervals allow, in any band of the probabilities
+    more_rows: int | None  # about how many would settle it, where it is unclear
 
     @property
     def faulty(self) -> bool:
-        return bool(self.level_fault or self.spread_fault)
+        """Whether the level, the slope or the curve is off in the whole data."""
+        return bool(self.level_fault or self.spread_fault or self.worst)
 
     @property
     def verdict(self) -> CalibrationVerdict:
-        if self.faulty:
+        if self.faulty or self.groups or self.worse_than_shares:
             return "poor"
         return "good" if self.close else "unclear"

@@ -17,6 +17,7 @@ from reportgen.summaries.distribution import Distribution
 from reportgen.summaries.moments import Moments
 from reportgen.summaries.weights import Weights
 from reportgen.tasks.regression.data import RegressionRows
+from reportgen.tasks.regression.outliers import SplitSums
 
 GRID = 64
 
@@ -54,6 +55,7 @@ class ChartRanges:
     error: tuple[float, float]
     band_edges: Floats  # quantiles of the prediction
     with_points: bool
+    outlier_cut: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,7 @@ class ChartSums(Additive):
     residuals: Floats
     bands: Floats  # (buckets, mass and sums of prediction, error and absolute error, bands)
     points: list[tuple[float, float, float]]  # prediction, truth and error
+    split: SplitSums | None  # at the outliers' cut
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +95,8 @@ def tally(bucketed: BucketedRows[RegressionRows], plan: TallyPlan) -> Tally:
         for prediction, medians in zip(predictions, plan.medians, strict=True)
     )
     charts = tuple(
-        _chart_sums(bucketed, truth, predictions[index], ranges) for index, ranges in enumerate(plan.charts)
+        _chart_sums(bucketed, predictions[index], ranges, plan.medians[index])
+        for index, ranges in enumerate(plan.charts)
     )
     return Tally(moments=moments, charts=charts, who_is_right=who_is_right)
 
@@ -103,11 +107,15 @@ def _grid_cell(values: Floats, span: tuple[float, float]) -> Ints:
 
 
 def _chart_sums(
-    bucketed: BucketedRows[RegressionRows], truth: Floats, prediction: Floats, ranges: ChartRanges
+    bucketed: BucketedRows[RegressionRows],
+    prediction: Floats,
+    ranges: ChartRanges,
+    medians: tuple[float, float],
 ) -> ChartSums:
     def density(x: Ints, y: Ints) -> Floats:
         return np.bincount(x * GRID + y, bucketed.weights.mass, GRID * GRID).reshape(GRID, GRID).astype(float)
 
+    truth, cut = bucketed.rows.truth, ranges.outlier_cut
     error = prediction - truth
     band, bands = np.searchsorted(ranges.band_edges, prediction), len(ranges.band_edges) + 1
     by_band = [bucketed.cells(band, bands, values) for values in (None, prediction, error, np.abs(error))]
@@ -117,4 +125,5 @@ def _chart_sums(
         residuals=density(_grid_cell(prediction, ranges.prediction), _grid_cell(error, ranges.error)),
         bands=np.stack(by_band, 1),
         points=[tuple(point) for point in points],
+        split=None if cut is None else SplitSums.of(bucketed.rows, prediction, cut, medians),
     )

@@ -1,12 +1,21 @@
 """Findings about the errors of a predicted number."""
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics.intervals import critical_value
 from reportgen.review.answers import Answers
-from reportgen.review.findings import Alert, Raised, above, below, rule
+from reportgen.review.chance import critical_z
+from reportgen.review.findings import Alert, Raised, rule
 from reportgen.tasks.regression.details import RegressionDetail
 
+_FALSE_ALARMS = 0.003  # of each test
 _LEAST_BIAS = 0.2  # of the RMSE
+_TOTAL_FACTOR = 1.1  # between the predicted total and the true one, for amounts of 0 or more
+_LEAST_SHARE = 0.04  # of the squared error, for a slope or a bend; that of the least bias
+_SLOPE_FACTOR = 1.5  # a slope this far from 1 matters, however noisy the truth
+_MOST_WIDENING = 1 / 0.6
 _LEAST_GROWTH = 1.5  # from one end third of the predictions to the other
+_LEAST_OUTLIER_SHARE = 0.3  # of the squared error
+_LEAST_OFFSET = 0.2  # of rare large amounts, by the other rows' errors, in a model that expects them
 
 
 def _model(evaluation: Evaluation) -> RegressionDetail:
@@ -14,22 +23,115 @@ def _model(evaluation: Evaluation) -> RegressionDetail:
     return evaluation.model
 
 
+def _total(model: RegressionDetail) -> float | None:
+    """The predicted total over the true one, where the truth is an amount and so has a total."""
+    line = model.line
+    if model.truth.values[0] < 0 or not min(line.mean_truth, line.mean_prediction) > 0:
+        return None
+    return line.mean_prediction / line.mean_truth
+
+
+def _is_shown(evaluation: Evaluation, departure: float, standard_error: float, excess: float | None) -> bool:
+    """Whether a departure is beyond chance. `excess` is how many times the truth the model predicts.
+
+    A sample of amounts that lacks its share of the large ones both looks overpredicted and understates its
+    own noise, so the standard error is scaled up towards what the predictions would give.
+    """
+    widening = min(max(excess or 1, 1), _MOST_WIDENING)
+    return abs(departure) > critical_z(evaluation, _FALSE_ALARMS) * standard_error * widening
+
+
+def _is_biased(evaluation: Evaluation) -> bool:
+    bias, rmse = evaluation.estimate("bias"), evaluation.estimate("rmse").value
+    if not bias.value or not rmse:
+        return False
+    size, total = abs(bias.value), _total(_model(evaluation))
+    if size > 0.999 * rmse:
+        return True  # a constant offset has no interval, and needs none
+    total_is_off = total is not None and max(total, 1 / total) > _TOTAL_FACTOR
+    nearer_end = bias.lower if bias.value > 0 else bias.upper
+    if nearer_end is None or not (size > _LEAST_BIAS * rmse or total_is_off):
+        return False
+    standard_error = abs(bias.value - nearer_end) / critical_value(evaluation.level)
+    return _is_shown(evaluation, size, standard_error, total)
+
+
+def _is_tilted(evaluation: Evaluation) -> bool:
+    """Whether the truth rises with the prediction, but at the wrong rate."""
+    model = _model(evaluation)
+    line = model.line
+    if line.slope is None or line.lower is None or line.standard_error is None or line.lower <= 0:
+        return False
+    if line.share < _LEAST_SHARE and 1 / _SLOPE_FACTOR < line.slope < _SLOPE_FACTOR:
+        return False
+    excess = 1 / line.slope if line.slope > 0 and _total(model) else None
+    return _is_shown(evaluation, line.slope - 1, line.standard_error, excess)
+
+
+@rule(section="errors")
+def few_rows_dominate(evaluation: Evaluation, answers: Answers) -> Raised:
+    model = _model(evaluation)
+    outliers = model.outliers
+    if outliers is None or outliers.share < _LEAST_OUTLIER_SHARE:
+        return
+    mostly_nothing = model.truth.median == model.truth.values[0]
+    if mostly_nothing and outliers.offset > _LEAST_OFFSET:
+        return  # rare claims, say, which the predictions allow for
+    explains = ["biased", "curved_errors", "rsq_above_r2", "error_grows", "rsq_unstable"]
+    if outliers.r2_without is not None and outliers.r2_without > 0:
+        explains += ["no_better_than_baseline", "baseline_not_shown_beaten"]
+    values = {**vars(outliers), "rmse": evaluation.estimate("rmse"), "mae": evaluation.estimate("mae")}
+    yield Alert("warning", values, about=[evaluation.config.truth], explains=explains)
+
+
 @rule(section="errors")
 def biased(evaluation: Evaluation, answers: Answers) -> Raised:
-    bias, rmse = evaluation.estimate("bias"), evaluation.estimate("rmse").value
-    if bias.value is None or rmse is None:
+    if not _is_biased(evaluation):
         return
-    size = abs(bias.value)
-    constant_offset = size > 0.999 * rmse  # which has no interval, and needs none
-    if size > _LEAST_BIAS * rmse and (above(bias, 0) or below(bias, 0) or constant_offset):
-        yield Alert("warning", {"bias": bias})
+    model, bias = _model(evaluation), evaluation.estimate("bias")
+    line, total = model.line, _total(model)
+    factor = 1 / total if total else None
+    tilted = _is_tilted(evaluation)
+    remedy = "line" if tilted else "shift"
+    if factor and line.slope is not None and line.standard_error is not None:
+        # One factor mends both the level and the slope, if the two agree.
+        misfit = abs(line.slope - factor)
+        agrees = misfit <= max(critical_z(evaluation, _FALSE_ALARMS) * line.standard_error, 0.01 * factor)
+        would_go_negative = model.outputs.values[0] < line.mean_prediction - line.mean_truth
+        if agrees and (misfit < abs(line.slope - 1) or would_go_negative):
+            remedy = "factor"
+    values = {
+        "bias": bias,
+        "size": abs(line.mean_prediction - line.mean_truth),
+        "total": total,
+        "remedy": remedy,
+        "factor": factor,
+        "line": line,
+    }
+    yield Alert("warning", values, explains=["rsq_above_r2"])
+
+
+@rule(section="errors")
+def curved_errors(evaluation: Evaluation, answers: Answers) -> Raised:
+    model = _model(evaluation)
+    bend = model.bend
+    if bend is None or bend.z is None or bend.share < _LEAST_SHARE:
+        return
+    if bend.z > critical_z(evaluation, _FALSE_ALARMS / bend.bands):
+        # A bend tilts the best line too.
+        yield Alert("warning", vars(bend), explains=["rsq_above_r2"] if bend.share > model.line.share else [])
 
 
 @rule(section="errors")
 def rsq_above_r2(evaluation: Evaluation, answers: Answers) -> Raised:
     rsq, r2 = evaluation.estimate("rsq"), evaluation.estimate("r2")
-    if rsq.value is not None and r2.value is not None and rsq.value >= 0.5 and rsq.value - r2.value >= 0.1:
-        yield Alert("warning", {"rsq": rsq, "r2": r2})
+    if rsq.value is None or r2.value is None:
+        return
+    tilted = _is_tilted(evaluation)
+    # `biased` says this better, but `fail_on` may ask for it by this name.
+    shifted = rsq.value >= 0.5 and rsq.value - r2.value >= 0.1 and _is_biased(evaluation)
+    if tilted or shifted:
+        yield Alert("warning", {"rsq": rsq, "r2": r2, "tilted": tilted, "line": _model(evaluation).line})
 
 
 @rule(section="errors")
@@ -39,21 +141,7 @@ def error_grows(evaluation: Evaluation, answers: Answers) -> Raised:
     if low is None or high is None:
         return
     if model.growth_shown and max(low, high) >= _LEAST_GROWTH * min(low, high):
-        yield Alert("warning", {"low": low, "high": high})
-
-
-@rule(section="errors")
-def few_rows_dominate(evaluation: Evaluation, answers: Answers) -> Raised:
-    model, rows = _model(evaluation), evaluation.facts.rows.used
-    # Under normal errors the worst 1% of rows hold about 8% of the squared error.
-    if rows >= 20 and model.worst_share >= max(0.3, 12 * model.worst_rows):
-        values = {
-            "rows": model.worst_count,
-            "share": model.worst_share,
-            "rmse": evaluation.estimate("rmse"),
-            "mae": evaluation.estimate("mae"),
-        }
-        yield Alert("warning", values)
+        yield Alert("info", {"low": low, "high": high})
 
 
 @rule(section="errors")
@@ -64,4 +152,4 @@ def rsq_unstable(evaluation: Evaluation, answers: Answers) -> Raised:
         yield Alert("info", {"rsq": rsq, "rows": rows, "wide": wide})
 
 
-RULES = (biased, rsq_above_r2, error_grows, few_rows_dominate, rsq_unstable)
+RULES = (few_rows_dominate, biased, curved_errors, rsq_above_r2, error_grows, rsq_unstable)

@@ -27,11 +27,19 @@ def describe_truth(report: Report) -> tuple[Text, Figure]:
 
 def blocks(report: Report) -> Iterator[Block]:
     evaluation, model, say = report.evaluation, _model(report), report.say
+    yield Text(_conclusion(report))
     yield report.metrics_table(say("tables.regression"), report.family_estimates(Moments))
     yield Text(say("errors.r_squared", rsq=evaluation.estimate("rsq"), r2=evaluation.estimate("r2")))
     yield _observed_against_predicted(report, model)
     yield _residuals(report, model)
     yield _spread_of_errors(report, model)
+
+
+def _conclusion(report: Report) -> str:
+    faults = [remark for remark in report.remarks if remark.section == "errors" and remark.is_grave]
+    if faults:
+        return " ".join(f"{fault.text} {fault.action}" for fault in faults)
+    return report.say("errors.no_fault", bias=report.evaluation.estimate("bias"), line=_model(report).line)
 
 
 def _model(report: Report) -> RegressionDetail:
