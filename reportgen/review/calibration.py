@@ -24,6 +24,7 @@ _ODDS_FACTOR = 1.5  # in one stretch of the probabilities
 _LEAST_MISCOUNT = 0.01  # by a stretch, as a share of all the rarer outcomes
 _LEAST_EXCESS_LOSS = 1.01  # times the baseline's
 _FLAT_SLOPE = 0.1
+_FLAT_SLOPE_AT_MOST = 0.5  # by its interval
 
 # How often each test may accuse right probabilities.
 _FALSE_ALARMS = 0.005
@@ -138,7 +139,7 @@ def _spread_fault(
         return None
     if not outcomes.p_value(shift, line) < critical_p(evaluation, _FALSE_ALARMS):
         return None
-    if slope.value < _FLAT_SLOPE:
+    if slope.value < _FLAT_SLOPE and not (slope.upper and slope.upper > _FLAT_SLOPE_AT_MOST):
         return "unrelated"
     return "extreme" if slope.value < 1 else "timid"
 
@@ -194,9 +195,11 @@ def _remedy(
     if shift and mends(shift):
         return Remedy(kind="odds", odds_factor=math.exp(shift.intercept))
     has_both_classes = curve.outcomes.forecasts.mass.sum(1).all()
-    if not has_both_classes or (line and line.slope < _FLAT_SLOPE):
-        return Remedy(kind="rebuild")
+    if not has_both_classes or below(evaluation.estimate("calibration_slope"), 0):
+        return Remedy(kind="check")
     if line and mends(line):
+        if line.slope < _FLAT_SLOPE:
+            return Remedy(kind="constant")
         return Remedy(kind="line", intercept=line.intercept, slope=line.slope)
     return Remedy(kind="isotonic")
 

@@ -37,7 +37,7 @@ class Level:
 class Remedy:
     """The simplest recalibration that leaves no fault."""
 
-    kind: Literal["odds", "line", "isotonic", "rebuild"]
+    kind: Literal["odds", "line", "constant", "isotonic", "check"]
     odds_factor: float | None = None
     intercept: float | None = None
     slope: float | None = None
