@@ -111,7 +111,10 @@ def to_precision(numbers: Sequence[float], style: str, *, lower: float, upper: f
     half_width = scale * (upper - lower) / 2
     if style == "count" or not 1e-4 < half_width < 1e12:
         return None
-    decimals = max(0, 1 - math.floor(math.log10(float(f"{half_width:.2g}"))))
+    decimals = 1 - math.floor(math.log10(float(f"{half_width:.2g}")))
+    if style == "amount" and half_width >= 1000:
+        return [count(_rounded_keeping_sign(value, decimals)) for value in numbers]
+    decimals = max(0, decimals)
     usual = [_decimals_of(number(value, style)) for value in numbers]
     if decimals >= max(usual):
         return None
@@ -122,6 +125,10 @@ def to_precision(numbers: Sequence[float], style: str, *, lower: float, upper: f
         return [_fixed(value, decimals, ends=(0, 1)) for value in numbers]
     # An end keeps its sign, which says whether the interval holds 0.
     return [_fixed(value, decimals, ends=(0,) if value in (lower, upper) else ()) for value in numbers]
+
+
+def _rounded_keeping_sign(value: float, decimals: int) -> float:
+    return round(value, decimals) or float(f"{value:.1g}")
 
 
 def _decimals_of(text: str) -> int:

@@ -42,3 +42,21 @@ def test_an_exact_number_reads_back_as_itself(value):
 
 def test_a_figure_gets_the_digits_that_tell_it_from_its_limit():
     assert formatting.number(0.89996, "score", formatting.digits_apart(0.89996, 0.9, "score")) == "0.89996"
+
+
+@pytest.mark.parametrize(
+    ("numbers", "style", "texts"),
+    [
+        ((-0.978, -36.3, 33.1), "amount", ["−1", "−36", "33"]),
+        ((-0.04, -36.3, 33.1), "amount", ["0", "−36", "33"]),
+        ((35.2, 0.31, 70.4), "amount", ["35", "0.3", "70"]),
+        ((180_003, 161_559, 197_468), "amount", ["180,000", "162,000", "197,000"]),
+        ((0.75, 0.531, 0.888), "percent", ["75%", "53%", "89%"]),
+        ((0.9, 0.596, 0.997), "percent", ["90%", "60%", "99.7%"]),
+        ((0.684, 0.512, 0.856), "score", ["0.68", "0.51", "0.86"]),
+        ((0.85, 0.826, 0.874), "score", None),
+        ((0.75, 0.705, 0.79), "percent", None),
+    ],
+)
+def test_digits_follow_the_width_of_the_interval(numbers, style, texts):
+    assert formatting.to_precision(numbers, style, lower=numbers[1], upper=numbers[2]) == texts

@@ -13,7 +13,7 @@ NO_BREAK = "\u00a0"
 
 _LONGEST_NAME = 64
 _LONGEST_CLASS = 20
-_LONGEST_UNIT = 16
+_LONGEST_UNIT = 24
 _SURNAMES = ("Brier", "Gini", "Youden", "Hand")
 # Spelt out, since `strftime` follows the caller's locale.
 _MONTHS = "January February March April May June July August September October November December"
