@@ -85,7 +85,7 @@ def _tiles_note(report: Report, headline: Sequence[Estimate]) -> str:
     note = report.say(
         "summary.tiles",
         cluster=report.evaluation.facts.cluster,
-        over_time=bool(getattr(report.evaluation.facts, "block_days", None)),
+        over_time=bool(report.evaluation.facts.block_days),
         any_holds=any(not estimate.caution for estimate in with_intervals),
         picked=[estimate for estimate in headline if estimate.corrected is not None],
     )
