@@ -4,15 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats
 from reportgen.evaluation.measurements import Interval, Measurement, Measurements
-from reportgen.metrics import intervals, significance
-from reportgen.record.estimates import Agreement, Comparison, Scope, known
+from reportgen.metrics import Metric, intervals, significance
+from reportgen.metrics.search import Goals
+from reportgen.record.estimates import WHOLE, Agreement, Comparison, Key, Scope, known
+from reportgen.summaries.counts import Confusion
 from reportgen.summaries.weights import Weights
+
+_SEARCH_REPEATED = "bootstrap, search repeated"
 
 
 class Pairing(NamedTuple):
@@ -48,12 +53,45 @@ class WhoIsRight(Additive):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RepeatedSearch:
+    """Each model's counts at its own threshold for a use case, which each replicate searches for afresh."""
+
+    use_case: str
+    goals: Goals
+    thresholds: Sequence[float | None]
+    counts: Sequence[Confusion]
+    replicates: Sequence[Confusion | None]
+
+    def pairing(self, model: int, versus: int) -> Pairing:
+        return Pairing(model, versus, self.thresholds[model], self.thresholds[versus])
+
+    def standard_error(self, metric: Metric, pairing: Pairing) -> float:
+        """Of the difference between two models."""
+        ours, theirs = self.replicates[pairing.model], self.replicates[pairing.versus]
+        if ours is None or theirs is None:
+            return math.nan
+        return significance.standard_error(_difference(metric(ours), metric(theirs)))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Contrasts:
     """The comparisons to make in one scope, and what they need beyond each model's measurements."""
 
     who_is_right: Mapping[Pairing, WhoIsRight]
     use_cases: Mapping[Pairing, str | None] = field(default_factory=dict)  # where a pairing is for one
     auc_variances: Mapping[tuple[int, int], float] = field(default_factory=dict)  # of differences
+    searches: Sequence[RepeatedSearch] = ()
+
+
+class _Tested(NamedTuple):
+    """One difference, before it is given its models' names and its scope."""
+
+    pairing: Pairing  # without thresholds, where the metric needs none
+    key: Key
+    use_case: str | None
+    difference: float
+    interval: Interval
+    p_value: float
 
 
 def compare(
@@ -65,43 +103,111 @@ def compare(
     level: float,
     independent: bool,
 ) -> Iterator[Comparison]:
-    """Each pairing's differences. A metric that needs no threshold is compared once for two models."""
+    """Each pairing's differences and, on the whole data, those that it takes to name the best model."""
+    found = list(_of_pairings(models, contrasts, level, independent=independent))
+    if scope == WHOLE:
+        made = {(one.pairing, one.key) for one in found}
+        deciding = (
+            _of_use_cases(contrasts, level) if contrasts.searches else _of_leaders(models, contrasts, level)
+        )
+        found += [one for one in deciding if (one.pairing, one.key) not in made]
+    for tested in found:
+        yield Comparison(
+            names[tested.pairing.model],
+            *tested.key,
+            *scope,
+            versus=names[tested.pairing.versus],
+            versus_threshold=tested.pairing.versus_threshold,
+            use_case=tested.use_case,
+            difference=known(tested.difference),
+            lower=tested.interval.lower,
+            upper=tested.interval.upper,
+            method=tested.interval.method,
+            p_value=known(tested.p_value),
+        )
+
+
+def _of_pairings(
+    models: Sequence[Measurements], contrasts: Contrasts, level: float, *, independent: bool
+) -> Iterator[_Tested]:
+    """A metric that needs no threshold is compared once for two models."""
     compared = set()
     for pairing, who_is_right in contrasts.who_is_right.items():
         auc_variance = contrasts.auc_variances.get(pairing.models)
+        search = next((one for one in contrasts.searches if one.pairing(*pairing.models) == pairing), None)
         for key, ours in models[pairing.model].items():
             metric = ours.metric
             if metric.needs_threshold and key.threshold == pairing.threshold:
-                their_threshold, use_case = pairing.versus_threshold, contrasts.use_cases.get(pairing)
+                at, use_case = pairing, contrasts.use_cases.get(pairing)
             elif not metric.needs_threshold and pairing.models not in compared:
-                their_threshold = use_case = None
+                at, use_case = Pairing(*pairing.models), None
             else:
                 continue
-            theirs = models[pairing.versus].get(key._replace(threshold=their_threshold))
+            theirs = models[pairing.versus].get(key._replace(threshold=at.versus_threshold))
             if theirs is None:
                 continue
             difference = float(_difference(ours.value, theirs.value))
             if metric.per_auc and auc_variance is not None:
-                interval, p_value = _by_delong(difference, metric.per_auc**2 * auc_variance, level)
+                error = metric.per_auc * math.sqrt(auc_variance)
+                interval, p_value = _by_normal(difference, error, level, "DeLong")
+            elif metric.needs_threshold and search:
+                # What the search holds still, such as the required recall, varies on new data all the same.
+                at_fixed_thresholds = significance.standard_error(_paired_differences(ours, theirs))
+                error = float(np.fmax(search.standard_error(metric, pairing), at_fixed_thresholds))
+                interval, _ = _by_normal(difference, error, level, _SEARCH_REPEATED)
+                p_value = _p_value(difference, error, ours)
             elif metric.mcnemar and independent:
                 interval, _ = _by_bootstrap(difference, ours, theirs, level, "bootstrap, McNemar")
                 p_value = who_is_right.mcnemar()
             else:
                 interval, p_value = _by_bootstrap(difference, ours, theirs, level, "bootstrap")
-            yield Comparison(
-                names[pairing.model],
-                *key,
-                *scope,
-                versus=names[pairing.versus],
-                versus_threshold=their_threshold,
-                use_case=use_case,
-                difference=known(difference),
-                lower=interval.lower,
-                upper=interval.upper,
-                method=interval.method,
-                p_value=known(p_value),
-            )
+            yield _Tested(at, key, use_case, difference, interval, p_value)
         compared.add(pairing.models)
+
+
+def _of_use_cases(contrasts: Contrasts, level: float) -> Iterator[_Tested]:
+    """Every two models on each use case's objective, and on its limits where either falls short."""
+    for search in contrasts.searches:
+        for model, versus in combinations(range(len(search.counts)), 2):
+            pairing = search.pairing(model, versus)
+            for metric in filter(None, search.goals):
+                ours, theirs = metric(search.counts[model]), metric(search.counts[versus])
+                if metric is search.goals.shortfall and ours == theirs == 0:
+                    continue
+                difference, error = float(_difference(ours, theirs)), search.standard_error(metric, pairing)
+                interval, p_value = _by_normal(difference, error, level, _SEARCH_REPEATED)
+                key = Key(metric.name, pairing.threshold)
+                yield _Tested(pairing, key, search.use_case, difference, interval, p_value)
+
+
+def _of_leaders(models: Sequence[Measurements], contrasts: Contrasts, level: float) -> Iterator[_Tested]:
+    """On each metric that a rival leads, that rival against the other rivals, at the headline thresholds."""
+    if len(models) < 3:
+        return
+    headline: dict[int, float | None] = {}
+    for pairing in contrasts.who_is_right:  # the first of two models' pairings is at those thresholds
+        headline.setdefault(pairing.model, pairing.threshold)
+        headline.setdefault(pairing.versus, pairing.versus_threshold)
+    for key, first in models[0].items():
+        metric = first.metric
+        if not metric.better or metric.is_count or key.label is not None:
+            continue
+        at = headline if metric.needs_threshold else dict.fromkeys(headline)
+        if key.threshold != at[0]:
+            continue
+        each = {index: models[index].get(key._replace(threshold=at[index])) for index in sorted(at)}
+        measured = {index: one for index, one in each.items() if one and not math.isnan(one.value)}
+        best_of = max if metric.better == "higher" else min
+        leader = best_of(measured, key=lambda index: measured[index].value, default=0)
+        if leader == 0:
+            continue
+        for other in sorted(measured.keys() - {0, leader}):
+            model, versus = sorted((leader, other))
+            ours, theirs = measured[model], measured[versus]
+            difference = float(_difference(ours.value, theirs.value))
+            interval, p_value = _by_bootstrap(difference, ours, theirs, level, "bootstrap")
+            pairing = Pairing(model, versus, at[model], at[versus])
+            yield _Tested(pairing, key._replace(threshold=at[model]), None, difference, interval, p_value)
 
 
 def _difference(ours: Floats | float, theirs: Floats | float) -> Floats:
@@ -110,19 +216,31 @@ def _difference(ours: Floats | float, theirs: Floats | float) -> Floats:
     return np.where(np.abs(difference) <= 1e-12 * np.abs(ours), 0.0, difference)
 
 
-def _by_delong(difference: float, variance: float, level: float) -> tuple[Interval, float]:
-    interval = Interval.of(intervals.normal(difference, variance, level), "DeLong")
-    return interval, significance.two_sided(difference, math.sqrt(variance))
+def _paired_differences(ours: Measurement, theirs: Measurement) -> Floats | None:
+    if ours.paired is None or theirs.paired is None:
+        return None
+    return _difference(ours.paired, theirs.paired)
+
+
+def _by_normal(difference: float, error: float, level: float, method: str) -> tuple[Interval, float]:
+    interval = Interval.of(intervals.normal(difference, error**2, level), method)
+    return interval, significance.two_sided(difference, error)
 
 
 def _by_bootstrap(
     difference: float, ours: Measurement, theirs: Measurement, level: float, method: str
 ) -> tuple[Interval, float]:
-    replicates = None
-    if ours.paired is not None and theirs.paired is not None:
-        replicates = _difference(ours.paired, theirs.paired)
+    replicates = _paired_differences(ours, theirs)
     interval = Interval.of(intervals.percentile(replicates, level), method)
-    return interval, significance.two_sided(difference, significance.standard_error(replicates))
+    return interval, _p_value(difference, significance.standard_error(replicates), ours)
+
+
+def _p_value(difference: float, error: float, ours: Measurement) -> float:
+    """For a share, McNemar's test with its continuity correction, so that a few rows prove nothing."""
+    if not ours.size or not difference:
+        return significance.two_sided(difference, error)
+    error_if_equal = math.sqrt(error**2 + difference**2 / ours.size)
+    return significance.two_sided(max(abs(difference) - 1 / ours.size, 0), error_if_equal)
 
 
 def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:

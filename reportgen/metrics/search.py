@@ -1,18 +1,77 @@
 """The threshold that a use case asks for, and how much choosing it flatters its estimates."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config import Costs, UseCase
+from reportgen.metrics.confusion import fp, recall
 from reportgen.metrics.metric import Formula, Metric, evaluated
 from reportgen.metrics.registry import Registry
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 
 SLACK = 1e-12  # relative: rounding must not break a tie, nor fail a limit that is met exactly
+_STEPS_IN_A_CELL = 16
+
+
+class Limit(NamedTuple):
+    """One of a use case's `at_least` or `at_most`."""
+
+    metric: Metric
+    value: float
+    is_floor: bool
+
+    def missed_by(self, reached: Floats) -> Floats:
+        """Negative where the limit is met with room to spare."""
+        return self.value - reached if self.is_floor else reached - self.value
+
+
+class Goals(NamedTuple):
+    """What models are compared on for a use case."""
+
+    objective: Metric
+    shortfall: Metric | None  # where it has limits, which come first
+
+
+def limits(use_case: UseCase, metrics: Registry) -> list[Limit]:
+    floors = [Limit(metrics[name], value, is_floor=True) for name, value in use_case.at_least.items()]
+    ceilings = [Limit(metrics[name], value, is_floor=False) for name, value in use_case.at_most.items()]
+    return floors + ceilings
+
+
+def goals(use_case: UseCase, metrics: Registry) -> Goals:
+    """Of a use case that searches for its threshold."""
+    if use_case.costs:
+        return Goals(_to_minimize("cost", partial(cost, costs=use_case.costs)), shortfall=None)
+    if use_case.maximize:
+        return Goals(metrics[use_case.maximize], shortfall=None)
+    shortfall = _to_minimize("shortfall", partial(_shortfall, use_case=use_case, metrics=metrics))
+    return Goals(fp if _limits_misses(use_case, metrics) else recall, shortfall)
+
+
+def _to_minimize(name: str, formula: Formula) -> Metric:
+    """A metric that only one use case has, and so no registry."""
+    return Metric(
+        name=name,
+        reads=Confusion,
+        compute=formula,
+        better="lower",
+        range=(0, math.inf),
+        style="amount",
+        label=name.title(),
+        formula="",
+        meaning="",
+    )
+
+
+def _limits_misses(use_case: UseCase, metrics: Registry) -> bool:
+    return all(limit.metric.limits_misses for limit in limits(use_case, metrics))
 
 
 def cost(confusion: Confusion, costs: Costs) -> Floats:
@@ -41,6 +100,32 @@ def choose(confusion: Confusion, use_case: UseCase, metrics: Registry) -> tuple[
     return highest, least == 0 if has_limits else np.isfinite(least)
 
 
+def thresholds_of_replicates(replicates: ScoreTable, use_case: UseCase, metrics: Registry) -> Floats:
+    """The threshold that the search comes to in each replicate of a coarse table."""
+    cells, _ = choose(sweep(replicates, with_odds=True), use_case, metrics)
+    # A limit is mostly reached inside a merged cell: the chosen one, or the one below it.
+    around = np.maximum(cells[:, None] + np.array([-1, 0]), 0)
+    lowest, highest = replicates.scores[around, None], replicates.highest[around, None]
+    steps = np.arange(_STEPS_IN_A_CELL) / _STEPS_IN_A_CELL
+    finer = np.clip(lowest * (1 - steps) + highest * steps, lowest, highest).reshape(len(cells), -1)
+    best, _ = choose(counts_within_cells(replicates, finer), use_case, metrics)
+    return finer[np.arange(len(cells)), best]
+
+
+def counts_within_cells(replicates: ScoreTable, thresholds: Floats) -> Confusion:
+    """Each replicate's counts at its own row of thresholds, with a merged cell's rows spread evenly in it."""
+    cells = np.minimum(np.searchsorted(replicates.highest, thresholds), len(replicates) - 1)
+    lowest, highest = replicates.scores[cells], replicates.highest[cells]
+    within = evaluated(lambda cuts: (highest - cuts) / (highest - lowest), thresholds)
+    share_flagged = np.clip(np.where(np.isnan(within), thresholds <= lowest, within), 0, 1)
+    above = np.take_along_axis(replicates.flagged, cells[:, None] + 1, -1)
+    flagged = above + share_flagged[:, None] * np.take_along_axis(replicates.mass, cells[:, None], -1)
+    unflagged = np.maximum(replicates.flagged[..., :1] - flagged, 0)
+    return Confusion(
+        tp=flagged[:, 1], fp=flagged[:, 0], tn=unflagged[:, 0], fn=unflagged[:, 1], odds=odds(thresholds)
+    )
+
+
 def _criteria(confusion: Confusion, use_case: UseCase, metrics: Registry) -> list[Floats]:
     """What to make least, and then what breaks its ties."""
     if use_case.costs:
@@ -48,7 +133,7 @@ def _criteria(confusion: Confusion, use_case: UseCase, metrics: Registry) -> lis
     if use_case.maximize:
         return [-metrics[use_case.maximize](confusion)]
     shortfall = _shortfall(confusion, use_case, metrics)
-    if all(metrics[name].limits_misses for name in (*use_case.at_least, *use_case.at_most)):
+    if _limits_misses(use_case, metrics):
         return [shortfall, confusion.fp, confusion.fn]
     return [shortfall, confusion.fn, confusion.fp]
 
@@ -63,11 +148,10 @@ def _least(criterion: Floats, candidates: Bools) -> tuple[Bools, Floats]:
 def _shortfall(confusion: Confusion, use_case: UseCase, metrics: Registry) -> Floats:
     """How far the limits are missed in all. A limit above 1, which is a count, is missed by a share of it."""
     total = np.zeros(confusion.tp.shape)
-    for limits, sign in ((use_case.at_least, 1), (use_case.at_most, -1)):
-        for name, limit in limits.items():
-            missed_by = sign * (limit - metrics[name](confusion))
-            met = missed_by <= _rounding_error(metrics[name], limit)
-            total += np.where(met, 0, missed_by / max(1, abs(limit)))
+    for limit in limits(use_case, metrics):
+        missed_by = limit.missed_by(limit.metric(confusion))
+        met = missed_by <= _rounding_error(limit.metric, limit.value)
+        total += np.where(met, 0, missed_by / max(1, abs(limit.value)))
     return total
 
 

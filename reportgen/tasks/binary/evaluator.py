@@ -1,7 +1,7 @@
 """The binary task, in three steps: tabulate the scores, choose the thresholds, and judge them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 
@@ -14,7 +14,7 @@ from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.groups import GroupEstimates
 from reportgen.evaluation.scopes import InBuckets, Summarizer, together
-from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, coarse_edges
+from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, CoarsenedTable, coarse_edges
 from reportgen.metrics import significance
 from reportgen.metrics.ranking import roc_auc
 from reportgen.record.estimates import WHOLE, Gaps, Scope
@@ -24,10 +24,13 @@ from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary import passes
+from reportgen.tasks.binary.assuring import ClusteredTable
 from reportgen.tasks.binary.data import BinaryRows
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.gaps import gaps_at
 from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
+from reportgen.tasks.binary.searches import Search, paired_tables
 from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, cuts
 
 _SCOPES_AT_A_TIME = 8  # each holds its replicates until it has been measured
@@ -41,6 +44,7 @@ class Tabulation:
     scopes: Mapping[Scope, passes.ScopeTables]
     sketches: Mapping[int, passes.Sketch]  # by model, where the tables are bounded
     edges: Mapping[int, Floats]  # likewise: of the whole data's cells
+    clustered: Mapping[int, ClusteredTable]  # by model, where limits must be judged on clustered rows
 
 
 class Binary(Evaluator[BinaryRows]):
@@ -63,12 +67,16 @@ class Binary(Evaluator[BinaryRows]):
         bounds = {index: self._bounding_edges(index, sketch) for index, sketch in sketches.items()}
         fixed = [rules.fixed for rules in self._rules]
         tables = self.dataset.aggregate(self._tabulating(scopes, bounds, fixed))
-        return Tabulation(scopes=tables, sketches=sketches, edges=bounds)
+        return Tabulation(
+            scopes=tables, sketches=sketches, edges=bounds, clustered=self._clustered(tables[WHOLE])
+        )
 
     def choose(self, tabulation: Tabulation) -> list[ModelThresholds]:
         """Each model's thresholds."""
-        tables = tabulation.scopes[WHOLE].scores
-        return [rules.choose(tables.get(index)) for index, rules in enumerate(self._rules)]
+        tables, clustered = tabulation.scopes[WHOLE].scores, tabulation.clustered
+        return [
+            rules.choose(tables.get(index), clustered.get(index)) for index, rules in enumerate(self._rules)
+        ]
 
     def judge(
         self, tabulation: Tabulation, thresholds: Sequence[ModelThresholds], *, chosen_here: bool
@@ -92,10 +100,13 @@ class Binary(Evaluator[BinaryRows]):
             recut, tallies, disagreeing = self.dataset.aggregate(last_pass)
             tables |= recut
 
+        searching = [case for case in self.config.use_cases if case.threshold is None and paired]
+        searches: list[Search] = []  # made on the whole data, and applied to each group
+
         def measure_scope(scope: Scope) -> ScopeMeasurements:
             coarse = plans[scope].edges if plans else self._coarse_edges(scope, tables[scope], thresholds)
             tally = tallies.get(scope)
-            return ScopeSums(
+            sums = ScopeSums(
                 task=self,
                 scope=scope,
                 thresholds=thresholds,
@@ -106,7 +117,21 @@ class Binary(Evaluator[BinaryRows]):
                 tally=tally.sums if tally else passes.Tally(),
                 draws=self.draws(tally.mass) if tally else None,
                 disagreeing=disagreeing,
-            ).measure()
+            )
+            measured = _with_assurances(sums.measure(), thresholds)
+            if not searching:
+                return measured
+            models = self.facts.models
+            own = list(paired_tables(models, sums.tables, coarse, sums.tally, sums.draws))
+            if scope == WHOLE:
+                searches.extend(
+                    Search.repeated(
+                        case, models, thresholds, own, self.wanted.metrics, chosen_here=chosen_here
+                    )
+                    for case in searching
+                )
+            repeated = [search.in_scope(own) for search in searches]
+            return replace(measured, contrasts=replace(measured.contrasts, searches=repeated))
 
         waiting = iter(self.scopes)
         yield measure_scope(next(waiting))  # the whole data, whose models share the threads
@@ -131,6 +156,18 @@ class Binary(Evaluator[BinaryRows]):
     def _needs_tally(self) -> bool:
         """A table alone can be redrawn only for one model's independent rows."""
         return bool(self.wanted.pairs) or not self.independent
+
+    def _clustered(self, whole: passes.ScopeTables) -> dict[int, ClusteredTable]:
+        """What tells how much less than independent rows the clusters say of a limit. It takes a pass."""
+        if self.independent or not any(case.at_least or case.at_most for case in self.config.use_cases):
+            return {}
+        cut_at = {i: coarse_edges(table, GROUP_CELLS, probability=False) for i, table in whole.scores.items()}
+        summing = self.scopes.each_in_buckets({WHOLE: partial(passes.by_cluster, edges=cut_at)})
+        found = {}
+        for index, buckets in self.dataset.aggregate(summing)[WHOLE].sums.items():
+            grains = CoarsenedTable.of(whole.scores[index], cut_at[index], probability=False)
+            found[index] = ClusteredTable(table=grains.coarse, by_cluster=grains.in_coarse_cells(buckets))
+        return found
 
     def _bounding_edges(self, index: int, sketch: passes.Sketch) -> Floats:
         model = self.facts.models[index]
@@ -203,3 +240,11 @@ class Binary(Evaluator[BinaryRows]):
             delong_pairs=delong_pairs,
             rankings={index: passes.Ranking(table, float(roc_auc(table))) for index, table in ranked.items()},
         )
+
+
+def _with_assurances(measured: ScopeMeasurements, thresholds: Sequence[ModelThresholds]) -> ScopeMeasurements:
+    details = []
+    for detail, chosen in zip(measured.details, thresholds, strict=False):  # a group has no details
+        assert isinstance(detail, BinaryDetail)
+        details.append(replace(detail, assurances=chosen.assurances))
+    return replace(measured, details=tuple(details))

@@ -2,6 +2,7 @@
 
 1. `sketch`, only where the tables must be bounded, shows where to put their edges.
 2. `tabulate` makes each scope's score tables. For one model on independent rows, they are all it takes.
+   `by_cluster` follows it only where a use case's limits must be judged on clustered rows.
 3. `tally` sums by bucket what pairs the models or resamples clusters. `disagreeing` shares that pass.
 """
 
@@ -196,3 +197,13 @@ def tally(bucketed: BucketedRows[BinaryRows], plan: TallyPlan) -> Tally:
         scatter = weighted((deviations[ours] - deviations[theirs]) ** 2, squares)
         sums.scatters[ours, theirs] = np.bincount(positive, scatter, 2).astype(float)
     return sums
+
+
+def by_cluster(bucketed: BucketedRows[BinaryRows], edges: Mapping[int, Floats]) -> dict[int, Floats]:
+    """By model, each bucket's mass between the edges."""
+    rows, found = bucketed.rows, {}
+    for index, own_edges in edges.items():
+        scores = rows.models[index].scores
+        assert scores is not None
+        (found[index],) = bucketed.tables(scores, rows.truth.astype(bool), own_edges)
+    return found

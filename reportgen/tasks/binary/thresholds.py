@@ -1,7 +1,9 @@
 """Choosing the thresholds at which a binary model is judged. Judging them may take other rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from reportgen.metrics import Registry, search
 from reportgen.record.estimates import Choice
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
+from reportgen.tasks.binary.assuring import Assurer, ClusteredTable
+from reportgen.tasks.binary.details import Assurance
+from reportgen.tasks.binary.suggestion import suggest_threshold
 
 DEFAULT_THRESHOLDS = (0.2, 0.5, 0.8)
 _PREDICTION = "prediction"
@@ -28,6 +33,10 @@ class ModelThresholds:
     every: tuple[float | None, ...]  # those shown, and those that are only asked for
     headline: float | None
     choices: tuple[Choice, ...]  # by use case
+    assurances: Mapping[str, Assurance] = field(
+        default_factory=dict
+    )  # of use cases whose limits are met here
+    suggested: float | None = None  # leads the report where our default is useless; never a gate's
 
     @property
     def numbers(self) -> list[float]:
@@ -47,6 +56,8 @@ class ThresholdRules:
     use_cases: tuple[UseCase, ...]
     asked: tuple[float, ...]
     metrics: Registry
+    level: float
+    left_to_us: bool  # the config names no threshold and no use case
 
     @classmethod
     def of(cls, config: Config, wanted: Wanted, position: int, model: ModelFacts) -> "ThresholdRules":
@@ -57,6 +68,8 @@ class ThresholdRules:
             use_cases=config.use_cases,
             asked=tuple(wanted.thresholds),
             metrics=wanted.metrics,
+            level=config.intervals.level,
+            left_to_us=not (config.models[position].thresholds or config.thresholds or config.use_cases),
         )
 
     @property
@@ -70,7 +83,7 @@ class ThresholdRules:
         searching = any(case.threshold is None for case in self.use_cases)
         return self.model.has_scores and (searching or not self.listed)
 
-    def choose(self, table: ScoreTable | None) -> ModelThresholds:
+    def choose(self, table: ScoreTable | None, clustered: ClusteredTable | None = None) -> ModelThresholds:
         """Settle the thresholds on these scores. A model without scores has only its prediction."""
         if table is None:
             only = (None,)
@@ -78,27 +91,55 @@ class ThresholdRules:
                 shown={None: _PREDICTION}, listed=only, every=only, headline=None, choices=()
             )
         listed = self.listed or self._quartiles(table)
-        choices = tuple(self._choice(case, table) for case in self.use_cases)
+        settled = [self._choice(case, table, clustered) for case in self.use_cases]
+        choices = tuple(choice for choice, _ in settled)
         chosen = [choice.nearest for choice in choices if choice.nearest is not None]
-        shown: dict[float | None, str] = {t: self._text(t, table) for t in sorted({*listed, *chosen})}
+        texts = {threshold: self._text(threshold, table) for threshold in {*listed, *chosen}}
+        suggested = None
+        if self.left_to_us:
+            own_cuts = partial(cuts, model=self.model)
+            suggested = suggest_threshold(table, own_cuts, probability=self.model.probability)
+        if suggested is not None:
+            texts[suggested] = formatting.exact(suggested)
+        shown: dict[float | None, str] = {threshold: texts[threshold] for threshold in sorted(texts)}
         if self.model.has_prediction:
             shown[None] = _PREDICTION
         usual = 0.5 if 0.5 in listed else listed[0]
-        headline = chosen[0] if chosen else usual
-        every = tuple(dict.fromkeys([*shown, *self.fixed]))
-        return ModelThresholds(shown=shown, listed=listed, every=every, headline=headline, choices=choices)
+        return ModelThresholds(
+            shown=shown,
+            listed=listed,
+            every=tuple(dict.fromkeys([*shown, *self.fixed])),
+            headline=chosen[0] if chosen else usual,
+            choices=choices,
+            assurances={choice.name: assurance for choice, assurance in settled if assurance},
+            suggested=suggested,
+        )
 
     def _quartiles(self, table: ScoreTable) -> tuple[float, ...]:
         quartiles = table.distribution().quantiles(np.array([0.25, 0.5, 0.75]))
         return tuple(self._as_written(score) for score in np.unique(quartiles))
 
-    def _choice(self, case: UseCase, table: ScoreTable) -> Choice:
-        nearest, met = case.threshold, True
+    def _choice(
+        self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None
+    ) -> tuple[Choice, Assurance | None]:
+        nearest, met, assurance = case.threshold, True, None
         if nearest is None:
             with_odds = self.model.probability and needs_odds(case, self.metrics)
-            cell, meets = search.choose(search.sweep(table, with_odds=with_odds), case, self.metrics)
-            nearest, met = self._as_written(table.scores[int(cell)]), bool(meets)
-        return Choice(
+            best, meets = search.choose(search.sweep(table, with_odds=with_odds), case, self.metrics)
+            cell, met = int(best), bool(meets)
+            if met and (case.at_least or case.at_most):
+                assurer = Assurer(
+                    case=case,
+                    table=table,
+                    clustered=clustered,
+                    metrics=self.metrics,
+                    level=self.level,
+                    written=partial(self._written, table),
+                )
+                cell, assurance = assurer.assure(cell)
+                met = assurance.sure or not case.confident
+            nearest = self._as_written(table.scores[cell])
+        choice = Choice(
             name=case.name,
             model=self.model.name,
             threshold=nearest if met else None,
@@ -106,6 +147,11 @@ class ThresholdRules:
             searched=case.threshold is None,
             corrected={},
         )
+        return choice, assurance
+
+    def _written(self, table: ScoreTable, cell: int) -> tuple[float, str]:
+        threshold = self._as_written(table.scores[cell])
+        return threshold, self._text(threshold, table)
 
     def _as_written(self, score: float) -> float:
         """A float32 score of 0.7 is the threshold 0.7, and not 0.699999988."""
