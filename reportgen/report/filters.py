@@ -101,5 +101,6 @@ FILTERS: dict[str, Callable[..., str]] = {
     "limit": _of_this_run(Notation.limit_with_unit),
     "gap": _of_this_run(Notation.gap_with_unit),
     "difference": _of_this_run(Notation.gap_with_interval),
+    "margin": _of_this_run(Notation.margin_with_unit),
     "gap_interval": _of_this_run(Notation.gap_interval),
 }

@@ -227,6 +227,14 @@ class Notation:
     def limit_with_unit(self, number: float, metric: str) -> str:
         return self.limit(number, metric) + self.unit(metric)
 
+    def margin_with_unit(self, number: float, metric: str) -> str:
+        """A round difference, as in "0.5 points"."""
+        text = self.limit(number, metric, difference=True)
+        unit = self.unit(metric, difference=True)
+        return text + (
+            unit.removesuffix("s") if text == "1" and _is_in_percent(self._style(metric)) else unit
+        )
+
     def like(self, number: float | None, estimate: Addressed) -> str:
         """A number in the style and the unit of an estimate, such as its baseline."""
         return formatting.number(number, self._style(estimate.metric)) + self.unit(estimate.metric)

@@ -1,63 +1,209 @@
-"""Which model? The one under review against each rival."""
+"""Which model? The first use case decides; else the primary metric and, where that ties, a proper score."""
 
-from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 
+from reportgen.dataset.rows import Grouping
+from reportgen.evaluation import rivals
+from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import Comparison, Key, Scope
+from reportgen.record.estimates import Comparison, Scope
 from reportgen.review.answers import Answers
-from reportgen.review.answers.comparison import Contest, ModelComparison
+from reportgen.review.answers.comparison import Contest, Duel, ModelComparison, Reversal
+from reportgen.review.contests import Referee, judge
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.task import TaskReview
 
-_SLIGHT = 0.005  # half a point or, for an amount, that share of the rival's
+# A class matters when it falls by ten points, or by three that double its misses or halve its finds.
+_WIDE_FALL = 0.1
+_NARROW_FALL = 0.03
+_FOR_A_WARNING = 2.5  # times the p-value: of equal models, one report in a hundred then warns
 
 
 def judge_models(evaluation: Evaluation, task: TaskReview) -> ModelComparison:
-    """For each rival and scope, a contest on each metric that matters. The primary metric is first."""
-    model = evaluation.model
-    rival_thresholds = {rival.name: rival.threshold for rival in evaluation.models[1:]}
-    at_headline: dict[tuple[str, Scope], dict[Key, Comparison]] = defaultdict(dict)
-    for comparison in evaluation.comparisons:
-        if comparison.model == model.name:
-            thresholds = (comparison.threshold, comparison.versus_threshold)
-            if thresholds in ((model.threshold, rival_thresholds[comparison.versus]), (None, None)):
-                at_headline[comparison.versus, comparison.scope][comparison.key] = comparison
-
-    tested = Key(task.baseline_metric, model.threshold)
-    keys = dict.fromkeys([model.watched[0], tested, *model.headline, *model.watched])
-    contests = {}
-    for scope in evaluation.sizes:
-        for rival in rival_thresholds:
-            made = at_headline[rival, scope]
-            contests[rival, scope] = [_contest(evaluation, made[key]) for key in keys if key in made]
-    return ModelComparison(contests=contests)
-
-
-def _contest(evaluation: Evaluation, comparison: Comparison) -> Contest:
-    their_key = comparison.key._replace(threshold=comparison.versus_threshold)
-    ours = evaluation.estimates.get(comparison.model, comparison.key, comparison.scope)
-    theirs = evaluation.estimates.get(comparison.versus, their_key, comparison.scope)
-    assert ours and theirs
-    metric, difference = evaluation.metrics[comparison.metric], comparison.difference
-    if difference is None or theirs.value is None:
-        return Contest(comparison=comparison, ours=ours, theirs=theirs, outcome="undecided", slight=False)
-
-    scale = abs(theirs.value) if metric.style == "amount" else 1
-    slight = abs(difference) < _SLIGHT * scale
-    if not metric.better or not beyond_chance(comparison.p_adjusted, evaluation):
-        return Contest(comparison=comparison, ours=ours, theirs=theirs, outcome="undecided", slight=slight)
-    ahead = difference > 0 if metric.better == "higher" else difference < 0
-    return Contest(
-        comparison=comparison, ours=ours, theirs=theirs, outcome="better" if ahead else "worse", slight=slight
+    reviewed, *others = evaluation.models
+    if not others:
+        return ModelComparison(contests={})
+    referee = Referee(evaluation, task)
+    contests = {
+        (rival.name, scope): [
+            c for key in referee.keys if (c := referee.contest(reviewed, rival, key, scope))
+        ]
+        for rival in others
+        for scope in evaluation.sizes
+    }
+    duels = [duel for rival in others if (duel := referee.duel(reviewed, rival))]
+    return replace(
+        _verdict(evaluation, referee),
+        contests=contests,
+        duels=duels,
+        reversals=[found for duel in duels for found in _reversals(evaluation, referee, duel)],
+        by_class=_by_class(evaluation, task.class_metric) if task.class_metric else (),
     )
+
+
+def _verdict(evaluation: Evaluation, referee: Referee) -> ModelComparison:
+    """The best model must beat every other."""
+    models = evaluation.models
+
+    @cache
+    def duel(one: int, other: int) -> Duel | None:
+        return referee.duel(models[min(one, other)], models[max(one, other)])
+
+    def beats(one: int, other: int) -> bool:
+        found = duel(one, other)
+        return found is not None and found.winner == models[one].name
+
+    ranked = sorted(range(len(models)), key=lambda index: referee.worseness(models[index]))
+    unbeaten = [one for one in ranked if not any(beats(other, one) for other in ranked if other != one)]
+    leader = max(
+        unbeaten or ranked, key=lambda one: sum(beats(one, other) for other in ranked if other != one)
+    )
+    rest = [index for index in ranked if index != leader]
+    beaten = [index for index in rest if beats(leader, index)]
+    level = [index for index in rest if index not in beaten]
+    unsettled = [index for index in level if not ((found := duel(leader, index)) and found.equivalent)]
+
+    challenger = (unsettled or level or beaten)[0]
+    closest = duel(leader, challenger)
+    answer = ModelComparison(
+        contests={},
+        ranking=[models[index].name for index in (leader, *rest)],
+        closest=closest,
+        beaten=[models[index].name for index in beaten],
+    )
+    if not level:
+        first, second = (models[index] for index in sorted((leader, challenger)))
+        dissent = [c for c in _other_measures(referee, first, second) if c.winner == models[challenger].name]
+        return replace(answer, verdict="better", best=models[leader].name, dissent=dissent)
+    if not unsettled:
+        return replace(answer, verdict="equivalent")
+    more_rows = None
+    if closest and not closest.unable and not closest.contest.too_few:
+        more_rows = rivals.rows_to_settle(evaluation, closest.contest.comparison, closest.contest.margin)
+    return replace(answer, verdict="unclear", more_rows=more_rows)
+
+
+def _other_measures(referee: Referee, first: Detail, second: Detail) -> Iterator[Contest]:
+    """Those that do not rest on a threshold, at which one kind of error is only traded for the other."""
+    for key in dict.fromkeys([*referee.keys, referee.proper_score]):
+        contest = referee.contest(first, second, key)
+        if contest and not contest.slight and contest.ours.threshold is contest.theirs.threshold is None:
+            yield contest
+
+
+def _reversals(evaluation: Evaluation, referee: Referee, duel: Duel) -> Iterator[Reversal]:
+    """The slices inside whose groups a duel's winner loses, on the primary metric that it wins overall."""
+    first, second = (model for model in evaluation.models if model.name in duel.models)
+    key = referee.primary_key(first, second)
+    pooled = referee.contest(first, second, key)
+    if duel.winner is None or pooled is None or pooled.winner != duel.winner:
+        return
+    slices = evaluation.groupings("slice")
+    for grouping in slices:
+        in_groups = (referee.contest(first, second, key, Scope(grouping.name, g)) for g in grouping.groups)
+        judged = [contest for contest in in_groups if contest and not contest.too_few]
+        if reversal := _reversal(evaluation, pooled, grouping, judged, looks=len(slices)):
+            yield reversal
+
+
+def _reversal(
+    evaluation: Evaluation, pooled: Contest, grouping: Grouping, judged: Sequence[Contest], *, looks: int
+) -> Reversal | None:
+    def is_shown(p_value: float | None) -> bool:
+        return p_value is not None and beyond_chance(looks * p_value, evaluation)
+
+    loser = pooled.behind.model
+    lost = [c for c in judged if c.winner == loser and not c.slight and is_shown(c.comparison.p_adjusted)]
+    mean_loss = None
+    within = rivals.within_groups(evaluation, [contest.comparison for contest in judged])
+    if within and is_shown(within.p_value) and all(contest.winner != pooled.winner for contest in judged):
+        is_reversed = within.difference * (pooled.comparison.difference or 0) < 0
+        if is_reversed and abs(within.difference) >= pooled.margin / 2:
+            mean_loss = abs(within.difference)
+    if not lost and mean_loss is None:
+        return None
+    return Reversal(
+        pooled=pooled, slice=grouping.name, lost=_widest_first(lost), groups=len(judged), mean_loss=mean_loss
+    )
+
+
+def _by_class(evaluation: Evaluation, metric: str) -> list[Contest]:
+    found = []
+    for comparison in rivals.over_classes(evaluation, metric):
+        ours, theirs = (
+            evaluation.estimates[m, comparison.key] for m in (comparison.model, comparison.versus)
+        )
+        contest = judge(evaluation, comparison, evaluation.metrics[metric], ours, theirs)
+        if contest.winner and _deserves_a_warning(comparison, evaluation) and _fall_matters(contest):
+            found.append(contest)
+    return _widest_first(found)
+
+
+def _fall_matters(contest: Contest) -> bool:
+    higher, lower = contest.ahead.value, contest.behind.value
+    assert higher is not None and lower is not None
+    fall = higher - lower
+    return fall >= min(_WIDE_FALL, max(_NARROW_FALL, min(1 - higher, higher / 2)))
+
+
+def _widest_first(contests: Sequence[Contest]) -> list[Contest]:
+    return sorted(contests, key=lambda contest: -abs(contest.comparison.difference or 0))
+
+
+def _deserves_a_warning(comparison: Comparison, evaluation: Evaluation) -> bool:
+    p_value = comparison.p_adjusted
+    return p_value is not None and beyond_chance(_FOR_A_WARNING * p_value, evaluation)
+
+
+def _regressed(evaluation: Evaluation, answers: Answers) -> list[Contest]:
+    """For each class in which the model under review loses, its widest loss."""
+    widest: dict[str | None, Contest] = {}
+    for contest in answers.comparison.by_class:
+        if contest.outcome == "worse":
+            widest.setdefault(contest.comparison.label, contest)
+    return list(widest.values())
 
 
 @rule(section="comparison", decisive=True)
 def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
-    lost = [c for c in answers.comparison.deciding if c.outcome == "worse" and not c.slight]
-    if lost:
-        widest = max(lost, key=lambda contest: abs(contest.comparison.difference or 0))
-        yield Alert("warning", {"contest": widest, "more": len(lost) - 1})
+    comparison, reviewed = answers.comparison, evaluation.model.name
+    lost = [
+        d for d in comparison.duels if d.winner not in (None, reviewed) and (d.unable or not d.contest.slight)
+    ]
+    if not lost:
+        return
+    lost.sort(key=lambda duel: comparison.ranking.index(duel.opponent(reviewed)))
+    strongest = lost[0]
+    is_clear = strongest.unable or _deserves_a_warning(strongest.contest.comparison, evaluation)
+    in_most_classes = len(_regressed(evaluation, answers)) > len(evaluation.facts.classes) / 2
+    yield Alert(
+        "warning" if is_clear else "info",
+        {"duel": strongest, "contest": strongest.contest, "more": len(lost) - 1},
+        about=[duel.opponent(reviewed) for duel in lost],
+        explains=["class_regressed"] if in_most_classes else (),
+    )
 
 
-RULES = (rival_better,)
+@rule(section="comparison", decisive=True)
+def class_regressed(evaluation: Evaluation, answers: Answers) -> Raised:
+    if regressed := _regressed(evaluation, answers):
+        classes = [str(contest.comparison.label) for contest in regressed]
+        yield Alert("warning", {"contests": regressed, "classes": classes}, about=classes)
+
+
+@rule(section="comparison", decisive=True, needs="slices")
+def reversed_within_groups(evaluation: Evaluation, answers: Answers) -> Raised:
+    """Of several, one that holds across a whole slice comes first."""
+    reversals = sorted(answers.comparison.reversals, key=lambda reversal: reversal.mean_loss is None)
+    if reversals:
+        reversal = reversals[0]
+        concerns_us = reversal.mean_loss is not None or reversal.pooled.outcome == "better"
+        groups = dict.fromkeys(group for one in reversals for group in one.lost_groups)
+        yield Alert(
+            "warning" if concerns_us else "info", {"reversal": reversal}, about=[*groups, reversal.slice]
+        )
+
+
+RULES = (rival_better, class_regressed, reversed_within_groups)

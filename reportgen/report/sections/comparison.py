@@ -1,7 +1,6 @@
 """The model under review against its rivals, on the same rows."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen import formatting
@@ -9,6 +8,8 @@ from reportgen.charts.chart import Axis, Dot, DotChart, Panel
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.details import Detail
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
+from reportgen.report import notation
+from reportgen.report.answers.comparison import sentence
 from reportgen.report.blocks import Block, Cell, Figure, Table, Text
 from reportgen.report.report import Content, Report, Row
 from reportgen.report.sections import groups
@@ -16,49 +17,59 @@ from reportgen.review.answers.comparison import Contest
 
 _MOST_ROWS = 24  # of one or two lines each, in the chart by group
 _TWO_LINES = 70  # characters of a row's label
+_MOST_CLASSES = 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class _ChartRow:
     label: str
     rival: str
-    contests: Mapping[Key, Contest]
+    contests: dict[str, Contest]  # by the title of their panel
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    evaluation = report.evaluation
+    evaluation, answer = report.evaluation, report.review.comparison
     rivals = [model.name for model in evaluation.models[1:]]
     if not rivals:
         return
-    contests = [contest for rival in rivals for contest in _contests(report, rival, WHOLE)]
-    keys = list(dict.fromkeys(c.comparison.key for c in contests if report.metric(c.ours).better))
+    conclusion = sentence(report)
+    if duel := answer.closest:
+        conclusion += " " + report.say("comparison.basis", answer=answer, duel=duel, contest=duel.contest)
+    yield Text(conclusion)
     yield Text(report.say("comparison.opening", model=evaluation.model.name, rivals=len(rivals)))
     yield _ranking(report)
     yield from report.task.comparison_figures(report)
-    yield _differences_figure(report, rivals, keys[:3])
+    yield from _differences_figure(report, rivals)
     yield _differences_table(report, rivals)
+    yield from _differences_by_class(report)
     yield _agreements(report)
     yield from report.task.comparison_tables(report)
     for grouping in evaluation.groupings("slice"):
-        yield from _differences_by_group(report, grouping, rivals, keys[:2])
+        yield from _differences_by_group(report, grouping, rivals)
 
 
-def _contests(report: Report, rival: str, scope: Scope) -> Sequence[Contest]:
-    return report.review.comparison.contests.get((rival, scope), ())
+def _contests(report: Report, rival: str, scope: Scope) -> dict[str, Contest]:
+    """By a title for their metric. On all the rows, the one that decides comes first."""
+    answer, found = report.review.comparison, {}
+    contests = list(answer.contests.get((rival, scope), ()))
+    duel = next((duel for duel in answer.duels if rival in duel.models and scope == WHOLE), None)
+    if duel and duel.use_case:
+        found[report.say("comparison.objective", case=duel.use_case, contest=duel.contest)] = duel.contest
+        contests = [contest for contest in contests if contest.comparison != duel.contest.comparison]
+    elif duel:
+        contests.insert(0, duel.contest)
+    for contest in contests:
+        if contest.metric.better:
+            found.setdefault(report.heading(contest.ours, threshold=False), contest)
+    return found
 
 
 def _ranking(report: Report) -> Table:
-    reviewed = report.evaluation.model
+    reviewed, answer = report.evaluation.model, report.review.comparison
     keys = list(dict.fromkeys([reviewed.watched[0], *reviewed.headline]))
-
-    def worseness(model: Detail) -> float:
-        primary = _at_own_threshold(report, model, keys[0])
-        if primary is None or primary.value is None:
-            return math.inf
-        return -primary.value if report.metric(primary).better == "higher" else primary.value
-
+    ranked = sorted(report.evaluation.models, key=lambda model: answer.ranking.index(model.name))
     rows: list[Row] = []
-    for rank, model in enumerate(sorted(report.evaluation.models, key=worseness), 1):
+    for rank, model in enumerate(ranked, 1):
         row: list[Content] = [Cell(f"{rank}. {model.name}", style="strong" if model is reviewed else "")]
         if report.task.has_thresholds:
             row.append(report.say.threshold(model.threshold, model.name))
@@ -66,7 +77,13 @@ def _ranking(report: Report) -> Table:
     estimates = report.estimates_of(reviewed, keys)
     columns = ["Model", "Threshold"] if report.task.has_thresholds else ["Model"]
     columns += [report.heading(estimate, threshold=False) for estimate in estimates]
-    return report.estimate_table(report.say("tables.ranking", figure=estimates[0]), columns, rows)
+    duel = answer.closest
+    caption = report.say(
+        "tables.ranking",
+        figure=duel.contest.ours if duel and not duel.use_case else estimates[0],
+        case=duel.use_case if duel else None,
+    )
+    return report.estimate_table(caption, columns, rows)
 
 
 def _at_own_threshold(report: Report, model: Detail, key: Key) -> Estimate | None:
@@ -77,63 +94,75 @@ def _at_own_threshold(report: Report, model: Detail, key: Key) -> Estimate | Non
     return found[0] if found else None
 
 
-def _differences_figure(report: Report, rivals: Sequence[str], keys: Sequence[Key]) -> Figure:
-    rows = [_chart_row(report, rival, WHOLE, label=rival) for rival in rivals]
-    chart = _chart(report, rows, keys, name="differences")
+def _differences_figure(report: Report, rivals: Sequence[str]) -> Iterator[Figure]:
+    rows = [_ChartRow(label=rival, rival=rival, contests=_contests(report, rival, WHOLE)) for rival in rivals]
+    chart = _chart(report, rows, most_panels=3, name="differences")
     dots = [dot for panel in chart.panels for dot in panel.dots if dot]
     decided = sum(not dot.hollow for dot in dots)
-    return report.figure(
-        "differences", chart, model=report.evaluation.model.name, shown=decided, total=len(dots)
-    )
+    if chart.panels:
+        model = report.evaluation.model.name
+        yield report.figure("differences", chart, model=model, shown=decided, total=len(dots))
 
 
-def _differences_by_group(
-    report: Report, grouping: Grouping, rivals: Sequence[str], keys: Sequence[Key]
-) -> Iterator[Figure]:
+def _differences_by_group(report: Report, grouping: Grouping, rivals: Sequence[str]) -> Iterator[Figure]:
+    """The chart has room for some groups, those with a difference first. Its caption covers them all."""
     evaluation = report.evaluation
     rows_of: dict[Scope, list[_ChartRow]] = {}
     for group in grouping.groups:
         scope = Scope(grouping.name, group)
         labels = [f"{group} · {rival}" for rival in rivals] if len(rivals) > 1 else [group]
-        found = [_chart_row(report, rival, scope, label) for rival, label in zip(rivals, labels, strict=True)]
+        found = [
+            _ChartRow(label=label, rival=rival, contests=_contests(report, rival, scope))
+            for rival, label in zip(rivals, labels, strict=True)
+        ]
         if any(row.contests for row in found):
             rows_of[scope] = found
     if not rows_of:
         return
-    long_labels = any(len(row.label) > _TWO_LINES for found in rows_of.values() for row in found)
-    most_rows = _MOST_ROWS // 2 if long_labels else _MOST_ROWS
-    by_size = sorted(rows_of, key=lambda scope: -evaluation.sizes[scope].rows)
-    largest = by_size[: max(1, most_rows // len(rivals))]
-    rows = [row for scope, found in rows_of.items() if scope in largest for row in found]
-    chart = _chart(report, rows, keys, name=f"differences_by_{groups.slice_name(report, grouping)}")
-    primary_dots = zip(chart.rows, chart.panels[0].dots, strict=True)
+    every_row = [row for found in rows_of.values() for row in found]
+    title = _titles(every_row)[0]
+    primary = {row.label: row.contests[title] for row in every_row if title in row.contests}
+    decided = {label: contest for label, contest in primary.items() if contest.outcome != "undecided"}
+    differing = {contest.comparison.scope for contest in decided.values()}
+    judged = {contest.comparison.scope for contest in primary.values() if _is_judged(contest)}
+
+    most_rows = _MOST_ROWS // 2 if any(len(row.label) > _TWO_LINES for row in every_row) else _MOST_ROWS
+    by_need = sorted(rows_of, key=lambda scope: (scope not in differing, -evaluation.sizes[scope].rows))
+    shown = by_need[: max(1, most_rows // len(rivals))]
+    rows = [row for scope, found in rows_of.items() if scope in shown for row in found]
     yield report.figure(
         "differences_by_group",
-        chart,
+        _chart(report, rows, most_panels=2, name=f"differences_by_{groups.slice_name(report, grouping)}"),
         slice=grouping.name,
         model=evaluation.model.name,
-        figure=evaluation.estimates[evaluation.model.name, keys[0]],
-        decided=[label for label, dot in primary_dots if dot and not dot.hollow],
-        shown=len(largest),
+        figure=next(iter(primary.values())).ours,
+        decided=list(decided),
+        better=[label for label, contest in decided.items() if contest.outcome == "better"],
+        worse=[label for label, contest in decided.items() if contest.outcome == "worse"],
+        too_few=len(grouping.groups) - len(judged),
+        shown=len(shown),
         total=len(grouping.groups),
     )
 
 
-def _chart_row(report: Report, rival: str, scope: Scope, label: str) -> _ChartRow:
-    contests = {contest.comparison.key: contest for contest in _contests(report, rival, scope)}
-    return _ChartRow(label=label, rival=rival, contests=contests)
+def _is_judged(contest: Contest) -> bool:
+    return not contest.too_few and contest.comparison.difference is not None
 
 
-def _chart(report: Report, rows: Sequence[_ChartRow], keys: Sequence[Key], *, name: str) -> DotChart:
-    evaluation = report.evaluation
-    colours = dict(zip((model.name for model in evaluation.models), report.series_colours(), strict=False))
+def _titles(rows: Sequence[_ChartRow]) -> list[str]:
+    return list(dict.fromkeys(title for row in rows for title in row.contests))
+
+
+def _chart(report: Report, rows: Sequence[_ChartRow], *, most_panels: int, name: str) -> DotChart:
+    models = report.evaluation.models
+    colours = dict(zip((model.name for model in models), report.series_colours(), strict=False))
     panels = []
-    for key in keys:
-        dots = [_dot(row.contests.get(key), colours[row.rival]) for row in rows]
+    for title in _titles(rows)[:most_panels]:
+        contests = [row.contests.get(title) for row in rows]
+        dots = [_dot(contest, colours[row.rival]) for contest, row in zip(contests, rows, strict=True)]
         ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
-        title = report.heading(evaluation.estimates[evaluation.model.name, key], threshold=False)
-        axis = Axis.around(title, [0, *ends], percent=report.metric(key).style == "percent")
-        panels.append(Panel(axis=axis, dots=dots, reference=0))
+        percent = any(contest and contest.metric.style == "percent" for contest in contests)
+        panels.append(Panel(axis=Axis.around(title, [0, *ends], percent=percent), dots=dots, reference=0))
     return DotChart(name=name, rows=[row.label for row in rows], panels=panels)
 
 
@@ -151,24 +180,47 @@ def _dot(contest: Contest | None, colour: str) -> Dot | None:
 
 def _differences_table(report: Report, rivals: Sequence[str]) -> Table:
     most_each = 5 if len(rivals) <= 2 else 2
-    contests = [contest for rival in rivals for contest in _contests(report, rival, WHOLE)[:most_each]]
-    rows = [_difference_row(report, contest) for contest in contests if report.metric(contest.ours).better]
-    caption = report.say("tables.differences", model=report.evaluation.model.name)
+    objectives = [duel.contest for duel in report.review.comparison.duels if duel.use_case]
+    rows: list[Row] = []
+    for rival in rivals:
+        for title, contest in list(_contests(report, rival, WHOLE).items())[:most_each]:
+            if contest not in objectives:
+                title = report.paired_heading(contest.ours, contest.theirs, difference=True)
+            elif contest.metric.style == "percent":
+                title += " (points)"
+            reading = report.say("comparison.outcome", outcome=contest.outcome, contest=contest)
+            p_value = formatting.p_value(None if contest.too_few else contest.comparison.p_adjusted)
+            rows.append([rival, title, reading, _difference(contest), p_value])
+    caption = report.say("tables.differences", model=report.evaluation.model.name, searched=bool(objectives))
     columns = ["Against", "Metric", "Reading", "Difference", "Adjusted p"]
     return report.estimate_table(caption, columns, rows, text_columns=3)
 
 
-def _difference_row(report: Report, contest: Contest) -> Row:
-    comparison, metric = contest.comparison, contest.ours.metric
-    return [
-        comparison.versus,
-        report.paired_heading(contest.ours, contest.theirs, difference=True),
-        report.say("comparison.outcome", outcome=contest.outcome),
-        Cell(
-            report.say.gap(comparison.difference, metric), detail=report.say.gap_interval(comparison, metric)
-        ),
-        formatting.p_value(comparison.p_adjusted),
+def _difference(contest: Contest) -> Cell:
+    comparison, style = contest.comparison, contest.metric.style
+    return Cell(notation.gap(comparison, style), detail=notation.gap_interval(comparison, style))
+
+
+def _differences_by_class(report: Report) -> Iterator[Table]:
+    contests = report.review.comparison.by_class
+    if not contests:
+        return
+    shown = contests[:_MOST_CLASSES]
+    rows: list[Row] = [
+        [
+            contest.comparison.label,
+            contest.comparison.versus,
+            contest.ours,
+            contest.theirs,
+            _difference(contest),
+        ]
+        for contest in shown
     ]
+    label = shown[0].metric.label
+    columns = ["Class", "Against", label, f"Other model's {notation.lowered(label)}", "Difference (points)"]
+    model = report.evaluation.model.name
+    caption = report.say("tables.differences_by_class", model=model, shown=len(shown), total=len(contests))
+    yield report.estimate_table(caption, columns, rows, text_columns=2)
 
 
 def _agreements(report: Report) -> Table:

@@ -4,29 +4,102 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from reportgen.record.estimates import WHOLE, Comparison, Estimate, Scope
+from reportgen.config import UseCase
+from reportgen.metrics import Metric
+from reportgen.record.estimates import Comparison, Estimate, Scope
 from reportgen.record.results import ComparisonVerdict
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    """The model under review against one rival, on one metric."""
+    """Two models on one metric. Ours is the earlier in the config, and so mostly the one under review."""
 
     comparison: Comparison
+    metric: Metric
     ours: Estimate
     theirs: Estimate
-    outcome: Literal["better", "worse", "undecided"]  # for the model under review
-    slight: bool  # too small to matter much, however sure
+    outcome: Literal["better", "worse", "undecided"]  # for ours
+    margin: float = 0  # the least difference that matters, on the metric's scale
+    slight: bool = False  # too small to matter much, however sure
+    equivalent: bool = False  # a difference of the margin is ruled out
+    identical: bool = False  # in the data and in every replicate
+    too_few: bool = False
+
+    @property
+    def ahead(self) -> Estimate:
+        """That of the model which does better here, if only by chance."""
+        difference = self.comparison.difference or 0
+        is_behind = difference < 0 if self.metric.better == "higher" else difference > 0
+        return self.theirs if is_behind else self.ours
+
+    @property
+    def behind(self) -> Estimate:
+        return self.theirs if self.ahead is self.ours else self.ours
+
+    @property
+    def winner(self) -> str | None:
+        return None if self.outcome == "undecided" or self.equivalent else self.ahead.model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duel:
+    """Which of two models is better, all things considered."""
+
+    contest: Contest  # the one that decides, or that would with more rows
+    winner: str | None
+    equivalent: bool = False
+    use_case: UseCase | None = None  # whose goal the contest is on
+    unable: Sequence[str] = ()  # those of the two that do not meet its requirement
+    tie: Contest | None = None  # on the primary metric, where a proper score has the last word
+
+    @property
+    def models(self) -> tuple[str, str]:
+        return str(self.contest.ours.model), str(self.contest.theirs.model)
+
+    def opponent(self, model: str) -> str:
+        first, second = self.models
+        return second if model == first else first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reversal:
+    """The winner on all the rows loses inside the groups of a slice."""
+
+    pooled: Contest
+    slice: str
+    lost: Sequence[Contest]  # the groups where it is shown to lose, the widest loss first
+    groups: int  # that could be judged
+    mean_loss: float | None  # within groups, where it loses on the whole and not just in some
+
+    @property
+    def lost_groups(self) -> list[str]:
+        return [str(contest.comparison.group) for contest in self.lost]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelComparison:
-    # By rival and scope, at the two models' headline thresholds. The first of each decides.
+    # The model under review against each rival, by scope, at their headline thresholds. The primary is first.
     contests: Mapping[tuple[str, Scope], Sequence[Contest]]
     verdict: ComparisonVerdict | None = None  # None for one model
     best: str | None = None  # where the verdict is "better"
+    ranking: Sequence[str] = ()  # the leader first
+    duels: Sequence[Duel] = ()  # of the model under review, with each rival
+    closest: Duel | None = None  # the leader's with its nearest challenger, on which the verdict rests
+    beaten: Sequence[str] = ()  # by the leader
+    dissent: Sequence[Contest] = ()  # other measures on which that challenger wins
+    more_rows: int | None = None  # that would settle an unclear verdict
+    reversals: Sequence[Reversal] = ()
+    # Where the model under review and a rival differ in a class by enough to matter, the widest first.
+    by_class: Sequence[Contest] = ()
 
     @property
-    def deciding(self) -> list[Contest]:
-        """One contest for each rival, on all the rows."""
-        return [contests[0] for (_, scope), contests in self.contests.items() if scope == WHOLE and contests]
+    def lost_groups(self) -> list[str]:
+        """The groups in which the best model is shown to lose."""
+        reversals = (one for one in self.reversals if one.pooled.winner == self.best)
+        return list(dict.fromkeys(group for reversal in reversals for group in reversal.lost_groups))
+
+    @property
+    def lost_classes(self) -> list[str]:
+        """The classes in which the leader is shown to lose."""
+        lost = (contest for contest in self.by_class if contest.behind.model == self.ranking[0])
+        return list(dict.fromkeys(str(contest.comparison.label) for contest in lost))

@@ -67,14 +67,14 @@ def _could_matter(assurance: Assurance, metric: Metric) -> bool:
 
 @rule(section="use_cases", needs="use_cases")
 def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
-    for choice in _model(evaluation).choices:
+    for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
         cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
         nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
         if cost is None or nobody is None or everybody is None:
             continue
         if cost >= min(nobody, everybody):
             cheaper_rule = "nobody" if nobody <= everybody else "everybody"
-            values = {"choice": choice, "cost": cost, "rule": cheaper_rule}
+            values = {"case": case, "choice": choice, "cost": cost, "rule": cheaper_rule}
             yield Alert("warning", values, about=[choice.name])
 
 

@@ -16,6 +16,7 @@ from reportgen.tasks.binary.sections.model import binary_model, score_axis
 def blocks(report: Report) -> Iterator[Block]:
     say, cases = report.say, report.evaluation.config.use_cases
     chosen = list(zip(cases, binary_model(report).choices, strict=False))
+    yield from _conclusion(report)
     explained: set[str] = set()
     for point in operating_points(report.review).shown:
         counts = f"{say('use_cases.counts', point=point)} {say('use_cases.change', point=point)}"
@@ -30,6 +31,17 @@ def blocks(report: Report) -> Iterator[Block]:
         explained.add(job)
 
 
+def _conclusion(report: Report) -> Iterator[Text]:
+    """Which requirements are met, where any use case has one."""
+    model = binary_model(report)
+    unmet = [choice.name for choice in model.choices if choice.threshold is None]
+    met = {name: assurance for name, assurance in model.assurances.items() if name not in unmet}
+    if unmet or met:
+        sure = [name for name, assurance in met.items() if assurance.sure]
+        unsure = [name for name in met if name not in sure]
+        yield Text(report.say("use_cases.conclusion", unmet=unmet, unsure=unsure, sure=sure))
+
+
 def _named_cases(
     report: Report, point: Point, cases: Sequence[tuple[UseCase, Choice]], counts: str
 ) -> Iterator[Block]:
@@ -41,7 +53,9 @@ def _named_cases(
             say("use_cases.goal", case=case, choice=choice),
             say("use_cases.correction", choice=choice, point=point),
         ]
-        texts = [Text(" ".join(sentences), lead=say("use_cases.named_lead", name=case.name, point=point))]
+        if assurance := binary_model(report).assurances.get(case.name):
+            sentences.insert(2, say("use_cases.on_new_data", assurance=assurance, point=point))
+        texts = [Text(" ".join(filter(None, sentences)), lead=say("use_cases.named_lead", name=case.name, point=point))]
         if case.note:
             texts.append(Text(case.note, style="note"))
         if case.costs:

@@ -1,0 +1,78 @@
+"""What follows from the paired differences between models."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics import Metric, search, significance
+from reportgen.metrics.intervals import critical_value
+from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, known
+from reportgen.summaries.counts import Confusion
+
+_POWER_QUANTILE = 0.84  # of the normal distribution: four times in five
+
+
+def goal_estimate(evaluation: Evaluation, goal: Metric, model: str, threshold: float | None) -> Estimate:
+    """A model's value of a use case's goal. Those that no registry has are worked out from its counts."""
+    key = Key(goal.name, threshold)
+    if evaluation.metrics.get(goal.name) is goal:
+        return evaluation.estimates[model, key]
+    tp, fp, tn, fn = (
+        np.array(evaluation.estimates[model, Key(count, threshold)].value)
+        for count in ("tp", "fp", "tn", "fn")
+    )
+    odds = math.nan if threshold is None else search.odds(threshold)
+    value = float(goal(Confusion(tp=tp, fp=fp, tn=tn, fn=fn, odds=odds)))
+    return Estimate(model, *key, *WHOLE, value=known(value))
+
+
+def _standard_error(comparison: Comparison, level: float) -> float:
+    if comparison.lower is None or comparison.upper is None:
+        return math.nan
+    return (comparison.upper - comparison.lower) / 2 / critical_value(level)
+
+
+def rows_to_settle(evaluation: Evaluation, comparison: Comparison, margin: float) -> int | None:
+    """About how many more rows would show a difference of this size, or else that it is within the margin."""
+    error = _standard_error(comparison, evaluation.level)
+    if comparison.difference is None or math.isnan(error):
+        return None
+    distance = max(abs(comparison.difference), margin - abs(comparison.difference))
+    if not distance:
+        return None
+    growth = ((critical_value(evaluation.level) + _POWER_QUANTILE) * error / distance) ** 2
+    more = (growth - 1) * evaluation.facts.rows.used
+    return int(float(f"{more:.2g}")) if more >= 1 else None
+
+
+class WithinGroups(NamedTuple):
+    difference: float
+    p_value: float
+
+
+def within_groups(evaluation: Evaluation, by_group: Sequence[Comparison]) -> WithinGroups | None:
+    """The mean of the groups' differences, by their size. Groups without an interval are left out."""
+    usable = [one for one in by_group if one.difference is not None and one.lower is not None]
+    if len(usable) < 2:
+        return None
+    rows = np.array([evaluation.sizes[one.scope].rows for one in usable])
+    shares = rows / rows.sum()
+    difference = float(shares @ np.array([one.difference for one in usable]))
+    errors = np.array([_standard_error(one, evaluation.level) for one in usable])
+    return WithinGroups(
+        difference, significance.two_sided(difference, float(np.linalg.norm(shares * errors)))
+    )
+
+
+def over_classes(evaluation: Evaluation, metric: str) -> list[Comparison]:
+    """The model under review against each rival in each class, with Holm's adjustment over them all."""
+    wanted = (evaluation.model.name, metric, WHOLE)
+    found = [
+        c for c in evaluation.comparisons if c.label is not None and (c.model, c.metric, c.scope) == wanted
+    ]
+    adjusted = significance.holm([one.p_value for one in found])
+    return [replace(one, p_adjusted=known(p)) for one, p in zip(found, adjusted, strict=True)]

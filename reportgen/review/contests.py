@@ -1,0 +1,202 @@
+"""Which of two models is better: on one metric, and all things considered."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+from reportgen.config import UseCase
+from reportgen.evaluation.details import Detail
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.rivals import goal_estimate
+from reportgen.metrics import Metric, search
+from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, Scope
+from reportgen.review.answers.comparison import Contest, Duel
+from reportgen.review.findings import beyond_chance
+from reportgen.review.task import TaskReview
+from reportgen.summaries.probabilities import Losses
+
+# The least difference that matters. Half of it is slight.
+_POINT = 0.01  # of a metric that is best at 1
+_SHARE_OF_ROOM = 0.1  # or that share of its distance from 0 or 1, if less
+_LEAST_MARGIN = 0.001
+_SHARE_OF_ERROR = 0.02
+_SHARE_OF_OBJECTIVE = 0.05  # of false alarms, or of cost
+
+_FEWEST_EVENTS = 5  # in all the data, for a test that is not exact
+_ROWS_TO_TRUST_A_TIE = 400  # without one that tells two models apart, under 1% of new rows would
+_SECOND_LOOK = 5  # a proper score's p-value counts this many times after an open primary metric
+
+
+class Referee:
+    """Judges any two of a run's models, which are given in the config's order."""
+
+    def __init__(self, evaluation: Evaluation, task: TaskReview) -> None:
+        self._evaluation = evaluation
+        self._made: dict[tuple[object, ...], list[Comparison]] = defaultdict(list)
+        for one in evaluation.comparisons:
+            self._made[one.model, one.versus, one.key, one.versus_threshold, one.scope].append(one)
+        model = evaluation.model
+        tested = Key(task.baseline_metric, model.threshold)
+        self.keys = list(dict.fromkeys([model.watched[0], tested, *model.headline, *model.watched]))
+        self.proper_score = Key(evaluation.metrics.family(Losses)[0].name)
+        # A fixed threshold states no objective.
+        self.use_case = next((case for case in evaluation.config.use_cases if case.threshold is None), None)
+
+    def contest(self, first: Detail, second: Detail, key: Key, scope: Scope = WHOLE) -> Contest | None:
+        """On one metric, each at its headline threshold. None where they were not compared on it."""
+        ours, theirs = self.estimate(first, key, scope), self.estimate(second, key, scope)
+        if ours is None or theirs is None:
+            return None
+        return self._contest(self._evaluation.metrics[key.metric], ours, theirs)
+
+    def estimate(self, model: Detail, key: Key, scope: Scope = WHOLE) -> Estimate | None:
+        threshold = model.threshold if self._evaluation.metrics[key.metric].needs_threshold else None
+        return self._evaluation.estimates.get(model.name, key._replace(threshold=threshold), scope)
+
+    def primary_key(self, *models: Detail) -> Key:
+        """The foremost metric that all of these models have."""
+
+        def all_have(key: Key) -> bool:
+            estimates = (self.estimate(model, key) for model in models)
+            return all(estimate and estimate.value is not None for estimate in estimates)
+
+        return next(filter(all_have, self.keys), self.keys[0])
+
+    def duel(self, first: Detail, second: Detail) -> Duel | None:
+        if self.use_case:
+            return self._for_use_case(first, second, self.use_case)
+        primary = self.contest(first, second, self.primary_key(first, second))
+        proper = self.contest(first, second, self.proper_score)
+        if primary and (primary.winner or not proper):
+            return Duel(contest=primary, winner=primary.winner, equivalent=primary.equivalent)
+        if not proper:
+            return None
+        if primary and not primary.equivalent:
+            p_value = proper.comparison.p_adjusted
+            is_clear = p_value is not None and beyond_chance(_SECOND_LOOK * p_value, self._evaluation)
+            if not (proper.winner and is_clear):
+                return Duel(contest=primary, winner=None)
+        if primary and proper.equivalent:
+            return Duel(contest=primary, winner=None, equivalent=True)
+        return Duel(contest=proper, winner=proper.winner, tie=primary)
+
+    def worseness(self, model: Detail) -> tuple[bool, float, float]:
+        """What ranks the models: an unmet requirement and its shortfall, and then the deciding metric."""
+        evaluation, case = self._evaluation, self.use_case
+        if case is None:
+            key = self.primary_key(*evaluation.models)
+            return False, 0, _signed(evaluation.metrics[key.metric], self.estimate(model, key))
+        objective, shortfall = search.goals(case, evaluation.metrics)
+        missed_by = _signed(shortfall, self._reached(model, shortfall, case)) if shortfall else 0
+        return (
+            not self._meets(model, case),
+            missed_by,
+            _signed(objective, self._reached(model, objective, case)),
+        )
+
+    def _for_use_case(self, first: Detail, second: Detail, case: UseCase) -> Duel | None:
+        def on(goal: Metric | None) -> Contest | None:
+            if goal is None:
+                return None
+            return self._contest(
+                goal, self._reached(first, goal, case), self._reached(second, goal, case), case
+            )
+
+        goals = search.goals(case, self._evaluation.metrics)
+        objective, shortfall = on(goals.objective), on(goals.shortfall)
+        if objective is None:
+            return None
+        able = [model.name for model in (first, second) if self._meets(model, case)]
+        unable = [model.name for model in (first, second) if model.name not in able]
+        winner, equivalent = objective.winner, objective.equivalent
+        if len(able) == 1:
+            # One of two equal models can miss a requirement by luck alone.
+            is_shown = any(contest and contest.winner in able for contest in (shortfall, objective))
+            winner, equivalent = able[0] if is_shown else None, False
+        elif shortfall:
+            winner, equivalent = shortfall.winner, False
+        return Duel(contest=objective, winner=winner, equivalent=equivalent, use_case=case, unable=unable)
+
+    def _reached(self, model: Detail, goal: Metric, case: UseCase) -> Estimate:
+        threshold = next((choice.nearest for choice in model.choices if choice.name == case.name), None)
+        return goal_estimate(self._evaluation, goal, model.name, threshold)
+
+    def _meets(self, model: Detail, case: UseCase) -> bool:
+        """A model without scores has no threshold to choose, and meets it as it is or not at all."""
+        if model.choices:
+            return any(choice.name == case.name and choice.threshold is not None for choice in model.choices)
+        shortfall = search.goals(case, self._evaluation.metrics).shortfall
+        return shortfall is None or self._reached(model, shortfall, case).value == 0
+
+    def _contest(
+        self, metric: Metric, ours: Estimate, theirs: Estimate, case: UseCase | None = None
+    ) -> Contest | None:
+        made = self._made.get((ours.model, theirs.model, ours.key, theirs.threshold, ours.scope), [])
+        if case and metric.name not in self._evaluation.metrics:
+            made = [one for one in made if one.use_case == case.name]  # each has a cost of its own
+        return judge(self._evaluation, made[0], metric, ours, theirs, objective=bool(case)) if made else None
+
+
+def judge(
+    evaluation: Evaluation,
+    comparison: Comparison,
+    metric: Metric,
+    ours: Estimate,
+    theirs: Estimate,
+    *,
+    objective: bool = False,
+) -> Contest:
+    """What one difference shows."""
+    contest = Contest(comparison=comparison, metric=metric, ours=ours, theirs=theirs, outcome="undecided")
+    difference, lower, upper = comparison.difference, comparison.lower, comparison.upper
+    if difference is None or theirs.value is None or not metric.better:
+        return contest
+    margin = _margin(metric, theirs.value, objective=objective)
+    contest = replace(contest, margin=margin, slight=abs(difference) < margin / 2)
+    if _too_few(evaluation, contest):
+        return replace(contest, too_few=True)
+
+    if difference == 0 and lower is None and comparison.p_value is not None:
+        # Scores that tie in every replicate are the same scores, but labels and perfect scores tie by luck.
+        could_be_luck = metric.needs_threshold or theirs.value in metric.range
+        is_proven = not could_be_luck or _fewest_rows(evaluation, contest) >= _ROWS_TO_TRUST_A_TIE
+        return replace(contest, identical=True, equivalent=is_proven)
+    is_within_margin = lower is not None and upper is not None and -margin < lower and upper < margin
+    if not beyond_chance(comparison.p_adjusted, evaluation):
+        return replace(contest, equivalent=is_within_margin)
+    outcome_is_ours = contest.ahead is ours
+    return replace(
+        contest,
+        outcome="better" if outcome_is_ours else "worse",
+        equivalent=is_within_margin and contest.slight,
+    )
+
+
+def _margin(metric: Metric, value: float, *, objective: bool) -> float:
+    """To one significant digit, since a sentence states it."""
+    _, highest = metric.range
+    if metric.better == "higher" and highest == 1:
+        room = min(abs(value), 1 - value)
+        margin = max(min(_POINT, _SHARE_OF_ROOM * room), _LEAST_MARGIN)
+    else:
+        margin = abs(value) * (_SHARE_OF_OBJECTIVE if objective else _SHARE_OF_ERROR)
+    return float(f"{margin:.1g}")
+
+
+def _fewest_rows(evaluation: Evaluation, contest: Contest) -> float:
+    """The effective rows that a metric rests on: those of the rarer class, unless it counts all rows alike."""
+    size = evaluation.sizes[contest.ours.scope]
+    return min(size.by_class) if len(size.by_class) == 2 and not contest.metric.mcnemar else size.rows
+
+
+def _too_few(evaluation: Evaluation, contest: Contest) -> bool:
+    if contest.ours.scope != WHOLE:
+        return evaluation.too_few(contest.ours) or evaluation.too_few(contest.theirs)
+    return _fewest_rows(evaluation, contest) < _FEWEST_EVENTS
+
+
+def _signed(metric: Metric, estimate: Estimate | None) -> float:
+    """A value such that less is better."""
+    if estimate is None or estimate.value is None:
+        return math.inf
+    return -estimate.value if metric.better == "higher" else estimate.value
