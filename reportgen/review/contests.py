@@ -184,7 +184,7 @@ def _margin(metric: Metric, value: float, *, objective: bool) -> float:
 
 
 def _fewest_rows(evaluation: Evaluation, contest: Contest) -> float:
-    """The effective rows that a metric rests on: those of the rarer class, unless it counts all rows alike."""
+    """The effective rows that a metric rests on: the rarer class's, unless it counts all rows alike."""
     size = evaluation.sizes[contest.ours.scope]
     return min(size.by_class) if len(size.by_class) == 2 and not contest.metric.mcnemar else size.rows
 

@@ -55,7 +55,12 @@ def _named_cases(
         ]
         if assurance := binary_model(report).assurances.get(case.name):
             sentences.insert(2, say("use_cases.on_new_data", assurance=assurance, point=point))
-        texts = [Text(" ".join(filter(None, sentences)), lead=say("use_cases.named_lead", name=case.name, point=point))]
+        texts = [
+            Text(
+                " ".join(filter(None, sentences)),
+                lead=say("use_cases.named_lead", name=case.name, point=point),
+            )
+        ]
         if case.note:
             texts.append(Text(case.note, style="note"))
         if case.costs:
