@@ -7,15 +7,16 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.measurements import Resampled
-from reportgen.metrics.calibration import gaps_by_chance, reliability
+from reportgen.metrics.calibration import reliability
 from reportgen.metrics.reliability import Outcomes
 from reportgen.summaries.scores import ScoreTable
 
 _POINTS = 120
-_FEWEST_ROWS = 8  # behind a point of the smooth curve
+_FEWEST_ROWS = (8, 40)  # behind a point of the smooth curve: a hundredth of the rows, within these
 _CLUSTER_REPLICATES = 400
 _BARS = 50
-_LEFT_OUT = 0.002  # of the plot at each end, by `Outcomes.position`
+_LEFT_OUT = 0.01  # of the plot at each end, by `Outcomes.position`
+_MOST_STRETCH = 1.3  # nothing is left out, where showing it widens the plot by less
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,6 @@ class ReliabilityCurve(Curve):
     highest: Floats
     bins: Curve
     risks: Curve  # a histogram of the range where the rows are
-    chance_gap: float | None  # the calibration gap that perfect probabilities stay under, at the run's level
 
 
 def reliability_of(model: Detail) -> ReliabilityCurve | None:
@@ -43,14 +43,11 @@ def reliability_curves(table: Resampled[ScoreTable], level: float) -> list[Curve
         independent=table.squares is not None,
         replicates=None if replicates is None else replicates.mass[:_CLUSTER_REPLICATES].copy(),
     )
-    chance_gap = None
-    if replicates is not None:
-        chance_gap = float(np.quantile(gaps_by_chance(outcomes.forecasts, replicates.forecasts()), level))
     bins = _binned(outcomes, level)
 
     shares = outcomes.shares(outcomes.kernels(_POINTS))
     lower, upper = shares.interval(level)
-    too_thin = shares.size < min(_FEWEST_ROWS, shares.size.max())
+    too_thin = shares.size < min(np.clip(outcomes.rows / 100, *_FEWEST_ROWS), shares.size.max())
     advances = np.diff(shares.predicted, prepend=-1) > 1e-9 * shares.predicted
     kept = advances & ~too_thin
     smooth = ReliabilityCurve(
@@ -64,15 +61,13 @@ def reliability_curves(table: Resampled[ScoreTable], level: float) -> list[Curve
         highest=np.clip(coarse.highest, 0, 1),
         bins=bins,
         risks=_risks(table, outcomes),
-        chance_gap=chance_gap,
     )
     isotonic = Curve("isotonic", outcomes.probability, reliability(coarse.mass[np.newaxis])[0])
     return [smooth, bins, isotonic]
 
 
 def _binned(outcomes: Outcomes, level: float) -> Curve:
-    rows = outcomes.mass.sum() ** 2 / outcomes.squares.sum()
-    shares = outcomes.shares(outcomes.equal_bins(int(np.clip(rows // 30, 3, 10))))
+    shares = outcomes.shares(outcomes.equal_bins(int(np.clip(outcomes.rows // 20, 3, 10))))
     lower, upper = shares.interval(level)
     return Curve("calibration_bins", shares.predicted, shares.observed, lower=lower, upper=upper)
 
@@ -82,6 +77,8 @@ def _risks(table: Resampled[ScoreTable], outcomes: Outcomes) -> Curve:
     exact, coarse = table.exact, table.coarse
     inner = np.flatnonzero(np.abs(outcomes.position - 0.5) <= 0.5 - _LEFT_OUT)
     low, high = coarse.scores[inner[0]], coarse.highest[inner[-1]]
+    if coarse.highest[-1] - coarse.scores[0] < _MOST_STRETCH * (high - low):
+        low, high = coarse.scores[0], coarse.highest[-1]
     margin = (high - low) / 100 or 0.05
     edges = np.linspace(max(low - margin, 0), min(high + margin, 1), _BARS + 1)
     cells = np.append(

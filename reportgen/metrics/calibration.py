@@ -11,7 +11,7 @@ from reportgen.summaries.probabilities import Forecasts
 
 _ANY = (-math.inf, math.inf)
 _MOST_STEPS = 500
-_CHANCE_REPLICATES = 200
+_MOST_REPLICATES = 200  # of the isotonic fit, which is slow
 
 
 @metric(
@@ -53,6 +53,14 @@ def observed_over_expected(forecasts: Forecasts) -> Floats:
     return ratio
 
 
+def _strays(forecasts: Forecasts, replicates: Forecasts) -> Floats:
+    """The mean distance of each replicate's isotonic fit from the data's. The gap can move by no more."""
+    fitted = reliability(np.concatenate([forecasts.mass[np.newaxis], replicates.mass[:_MOST_REPLICATES]]))
+    size = forecasts.mass.sum(0)
+    distances: Floats = np.abs(fitted[1:] - fitted[0]) @ size / size.sum()
+    return distances
+
+
 @metric(
     "Calibration gap",
     "mean of |probability − its isotonic fit|",
@@ -66,20 +74,6 @@ def calibration_gap(forecasts: Forecasts) -> Floats:
     distance = np.abs(reliability(mass)[:, np.newaxis] - forecasts.probability)
     gaps: Floats = (mass * distance).sum((1, 2)) / mass.sum((1, 2))
     return gaps.reshape(forecasts.mass.shape[:-2])
-
-
-def gaps_by_chance(forecasts: Forecasts, replicates: Forecasts) -> Floats:
-    """The gaps that perfect probabilities would show: those of the expected outcomes plus the noise.
-
-    The noise is how the replicates' residuals differ from the data's, so it allows for weights and clusters.
-    """
-    residuals = np.array([[0], [1]]) - forecasts.probability
-    noise = ((replicates.mass[:_CHANCE_REPLICATES] - forecasts.mass) * residuals).sum(1)
-    size, expected = forecasts.mass.sum(0), (forecasts.mass * forecasts.probability).sum(0)
-    positives = expected + noise
-    fitted = np.clip(reliability(np.stack([size - positives, positives], 1)), 0, 1)
-    gaps: Floats = np.abs(fitted * size - expected).sum(1) / size.sum()
-    return gaps
 
 
 def recalibration(forecasts: Forecasts, *, free_slope: bool) -> Floats:

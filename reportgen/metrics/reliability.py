@@ -1,18 +1,21 @@
 """What happened against what was predicted, in any part of the range of the probabilities."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.metrics.calibration import recalibration
+from reportgen.metrics.calibration import recalibration, reliability
 from reportgen.metrics.metric import evaluated
 from reportgen.summaries.probabilities import Forecasts
 
 _FARTHEST_LOGIT = 12.0  # where certainty is put, for smoothing
 _WIDEST_KERNEL = 0.6  # in logits; a wider one would flatten a real bend by more than the band allows
+_MOST_SPREAD = 2.5  # in logits; scores that reach farther do not make the middle any straighter
+_TRUTH = np.array([[0], [1]])  # of each class of a cell
+_TRIALS = 200  # of perfect probabilities
 
 
 def expit(logit: Floats) -> Floats:
@@ -75,9 +78,15 @@ class Outcomes:
         total: Floats = self.forecasts.mass.sum(0)
         return total
 
+    @property
+    def rows(self) -> float:
+        """The effective number (Kish, 1965)."""
+        return float(self.mass.sum() ** 2 / self.squares.sum())
+
     @cached_property
     def probability(self) -> Floats:
-        return self._mean_of_cells(self.forecasts.probability)
+        means: Floats = (self.forecasts.probability * self.forecasts.mass).sum(0) / self.mass
+        return means
 
     @cached_property
     def position(self) -> Floats:
@@ -113,7 +122,8 @@ class Outcomes:
             return np.ones((1, len(logit)))
         # The rarer class sets how much detail the rows can show.
         cases = evaluated(lambda mass: mass**2 / self.squares.sum(1), self.forecasts.mass.sum(1))
-        width = min(spread * max(np.nanmin(cases), 1) ** -0.2, _WIDEST_KERNEL)
+        # It narrows faster than the best fit would ask, so that its bias stays small beside the band.
+        width = min(1.3 * min(spread, _MOST_SPREAD) * max(np.nanmin(cases), 1) ** -0.25, _WIDEST_KERNEL)
         centres = np.linspace(logit.min() - width, logit.max() + width, count)
         exponents = -0.5 * (np.subtract.outer(centres, logit) / width) ** 2
         windows: Floats = np.exp(exponents - exponents.max(1, keepdims=True))
@@ -133,7 +143,7 @@ class Outcomes:
         # It is mostly the rarer outcome whose weights make a share vary.
         share = (predicted + observed) / 2
         weight = (1 - share) * positive + share * negative
-        residuals = np.array([-risk[0], 1 - risk[1]])
+        residuals = _TRUTH - risk
         size = mass / weight / self._cluster_effect(windows[:, np.newaxis] * residuals)
         return Shares(mass=mass, predicted=predicted, observed=observed, size=size)
 
@@ -151,20 +161,43 @@ class Outcomes:
         deviance = 2 * float((mass * gain).sum())
         if not deviance > 1e-9 * mass.sum():
             return 1.0
-        scores = (np.array([[0], [1]]) - expit(before)) * (after - before) * has_logit
-        weight = (self.squares * scores**2).sum() / (mass * scores**2).sum()
+        risk, change = expit(before), (after - before) * has_logit
+        scores = (_TRUTH - risk) * change
+        seen_weight = (self.squares * scores**2).sum() / (mass * scores**2).sum()
+        # The heavy rows that would show the noise may be absent by chance, so also take those expected.
+        negative, positive = self._typical_weights
+        information = mass * risk * (1 - risk) * change**2
+        weighted = (information * ((1 - risk) * positive + risk * negative)).sum()
+        weight = np.fmax(seen_weight, evaluated(lambda total: weighted / total, information.sum()))
         design_effect = weight * self._cluster_effect(scores[np.newaxis])[0]
         return math.erfc(math.sqrt(deviance / design_effect / 2))
+
+    def chance_gap(self, level: float) -> float:
+        """The calibration gap that perfect probabilities stay under this often. NaN where unknown."""
+        cells = replace(self, independent=True).shares(np.eye(len(self.mass)))
+        rows = np.maximum(np.round(cells.size), 1).astype(np.int64)
+        drawn = np.random.default_rng(0).binomial(rows, cells.predicted, (_TRIALS, len(rows))) / rows
+        noises = [(drawn - cells.predicted) * np.sqrt(rows / cells.size) * self.mass]
+        if not self.independent:
+            if self.replicates is None:
+                return math.nan
+            # A cluster moves many cells at once, as only the replicates show.
+            moved = self.replicates[:_TRIALS] - self.forecasts.mass
+            noises.append((moved * (_TRUTH - self.forecasts.probability)).sum(1))
+        return max(float(np.quantile(self._gaps(noise), level)) for noise in noises)
+
+    def _gaps(self, noise: Floats) -> Floats:
+        """The calibration gap of each trial, whose positives are the expected ones plus this noise."""
+        positives = self.probability * self.mass + noise
+        fitted = np.clip(reliability(np.stack([self.mass - positives, positives], 1)), 0, 1)
+        gaps: Floats = np.abs(fitted - self.probability) @ self.mass / self.mass.sum()
+        return gaps
 
     @cached_property
     def _typical_weights(self) -> Floats:
         """By class. One that has no rows takes the other's."""
         weights = evaluated(lambda mass: self.squares.sum(1) / mass, self.forecasts.mass.sum(1))
         return np.where(np.isnan(weights), weights[::-1], weights)
-
-    def _mean_of_cells(self, by_class: Floats) -> Floats:
-        means: Floats = (by_class * self.forecasts.mass).sum(0) / self.mass
-        return means
 
     def _risk(self, line: LogisticLine) -> Floats:
         """(2, cells). No line moves a probability of 0 or 1."""

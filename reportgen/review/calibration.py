@@ -67,7 +67,7 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
         ratio=ratio,
         slope=slope,
         gap=evaluation.estimate("calibration_gap"),
-        chance_gap=curve.chance_gap,
+        chance_gap=known(outcomes.chance_gap(evaluation.level)),
         overall=_by_rarer_outcome(whole),
         level_fault=level_fault,
         spread_fault=spread_fault,

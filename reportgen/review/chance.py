@@ -6,16 +6,17 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.intervals import critical_value
 
 
-def critical_z(evaluation: Evaluation, false_alarms: float) -> float:
+def critical_z(evaluation: Evaluation, false_alarms: float, units: float = math.inf) -> float:
     """The z that chance passes this often, on either side.
 
     Standard errors are already widened to Student's t at 95%. With few units its tails are longer still.
+    `units` is how many rows carry the figure, where that is far fewer than all.
     """
     from scipy.special import stdtrit
 
     freedom = max((evaluation.clusters or evaluation.facts.rows.used) - 1, 1)
     already = stdtrit(freedom, 0.975) / critical_value(0.95)
-    return float(stdtrit(freedom, 1 - false_alarms / 2) / already)
+    return float(stdtrit(min(freedom, units), 1 - false_alarms / 2) / already)
 
 
 def critical_p(evaluation: Evaluation, false_alarms: float) -> float:

@@ -132,7 +132,7 @@ class Regression(Evaluator[RegressionRows]):
             ),
             truth_quantiles=tuple(columns.truth.quantiles(np.linspace(0, 1, 5))),
             error_range=tuple(errors.quantiles(np.array([0.05, 0.95]))),
-            line=fit_line(moments, bands, level),
+            line=fit_line(moments, bands, columns.predictions[index], rows=rows, level=level),
             bend=find_bend(bands, drawn_bands, squared_error),
             low_mae=known(low_mae),
             high_mae=known(high_mae),

@@ -12,7 +12,8 @@ _LEAST_BIAS = 0.2  # of the RMSE
 _TOTAL_FACTOR = 1.1  # between the predicted total and the true one, for amounts of 0 or more
 _LEAST_SHARE = 0.04  # of the squared error, for a slope or a bend; that of the least bias
 _SLOPE_FACTOR = 1.5  # a slope this far from 1 matters, however noisy the truth
-_MOST_WIDENING = 1 / 0.6
+_MOST_WIDENING = 1.7
+_FEWEST_UNITS = 4  # of Student's t; with fewer, no slope could be shown to be wrong
 _LEAST_GROWTH = 1.5  # from one end third of the predictions to the other
 _LEAST_OUTLIER_SHARE = 0.3  # of the squared error
 _LEAST_OFFSET = 0.2  # of rare large amounts, by the other rows' errors, in a model that expects them
@@ -31,14 +32,13 @@ def _total(model: RegressionDetail) -> float | None:
     return line.mean_prediction / line.mean_truth
 
 
-def _is_shown(evaluation: Evaluation, departure: float, standard_error: float, excess: float | None) -> bool:
-    """Whether a departure is beyond chance. `excess` is how many times the truth the model predicts.
+def _widening(excess: float | None) -> float:
+    """A factor on a standard error, where the model predicts `excess` times the truth.
 
     A sample of amounts that lacks its share of the large ones both looks overpredicted and understates its
     own noise, so the standard error is scaled up towards what the predictions would give.
     """
-    widening = min(max(excess or 1, 1), _MOST_WIDENING)
-    return abs(departure) > critical_z(evaluation, _FALSE_ALARMS) * standard_error * widening
+    return min(max(excess or 1, 1), _MOST_WIDENING)
 
 
 def _is_biased(evaluation: Evaluation) -> bool:
@@ -53,7 +53,7 @@ def _is_biased(evaluation: Evaluation) -> bool:
     if nearer_end is None or not (size > _LEAST_BIAS * rmse or total_is_off):
         return False
     standard_error = abs(bias.value - nearer_end) / critical_value(evaluation.level)
-    return _is_shown(evaluation, size, standard_error, total)
+    return size > critical_z(evaluation, _FALSE_ALARMS) * standard_error * _widening(total)
 
 
 def _is_tilted(evaluation: Evaluation) -> bool:
@@ -65,7 +65,8 @@ def _is_tilted(evaluation: Evaluation) -> bool:
     if line.share < _LEAST_SHARE and 1 / _SLOPE_FACTOR < line.slope < _SLOPE_FACTOR:
         return False
     excess = 1 / line.slope if line.slope > 0 and _total(model) else None
-    return _is_shown(evaluation, line.slope - 1, line.standard_error, excess)
+    z = critical_z(evaluation, _FALSE_ALARMS, units=max(line.carried_by, _FEWEST_UNITS))
+    return abs(line.slope - 1) > z * line.standard_error * _widening(excess)
 
 
 @rule(section="errors")

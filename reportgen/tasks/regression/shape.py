@@ -9,6 +9,7 @@ from reportgen.evaluation.measurements import Resampled
 from reportgen.metrics import intervals, significance
 from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import known
+from reportgen.summaries.distribution import Distribution
 from reportgen.summaries.moments import Moments
 
 _ROUNDING = 1e-9  # of the predictions' spread; a smaller bend is floating point's
@@ -24,6 +25,7 @@ class FittedLine:
     lower: float | None
     upper: float | None
     standard_error: float | None
+    carried_by: float  # the effective number of rows behind the slope, which a few far predictions make small
     share: float  # of the squared error, that a slope other than 1 makes up
 
 
@@ -48,7 +50,9 @@ class Bend:
     worst: BandMean  # the one with the largest mean error
 
 
-def fit_line(moments: Resampled[Moments], bands: Floats, level: float) -> FittedLine:
+def fit_line(
+    moments: Resampled[Moments], bands: Floats, predictions: Distribution, *, rows: int, level: float
+) -> FittedLine:
     """`bands` is the mass and the sums of the prediction, the error and its size, as (4, bands)."""
 
     def slope_of(sums: Moments) -> Floats:
@@ -60,6 +64,8 @@ def fit_line(moments: Resampled[Moments], bands: Floats, level: float) -> Fitted
     replicates = None if moments.replicates is None else slope_of(moments.replicates)
     lower, upper = intervals.percentile(replicates, level)
     share = evaluated(lambda m: (1 - slope) ** 2 * m.prediction_variance * m.mass / m.error_squared, exact)
+    squares, shares = (predictions.values - prediction / mass) ** 2, predictions.mass / predictions.mass.sum()
+    kurtosis = evaluated(lambda values: shares @ values**2 / (shares @ values) ** 2, squares)
     return FittedLine(
         mean_prediction=float(prediction / mass),
         mean_truth=float((prediction - error) / mass),
@@ -67,6 +73,7 @@ def fit_line(moments: Resampled[Moments], bands: Floats, level: float) -> Fitted
         lower=known(lower),
         upper=known(upper),
         standard_error=known(significance.standard_error(replicates)),
+        carried_by=rows / (known(kurtosis) or 1),
         share=known(share) or 0.0,
     )
 
