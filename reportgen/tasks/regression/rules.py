@@ -97,7 +97,7 @@ def biased(evaluation: Evaluation, answers: Answers) -> Raised:
     if factor and line.slope is not None and line.standard_error is not None:
         # One factor mends both the level and the slope, if the two agree.
         misfit = abs(line.slope - factor)
-        agrees = misfit <= max(critical_z(evaluation, _FALSE_ALARMS) * line.standard_error, 0.01 * factor)
+        agrees = misfit <= max(critical_z(evaluation, _FALSE_ALARMS) * line.standard_error, 1e-9 * factor)
         would_go_negative = model.outputs.values[0] < line.mean_prediction - line.mean_truth
         if agrees and (misfit < abs(line.slope - 1) or would_go_negative):
             remedy = "factor"
