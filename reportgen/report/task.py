@@ -23,6 +23,9 @@ class TaskReport:
     main_chart: Callable[["Report", Mapping[str, Chart]], Chart | None]
     page_one_table: Callable[["Report"], Table | None] = lambda report: None
 
+    # The verdict's first sentence, for a model that has skill
+    describe_skill: Callable[["Report"], str]
+
     sections: Mapping[str, Blocks]  # by id; `compose.SECTIONS` gives their order
 
     # In the data section: the baseline in words, and a figure of the truth

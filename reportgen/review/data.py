@@ -2,29 +2,89 @@
 
 from reportgen.dataset.plan import ROW_COLUMN
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.exclusions import Loss, losses
+from reportgen.metrics.intervals import FEWEST_CLUSTERS
 from reportgen.record.estimates import WHOLE
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, rule
 
 MOST_EXCLUDED = 0.05  # of the rows
+_MOSTLY_EXCLUDED = 0.5
+_UNEVEN_ALPHA = 0.005  # over all the groups, labels and ranges together
+_LEAST_EXTRA_LOSS = 0.05  # of a part's rows, beyond the share that is lost elsewhere
+_LEAST_LOSS_RATIO = 1.5  # of the odds of being excluded
+_HEAVY_SHARE = 0.05  # of all the weight
+_HEAVY_VARIANCE = 0.8  # of the squared weights, and so of an estimate's variance
 _FEW_CASES = 30
+_TOO_FEW_CASES = 5  # outside the largest class
 _TOO_GOOD = 0.999
 _IMBALANCED = 0.9  # the largest class's share
 
 
 @rule(section="data", decisive=True)
+def exclusions_uneven(evaluation: Evaluation, answers: Answers) -> Raised:
+    tested = list(losses(evaluation))
+    uneven = [loss for loss in tested if loss.p_value * len(tested) < _UNEVEN_ALPHA and _matters(loss)]
+    if not uneven:
+        return
+    # A group that lost rows also explains their unusual values, and is where to look for the fault.
+    worst = min(uneven, key=lambda loss: (not loss.breakdown.of_groups, loss.p_value, -loss.rate))
+    alike = [loss for loss in uneven if loss.breakdown is worst.breakdown and loss.part.cut is None]
+    alike.sort(key=lambda loss: (loss is not worst, -loss.rate))
+    groups = [loss.part.name for loss in uneven if loss.breakdown.of_groups]
+    columns = [loss.breakdown.column for loss in uneven if not loss.breakdown.of_groups]
+    about = [*groups, *(loss.part.name for loss in alike), worst.breakdown.column, *columns]
+    values = {
+        "loss": worst,
+        "column": worst.breakdown.column,
+        "part": worst.part,
+        "others": [loss.part.name for loss in alike[1:]],
+        "reasons": sorted(evaluation.facts.rows.reasons, key=lambda r: -evaluation.facts.rows.reasons[r]),
+    }
+    explains = ["group_missing"] if worst.breakdown.of_groups and not worst.part.used else []
+    yield Alert("warning", values, about=list(dict.fromkeys(about)), explains=explains)
+
+
+def _matters(loss: Loss) -> bool:
+    rate, elsewhere = loss.rate, loss.rate_elsewhere
+    higher_odds = rate * (1 - elsewhere) >= _LEAST_LOSS_RATIO * elsewhere * (1 - rate)
+    return higher_odds and rate - elsewhere >= _LEAST_EXTRA_LOSS
+
+
+@rule(section="data", decisive=True)
 def rows_excluded(evaluation: Evaluation, answers: Answers) -> Raised:
-    rate = evaluation.estimate("excluded_rate").value
-    if rate:
-        yield Alert(
-            "warning" if rate > MOST_EXCLUDED else "info", {"rows": evaluation.facts.rows, "rate": rate}
-        )
+    rate, facts = evaluation.estimate("excluded_rate").value, evaluation.facts
+    if not rate:
+        return
+    # Of rows that were lost to a join, or are wholly blank, nothing shows whether they are like the rest.
+    grave = rate > (_MOSTLY_EXCLUDED if facts.exclusions else MOST_EXCLUDED)
+    values = {"rows": facts.rows, "rate": rate, "grave": grave}
+    yield Alert("warning" if grave else "info", values)
+
+
+@rule(section="data", decisive=True, needs="weight")
+def row_outweighs_rest(evaluation: Evaluation, answers: Answers) -> Raised:
+    weights, column = evaluation.facts.weights, evaluation.config.weight
+    if weights is None or column is None or evaluation.facts.rows.used < _FEW_CASES:
+        return
+    share = weights.largest / weights.total
+    if share >= _HEAVY_SHARE and weights.largest**2 >= _HEAVY_VARIANCE * weights.squares:
+        values = {
+            "column": column,
+            "share": share,
+            "rows": evaluation.facts.rows.used,
+            "effective_rows": round(evaluation.sizes[WHOLE].rows),
+        }
+        explains = ["few_cases", "few_rows_dominate", "baseline_not_shown_beaten", "no_better_than_baseline"]
+        yield Alert("warning", values, about=[column], explains=explains)
 
 
 @rule(section="data", decisive=True)
 def too_good_to_be_true(evaluation: Evaluation, answers: Answers) -> Raised:
-    skill = answers.skill.threshold_free or evaluation.estimate("r2")
-    if skill.value is not None and skill.value >= _TOO_GOOD and evaluation.facts.rows.used >= _FEW_CASES:
+    skill = answers.skill.threshold_free
+    if skill is None or skill.value is None or evaluation.facts.rows.used < _FEW_CASES:
+        return
+    if skill.value >= _TOO_GOOD:
         yield Alert("warning", {"figure": skill})
 
 
@@ -34,35 +94,55 @@ def _ids_not_counted(evaluation: Evaluation) -> str | None:
 
 @rule(section="data", needs="id", obstacle=_ids_not_counted)
 def repeated_ids(evaluation: Evaluation, answers: Answers) -> Raised:
-    if (
-        evaluation.facts.repeated_ids
-        and evaluation.config.cluster is None
-        and evaluation.facts.cluster != ROW_COLUMN
-    ):
-        yield Alert("warning", {"repeats": evaluation.facts.repeated_ids, "column": evaluation.config.id})
+    facts, column = evaluation.facts, evaluation.config.id
+    expected = evaluation.config.cluster is not None or facts.cluster == ROW_COLUMN
+    if column and facts.repeated_ids and not expected:
+        yield Alert("warning", {"repeats": facts.repeated_ids, "column": column}, about=[column])
 
 
 @rule(section="data")
 def few_clusters(evaluation: Evaluation, answers: Answers) -> Raised:
-    clusters = evaluation.sizes[WHOLE].clusters
-    if clusters is not None and clusters < _FEW_CASES:
-        yield Alert("warning", {"column": evaluation.facts.cluster, "limit": _FEW_CASES})
+    clusters, column, in_time = evaluation.clusters, evaluation.facts.cluster, evaluation.facts.block_days
+    if clusters is None or column is None:
+        return
+    grave = clusters < FEWEST_CLUSTERS
+    if grave or (clusters < _FEW_CASES and not in_time):
+        values = {
+            "column": column,
+            "clusters": clusters,
+            "limit": FEWEST_CLUSTERS if grave else _FEW_CASES,
+            "in_time": bool(in_time),
+            "grave": grave,
+        }
+        yield Alert("warning" if grave else "info", values, about=[column])
 
 
 @rule(section="data")
 def few_cases(evaluation: Evaluation, answers: Answers) -> Raised:
-    by_class = zip(evaluation.sizes[WHOLE].by_class, evaluation.facts.classes, strict=True)
-    smallest_first = sorted((round(size), label) for size, label in by_class if size)
-    few = {label: size for size, label in smallest_first if size < _FEW_CASES}
-    if few:
-        yield Alert("warning", {"size": min(few.values()), "labels": list(few), "limit": _FEW_CASES})
+    size = evaluation.sizes[WHOLE]
+    by_class = zip(size.by_class, evaluation.facts.classes, strict=True)
+    smallest_first = sorted((round(rows), label) for rows, label in by_class if rows)
+    few = {label: rows for rows, label in smallest_first if rows < _FEW_CASES}
+    if not few:
+        return
+    smallest = min(few.values())
+    values = {
+        "size": smallest,
+        "labels": list(few),
+        "limit": _FEW_CASES,
+        "more_rows": int(float(f"{evaluation.facts.rows.used * (_FEW_CASES / smallest - 1):.1g}")),
+    }
+    grave = sum(rows for rows, _ in smallest_first[:-1]) < _TOO_FEW_CASES
+    yield Alert("warning" if grave else "info", values, about=list(few))
 
 
 @rule(section="data")
 def imbalance(evaluation: Evaluation, answers: Answers) -> Raised:
     share, label = max((share, label) for label, share in answers.class_shares.items())
     if _IMBALANCED <= share < 1:
-        yield Alert("info", {"label": label, "share": share, "accuracy": answers.skill.tested})
+        values = {"label": label, "share": share, "accuracy": answers.skill.tested}
+        explains = [] if evaluation.model.suggested is None else ["skill_without_accuracy"]
+        yield Alert("info", values, about=[label], explains=explains)
 
 
 @rule(section="data")
@@ -71,5 +151,12 @@ def certain_and_wrong(evaluation: Evaluation, answers: Answers) -> Raised:
         yield Alert("info", {"rows": evaluation.model.clipped, "log_loss": evaluation.estimate("log_loss")})
 
 
-RULES = (rows_excluded, too_good_to_be_true, repeated_ids, few_clusters)
+RULES = (
+    exclusions_uneven,
+    rows_excluded,
+    row_outweighs_rest,
+    too_good_to_be_true,
+    repeated_ids,
+    few_clusters,
+)
 CLASS_RULES = (few_cases, imbalance, certain_and_wrong)  # for a task that has classes

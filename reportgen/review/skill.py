@@ -1,54 +1,90 @@
-"""Is the model any use? Where it stands against the baseline."""
+"""Is the model any use? By its use cases, or else by any real skill against the baseline."""
+
+from dataclasses import replace
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import Estimate
+from reportgen.record.estimates import Estimate, Key
 from reportgen.review.answers import Answers
-from reportgen.review.answers.skill import Skill, SkillOutcome
+from reportgen.review.answers.skill import Skill, Strength
 from reportgen.review.findings import Alert, Raised, above, rule
-from reportgen.review.task import TaskReview
+from reportgen.review.task import SkillScale, TaskReview
 
 _LEAST_GAIN = 0.01  # as a share of the baseline's error
-# On the scale of Gini and kappa, where chance is 0 and perfection 1.
-_LEAST_SKILL = 0.04
-_PROMISING_SKILL = 0.4
-_FEWEST_BASELINE_ERRORS = 5  # for a flawless ranking, which has no interval, to count as skill
+_FEWEST_BASELINE_ERRORS = 5  # for a flawless ranking that has no interval to count as skill
+_ROWS_WITHOUT_AN_INTERVAL = 30  # for an estimate that does not vary, as of a constant model, to be sure
+_POWER = 2  # the rows that settle it four times in five, over those that do so half the time
+# On a scale where chance is 0 and perfection 1, as Gini's and kappa's.
+_VERY_GOOD = 0.8
+_GOOD = 0.5
+_SLIGHT = 0.3
+
+# What would only repeat that the truth or the scores are broken.
+FOLLOW_FROM_A_BROKEN_COLUMN = (
+    "no_better_than_baseline",
+    "baseline_not_shown_beaten",
+    "skill_without_accuracy",
+    "probabilities_below_baseline",
+    "miscalibrated",
+    "certain_and_wrong",
+    "threshold_dominated",
+    "imbalance",
+    "biased",
+    "curved_errors",
+    "error_grows",
+    "rsq_unstable",
+    "rival_better",
+    "group_worse",
+    "group_biased",
+    "group_rates_differ",
+    "no_skill_within_groups",
+    "reversed_within_groups",
+    "fold_worse",
+    "trend",
+    "changed_since_last_run",
+)
 
 
 def judge_skill(evaluation: Evaluation, task: TaskReview) -> Skill:
-    tested = evaluation.estimate(task.baseline_metric, evaluation.model.threshold)
-    candidates = (evaluation.estimates.get(evaluation.model.name, key) for key in task.threshold_free)
-    threshold_free = next(filter(None, candidates), None)
-    outcome = _outcome(evaluation, tested, threshold_free)
-    return Skill(outcome=outcome, tested=tested, threshold_free=threshold_free)
-
-
-def _outcome(evaluation: Evaluation, tested: Estimate, threshold_free: Estimate | None) -> SkillOutcome:
-    assert tested.value is not None and tested.baseline is not None
-    error, baseline_error = tested.value, tested.baseline
-    if evaluation.metrics[tested.metric].better == "higher":
-        error, baseline_error = 1 - error, 1 - baseline_error
+    model = evaluation.model
+    usual = Key(task.baseline_metric, model.threshold)
+    candidates = [evaluation.estimates[model.name, key] for key in (model.as_shown(usual), usual)]
+    tested = next((one for one in candidates if _beats_baseline(evaluation, one)), candidates[0])
+    overall = [found for key in task.threshold_free if (found := evaluation.estimates.get(model.name, key))]
+    skill = Skill(outcome="unjudged", tested=tested, threshold_free=next(iter(overall), None))
+    error, baseline_error = _errors(evaluation, tested)
     if baseline_error <= 0:
-        return "unjudged"
+        return skill
 
-    looks_better = error < baseline_error * (1 - _LEAST_GAIN)
-    if looks_better and _shown_to_beat_baseline(tested, evaluation.level):
-        return "better"
+    skill = replace(skill, looks_better=error < baseline_error * (1 - _LEAST_GAIN))
+    baseline_errors = evaluation.facts.rows.used * baseline_error
+    shown = [estimate for estimate in overall if _is_shown(estimate, task.skill_scale, baseline_errors)]
+    if shown:
+        skill = replace(skill, threshold_free=shown[0], strength=_strength(shown[0]))
+    beats = _beats_baseline(evaluation, tested)
+    if not beats and skill.strength in (None, "slight"):
+        skill = replace(skill, evidence=task.other_skill(evaluation))
 
-    if threshold_free is not None and threshold_free.value is not None:
-        chance = 0 if threshold_free.baseline is None else threshold_free.baseline
-        lead = (threshold_free.value - chance) / (1 - chance)
-        baseline_errors = evaluation.facts.rows.used * baseline_error
-        flawless = threshold_free.value == 1 and baseline_errors >= _FEWEST_BASELINE_ERRORS
-        if lead >= _LEAST_SKILL and (above(threshold_free, chance) or flawless):
-            return "skilled"
-        if lead >= _PROMISING_SKILL:
-            return "unproven"
-    return "unproven" if looks_better else "no_better"
+    if not (beats or shown or skill.evidence):
+        return _without_skill(evaluation, skill, task.skill_scale)
+    if not task.serves_a_use_case(evaluation):
+        return replace(skill, outcome="no_gain")
+    return replace(skill, outcome="better" if beats else "skilled")
 
 
-def _shown_to_beat_baseline(tested: Estimate, level: float) -> bool:
+def _errors(evaluation: Evaluation, tested: Estimate) -> tuple[float, float]:
+    """The model's error and the baseline's."""
+    assert tested.value is not None and tested.baseline is not None
+    if evaluation.metrics[tested.metric].better == "higher":
+        return 1 - tested.value, 1 - tested.baseline
+    return tested.value, tested.baseline
+
+
+def _beats_baseline(evaluation: Evaluation, tested: Estimate) -> bool:
     """The test does not know that a threshold was searched for, so the corrected interval must agree."""
-    if tested.p_value is None or tested.p_value >= 1 - level:
+    error, baseline_error = _errors(evaluation, tested)
+    if error >= baseline_error * (1 - _LEAST_GAIN):
+        return False
+    if tested.p_value is None or tested.p_value >= 1 - evaluation.level:
         return False
     if tested.corrected is None or tested.value is None or tested.baseline is None:
         return True
@@ -56,42 +92,106 @@ def _shown_to_beat_baseline(tested: Estimate, level: float) -> bool:
     return tested.lower is None or above(tested, tested.baseline + optimism)
 
 
-def _evidence(evaluation: Evaluation, skill: Skill) -> dict[str, object]:
-    return {"figure": skill.tested, "skill": skill.threshold_free, "threshold": evaluation.model.threshold}
+def _lead(estimate: Estimate, number: float | None) -> float | None:
+    """One of an estimate's numbers, on the scale where chance is 0 and perfection 1."""
+    chance = estimate.baseline or 0
+    return None if number is None else (number - chance) / (1 - chance)
+
+
+def _is_shown(estimate: Estimate, scale: SkillScale, baseline_errors: float) -> bool:
+    lead, lower = _lead(estimate, estimate.value), _lead(estimate, estimate.lower)
+    if lower is None:
+        return lead == 1 and baseline_errors >= _FEWEST_BASELINE_ERRORS
+    return lead is not None and lead >= scale.least and lower > 0
+
+
+def _strength(estimate: Estimate) -> Strength:
+    lower, upper = _lead(estimate, estimate.lower), _lead(estimate, estimate.upper)
+    if lower is None or upper is None:
+        return "some"
+    if lower >= _VERY_GOOD:
+        return "very good"
+    if lower >= _GOOD:
+        return "good"
+    return "slight" if upper < _SLIGHT else "some"
+
+
+def _without_skill(evaluation: Evaluation, skill: Skill, scale: SkillScale) -> Skill:
+    """Whether skill that matters is ruled out and, if not, how many more rows would tell."""
+    overall, rows = skill.threshold_free, evaluation.facts.rows.used
+    lead = upper = None
+    if overall:
+        lead, upper = _lead(overall, overall.value), _lead(overall, overall.upper)
+    if skill.looks_better or (lead is not None and lead >= scale.least):
+        skill = replace(skill, outcome="unproven")
+    else:
+        skill = replace(skill, outcome="no_better")
+    if lead is None:
+        return skill
+    if upper is None:
+        constant = overall is not None and overall.method is not None and rows >= _ROWS_WITHOUT_AN_INTERVAL
+        return replace(skill, ruled_out=constant and skill.outcome == "no_better")
+    if upper < scale.matters and not skill.looks_better:
+        return replace(skill, outcome="no_better", ruled_out=True)
+
+    assert overall
+    lower = _lead(overall, overall.lower)
+    assert lower is not None
+    # An interval shrinks with the root of the rows. It must clear chance, or else the skill that matters.
+    if lead >= scale.matters / 2:
+        too_wide_by = (lead - lower) / lead
+    else:
+        too_wide_by = (upper - lead) / (scale.matters - lead)
+    more = rows * max(_POWER * too_wide_by**2 - 1, 1)
+    return replace(skill, more_rows=int(float(f"{more:.1g}")))
+
+
+def _values(answers: Answers) -> dict[str, object]:
+    skill = answers.skill
+    return {
+        "figure": skill.tested,
+        "skill": skill.threshold_free,
+        "threshold": skill.tested.threshold,
+        "evidence": skill.evidence,
+        "ruled_out": skill.ruled_out,
+        "more_rows": skill.more_rows,
+    }
 
 
 @rule(section="data")
 def no_better_than_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
-    if answers.skill.outcome == "no_better":
-        yield Alert("critical", _evidence(evaluation, answers.skill))
+    skill = answers.skill
+    # Where skill is only unproven, the finding that says so stands for this one, except in `fail_on`.
+    if skill.outcome == "no_better" or (skill.outcome == "unproven" and not skill.looks_better):
+        yield Alert("critical", _values(answers), explains=["no_skill_within_groups"])
 
 
 @rule(section="data")
 def constant_truth(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "unjudged":
-        yield Alert("critical", _evidence(evaluation, answers.skill))
+        column = evaluation.config.truth
+        explains = [*FOLLOW_FROM_A_BROKEN_COLUMN, "few_cases", "classes_absent", "prevalence_changed"]
+        yield Alert("critical", {**_values(answers), "column": column}, about=[column], explains=explains)
 
 
 @rule(section="data")
 def baseline_not_shown_beaten(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "unproven":
-        yield Alert("warning", _evidence(evaluation, answers.skill))
+        yield Alert("warning", _values(answers), explains=["no_better_than_baseline"])
 
 
 @rule(section="data")
 def skill_without_accuracy(evaluation: Evaluation, answers: Answers) -> Raised:
-    if answers.skill.outcome == "skilled":
+    if answers.skill.outcome in ("skilled", "no_gain") and not answers.skill.looks_better:
         # A threshold chosen for a use case is not meant to make the fewest errors.
         chosen = bool(evaluation.config.use_cases) and evaluation.model.threshold is not None
-        yield Alert(
-            "info" if chosen else "warning", {**_evidence(evaluation, answers.skill), "chosen": chosen}
-        )
+        yield Alert("info", {**_values(answers), "chosen": chosen})
 
 
 @rule(section="data")
 def beats_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome == "better":
-        yield Alert("info", _evidence(evaluation, answers.skill))
+        yield Alert("info", _values(answers))
 
 
 RULES = (

@@ -1,11 +1,20 @@
 """What a task adds to the review."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Key
+from reportgen.review.answers.skill import Evidence
 from reportgen.review.findings import Rule
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkillScale:
+    """Sizes of the threshold-free estimates, where chance is 0 and perfection 1."""
+
+    least: float = 0.04  # that counts as skill: a ROC AUC of 0.52
+    matters: float = 0.1  # that must be ruled out, for a model to have none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +24,9 @@ class TaskReview:
     rules: Sequence[Rule]  # all that apply, the shared ones too
     baseline_metric: str  # tested against the baseline, at the headline threshold if there is one
     threshold_free: Sequence[Key] = ()  # the first that a model has shows its skill at any threshold
+    skill_scale: SkillScale = field(default_factory=SkillScale)
+    other_skill: Callable[[Evaluation], Evidence | None] = lambda evaluation: None  # that those can miss
+    serves_a_use_case: Callable[[Evaluation], bool] = lambda evaluation: True  # or has none
     class_metric: str | None = None  # on which two models are compared in each class
     class_shares: Callable[[Evaluation], Mapping[str, float]] = lambda evaluation: {}
     conclude: Callable[[Evaluation], object] = lambda evaluation: None  # gives `Answers.of_task`

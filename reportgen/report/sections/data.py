@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.charts.chart import ClassBars
 from reportgen.charts.theme import FULL, HALF
+from reportgen.report.answers import data
 from reportgen.report.blocks import Block, Facts, Figure, Pair, Text
 from reportgen.report.report import Report
 
@@ -17,18 +18,23 @@ def blocks(report: Report) -> Iterator[Block]:
     described = {"Owner": about.owner, "Intended use": about.intended_use, "Limitations": about.limitations}
     if items := [(label, text) for label, text in described.items() if text]:
         yield Facts(items)
-    rows = report.say(
+    facts = report.evaluation.facts
+    conclusion = data.sentence(report)
+    if facts.exclusions and not conclusion:
+        conclusion = report.say("data.even_exclusions")
+    counts = report.say(
         "data.rows",
-        rows=report.evaluation.facts.rows,
+        rows=facts.rows,
         weight=config.weight,
         where=bool(config.data and config.data.where),
         count=config.count,
     )
+    rows = Text(f"{conclusion} {counts}".strip())
     baseline, figure = report.task.describe_truth(report)
     if figure.size == "half":
-        yield Pair(left=[Text(rows), baseline], right=[figure])
+        yield Pair(left=[rows, baseline], right=[figure])
     else:
-        yield from (Text(rows), baseline, figure)
+        yield from (rows, baseline, figure)
 
 
 def describe_classes(report: Report) -> tuple[Text, Figure]:

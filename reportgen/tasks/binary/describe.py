@@ -76,6 +76,7 @@ def describe_scores(
         watched=(Key("roc_auc"), recall, Key("false_positive_rate", thresholds.headline)),
         beside_watched=(precision,),
         points=thresholds.shown,
+        suggested=thresholds.suggested,
         choices=tuple(choices),
         deciles=tuple(curves.deciles(table.exact, model)),
         explorer=explorer,

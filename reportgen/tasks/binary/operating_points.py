@@ -6,14 +6,18 @@ from typing import Literal, TypeAlias
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
+from reportgen.review.findings import above
 from reportgen.tasks.binary.details import BinaryDetail
 
 Job: TypeAlias = Literal[
-    "nothing", "everything", "chance", "queue", "screening", "balance", "action", "unknown"
+    "nothing", "everything", "chance", "few", "queue", "screening", "balance", "action", "unknown"
 ]
 
 _LOPSIDED = 1.4  # one kind of error is this many times the other
 _FINDS_FOR_EACH_FALSE_ALARM = 3  # the fewest at which a flag can be acted on unchecked
+_SCREENING_RECALL = 0.7
+_PROMISING_LIFT = 2
+_LEAST_RIGHT_TO_TEACH = 0.1  # of each class, for a threshold that the user did not choose to be shown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +32,7 @@ class Point:
     recall: Estimate
     precision: Estimate
     suits: Job
+    chosen: bool  # by the user: in `thresholds`, by a use case or as the prediction column
     neighbour: "Point | None" = None  # the next threshold towards the headline one
     beaten_by: "Point | None" = None  # one with no more of either error, and fewer of one
 
@@ -35,13 +40,23 @@ class Point:
     def errors(self) -> float:
         return self.fn + self.fp
 
+    @property
+    def lift(self) -> float | None:
+        """How many times as often a flagged row is positive as the average row."""
+        if self.precision.value is None or not self.tp + self.fn:
+            return None
+        return self.precision.value * (self.tp + self.tn + self.errors) / (self.tp + self.fn)
+
 
 @dataclass(frozen=True, kw_only=True)
 class OperatingPoints:
     """What a binary review concludes beyond the shared answers."""
 
     shown: list[Point]  # by rising threshold, then the prediction column
-    headline: Point
+    headline: Point  # the one to lead with
+    every: list[Point]  # also our defaults that teach nothing
+    suggested: bool  # the headline one is ours, picked to suit the data
+    usual: Point | None  # at 0.5, where that is the default that it stands in for
 
 
 def operating_points(answers: Answers) -> OperatingPoints:
@@ -53,8 +68,13 @@ def operating_points(answers: Answers) -> OperatingPoints:
 def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     model = evaluation.model
     assert isinstance(model, BinaryDetail)
-    points = [_point_at(evaluation, threshold) for threshold in model.points]
-    headline = list(model.points).index(model.threshold)
+    every = {threshold: _point_at(evaluation, threshold) for threshold in model.points}
+    leading = model.threshold if model.suggested is None else model.suggested
+    needed = {leading, *_gated_thresholds(evaluation)}
+    points = [p for p in every.values() if p.chosen or p.threshold in needed or _teaches(p)]
+    if model.suggested is not None:
+        points = [p for p in points if p.chosen or p.threshold in needed or not _best_to_beat(p, points)]
+    headline = [point.threshold for point in points].index(leading)
 
     on_scores = [point for point in points if point.threshold is not None]
     for position, point in enumerate(on_scores):
@@ -62,13 +82,35 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
         if position != headline:
             neighbour = on_scores[position + 1 if position < headline else position - 1]
         points[position] = replace(point, neighbour=neighbour, beaten_by=_best_to_beat(point, on_scores))
-    return OperatingPoints(shown=points, headline=points[headline])
+    suggested = model.suggested is not None
+    return OperatingPoints(
+        shown=points,
+        headline=points[headline],
+        every=list(every.values()),
+        suggested=suggested,
+        usual=every[model.threshold] if suggested and model.facts.probability else None,
+    )
+
+
+def _gated_thresholds(evaluation: Evaluation) -> set[float | None]:
+    """Those that a criterion may be judged at, so that the reader can find its counts."""
+    gates = [gate for gate in evaluation.config.gates if evaluation.metrics[gate.metric].needs_threshold]
+    return {evaluation.model.threshold if gate.threshold is None else gate.threshold for gate in gates}
+
+
+def _teaches(point: Point) -> bool:
+    """Whether it gets a fair share of each class right."""
+    finds_some = point.tp >= _LEAST_RIGHT_TO_TEACH * (point.tp + point.fn)
+    clears_some = point.tn >= _LEAST_RIGHT_TO_TEACH * (point.tn + point.fp)
+    return finds_some and clears_some
 
 
 def _point_at(evaluation: Evaluation, threshold: float | None) -> Point:
+    config = evaluation.config
     tp, fp, tn, fn = (evaluation.estimate(name, threshold).value for name in ("tp", "fp", "tn", "fn"))
     assert tp is not None and fp is not None and tn is not None and fn is not None
-    return Point(
+    listed = config.models[0].thresholds or config.thresholds or ()
+    point = Point(
         threshold=threshold,
         tp=tp,
         fp=fp,
@@ -76,30 +118,40 @@ def _point_at(evaluation: Evaluation, threshold: float | None) -> Point:
         fn=fn,
         recall=evaluation.estimate("recall", threshold),
         precision=evaluation.estimate("precision", threshold),
-        suits=_job(tp=tp, fp=fp, tn=tn, fn=fn, youden_j=evaluation.estimate("youden_j", threshold)),
+        suits="unknown",
+        chosen=threshold in (None, *listed, *(choice.nearest for choice in evaluation.model.choices)),
     )
+    return replace(point, suits=_job(point, beyond_chance=_beats_random_flags(evaluation, point)))
 
 
-def _job(*, tp: float, fp: float, tn: float, fn: float, youden_j: Estimate) -> Job:
+def _beats_random_flags(evaluation: Evaluation, point: Point) -> bool:
+    """Youden's J has little power where few rows are flagged, or few are not: their own shares then tell."""
+    prevalence = evaluation.estimate("prevalence").value
+    youden_j = evaluation.estimate("youden_j", point.threshold)
+    if prevalence is None or youden_j.value is None:
+        return False
+    if youden_j.lower is None and youden_j.value > 0:
+        return True
+    npv = evaluation.estimate("npv", point.threshold)
+    return above(youden_j, 0) or above(point.precision, prevalence) or above(npv, 1 - prevalence)
+
+
+def _job(point: Point, *, beyond_chance: bool) -> Job:
+    tp, fp, tn, fn = point.tp, point.fp, point.tn, point.fn
     if tp + fp == 0:
         return "nothing"
     if tn + fn == 0:
         return "everything"
-    if youden_j.value is None:
+    if point.lift is None or tn + fp == 0:
         return "unknown"
-    least_separation = youden_j.value if youden_j.lower is None else youden_j.lower
-    if least_separation <= 0:
-        return "chance"
+    if not beyond_chance:
+        return "few" if point.lift >= _PROMISING_LIFT else "chance"
 
-    mostly_misses = fn > _LOPSIDED * fp
-    flags_need_checking = tp < _FINDS_FOR_EACH_FALSE_ALARM * fp
-    if tp < min(fp, fn) or (mostly_misses and flags_need_checking):
-        return "queue"
-    if mostly_misses:
-        return "action"
+    if fn > _LOPSIDED * fp:
+        return "action" if tp >= _FINDS_FOR_EACH_FALSE_ALARM * fp else "queue"
     if fp > _LOPSIDED * fn:
-        return "screening"
-    return "balance"
+        return "screening" if tp >= _SCREENING_RECALL * (tp + fn) else "queue"
+    return "queue" if tp < min(fp, fn) else "balance"
 
 
 def _best_to_beat(point: Point, others: list[Point]) -> Point | None:

@@ -9,6 +9,7 @@ from reportgen.tasks.binary.sections import comparison, decision_curve, ranking,
 REPORT = TaskReport(
     main_chart=page_one.main_chart,
     page_one_table=page_one.table,
+    describe_skill=thresholds.describe_skill,
     sections={
         "thresholds": thresholds.blocks,
         "use_cases": use_cases.blocks,

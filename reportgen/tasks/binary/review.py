@@ -7,6 +7,7 @@ from reportgen.review.task import TaskReview
 from reportgen.tasks.binary import use_case_rules
 from reportgen.tasks.binary.operating_points import judge_thresholds
 from reportgen.tasks.binary.rules import SCORE_RULES, THRESHOLD_RULES
+from reportgen.tasks.binary.skill import serves_a_use_case, skill_at_the_top
 
 
 def _class_shares(evaluation: Evaluation) -> dict[str, float]:
@@ -27,6 +28,8 @@ REVIEW = TaskReview(
     ),
     baseline_metric="accuracy",
     threshold_free=(Key("roc_auc"), Key("kappa")),
+    other_skill=skill_at_the_top,
+    serves_a_use_case=serves_a_use_case,
     class_shares=_class_shares,
     conclude=judge_thresholds,
 )

@@ -3,10 +3,13 @@
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, below, rule
+from reportgen.review.skill import FOLLOW_FROM_A_BROKEN_COLUMN
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Job, operating_points
 
 _MOST_UNEXPLAINED = 0.001  # of the predictions
+_INVERTED = 0.45  # a ROC AUC, where it is also shown to be under 0.5
+_LOOKS_INVERTED = 0.3
 _LEAST_PREVALENCE_CHANGE = 0.1  # as a share of the earlier prevalence
 
 
@@ -15,21 +18,26 @@ def _model(evaluation: Evaluation) -> BinaryDetail:
     return evaluation.model
 
 
-def _idle_thresholds(answers: Answers, job: Job) -> Raised:
+def _idle_thresholds(evaluation: Evaluation, answers: Answers, job: Job) -> Raised:
+    """Our own defaults are no fault of the model's, so they count only where a criterion asks."""
     points = operating_points(answers)
-    idle = [point.threshold for point in points.shown if point.suits == job]
+    required = f"threshold_flags_{job}" in evaluation.config.fail_on
+    idle = [point.threshold for point in (points.every if required else points.shown) if point.suits == job]
     if idle:
-        yield Alert("warning" if points.headline.suits == job else "info", {"thresholds": idle})
+        grave = points.headline.chosen and points.headline.suits == job
+        tenths = _model(evaluation).deciles
+        values = {"thresholds": idle, "top": tenths[0] if len(tenths) > 1 else None}
+        yield Alert("warning" if grave else "info", values)
 
 
 @rule(section="thresholds")
 def threshold_flags_nothing(evaluation: Evaluation, answers: Answers) -> Raised:
-    return _idle_thresholds(answers, "nothing")
+    return _idle_thresholds(evaluation, answers, "nothing")
 
 
 @rule(section="thresholds")
 def threshold_flags_everything(evaluation: Evaluation, answers: Answers) -> Raised:
-    return _idle_thresholds(answers, "everything")
+    return _idle_thresholds(evaluation, answers, "everything")
 
 
 @rule(section="thresholds")
@@ -51,15 +59,18 @@ def _no_scores(evaluation: Evaluation) -> str | None:
     return None if evaluation.model.facts.has_scores else "the model gives no scores"
 
 
-@rule(section="ranking", obstacle=_no_scores)
+@rule(section="data", obstacle=_no_scores)
 def scores_inverted(evaluation: Evaluation, answers: Answers) -> Raised:
     auc = evaluation.estimate("roc_auc")
     if auc.value is None:
         return
-    if (below(auc, 0.5) and auc.value <= 0.45) or auc.value == 0:
-        yield Alert("critical", {"auc": auc, "sure": True})
-    elif auc.value <= 0.3:
-        yield Alert("warning", {"auc": auc, "sure": False})
+    sure = (below(auc, 0.5) and auc.value <= _INVERTED) or (auc.value == 0 and auc.upper is None)
+    values = {"auc": auc, "sure": sure, "reversed_auc": 1 - auc.value}
+    if sure:
+        explains = [*FOLLOW_FROM_A_BROKEN_COLUMN, "score_drift", "prediction_not_a_threshold"]
+        yield Alert("critical", values, about=[evaluation.model.name], explains=explains)
+    elif auc.value <= _LOOKS_INVERTED:
+        yield Alert("warning", values, about=[evaluation.model.name])
 
 
 @rule(section="over_time", needs="history")

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.tasks.multiclass.details import Mistake, MulticlassDetail
 
@@ -28,6 +29,19 @@ def confusion_matrix(evaluation: Evaluation) -> Floats:
     """That of the model under review, with the truth in rows."""
     assert isinstance(evaluation.model, MulticlassDetail)
     return evaluation.model.matrix
+
+
+def occurring(evaluation: Evaluation) -> list[str]:
+    """The classes that some row truly has."""
+    rows = confusion_matrix(evaluation).sum(axis=1)
+    return [label for label, count in zip(evaluation.facts.classes, rows, strict=True) if count]
+
+
+def recalls(evaluation: Evaluation) -> list[Estimate]:
+    """Of the classes that occur, the lowest first."""
+    every = (evaluation.estimate("recall", label=label) for label in occurring(evaluation))
+    values = {recall: recall.value for recall in every if recall.value is not None}
+    return sorted(values, key=lambda recall: values[recall])
 
 
 def judge_classes(evaluation: Evaluation) -> Confusions:

@@ -27,5 +27,8 @@ def blocks(report: Report) -> Iterator[Block]:
             guide(x=[0, 1], y=[0, 0], label="Flag nobody"),
         ],
     )
-    meaning = Text(report.say("decision_curve.meaning"))
-    yield Pair(left=[meaning], right=[report.figure("decision_curve", chart, span=span)])
+    texts = [
+        Text(report.say("decision_curve.opening", span=span)),
+        Text(report.say("decision_curve.meaning")),
+    ]
+    yield Pair(left=texts, right=[report.figure("decision_curve", chart, span=span)])

@@ -9,11 +9,12 @@ from reportgen import formatting
 from reportgen.charts.chart import Axis, Band, Histogram, Line, Mark, Plot, guide
 from reportgen.charts.theme import DASHED, PALETTE, SOLID
 from reportgen.evaluation.details import Curve
-from reportgen.report.blocks import Block, Figure, Pair, Table
+from reportgen.report.blocks import Block, Figure, Pair, Table, Text
 from reportgen.report.report import Report
 from reportgen.report.sections.plots import RECALL, precision_recall_plot, roc_plot
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary.details import BinaryDetail
+from reportgen.tasks.binary.operating_points import operating_points
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
 _FLAGGED = Axis("Share of rows flagged", percent=True)
@@ -25,10 +26,12 @@ def blocks(report: Report) -> Iterator[Block]:
     model = binary_model(report)
     if not model.facts.has_scores:
         return
+    auc = report.evaluation.estimate("roc_auc")
+    yield Text(report.say("ranking.opening", auc=auc, top=report.review.skill.evidence))
     if curve := model.curve("roc"):
         yield _roc(report, model, curve)
     if curve := model.curve("precision_recall"):
-        yield _precision_recall(report, model, curve)
+        yield _precision_recall(report, curve)
     table = report.metrics_table(report.say("tables.ranking_metrics"), report.family_estimates(ScoreTable))
     yield Pair(left=[table], right=[_scores_by_class(report, model)])
     gains, lift = model.curve("gains"), model.curve("lift")
@@ -40,14 +43,14 @@ def blocks(report: Report) -> Iterator[Block]:
 
 def _roc(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
     chart = roc_plot([Line(x=curve.x, y=curve.y, colour=report.accent)], name="roc")
-    chart = replace(chart, marks=_thresholds(report, model, x="false_positive_rate", y="recall"))
+    chart = replace(chart, marks=_thresholds(report, x="false_positive_rate", y="recall"))
     band = model.curve("roc_band")
     if band and band.lower is not None and band.upper is not None:
         chart = replace(chart, band=Band(x=band.x, lower=band.lower, upper=band.upper))
     return report.figure("roc", chart, auc=report.evaluation.estimate("roc_auc"), band=bool(chart.band))
 
 
-def _precision_recall(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
+def _precision_recall(report: Report, curve: Curve) -> Figure:
     recall, precision = curve.x, curve.y
     if len(recall) <= _MOST_STEPS:
         # While each point is one score, steps make the area under the line the average precision.
@@ -55,20 +58,21 @@ def _precision_recall(report: Report, model: BinaryDetail, curve: Curve) -> Figu
     prevalence = report.evaluation.estimate("prevalence").value
     lines = [Line(x=recall, y=precision, colour=report.accent), guide(x=[0, 1], y=[prevalence, prevalence])]
     chart = precision_recall_plot(lines, name="precision_recall")
-    chart = replace(chart, marks=_thresholds(report, model, x="recall", y="precision"))
+    chart = replace(chart, marks=_thresholds(report, x="recall", y="precision"))
     return report.figure("precision_recall", chart, figure=report.evaluation.estimate("average_precision"))
 
 
-def _thresholds(report: Report, model: BinaryDetail, *, x: str, y: str) -> list[Mark]:
+def _thresholds(report: Report, *, x: str, y: str) -> list[Mark]:
     """A mark for each of the report's thresholds, at its values of the two metrics."""
     marks = []
-    for threshold, label in model.points.items():
+    for point in operating_points(report.review).shown:
+        threshold = point.threshold
         if threshold is None:
             continue
         across = report.evaluation.estimate(x, threshold).value
         up = report.evaluation.estimate(y, threshold).value
         if across is not None and up is not None:
-            marks.append(Mark(x=across, y=up, label=label))
+            marks.append(Mark(x=across, y=up, label=report.say.threshold(threshold)))
     return marks
 
 

@@ -10,7 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, guide
 from reportgen.charts.theme import DOTTED, HALF, QUARTER, THIRD
 from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Figure, Pair, Slider, Table
+from reportgen.report.blocks import Block, Figure, Pair, Slider, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.binary.details import BinaryDetail, Explorer
@@ -22,11 +22,27 @@ _SLIDER_COUNTS = ("tp", "fn", "fp", "tn")
 _SLIDER_METRICS = ("recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
 
 
+def describe_skill(report: Report) -> str:
+    """What the model is good for, at which threshold, and what that catches and costs."""
+    points = operating_points(report.review)
+    return report.say(
+        "skill.shown",
+        skill=report.review.skill,
+        point=points.headline,
+        suggested=points.suggested,
+        choice=next(iter(binary_model(report).choices), None),
+    )
+
+
 def blocks(report: Report) -> Iterator[Block]:
-    model, points = binary_model(report), operating_points(report.review).shown
+    model, judged = binary_model(report), operating_points(report.review)
+    points, headline = judged.shown, judged.headline
+    yield Text(
+        report.say("thresholds.opening", point=headline, suggested=judged.suggested, usual=judged.usual)
+    )
     matrices = list(_matrices(report, points))
     tables = [_metrics(report, part) for part in _split_evenly(points, most=_MOST_COLUMNS)]
-    mosaic = _mosaic(report, operating_points(report.review).headline)
+    mosaic = _mosaic(report, headline)
     if len(points) == 1:
         yield Pair(left=[*matrices, mosaic], right=tables)
     else:

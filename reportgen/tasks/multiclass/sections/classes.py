@@ -10,12 +10,12 @@ from reportgen.arrays import Floats
 from reportgen.charts.chart import HeatMap, Mosaic
 from reportgen.charts.theme import FULL, HALF
 from reportgen.record.estimates import Key
-from reportgen.report.blocks import Block, Cell, Figure, Pair, Table
+from reportgen.report.blocks import Block, Cell, Figure, Pair, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.plots import roc_plot
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.multiclass.details import MulticlassDetail
-from reportgen.tasks.multiclass.mistakes import confusions
+from reportgen.tasks.multiclass.mistakes import confusions, recalls
 
 _MOST_IN_MATRIX = 14
 _MOST_IN_TABLE = 20
@@ -27,6 +27,8 @@ _PER_CLASS = ("precision", "recall", "f1", "roc_auc")
 def blocks(report: Report) -> Iterator[Block]:
     model = report.evaluation.model
     assert isinstance(model, MulticlassDetail)
+    by_recall, accuracy = recalls(report.evaluation), report.evaluation.estimate("accuracy")
+    yield Text(report.say("classes.opening", accuracy=accuracy, lowest=by_recall[0], highest=by_recall[-1]))
     yield from _matrices(report, model)
     yield _classes_table(report, model)
     overall = [

@@ -1,0 +1,51 @@
+"""Skill that the RMSE can miss: a wild value, a heavy tail or a noisy truth all swamp it."""
+
+import math
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics.intervals import critical_value
+from reportgen.record.estimates import WHOLE
+from reportgen.review.answers.skill import Association, Evidence, TypicalError
+from reportgen.review.findings import above
+from reportgen.summaries.distribution import Distribution
+from reportgen.tasks.regression.details import RegressionDetail
+
+_LEAST_GAIN = 0.05  # as a share of the baseline's median error
+LEAST_R2 = 0.005
+
+
+def other_skill(evaluation: Evaluation) -> Evidence | None:
+    return _in_typical_error(evaluation) or _in_order(evaluation)
+
+
+def _in_typical_error(evaluation: Evaluation) -> TypicalError | None:
+    """The two medians' distribution-free intervals must not overlap, which is a cautious test."""
+    model, size = evaluation.model, evaluation.sizes[WHOLE]
+    assert isinstance(model, RegressionDetail)
+    independent_rows = min(size.rows, size.clusters or math.inf)
+    reach = critical_value(evaluation.level) / (2 * math.sqrt(independent_rows))
+    if reach >= 0.5:
+        return None
+    error, error_at_most = _distances(model.errors, 0, levels=[0.5, 0.5 + reach])
+    baseline, baseline_at_least = _distances(model.truth, model.truth.median, levels=[0.5, 0.5 - reach])
+    if error_at_most < baseline_at_least and error <= (1 - _LEAST_GAIN) * baseline:
+        return TypicalError(error=float(error), baseline=float(baseline))
+    return None
+
+
+def _distances(column: Distribution, centre: float, *, levels: list[float]) -> Floats:
+    """Quantiles of the values' distances from the centre."""
+    distances = np.abs(column.values - centre)
+    order = np.argsort(distances, kind="stable")  # which merges the two sorted runs
+    return Distribution(distances[order], column.mass[order]).quantiles(np.array(levels))
+
+
+def _in_order(evaluation: Evaluation) -> Association | None:
+    """The truth rises with the prediction, and the errors are at least no larger than the baseline's."""
+    concordance, r2 = evaluation.estimate("ccc"), evaluation.estimate("r2").value
+    if r2 is not None and r2 >= LEAST_R2 and above(concordance, 0):
+        return Association(estimate=concordance)
+    return None
