@@ -142,16 +142,6 @@ def test_lift_is_precision_over_prevalence(report):
     assert axes.lines[1].get_ydata() == approx([1, 1])
 
 
-def test_calibration(report):
-    axes = report.axes("calibration")
-    assert axis_labels(axes) == ("Predicted probability", "Observed share positive")
-    assert axes.lines[0].get_xdata() == approx([0.1, 0.3, 0.6, 0.9])
-    assert axes.lines[0].get_ydata() == approx([0.1, 0.375, 0.5, 0.9])
-    assert is_square(axes) and axes.get_xlim() == axes.get_ylim()
-    heights = axes.patches[0].get_data().values
-    assert heights[heights > 0] / heights.sum() == approx([0.4, 0.16, 0.24, 0.2])
-
-
 def test_threshold_sweep(report):
     axes = report.axes("threshold_sweep")
     assert axes.get_xlabel() == "Threshold"

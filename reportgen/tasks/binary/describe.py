@@ -8,7 +8,8 @@ import numpy as np
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.measurements import Resampled
-from reportgen.evaluation.score_curves import histograms, reliability_curve
+from reportgen.evaluation.reliability import reliability_curves
+from reportgen.evaluation.score_curves import histograms
 from reportgen.metrics import Registry, search
 from reportgen.metrics.metric import Formula
 from reportgen.record.estimates import Choice, Key, known
@@ -59,7 +60,7 @@ def describe_scores(
     lead = None
     if model.probability:
         by_model, flagging_everybody = curves.decision_curves(table.exact, model)
-        drawn += [reliability_curve(table, level), by_model, flagging_everybody]
+        drawn += [*reliability_curves(table, level), by_model, flagging_everybody]
         lead = curves.net_benefit_lead(by_model, flagging_everybody)
     recall, precision = Key("recall", thresholds.headline), Key("precision", thresholds.headline)
     return BinaryDetail(

@@ -16,7 +16,7 @@ _SHARE_OF_ALPHA = 0.2  # this test comes on top of those of the ROC AUC and of a
 
 
 def skill_at_the_top(evaluation: Evaluation) -> TopRows | None:
-    """The top share of the rows that is most clearly rich in positives: exact tests, with Bonferroni's bound."""
+    """The top share of rows that is most clearly rich in positives, by exact tests (Bonferroni's bound)."""
     roc, prevalence = evaluation.model.curve("roc"), evaluation.estimate("prevalence").value
     if roc is None or roc.thresholds is None or prevalence is None:
         return None
