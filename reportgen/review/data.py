@@ -13,6 +13,7 @@ _MOSTLY_EXCLUDED = 0.5
 _UNEVEN_ALPHA = 0.005  # over all the groups, labels and ranges together
 _LEAST_EXTRA_LOSS = 0.05  # of a part's rows, beyond the share that is lost elsewhere
 _LEAST_LOSS_RATIO = 1.5  # of the odds of being excluded
+_SKEWING = 0.2  # excluded rows, as a share of the smallest class or, without classes, of the used rows
 _HEAVY_SHARE = 0.05  # of all the weight
 _HEAVY_VARIANCE = 0.8  # of the squared weights, and so of an estimate's variance
 _FEW_CASES = 30
@@ -41,8 +42,19 @@ def exclusions_uneven(evaluation: Evaluation, answers: Answers) -> Raised:
         "others": [loss.part.name for loss in alike[1:]],
         "reasons": sorted(evaluation.facts.rows.reasons, key=lambda r: -evaluation.facts.rows.reasons[r]),
     }
-    explains = ["group_missing"] if worst.breakdown.of_groups and not worst.part.used else []
-    yield Alert("warning", values, about=list(dict.fromkeys(about)), explains=explains)
+    yield Alert(
+        "warning", values, about=list(dict.fromkeys(about)), explains=_consequences(evaluation, worst)
+    )
+
+
+def _consequences(evaluation: Evaluation, loss: Loss) -> list[str]:
+    """The findings that the missing rows could well have caused by themselves."""
+    if loss.breakdown.of_groups:
+        return [] if loss.part.used else ["group_missing"]
+    by_class = [rows for rows in evaluation.sizes[WHOLE].by_class if rows]
+    if loss.breakdown.excluded < _SKEWING * min(by_class):
+        return []
+    return ["miscalibrated", "biased", "prevalence_changed", "score_drift"]
 
 
 def _matters(loss: Loss) -> bool:
