@@ -61,7 +61,7 @@ def judge_skill(evaluation: Evaluation, task: TaskReview) -> Skill:
     if shown:
         skill = replace(skill, threshold_free=shown[0], strength=_strength(shown[0]))
     beats = _beats_baseline(evaluation, tested)
-    if not beats and skill.strength in (None, "slight"):
+    if skill.strength in (None, "slight"):
         skill = replace(skill, evidence=task.other_skill(evaluation))
 
     if not (beats or shown or skill.evidence):

@@ -12,8 +12,8 @@ UNIFORM = np.random.default_rng(2).random(1000)
 SOUND = cases(CALIBRATED)
 INVERTED = (SOUND[0], SOUND[1] | {"p": 1 - SOUND[1]["p"]})
 NO_SKILL = cases([(0.6, 200, 300), (0.3, 200, 300)])
-# 50 of 2,000 rows are ill, and no score reaches 0.5. From 0.15 up there are 50 rows, and 20 of them are ill.
-UNDER_A_HALF = [(0.4, 8, 12), (0.15, 12, 18), (0.05, 20, 380), (0.005, 10, 1540)]
+# 50 of 2,000 rows are ill, and no score reaches 0.5. From 0.35 up there are 50 rows, and 20 of them are ill.
+UNDER_A_HALF = [(0.4, 8, 12), (0.35, 12, 18), (0.05, 20, 380), (0.005, 10, 1540)]
 APART = animals([[80, 10, 10], [10, 80, 10], [10, 10, 80]])
 BOTH = [{"score": "p", "prediction": "flag"}]
 
@@ -268,7 +268,7 @@ def test_idle_defaults_leave_the_page_and_stay_in_the_results():
     says(text, "The config names no threshold, and the usual 0.5 flags no row.")
     assert "at 0.5" not in text.lower() and "at 0.8" not in text.lower()
     metrics = found(cases(UNDER_A_HALF))["metrics"]
-    assert [record(metrics, "tp", threshold=t)["value"] for t in (0.2, 0.5, 0.8)] == [8, 0, 0]
+    assert [record(metrics, "tp", threshold=t)["value"] for t in (0.2, 0.5, 0.8)] == [20, 0, 0]
 
 
 def test_other_scores_keep_their_quartiles_in_the_results():
