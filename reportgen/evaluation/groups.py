@@ -18,6 +18,12 @@ from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
 FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
+LEAST_GROWTH = 0.2  # the share by which a group's errors must be larger, to matter
+
+
+def least_difference(*, errors: float) -> float:
+    """The least difference in a rate that matters: 5 points or, where errors are rare, twice as many."""
+    return min(0.05, max(errors, 0.005))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +110,7 @@ def _tests(groups: GroupEstimates, estimates: list[Estimate], level: float) -> I
     values = np.array([one.value for one in estimates])
     rows = np.array([groups.sizes[one.scope].rows for one in estimates])
     weights = np.array([one.denominator or size for one, size in zip(estimates, rows, strict=True)])
-    below, above = (_standard_errors(estimates, whole, rows, level, side) for side in (-1, 1))
+    below, above = (standard_errors(estimates, whole, rows, level, side) for side in (-1, 1))
     for index, estimate in enumerate(estimates):
         if not groups.can_judge(estimate):
             continue
@@ -120,8 +126,8 @@ def _tests(groups: GroupEstimates, estimates: list[Estimate], level: float) -> I
         )
 
 
-def _standard_errors(
-    estimates: list[Estimate], whole: Estimate, rows: Floats, level: float, side: int
+def standard_errors(
+    estimates: Sequence[Estimate], whole: Estimate, rows: Floats, level: float, side: int
 ) -> Floats:
     """What one half of each group's interval implies."""
     errors = np.array([standard_error(one, level, side) for one in estimates])

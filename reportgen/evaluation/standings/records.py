@@ -1,0 +1,86 @@
+"""How a group stands against the others, in the same terms for every task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.record.estimates import Estimate, Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """A group's distance from the others. It is a difference, or for sizes of errors a log ratio."""
+
+    estimate: Estimate  # the group's own
+    size: float
+    error: float  # the standard error of the size; NaN where there is none
+    margin: float  # the least size that matters
+
+    @property
+    def scope(self) -> Scope:
+        return self.estimate.scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkillGap(Gap):
+    """Above 0, the group has less skill than it should on every account."""
+
+    others: float  # the metric in the other groups
+    expected: float  # the worst value that an innocent cause would explain
+    by_account: Sequence[float]  # the size against each expectation; `size` is the least of them
+    relative: bool = False  # the size is a log ratio
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasGap(Gap):
+    """Above 0, predictions run higher than like predictions do in the other groups."""
+
+    own: float  # likewise, but against the truth alone
+    own_error: float
+    slope: float  # of the truth on the prediction, which is ideally 1
+    observed: float  # the events, or the mean truth
+    predicted: float
+    correction: float  # what to multiply the odds by, or to add to a predicted number
+    in_odds: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkillWithin:
+    """Skill between rows of the same group: the ROC AUC, or a correlation."""
+
+    value: float
+    error: float
+    pooled: float  # between any rows
+    expected: float  # if a prediction meant as much within a group as it does overall
+    chance: float
+    margin: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standings:
+    """Of the groups of one grouping, in their order."""
+
+    skill: Sequence[SkillGap] = ()
+    bias: Sequence[BiasGap] = ()
+    within: SkillWithin | None = None
+
+
+def sum_of_others(values: Floats) -> Floats:
+    """For each group, along the first axis."""
+    others: Floats = values.sum(0) - values
+    return others
+
+
+def mean_of_others(values: Floats, weights: Floats) -> Floats:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean: Floats = sum_of_others(values * weights) / sum_of_others(weights)
+    return mean
+
+
+def error_of_others(errors: Floats, weights: Floats) -> Floats:
+    """The standard error of `mean_of_others`."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error: Floats = np.sqrt(sum_of_others((errors * weights) ** 2)) / sum_of_others(weights)
+    return error
