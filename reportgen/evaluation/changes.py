@@ -1,7 +1,10 @@
 """This run against an earlier one."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
@@ -67,6 +70,20 @@ def earlier(run: Run, now: Estimate, config: Config) -> Estimate | None:
         choice = run.choice_for(run.model, config.use_cases[0].name, config)
         key = key._replace(threshold=choice.nearest) if choice else key
     return run.estimates.get(run.model.name, key)
+
+
+def run_names(times: Sequence[datetime]) -> list[str]:
+    """The shortest dates or times that tell the runs apart. Runs of one minute are also numbered."""
+    days = {time.date() for time in times}
+    if len(days) == len(times):
+        return [f"{time:%Y-%m-%d}" for time in times]
+    names = [f"{time:%H:%M}" if len(days) == 1 else f"{time:%Y-%m-%d %H:%M}" for time in times]
+    totals, seen = Counter(names), Counter[str]()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if totals[name] > 1 else name)
+    return numbered
 
 
 def changes_since(run: Run, model: Detail, estimates: Estimates, config: Config) -> list[Change]:

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import MISSING, OTHER, Facts, Grouping
 from reportgen.evaluation.details import Detail
-from reportgen.metrics import Registry, significance
+from reportgen.metrics import Metric, Registry, significance
 from reportgen.record.estimates import Estimate, FoldMean, GroupTest, Key, Scope, known
 from reportgen.record.lookup import Estimates, standard_error
 from reportgen.summaries.census import Census
@@ -24,6 +24,14 @@ LEAST_GROWTH = 0.2  # the share by which a group's errors must be larger, to mat
 def least_difference(*, errors: float) -> float:
     """The least difference in a rate that matters: 5 points or, where errors are rare, twice as many."""
     return min(0.05, max(errors, 0.005))
+
+
+def worsening(metric: Metric, value: float, reference: float) -> float:
+    """How much worse the value is, where 1 is the least that matters in a group."""
+    loss = reference - value if metric.better == "higher" else value - reference
+    if metric.style == "amount":
+        return loss / (LEAST_GROWTH * abs(reference)) if reference else float(loss > 0)
+    return loss / least_difference(errors=1 - reference if metric.better == "higher" else reference)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,7 +142,7 @@ def standard_errors(
     # A group without an interval borrows the whole's, widened for its size.
     borrowed = standard_error(whole, level) * np.sqrt(rows.sum() / rows)
     # So does one whose bootstrap gives a narrower one, as it does by chance from a handful of clusters.
-    resampled = np.array([one.method == "bootstrap" for one in estimates])
+    resampled = np.array(["bootstrap" in (one.method or "") for one in estimates])
     return np.where(np.isnan(errors) | (resampled & (errors < borrowed)), borrowed, errors)
 
 

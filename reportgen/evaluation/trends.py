@@ -20,14 +20,14 @@ class Slope:
     p_steady: float  # against their scatter about the line, which one odd step or slow swings make large
 
 
-def slope(places: Floats, values: Floats, errors: Floats) -> Slope | None:
+def slope(values: Floats, errors: Floats) -> Slope | None:
     """A weighted least-squares line, where there are enough steps with a standard error."""
     from scipy.special import stdtr
 
     kept = np.isfinite(values) & (errors > 0)
     if kept.sum() < FEWEST_STEPS:
         return None
-    places, values, weights = places[kept], values[kept], (errors[kept].min() / errors[kept]) ** 2
+    places, values, weights = np.flatnonzero(kept), values[kept], (errors[kept].min() / errors[kept]) ** 2
     centred = places - np.average(places, weights=weights)
     leverage = float(weights @ centred**2)
     per_step = float(weights @ (centred * values)) / leverage

@@ -1,58 +1,150 @@
-"""Where is the model weak? The groups and periods in which it does worse."""
+"""Where is the model weak? The findings about groups, folds and periods."""
+
+from collections.abc import Callable, Iterator, Sequence
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.metrics import Metric
-from reportgen.record.estimates import GroupTest, Scope
+from reportgen.evaluation.standings.records import Gap
+from reportgen.metrics.data import rows_used
+from reportgen.record.estimates import Key
+from reportgen.review import weak_spots
 from reportgen.review.answers import Answers
-from reportgen.review.answers.groups import WeakSpots
-from reportgen.review.findings import Alert, Raised, beyond_chance, rule
+from reportgen.review.answers.groups import GroupingVerdict, WeakSpots
+from reportgen.review.findings import Alert, Raised, rule
 from reportgen.review.task import TaskReview
 
-_NAMED_GROUPS = 2
-
-
-def worsening(metric: Metric, value: float, reference: float) -> float:
-    """How much worse the value is, where 1 is the least that matters in a group: 5 points, or a fifth."""
-    loss = reference - value if metric.better == "higher" else value - reference
-    if metric.style == "amount":
-        return loss / (0.2 * abs(reference)) if reference else float(loss > 0)
-    # Where errors are rare, twice as many matters though it is under 5 points.
-    errors = 1 - reference if metric.better == "higher" else reference
-    return loss / min(0.05, max(errors, 0.005))
-
-
-def _shortfall(evaluation: Evaluation, test: GroupTest) -> float:
-    return worsening(evaluation.metrics[test.metric], test.value, test.others)
+_NAMED_GROUPINGS = 2
+_OVERALL_FAULTS = ("miscalibrated", "biased", "probabilities_below_baseline", "rsq_above_r2")
 
 
 def judge_groups(evaluation: Evaluation, task: TaskReview) -> WeakSpots:
-    return WeakSpots(worse=_worse(evaluation), weakest=_weakest(evaluation))
+    return weak_spots.judge(evaluation)
 
 
-def _worse(evaluation: Evaluation) -> list[GroupTest]:
-    shown = (test for test in evaluation.group_tests if beyond_chance(test.p_adjusted, evaluation))
-    large = (test for test in shown if _shortfall(evaluation, test) >= 1)
-    return sorted(large, key=lambda test: -_shortfall(evaluation, test))
+def _names(gaps: Sequence[Gap]) -> list[str]:
+    return [gap.scope.group or "" for gap in gaps]
 
 
-def _weakest(evaluation: Evaluation) -> list[GroupTest]:
-    primary = (test for test in evaluation.group_tests if test.key == evaluation.model.watched[0])
-    return sorted(primary, key=lambda test: -_shortfall(evaluation, test))
+def _explained(found: GroupingVerdict) -> Sequence[str]:
+    return _OVERALL_FAULTS if found.others_calibrated else ()
+
+
+def _rows(evaluation: Evaluation, gap: Gap) -> float:
+    counted = evaluation.estimates.get(None, Key(rows_used.name), gap.scope)
+    assert counted and counted.value is not None
+    return counted.value
+
+
+def worse_values(evaluation: Evaluation, found: GroupingVerdict) -> dict[str, object]:
+    """What a sentence needs of the groups with less skill."""
+    gap = found.worse[0]
+    tests = (test for test in evaluation.group_tests if (test.scope, test.key) == (gap.scope, gap.estimate.key))
+    return {
+        "gap": gap,
+        "test": next(tests, gap),
+        "figure": gap.estimate,
+        "groups": _names(found.worse),
+        "rows": sum(_rows(evaluation, worse) for worse in found.worse),
+        "kind": found.grouping.kind,
+    }
+
+
+def biased_values(found: GroupingVerdict) -> dict[str, object]:
+    """What a sentence needs of the biased groups: the worst in each direction."""
+    high = [gap for gap in found.biased if gap.own > 0]
+    low = [gap for gap in found.biased if gap.own < 0]
+    named = [gap for gap in found.biased if gap in (*high[:1], *low[:1])]
+    return {
+        "gaps": named,
+        "slice": found.grouping.name,
+        "kind": found.grouping.kind,
+        "more": len(found.biased) - len(named),
+    }
+
+
+def _distinct(
+    verdicts: Sequence[GroupingVerdict], faults: Callable[[GroupingVerdict], Sequence[Gap]]
+) -> Iterator[tuple[GroupingVerdict, list[Gap]]]:
+    """The groupings to name, the gravest first, each with the other groupings' faults that it stands for.
+
+    One that shares a column with a named one, or has the same groups, would only repeat it.
+    """
+    waiting = [found for found in verdicts if faults(found)]
+    waiting.sort(key=lambda found: (len(found.grouping.columns), -_gravity(faults(found)[0])))
+    for place in range(_NAMED_GROUPINGS):
+        if not waiting:
+            return
+        first, *rest = waiting
+        is_last = place == _NAMED_GROUPINGS - 1
+        repeats = [
+            other
+            for other in rest
+            if is_last
+            or set(other.grouping.columns) & set(first.grouping.columns)
+            or faults(other)[0].estimate.value == faults(first)[0].estimate.value
+        ]
+        waiting = [other for other in rest if other not in repeats]
+        yield first, [gap for other in repeats for gap in faults(other)]
+
+
+def _gravity(gap: Gap) -> float:
+    return abs(gap.size) / gap.error
+
+
+@rule(section="groups", decisive=True)
+def no_skill_within_groups(evaluation: Evaluation, answers: Answers) -> Raised:
+    slices = [found for found in answers.groups.of_kind("slice") if found.no_skill_within]
+    if slices:
+        values = {"slice": slices[0].grouping.name, "within": slices[0].no_skill_within}
+        yield Alert("warning", values, about=[found.grouping.name for found in slices])
 
 
 @rule(section="groups", decisive=True)
 def group_worse(evaluation: Evaluation, answers: Answers) -> Raised:
-    # The primary metric goes first: rates at a threshold also differ where only the prevalence does.
-    primary = evaluation.model.watched[0]
-    worst_of_group: dict[Scope, GroupTest] = {}
-    for test in sorted(answers.groups.worse, key=lambda test: test.key != primary):
-        worst_of_group.setdefault(test.scope, test)
-
-    named = list(worst_of_group.values())[:_NAMED_GROUPS]
-    for test in named:
-        estimate = evaluation.estimates.get(test.model, test.key, test.scope)
-        more = len(worst_of_group) - len(named) if test is named[-1] else 0
-        yield Alert("warning", {"test": test, "figure": estimate, "more": more})
+    for found, others in _distinct(answers.groups.of_kind("slice", "time"), lambda found: found.worse):
+        yield Alert(
+            "warning",
+            worse_values(evaluation, found) | {"more": len(found.worse) - 1 + len(others)},
+            about=list(dict.fromkeys(_names([*found.worse, *others]))),
+            explains=_explained(found),
+        )
 
 
-RULES = (group_worse,)
+@rule(section="groups", decisive=True)
+def group_biased(evaluation: Evaluation, answers: Answers) -> Raised:
+    for found, others in _distinct(answers.groups.of_kind("slice", "time"), lambda found: found.biased):
+        yield Alert(
+            "warning",
+            biased_values(found),
+            about=list(dict.fromkeys(_names([*found.biased, *others]))),
+            explains=_explained(found),
+        )
+
+
+@rule(section="folds", decisive=True)
+def fold_worse(evaluation: Evaluation, answers: Answers) -> Raised:
+    for found in answers.groups.of_kind("folds"):
+        if at_fault := [*found.worse, *found.biased]:
+            values = {"gap": at_fault[0], "folds": _names(at_fault), "biased": not found.worse}
+            yield Alert("warning", values, about=_names(at_fault), explains=_explained(found))
+
+
+@rule(section="over_time", decisive=True)
+def trend(evaluation: Evaluation, answers: Answers) -> Raised:
+    for found in answers.groups.of_kind("time"):
+        if found.trend:
+            values = {"trend": found.trend, "runs": False}
+            yield Alert("warning" if found.trend.worsens else "info", values, about=found.grouping.columns)
+    if over_runs := answers.groups.run_trend:
+        values = {"trend": over_runs, "runs": True}
+        yield Alert("warning" if over_runs.worsens else "info", values, about=[over_runs.figure.metric])
+
+
+@rule(section="groups")
+def group_rates_differ(evaluation: Evaluation, answers: Answers) -> Raised:
+    gaps = [found.rate_gap for found in answers.groups.of_kind("slice") if found.rate_gap]
+    if gaps:
+        values = {"gap": gaps[0], "more": len(gaps) - 1}
+        yield Alert("info", values, about=[gap.test.group or "" for gap in gaps])
+
+
+RULES = (no_skill_within_groups, group_worse, fold_worse, group_biased, trend, group_rates_differ)

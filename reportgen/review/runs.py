@@ -1,14 +1,24 @@
 """What has changed? This run against the earlier ones of its series."""
 
+from typing import Literal
+
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.groups import worsening
 from reportgen.record.groups import match_groups
 from reportgen.record.provenance import row_selection
+from reportgen.record.results import Drift
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
-from reportgen.review.groups import worsening
+from reportgen.review.trends import LEAST_CHANGE
 
-_LEAST_CHANGE = 0.4  # of the least worsening that matters in a group
 _LEAST_PSI = 0.1
+
+
+def shift_of(drift: Drift) -> Literal["none", "small", "large"]:
+    """How far the model's outputs are shown to have moved."""
+    if drift.psi <= drift.noise:
+        return "none"
+    return "large" if drift.psi > _LEAST_PSI else "small"
 
 
 @rule(section="over_time", decisive=True, needs="history")
@@ -18,19 +28,21 @@ def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
         metric, now, then = evaluation.metrics[change.now.metric], change.now.value, change.then.value
         if metric.better and now is not None and then is not None:
             size = worsening(metric, now, then) if beyond_chance(change.p_adjusted, evaluation) else 0
-            if size >= _LEAST_CHANGE:
+            if size >= LEAST_CHANGE:
                 worse.append(change)
-            elif size <= -_LEAST_CHANGE:
+            elif size <= -LEAST_CHANGE:
                 improved.append(change)
     # A gain in one metric must not hide a loss in another.
     previous = evaluation.history.previous
     if previous and (worse or improved):
+        change = (worse or improved)[0]
         values = {
-            "change": (worse or improved)[0],
+            "change": change,
             "worse": bool(worse),
             "passed": previous.results.passed,
+            "created": previous.results.provenance.created,
         }
-        yield Alert("warning" if worse else "info", values)
+        yield Alert("warning" if worse else "info", values, about=[change.now.metric])
 
 
 @rule(section="groups", decisive=True, needs="history")
@@ -39,14 +51,14 @@ def group_missing(evaluation: Evaluation, answers: Answers) -> Raised:
     for grouping in evaluation.groupings("slice"):
         match = match_groups(grouping, previous) if previous else None
         if match and match.missing:
-            yield Alert("warning", {"slice": grouping.name, "groups": match.missing})
+            yield Alert("warning", {"slice": grouping.name, "groups": match.missing}, about=match.missing)
 
 
 @rule(section="over_time", needs="history")
 def score_drift(evaluation: Evaluation, answers: Answers) -> Raised:
     drift = evaluation.drift
-    if drift and drift.psi > max(_LEAST_PSI, drift.noise):
-        yield Alert("warning", {"drift": drift})
+    if drift and shift_of(drift) == "large":
+        yield Alert("warning", {"drift": drift}, about=[evaluation.model.name])
 
 
 @rule(section="over_time", needs="history")
@@ -68,7 +80,7 @@ def history_not_comparable(evaluation: Evaluation, answers: Answers) -> Raised:
 @rule(section="over_time", needs="history")
 def history_damaged(evaluation: Evaluation, answers: Answers) -> Raised:
     if evaluation.history.damaged:
-        yield Alert("warning", {"entries": evaluation.history.damaged})
+        yield Alert("warning", {"entries": evaluation.history.damaged}, about=evaluation.history.damaged)
 
 
 @rule(section="criteria", needs="gates")
@@ -79,7 +91,7 @@ def gate_backwards(evaluation: Evaluation, answers: Answers) -> Raised:
         # Without `versus`, a lone ceiling on a higher-is-better metric can be meant, to catch leakage.
         lacks_floor = better == "higher" and gate.at_least is None and gate.versus is not None
         if lacks_ceiling or lacks_floor:
-            yield Alert("warning", {"metric": gate.metric, "better": better})
+            yield Alert("warning", {"metric": gate.metric, "better": better}, about=[gate.metric])
 
 
 RULES = (

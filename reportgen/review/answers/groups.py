@@ -1,13 +1,92 @@
 """Where is the model weak?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
-from reportgen.record.estimates import GroupTest, Scope
+from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.standings.records import BiasGap, SkillGap, SkillWithin
+from reportgen.record.estimates import Estimate, GroupTest, Scope
+
+Evenness: TypeAlias = Literal["weak", "unclear", "even", "untested"]  # the gravest first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trend:
+    """A figure that moves one way, over periods or runs."""
+
+    figure: Estimate  # which figure, at its latest step
+    steps: Sequence[str]  # the names of all the periods or runs
+    early: float  # in the first third of them
+    late: float  # in the last third
+    third: int  # how many steps that is
+    worsens: bool
+    correction: float | None = None  # for the last third, where it is the bias that moves
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateGap:
+    """A gap in an error rate that is not put down to less skill."""
+
+    test: GroupTest
+    figure: Estimate
+    cause: Literal["risk", "scale", "mix"]
+    prevalence: Estimate | None  # the group's
+    overall_prevalence: Estimate | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupingVerdict:
+    """What is concluded of one slice, of the folds or of the periods."""
+
+    grouping: Grouping
+    skill: Sequence[SkillGap]  # of the groups that can be judged, the weakest first
+    bias: Sequence[BiasGap]  # likewise, the most biased first
+    # Each of these is shown, is of a size that matters, and has no cause among the others.
+    worse: Sequence[SkillGap] = ()
+    biased: Sequence[BiasGap] = ()
+    no_skill_within: SkillWithin | None = None
+    trend: Trend | None = None
+    rate_gap: RateGap | None = None
+    miscalibrated: Sequence[Scope] = ()  # biased, whatever else is wrong with them
+    others_calibrated: bool = False  # so the groups at fault account for any overall miscalibration
+    gaps_ruled_out: bool = False
+    skill_gaps_ruled_out: bool = False
+    more_rows: int | None = None  # about how many would settle it, where it is unclear
+
+    @property
+    def verdict(self) -> Evenness:
+        if self.worse or self.biased or self.no_skill_within or (self.trend and self.trend.worsens):
+            return "weak"
+        if not self.skill:
+            return "untested"
+        return "even" if self.gaps_ruled_out else "unclear"
+
+    @property
+    def unjudged(self) -> int:
+        """How many groups have too few rows."""
+        return len(self.grouping.groups) - len(self.skill)
 
 
 @dataclass(frozen=True, kw_only=True)
 class WeakSpots:
-    worse: Sequence[GroupTest]  # shown to do worse by a margin that matters, the largest first
-    weakest: Sequence[GroupTest]  # every tested group on the primary metric, the weakest first
-    miscalibrated: Sequence[Scope] = ()  # the groups whose predictions are shown to run high or low
+    groupings: Mapping[str, GroupingVerdict]  # by name
+    foremost: GroupingVerdict | None  # the one that page one speaks of
+    run_trend: Trend | None
+
+    def of_kind(self, *kinds: str) -> list[GroupingVerdict]:
+        return [found for found in self.groupings.values() if found.grouping.kind in kinds]
+
+    @property
+    def verdict(self) -> Evenness | None:
+        return self.foremost.verdict if self.foremost else None
+
+    @property
+    def worse(self) -> list[SkillGap]:
+        """The groups and periods with less skill than they should have."""
+        return [gap for found in self.of_kind("slice", "time") for gap in found.worse]
+
+    @property
+    def miscalibrated(self) -> list[Scope]:
+        """The groups and periods whose predictions are shown to run high or low."""
+        return [scope for found in self.of_kind("slice", "time") for scope in found.miscalibrated]
