@@ -91,6 +91,7 @@ def group_tests(
     """Each group against the mean of the others, with Holm's adjustment over all the distinct tests."""
     # A macro average changes with the classes that a group happens to hold.
     keys = [key for key in model.watched if groups.metrics[key.metric].better and key.average is None]
+    keys = [model.as_shown(key) for key in keys]
     tests = [
         test
         for grouping in groups.facts.groupings

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import worsening
 from reportgen.record.groups import match_groups
@@ -21,8 +22,8 @@ def shift_of(drift: Drift) -> Literal["none", "small", "large"]:
     return "large" if drift.psi > _LEAST_PSI else "small"
 
 
-@rule(section="over_time", decisive=True, needs="history")
-def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
+def moved_since_last_run(evaluation: Evaluation) -> tuple[list[Change], list[Change]]:
+    """The changes that are shown and that matter: those for the worse, and those for the better."""
     worse, improved = [], []
     for change in evaluation.changes:
         metric, now, then = evaluation.metrics[change.now.metric], change.now.value, change.then.value
@@ -32,6 +33,12 @@ def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
                 worse.append(change)
             elif size <= -LEAST_CHANGE:
                 improved.append(change)
+    return worse, improved
+
+
+@rule(section="over_time", decisive=True, needs="history")
+def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
+    worse, improved = moved_since_last_run(evaluation)
     # A gain in one metric must not hide a loss in another.
     previous = evaluation.history.previous
     if previous and (worse or improved):

@@ -38,7 +38,7 @@ def judge(evaluation: Evaluation) -> WeakSpots:
     for grouping in groupings:
         alike = [judged[other.name] for other in evaluation.groupings(grouping.kind)]
         alpha = _SHARE_OF_ALARMS[grouping.kind] * (1 - evaluation.level)
-        verdict = _with_faults(evaluation, grouping, judged[grouping.name], alike, alpha)
+        verdict = _with_faults(evaluation, grouping, stood[grouping.name], judged[grouping.name], alike, alpha)
         verdict = _one_for_each_cause(evaluation, verdict, stood[grouping.name], alpha)
         verdicts[grouping.name] = _with_what_is_ruled_out(evaluation, verdict)
     return WeakSpots(
@@ -84,7 +84,7 @@ def _bias_size(gap: BiasGap) -> float:
 
 
 def _with_faults(
-    evaluation: Evaluation, grouping: Grouping, judged: Standings, alike: Sequence[Standings], alpha: float
+    evaluation: Evaluation, grouping: Grouping, stood: Standings, judged: Standings, alike: Sequence[Standings], alpha: float
 ) -> GroupingVerdict:
     less_skill = _shown([gap for other in alike for gap in other.skill], alpha)
     other_level = _shown([gap for other in alike for gap in other.bias], alpha)
@@ -100,6 +100,8 @@ def _with_faults(
         grouping=grouping,
         skill=skill,
         bias=bias,
+        all_bias=stood.bias,
+        overall_events=stood.overall_events,
         worse=[gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin],
         biased=biased,
         miscalibrated=[gap.scope for gap in biased],

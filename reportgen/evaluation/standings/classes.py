@@ -53,7 +53,10 @@ def of_two_classes(evaluation: Evaluation, outcomes: Mapping[Scope, RankedOutcom
     if evaluation.model.facts.probability:
         bias = list(_bias_gaps(evaluation, tables, whole.table, cells, _Levels.of(cells, curve)))
     return Standings(
-        skill=list(measured.skill_gaps([expected])), bias=bias, within=measured.within(by_pooled_curve)
+        skill=list(measured.skill_gaps([expected])),
+        bias=bias,
+        within=measured.within(by_pooled_curve),
+        overall_events=_events(whole.table) if bias else None,
     )
 
 
@@ -88,7 +91,14 @@ def of_several_classes(evaluation: Evaluation, outcomes: Mapping[Scope, ClassOut
     return Standings(
         skill=list(measured.skill_gaps([np.clip(expected, 0, 1)], doubt=doubt)),
         bias=list(_bias_gaps(evaluation, tables, whole.top, cells, levels)),
+        overall_events=_events(whole.top),
     )
+
+
+def _events(table: ScoreTable) -> tuple[float, float]:
+    """Observed, and expected by the probabilities."""
+    assert table.means is not None
+    return float(table.mass[1].sum()), float((table.mass * table.means[0]).sum())
 
 
 def _standardized(right: Floats, mass: Floats) -> Floats:
@@ -210,12 +220,13 @@ def _bias_gaps(
     overall_effect = _design_effect(evaluation, evaluation.estimates[model, key], whole)
     for index, (scope, table) in enumerate(tables.items()):
         estimate = evaluation.estimates.get(model, key, scope)
-        if estimate is None or table.means is None:
+        if estimate is None:
             continue
         effect = float(np.fmax(overall_effect, _design_effect(evaluation, estimate, table)))
         # The exact shift, with the standard error that gives it the score test's z.
         own = -float(shifted.levels[index])
         per_event = abs(own / missing[index]) if abs(own) > 1e-3 else 1 / information[index]
+        observed, predicted = _events(table)
         yield BiasGap(
             estimate=estimate,
             size=float(levels.shortage[index]),
@@ -224,8 +235,8 @@ def _bias_gaps(
             own=own,
             own_error=float(per_event) * math.sqrt(effect * variance[index]),
             slope=float(slopes[index]),
-            observed=float(table.mass[1].sum()),
-            predicted=float((table.mass * table.means[0]).sum()),
+            observed=observed,
+            predicted=predicted,
             correction=math.exp(-own),
             in_odds=True,
         )

@@ -65,6 +65,7 @@ class Standings:
     skill: Sequence[SkillGap] = ()
     bias: Sequence[BiasGap] = ()
     within: SkillWithin | None = None
+    overall_events: tuple[float, float] | None = None  # observed and expected, in all rows
 
 
 def sum_of_others(values: Floats) -> Floats:

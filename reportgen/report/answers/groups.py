@@ -1,7 +1,42 @@
 """Where is it weak?"""
 
 from reportgen.report.report import Report
+from reportgen.review.answers.groups import GroupingVerdict
 
 
 def sentence(report: Report) -> str:
-    return ""
+    spots = report.review.groups
+    found = spots.foremost
+    if found and found.verdict == "weak":
+        return fault(report, found)
+    if spots.run_trend and spots.run_trend.worsens:
+        return report.say("groups.trend", trend=spots.run_trend, runs=True)
+    if found is None or found.verdict == "untested":
+        return ""
+    slices = spots.of_kind("slice")
+    return no_fault(report, found, slices=[other.grouping.name for other in slices if other.skill])
+
+
+def fault(report: Report, found: GroupingVerdict) -> str:
+    """The gravest thing that is shown of one grouping."""
+    name, kind = found.grouping.name, found.grouping.kind
+    if found.no_skill_within:
+        return report.say("groups.no_skill_within", slice=name)
+    if found.worse:
+        return report.say("groups.worse", gaps=found.worse, slice=name, kind=kind)
+    if found.trend:
+        return report.say("groups.trend", trend=found.trend, runs=False)
+    return report.say("groups.biased", gaps=found.biased, slice=name, kind=kind)
+
+
+def no_fault(report: Report, found: GroupingVerdict, *, slices: list[str]) -> str:
+    """That gaps are ruled out, or how many rows that would take. `found` is the least settled slice."""
+    verdicts = [report.review.groups.groupings[name] for name in slices]
+    return report.say(
+        f"groups.{found.verdict}",
+        slices=slices,
+        weakest=found.skill[0],
+        skill_even=all(verdict.skill_gaps_ruled_out for verdict in verdicts),
+        unjudged=sum(verdict.unjudged for verdict in verdicts),
+        more_rows=found.more_rows,
+    )

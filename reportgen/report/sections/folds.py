@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen import formatting
 from reportgen.evaluation.groups import folds_of
-from reportgen.record.estimates import Scope
+from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
@@ -14,9 +14,12 @@ _MOST_FOLDS = 20
 
 def blocks(report: Report) -> Iterator[Block]:
     say = report.say
-    for grouping in report.evaluation.groupings("folds"):
-        scopes = [Scope(grouping.name, group) for group in grouping.groups[:_MOST_FOLDS]]
-        yield Text(say("folds.meaning", folds=len(folds_of(grouping)), column=" × ".join(grouping.columns)))
+    for found in report.review.groups.of_kind("folds"):
+        grouping = found.grouping
+        scopes = groups.shown(report, found, most=_MOST_FOLDS)
+        conclusion = answer.fault(report, found) if found.verdict == "weak" else say("folds.alike", found=found)
+        meaning = say("folds.meaning", folds=len(folds_of(grouping)), column=" × ".join(grouping.columns))
+        yield Text(f"{conclusion} {meaning}")
         if rows := list(_means(report)):
             columns = ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"]
             yield report.estimate_table(say("tables.fold_means"), columns, rows)
@@ -28,7 +31,7 @@ def blocks(report: Report) -> Iterator[Block]:
 def _means(report: Report) -> Iterator[Row]:
     model = report.evaluation.model
     means = {mean.key: mean for mean in report.evaluation.fold_means if mean.model == model.name}
-    for pooled in report.estimates_of(model, dict.fromkeys([*model.headline, *model.watched])):
+    for pooled in report.estimates_of(model, dict.fromkeys(map(model.as_shown, [*model.headline, *model.watched]))):
         if mean := means.get(pooled.key):
             style = report.metric(pooled).style
             yield [

@@ -4,56 +4,107 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
+from reportgen import formatting
 from reportgen.charts.chart import Dot, DotChart, Panel
 from reportgen.charts.names import name_part
 from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.standings.records import BiasGap
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
+from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
+from reportgen.review.answers.groups import GroupingVerdict
 
 ROWS = Key("rows_used")
 _MOST_GROUPS = 16
+_MOST_SLICES = 3  # beyond this, an overview stands in for the charts that show nothing
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    for grouping in report.evaluation.groupings("slice"):
-        scopes = _shown(report, grouping)
+    spots = report.review.groups
+    slices = spots.of_kind("slice")
+    # Periods have a section of their own, but one that is at fault is a weak group like any other.
+    periods = [found for found in spots.of_kind("time") if found.worse or found.biased]
+    is_crowded = len(slices) > _MOST_SLICES
+    if len(slices) > 1:
+        yield Text(_conclusion(report, slices))
+    if is_crowded:
+        yield _overview(report, slices)
+    for found in [*slices, *periods]:
+        grouping = found.grouping
+        scopes = shown(report, found, most=_MOST_GROUPS)
         yield Heading(report.say("groups.heading", slice=grouping.name))
-        yield _verdict(report, grouping)
-        yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
+        yield _verdict(report, found)
+        if not is_crowded or found.verdict == "weak" or found.rate_gap:
+            yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
         total = len(grouping.groups)
         caption = report.say("tables.groups", slice=grouping.name, shown=len(scopes), total=total)
         yield table(report, scopes, caption=caption, heading="Group")
 
 
 def slice_name(report: Report, grouping: Grouping) -> str:
-    """The slice as part of a chart's name."""
-    return name_part(grouping.name, among=[other.name for other in report.evaluation.groupings("slice")])
+    """The grouping as part of a chart's name."""
+    groupings = [*report.evaluation.groupings("slice"), *report.evaluation.groupings("time")]
+    return name_part(grouping.name, among=[other.name for other in groupings])
 
 
-def _verdict(report: Report, grouping: Grouping) -> Text:
-    evaluation, model = report.evaluation, report.evaluation.model
-    failed_tests = [test for test in report.review.groups.worse if test.slice == grouping.name]
-    worse = []
-    for estimate in report.estimates_of(model, model.watched):
-        if groups := [test.group for test in failed_tests if test.key == estimate.key]:
-            worse.append((estimate, report.metric(estimate).better, groups))
-    judged = {test.group for test in evaluation.group_tests if test.slice == grouping.name}
-    address = (model.name, grouping.name, model.threshold)
-    gaps = [found for found in evaluation.gaps if (found.model, found.slice, found.threshold) == address]
-    total = len(grouping.groups)
-    return Text(report.say("groups.verdict", worse=worse, judged=len(judged), total=total, gaps=gaps))
+def _conclusion(report: Report, slices: Sequence[GroupingVerdict]) -> str:
+    def named(verdict: str) -> list[str]:
+        return [found.grouping.name for found in slices if found.verdict == verdict]
+
+    return report.say(
+        "groups.conclusion",
+        weak=named("weak"),
+        unclear=[*named("unclear"), *named("untested")],
+        even=named("even"),
+    )
 
 
-def _shown(report: Report, grouping: Grouping) -> list[Scope]:
+def _overview(report: Report, slices: Sequence[GroupingVerdict]) -> Table:
+    rows: list[Row] = []
+    for found in slices:
+        reading = Cell(report.say("groups.reading", found=found), style="fail" if found.verdict == "weak" else "")
+        weakest: Row = [None, None, None]
+        if found.skill:
+            gap = found.skill[0]
+            expected = formatting.number(gap.expected, report.metric(gap.estimate).style)
+            weakest = [gap.scope.group, gap.estimate, expected]
+        rows.append([found.grouping.name, reading, *weakest])
+    skill = next((report.heading(found.skill[0].estimate) for found in slices if found.skill), "Value")
+    columns = ["Slice", "Reading", "Least skill in", skill, "Expected"]
+    return report.estimate_table(report.say("tables.slices"), columns, rows, text_columns=3)
+
+
+def _verdict(report: Report, found: GroupingVerdict) -> Text:
+    evaluation, model, grouping = report.evaluation, report.evaluation.model, found.grouping
+    if found.verdict == "weak":
+        conclusion = answer.fault(report, found)
+    elif found.skill:
+        conclusion = answer.no_fault(report, found, slices=[grouping.name])
+    else:
+        conclusion = ""
+    threshold = model.threshold if model.suggested is None else model.suggested
+    address = (model.name, grouping.name, threshold)
+    text = report.say(
+        "groups.verdict",
+        conclusion=conclusion,
+        found=found,
+        worse=[(gap.estimate, report.metric(gap.estimate).better, [gap.scope.group]) for gap in found.worse],
+        judged=len(found.skill),
+        total=len(grouping.groups),
+        gaps=[gaps for gaps in evaluation.gaps if (gaps.model, gaps.slice, gaps.threshold) == address],
+    )
+    return Text(text)
+
+
+def shown(report: Report, found: GroupingVerdict, *, most: int) -> list[Scope]:
     """All the groups or, where they are many, the worst and the largest."""
-    scopes = [Scope(grouping.name, group) for group in grouping.groups]
-    if len(scopes) <= _MOST_GROUPS:
+    scopes = [Scope(found.grouping.name, group) for group in found.grouping.groups]
+    if len(scopes) <= most:
         return scopes
-    tests = [*report.review.groups.worse, *report.review.groups.weakest]
-    worst = list(dict.fromkeys(test.scope for test in tests if test.slice == grouping.name))
+    worst = list(dict.fromkeys(gap.scope for gap in [*found.worse, *found.biased, *found.skill]))
     largest = sorted(scopes, key=lambda scope: -report.evaluation.sizes[scope].rows)
-    return list(dict.fromkeys([*worst[: _MOST_GROUPS // 2], *largest]))[:_MOST_GROUPS]
+    return list(dict.fromkeys([*worst[: most // 2], *largest]))[:most]
 
 
 def _estimate(report: Report, key: Key, scope: Scope) -> Estimate | None:
@@ -61,24 +112,39 @@ def _estimate(report: Report, key: Key, scope: Scope) -> Estimate | None:
     return report.evaluation.estimates.get(report.evaluation.model.name, key, scope)
 
 
+def watched(report: Report, scopes: Sequence[Scope]) -> list[Key]:
+    """What the model is watched on, and what these groups' skill and bias were judged on."""
+    model, found = report.evaluation.model, _verdict_of(report, scopes)
+    judged_on = [gap.estimate.key for gap in [*found.worse[:1], *found.all_bias[:1]]]
+    if found.trend:
+        judged_on.append(found.trend.figure.key)
+    return list(dict.fromkeys([*map(model.as_shown, model.watched), *judged_on]))
+
+
+def _verdict_of(report: Report, scopes: Sequence[Scope]) -> GroupingVerdict:
+    return report.review.groups.groupings[scopes[0].slice or ""]
+
+
 def extremes(report: Report, scopes: Sequence[Scope]) -> list[Estimate]:
-    """The lowest and the highest estimate of the primary metric, where two groups have one."""
-    found = [_estimate(report, report.evaluation.model.watched[0], scope) for scope in scopes]
-    defined = [(estimate.value, estimate) for estimate in found if estimate and estimate.value is not None]
-    ascending = [estimate for _, estimate in sorted(defined, key=itemgetter(0))]
+    """The lowest and the highest estimate of the primary metric, among the groups that can be judged."""
+    evaluation = report.evaluation
+    found = [_estimate(report, evaluation.model.watched[0], scope) for scope in scopes]
+    judged = [(one.value, one) for one in found if one and one.value is not None and not evaluation.too_few(one)]
+    ascending = [estimate for _, estimate in sorted(judged, key=itemgetter(0))]
     return [ascending[0], ascending[-1]] if len(ascending) > 1 else []
 
 
 def figure(report: Report, scopes: Sequence[Scope], *, name: str) -> Iterator[Figure]:
     """A dot chart of the groups that have estimates, unless none has."""
-    model = report.evaluation.model
-    shown = [scope for scope in scopes if any(_estimate(report, key, scope) for key in model.watched)]
-    if not shown:
+    keys, grouping = watched(report, scopes), _verdict_of(report, scopes).grouping
+    drawn = [scope for scope in scopes if any(_estimate(report, key, scope) for key in keys)]
+    if not drawn:
         return
-    panels = [_panel(report, whole, shown) for whole in report.estimates_of(model, model.watched)]
-    chart = DotChart(name=name, rows=[scope.group or "" for scope in shown], panels=panels)
+    panels = [_panel(report, whole, drawn) for whole in report.estimates_of(report.evaluation.model, keys)]
+    chart = DotChart(name=name, rows=[scope.group or "" for scope in drawn], panels=panels)
     few = any(dot.hollow for panel in panels for dot in panel.dots if dot)
-    yield report.figure("groups", chart, slice=shown[0].slice, few=few, extremes=extremes(report, shown))
+    every = [Scope(grouping.name, group) for group in grouping.groups]
+    yield report.figure("groups", chart, slice=grouping.name, few=few, extremes=extremes(report, every))
 
 
 def _panel(report: Report, whole: Estimate, scopes: Sequence[Scope]) -> Panel:
@@ -102,30 +168,55 @@ def _dot(report: Report, estimate: Estimate | None) -> Dot | None:
 
 def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str) -> Table:
     """A row for each group, and one for all rows."""
-    model = report.evaluation.model
-    wholes = report.estimates_of(model, [*model.watched, *model.beside_watched])
+    model, found = report.evaluation.model, _verdict_of(report, scopes)
+    events = {gap.scope: gap for gap in found.all_bias if gap.in_odds}
+    # The ratio goes last, beside the events and the expected events that it is of.
+    ratio = [gap.estimate.key for gap in events.values()][:1]
+    keys = [key for key in watched(report, scopes) if key not in ratio]
+    wholes = report.estimates_of(model, [*keys, *map(model.as_shown, model.beside_watched)])
     columns = [
         heading,
         "Rows",
         *(report.metric(key).label for key in report.task.group_statistics),
         *map(report.heading, wholes),
     ]
-    keys = [whole.key for whole in wholes]
-    return report.estimate_table(caption, columns, [_row(report, scope, keys) for scope in [*scopes, WHOLE]])
+    rows = [_row(report, found, scope, [whole.key for whole in wholes]) for scope in [*scopes, WHOLE]]
+    if events:
+        columns += report.say("groups.event_columns").split(" | ")
+        rows = [
+            [*row, *_event_cells(report, found, scope, events.get(scope), ratio[0])]
+            for row, scope in zip(rows, [*scopes, WHOLE], strict=True)
+        ]
+    return report.estimate_table(caption, columns, rows)
 
 
-def _row(report: Report, scope: Scope, keys: Sequence[Key]) -> Row:
-    evaluation, watched = report.evaluation, report.evaluation.model.watched
+def _event_cells(report: Report, found: GroupingVerdict, scope: Scope, gap: BiasGap | None, ratio: Key) -> Row:
+    counts = found.overall_events if scope == WHOLE else None
+    if gap:
+        counts = (gap.observed, gap.predicted)
+    estimate = _estimate(report, ratio, scope)
+    if counts is None:
+        return [None, None, estimate]
+    cell = report.cell(estimate)
+    is_biased = any(biased.scope == scope for biased in found.biased)
+    return [*map(formatting.count, counts), replace(cell, style="fail") if is_biased else estimate]
+
+
+def _row(report: Report, found: GroupingVerdict, scope: Scope, keys: Sequence[Key]) -> Row:
+    evaluation, model = report.evaluation, report.evaluation.model
     of_data = [evaluation.estimates.get(None, key, scope) for key in (ROWS, *report.task.group_statistics)]
     estimates = [_estimate(report, key, scope) for key in keys]
     if scope == WHOLE:
         return [Cell("All rows", style="strong"), *of_data, *estimates]
-    worse_keys = {test.key for test in report.review.groups.worse if test.scope == scope}
-    worse = [found for found in estimates if found and found.key in worse_keys]
-    few = [found for found in estimates if found and found.key in watched and evaluation.too_few(found)]
+    worse = [gap.estimate for gap in found.worse if gap.scope == scope]
+    biased = [gap for gap in found.biased if gap.scope == scope]
+    judged_on = [model.as_shown(key) for key in model.watched]
+    few = [one for one in estimates if one and one.key in judged_on and evaluation.too_few(one)]
     if scope in evaluation.withheld:
         remark = report.say("groups.withheld", fewest=evaluation.config.min_group)
     else:
-        remark = report.say("groups.remark", worse=worse, few=few, all_few=len(few) == len(watched))
-    marked = [replace(report.cell(found), style="fail") if found in worse else found for found in estimates]
+        all_few = len(few) == len(judged_on)
+        remark = report.say("groups.remark", worse=worse, biased=biased, few=few, all_few=all_few)
+    at_fault = [*worse, *(gap.estimate for gap in biased)]
+    marked = [replace(report.cell(one), style="fail") if one in at_fault else one for one in estimates]
     return [Cell(scope.group or "", detail=remark), *of_data, *marked]

@@ -6,11 +6,13 @@ from dataclasses import replace
 from reportgen.charts.chart import Axis, Band, Line, Mark, Plot, guide
 from reportgen.charts.theme import FAILED
 from reportgen.dataset.rows import MISSING, OTHER
-from reportgen.evaluation.changes import earlier
-from reportgen.record.estimates import Estimate, Scope
+from reportgen.evaluation.changes import earlier, run_names
+from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
+from reportgen.review.runs import moved_since_last_run, shift_of
 
 _MOST_PERIODS = 12
 _MOST_LABELLED_FAILURES = 3
@@ -21,13 +23,40 @@ def blocks(report: Report) -> Iterator[Block]:
     yield from _periods(report)
 
 
+def trend_chart(report: Report) -> str | None:
+    """The name of the chart that shows a trend for the worse, where there is one."""
+    spots = report.review.groups
+    for found in spots.of_kind("time"):
+        if found.trend and found.trend.worsens:
+            return _chart_name(found.trend.figure, _every(report))
+    if spots.run_trend and spots.run_trend.worsens:
+        return _chart_name(spots.run_trend.figure, "run")
+    return None
+
+
+def _chart_name(followed: Estimate, step: str) -> str:
+    return "_".join(part for part in (followed.average, followed.metric, "by", step) if part)
+
+
+def _every(report: Report) -> str:
+    time = report.evaluation.config.time
+    return time.every if time else "period"
+
+
 def _runs(report: Report) -> Iterator[Block]:
     evaluation, say = report.evaluation, report.say
     if evaluation.history.runs:
         yield Heading(say("over_time.runs"))
         if previous := evaluation.history.previous:
             created, passed = previous.results.provenance.created, previous.results.passed
-            yield Text(say("over_time.since", created=created, passed=passed, drift=evaluation.drift))
+            worse, improved = moved_since_last_run(evaluation)
+            conclusion = say(
+                "over_time.conclusion", trend=report.review.groups.run_trend, worse=worse, improved=improved
+            )
+            drift = evaluation.drift
+            shift = shift_of(drift) if drift else None
+            since = say("over_time.since", created=created, passed=passed, drift=drift, shift=shift)
+            yield Text(f"{conclusion} {since}")
             yield _changes(report)
         yield _runs_figure(report)
     elif evaluation.config.history:
@@ -51,8 +80,7 @@ def _changes(report: Report) -> Table:
 def _runs_figure(report: Report) -> Figure:
     config, runs = report.evaluation.config, report.evaluation.history.runs
     times = [*(run.results.provenance.created for run in runs), report.created]
-    same_day = len({time.date() for time in times}) == 1
-    names = [f"{time:%H:%M}" if same_day else f"{time:%Y-%m-%d}" for time in times]
+    names = run_names(times)
     verdicts = [*(run.results.passed for run in runs), report.review.passed]
     failed = [place for place, passed in enumerate(verdicts) if not passed]
     label = "failed" if len(failed) <= _MOST_LABELLED_FAILURES else ""
@@ -60,7 +88,7 @@ def _runs_figure(report: Report) -> Figure:
     def series(now: Estimate) -> list[Estimate | None]:
         return [*(earlier(run, now, config) for run in runs), now]
 
-    followed, charts = _followed(report), []
+    followed, charts = _followed(report, report.evaluation.model.watched), []
     for now in followed:
         estimates = series(now)
         marks = [
@@ -80,12 +108,17 @@ def _runs_figure(report: Report) -> Figure:
 
 
 def _periods(report: Report) -> Iterator[Block]:
-    evaluation, say = report.evaluation, report.say
-    for grouping in evaluation.groupings("time"):
+    say = report.say
+    for found in report.review.groups.of_kind("time"):
+        grouping = found.grouping
         scopes = [Scope(grouping.name, group) for group in grouping.groups]
         dated = [scope for scope in scopes if scope.group not in (OTHER, MISSING)]
-        every = evaluation.config.time.every if evaluation.config.time else "period"
+        every = _every(report)
         yield Heading(say("over_time.periods", every=every, column=grouping.columns[0]))
+        if found.verdict == "weak" or found.trend:
+            yield Text(answer.fault(report, found))
+        else:
+            yield Text(say("over_time.no_trend", found=found, every=every))
         if len(dated) > 1:
             yield _periods_figure(report, dated, every)
         shown = scopes[-_MOST_PERIODS:]
@@ -97,21 +130,23 @@ def _periods_figure(report: Report, periods: Sequence[Scope], every: str) -> Fig
     evaluation = report.evaluation
     x = _steps(every.title(), [period.group or "" for period in periods])
     charts = []
-    for whole in _followed(report):
+    for whole in _followed(report, groups.watched(report, periods)):
         estimates = [evaluation.estimates.get(whole.model, whole.key, period) for period in periods]
         # The count of all rows is no level to read a period's count against.
         reference = None if report.metric(whole).is_count else whole.value
         charts.append(_trend(report, whole, estimates, x=x, step=every, reference=reference))
     extremes = groups.extremes(report, periods)
-    return report.figure("periods", *charts, threshold=evaluation.model.threshold, extremes=extremes)
+    model = evaluation.model
+    threshold = model.threshold if model.suggested is None else model.suggested
+    return report.figure("periods", *charts, threshold=threshold, extremes=extremes)
 
 
-def _followed(report: Report) -> list[Estimate]:
-    """The estimates that get a chart: those that the model is judged on, and one of the data."""
+def _followed(report: Report, keys: Sequence[Key]) -> list[Estimate]:
+    """The estimates that get a chart: these of the model, and one of the data."""
     evaluation = report.evaluation
     of_data = report.task.group_statistics[0] if report.task.group_statistics else groups.ROWS
     return [
-        *report.estimates_of(evaluation.model, evaluation.model.watched),
+        *report.estimates_of(evaluation.model, keys),
         evaluation.estimates[None, of_data],
     ]
 
@@ -137,7 +172,7 @@ def _trend(
     if reference is not None:
         lines.append(guide(x=[x.low, x.high], y=[reference, reference]))
     return Plot(
-        name="_".join(part for part in (followed.average, followed.metric, "by", step) if part),
+        name=_chart_name(followed, step),
         x=x,
         y=report.axis(followed, [*values, *lower, *upper, reference], threshold=False),
         height=84,

@@ -42,6 +42,8 @@ class GroupingVerdict:
     grouping: Grouping
     skill: Sequence[SkillGap]  # of the groups that can be judged, the weakest first
     bias: Sequence[BiasGap]  # likewise, the most biased first
+    all_bias: Sequence[BiasGap]  # of every group that has estimates
+    overall_events: tuple[float, float] | None  # observed and expected, where the model gives probabilities
     # Each of these is shown, is of a size that matters, and has no cause among the others.
     worse: Sequence[SkillGap] = ()
     biased: Sequence[BiasGap] = ()
