@@ -56,6 +56,15 @@ def _points(difference: float) -> str:
     return f"{formatting.percent(difference).removesuffix('%')}{NO_BREAK}points"
 
 
+def _factor(factor: float) -> str:
+    """A multiplier to two significant digits, as in "1.6" or "0.47"."""
+    return formatting.exact(float(f"{factor:.2g}"))
+
+
+def _sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def _complement(share: Estimate) -> str:
     """A share told from the other side: an accuracy of 80% is "20.0%" wrong."""
     return formatting.UNDEFINED if share.value is None else formatting.percent(1 - share.value)
@@ -78,6 +87,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "exact": formatting.exact,
     "exact_percent": partial(notation.limit, style="percent"),
     "points": _points,
+    "factor": _factor,
     "fraction": _nearest_fraction,
     "counted": _counted,
     "p": _p_value,
@@ -88,6 +98,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "quote": notation.quoted,
     "names": _names,
     "listing": _listing,
+    "sentence_case": _sentence_case,
     "lowered": notation.lowered,
     "class_name": _of_this_run(Notation.class_name),
     "metric": _of_this_run(Notation.metric_name),

@@ -37,7 +37,9 @@ def _rows(evaluation: Evaluation, gap: Gap) -> float:
 def worse_values(evaluation: Evaluation, found: GroupingVerdict) -> dict[str, object]:
     """What a sentence needs of the groups with less skill."""
     gap = found.worse[0]
-    tests = (test for test in evaluation.group_tests if (test.scope, test.key) == (gap.scope, gap.estimate.key))
+    tests = (
+        test for test in evaluation.group_tests if (test.scope, test.key) == (gap.scope, gap.estimate.key)
+    )
     return {
         "gap": gap,
         "test": next(tests, gap),
@@ -95,7 +97,8 @@ def no_skill_within_groups(evaluation: Evaluation, answers: Answers) -> Raised:
     slices = [found for found in answers.groups.of_kind("slice") if found.no_skill_within]
     if slices:
         values = {"slice": slices[0].grouping.name, "within": slices[0].no_skill_within}
-        yield Alert("warning", values, about=[found.grouping.name for found in slices])
+        about = [found.grouping.name for found in slices]
+        yield Alert("warning", values, about=about, explains=("miscalibrated", "curved_errors"))
 
 
 @rule(section="groups", decisive=True)

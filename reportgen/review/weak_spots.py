@@ -38,7 +38,9 @@ def judge(evaluation: Evaluation) -> WeakSpots:
     for grouping in groupings:
         alike = [judged[other.name] for other in evaluation.groupings(grouping.kind)]
         alpha = _SHARE_OF_ALARMS[grouping.kind] * (1 - evaluation.level)
-        verdict = _with_faults(evaluation, grouping, stood[grouping.name], judged[grouping.name], alike, alpha)
+        verdict = _with_faults(
+            evaluation, grouping, stood[grouping.name], judged[grouping.name], alike, alpha
+        )
         verdict = _one_for_each_cause(evaluation, verdict, stood[grouping.name], alpha)
         verdicts[grouping.name] = _with_what_is_ruled_out(evaluation, verdict)
     return WeakSpots(
@@ -84,7 +86,12 @@ def _bias_size(gap: BiasGap) -> float:
 
 
 def _with_faults(
-    evaluation: Evaluation, grouping: Grouping, stood: Standings, judged: Standings, alike: Sequence[Standings], alpha: float
+    evaluation: Evaluation,
+    grouping: Grouping,
+    stood: Standings,
+    judged: Standings,
+    alike: Sequence[Standings],
+    alpha: float,
 ) -> GroupingVerdict:
     less_skill = _shown([gap for other in alike for gap in other.skill], alpha)
     other_level = _shown([gap for other in alike for gap in other.bias], alpha)
@@ -167,7 +174,7 @@ def _rate_gaps(evaluation: Evaluation, verdict: GroupingVerdict) -> Iterator[Rat
         cause: Literal["risk", "scale", "mix"] = "mix"
         if own and overall and overall.value and (above(own, overall.value) or below(own, overall.value)):
             cause = "risk"
-        elif gap.relative and math.log(gap.expected / gap.others) > gap.margin / 2:
+        elif gap.relative and gap.partly_explained:
             cause = "scale"
         yield RateGap(test=test, figure=figure, cause=cause, prevalence=own, overall_prevalence=overall)
 

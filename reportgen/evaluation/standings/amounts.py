@@ -35,7 +35,9 @@ def of_amounts(evaluation: Evaluation, outcomes: Mapping[Scope, AmountOutcomes])
     """Skill is the MAE that is left once a group's bias is taken out."""
     groups = _Groups(evaluation, list(outcomes), list(outcomes.values()))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        return Standings(skill=list(_skill_gaps(groups)), bias=list(_bias_gaps(groups)), within=_within(groups))
+        return Standings(
+            skill=list(_skill_gaps(groups)), bias=list(_bias_gaps(groups)), within=_within(groups)
+        )
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,10 @@ def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
     # Bias is taken out on both sides, but a group is not weak unless its MAE as it stands is the larger.
     sizes = np.log(np.column_stack([raw / others, unbiased[:, np.newaxis] / accounts]))
     for index, estimate in enumerate(groups.estimates(mae)):
-        if np.isfinite(sizes[index]).all() and unbiased[index] > 2 * _ROUNDING * groups.outcomes[index].mean_size:
+        if (
+            np.isfinite(sizes[index]).all()
+            and unbiased[index] > 2 * _ROUNDING * groups.outcomes[index].mean_size
+        ):
             yield SkillGap(
                 estimate=estimate,
                 size=float(sizes[index].min()),
@@ -144,7 +149,7 @@ def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
 
 
 def _bias_gaps(groups: _Groups) -> Iterator[BiasGap]:
-    """An analysis of covariance: the groups' mean errors, less what they owe to the size of the prediction."""
+    """An analysis of covariance: the groups' mean errors, less what the size of the prediction explains."""
     own = groups.values(bias)
     likely_spreads = np.maximum(groups.spreads, groups.by_record_elsewhere(groups.spreads).min(1))
     errors = groups.errors(bias, scale=likely_spreads)

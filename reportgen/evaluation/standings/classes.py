@@ -102,7 +102,7 @@ def _events(table: ScoreTable) -> tuple[float, float]:
 
 
 def _standardized(right: Floats, mass: Floats) -> Floats:
-    """Each group's accuracy if each class were right as often as it is elsewhere. Both are (groups, classes)."""
+    """Each group's accuracy if each class were right as often as elsewhere. Both are (groups, classes)."""
     elsewhere = sum_of_others(mass)
     seen = elsewhere > 1e-9 * mass
     expected = np.where(seen, mass * sum_of_others(right) / np.where(seen, elsewhere, 1), right)

@@ -29,8 +29,13 @@ class SkillGap(Gap):
 
     others: float  # the metric in the other groups
     expected: float  # the worst value that an innocent cause would explain
-    by_account: Sequence[float]  # the size against each expectation; `size` is the least of them
+    by_account: Sequence[float]  # the size against the others, then each expectation; `size` is the least
     relative: bool = False  # the size is a log ratio
+
+    @property
+    def partly_explained(self) -> bool:
+        """Whether the group's own predictions account for a fair part of a gap that would matter."""
+        return self.by_account[0] - self.size > self.margin / 2
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,9 +90,13 @@ class Cells:
         cases = (totals / np.maximum(self.row_weights, 1)).min()
         knots = int(min(cases // _CASES_PER_KNOT, _MOST_KNOTS))
         shares = self.negatives / (totals[0] or 1) + self.positives / (totals[1] or 1)
-        places = np.searchsorted(np.cumsum(shares[order]), np.arange(1, knots + 1) / (knots + 1) * shares.sum())
+        places = np.searchsorted(
+            np.cumsum(shares[order]), np.arange(1, knots + 1) / (knots + 1) * shares.sum()
+        )
         ends = np.unique(self.logit[order][[0, *places, -1]])
-        pieces: Floats = np.clip(self.logit[:, np.newaxis], ends[:-1], ends[1:]) - np.clip(0, ends[:-1], ends[1:])
+        pieces: Floats = np.clip(self.logit[:, np.newaxis], ends[:-1], ends[1:]) - np.clip(
+            0, ends[:-1], ends[1:]
+        )
         return pieces
 
 

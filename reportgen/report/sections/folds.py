@@ -17,7 +17,9 @@ def blocks(report: Report) -> Iterator[Block]:
     for found in report.review.groups.of_kind("folds"):
         grouping = found.grouping
         scopes = groups.shown(report, found, most=_MOST_FOLDS)
-        conclusion = answer.fault(report, found) if found.verdict == "weak" else say("folds.alike", found=found)
+        conclusion = (
+            answer.fault(report, found) if found.verdict == "weak" else say("folds.alike", found=found)
+        )
         meaning = say("folds.meaning", folds=len(folds_of(grouping)), column=" × ".join(grouping.columns))
         yield Text(f"{conclusion} {meaning}")
         if rows := list(_means(report)):
@@ -31,7 +33,9 @@ def blocks(report: Report) -> Iterator[Block]:
 def _means(report: Report) -> Iterator[Row]:
     model = report.evaluation.model
     means = {mean.key: mean for mean in report.evaluation.fold_means if mean.model == model.name}
-    for pooled in report.estimates_of(model, dict.fromkeys(map(model.as_shown, [*model.headline, *model.watched]))):
+    for pooled in report.estimates_of(
+        model, dict.fromkeys(map(model.as_shown, [*model.headline, *model.watched]))
+    ):
         if mean := means.get(pooled.key):
             style = report.metric(pooled).style
             yield [

@@ -63,7 +63,9 @@ def _conclusion(report: Report, slices: Sequence[GroupingVerdict]) -> str:
 def _overview(report: Report, slices: Sequence[GroupingVerdict]) -> Table:
     rows: list[Row] = []
     for found in slices:
-        reading = Cell(report.say("groups.reading", found=found), style="fail" if found.verdict == "weak" else "")
+        reading = Cell(
+            report.say("groups.reading", found=found), style="fail" if found.verdict == "weak" else ""
+        )
         weakest: Row = [None, None, None]
         if found.skill:
             gap = found.skill[0]
@@ -129,7 +131,9 @@ def extremes(report: Report, scopes: Sequence[Scope]) -> list[Estimate]:
     """The lowest and the highest estimate of the primary metric, among the groups that can be judged."""
     evaluation = report.evaluation
     found = [_estimate(report, evaluation.model.watched[0], scope) for scope in scopes]
-    judged = [(one.value, one) for one in found if one and one.value is not None and not evaluation.too_few(one)]
+    judged = [
+        (one.value, one) for one in found if one and one.value is not None and not evaluation.too_few(one)
+    ]
     ascending = [estimate for _, estimate in sorted(judged, key=itemgetter(0))]
     return [ascending[0], ascending[-1]] if len(ascending) > 1 else []
 
@@ -190,7 +194,9 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
     return report.estimate_table(caption, columns, rows)
 
 
-def _event_cells(report: Report, found: GroupingVerdict, scope: Scope, gap: BiasGap | None, ratio: Key) -> Row:
+def _event_cells(
+    report: Report, found: GroupingVerdict, scope: Scope, gap: BiasGap | None, ratio: Key
+) -> Row:
     counts = found.overall_events if scope == WHOLE else None
     if gap:
         counts = (gap.observed, gap.predicted)
