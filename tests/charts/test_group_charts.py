@@ -39,8 +39,9 @@ def test_groups():
         "ROC AUC": approx([0.9, 0.65]),
         "Recall at 0.5": approx([0.9, 0.6]),
         "False positive rate at 0.5": approx([0.1, 0.3]),
+        "Observed / expected": approx([100 / 126, 100 / 94]),
     }
-    assert [axes.lines[0].get_xdata()[0] for axes in figure.axes] == approx([19 / 24, 0.75, 1 / 6])
+    assert [axes.lines[0].get_xdata()[0] for axes in figure.axes] == approx([19 / 24, 0.75, 1 / 6, 200 / 220])
     wilson = [binomtest(hits, 100).proportion_ci(method="wilson") for hits in (90, 60)]
     assert intervals(found["Recall at 0.5"]) == approx(np.array(wilson))
     assert "from 0.650 in “South” to 0.900 in “North”" in report.caption("groups_by_g")
@@ -48,6 +49,12 @@ def test_groups():
         ["North", "300", "33.3%", "90.0%", "81.8%"],
         ["South", "200", "50.0%", "60.0%", "66.7%"],
         ["All rows", "500", "40.0%", "75.0%", "75.0%"],
+    ]
+    # In the North, 110 rows have a risk of 0.8 and 190 of 0.2.
+    assert report.table("Group", "Events", "Expected", "Ratio") == [
+        ["North", "100", "126", "0.79"],
+        ["South", "100", "94", "1.06"],
+        ["All rows", "200", "220", "0.909"],
     ]
 
 
@@ -136,7 +143,7 @@ def test_differences_are_ours_less_the_rivals(rivals):
     by_group = rivals.figure("differences_by_g")
     assert tick_labels(by_group.axes[0].yaxis) == ["North", "South"]
     assert dots(panels(by_group)["ROC AUC"]) == (approx([0, 0.65 - 1]), [True, False])
-    assert "beyond chance for “South”" in rivals.caption("differences_by_g")
+    assert "its ROC AUC is worse in “South”" in rivals.caption("differences_by_g")
 
 
 def test_the_tables_of_rivals(rivals):

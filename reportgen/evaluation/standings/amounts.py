@@ -64,7 +64,9 @@ class _Groups:
         own = np.array([standard_error(one, level) for one in self.estimates(metric)])
         overall_scale = np.sqrt(np.average(scale**2, weights=self.mass))
         overall = standard_error(self.evaluation.estimate(metric.name), level)
-        return np.fmax(own, overall * scale / overall_scale * np.sqrt(self.rows.sum() / self.rows))
+        borrowed = overall * scale / overall_scale * np.sqrt(self.rows.sum() / self.rows)
+        errors: Floats = np.fmax(own, borrowed)
+        return errors
 
     @cached_property
     def rows(self) -> Floats:
@@ -87,7 +89,8 @@ class _Groups:
     def spreads(self) -> Floats:
         """The standard deviations of the errors. What rounding could make stands in for 0."""
         floor = _ROUNDING * np.array([one.mean_size for one in self.outcomes])
-        return np.sqrt(np.maximum(self.values(rmse) ** 2 - self.values(bias) ** 2, floor**2))
+        spreads: Floats = np.sqrt(np.maximum(self.values(rmse) ** 2 - self.values(bias) ** 2, floor**2))
+        return spreads
 
     @cached_property
     def slopes(self) -> Floats:

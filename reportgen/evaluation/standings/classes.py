@@ -146,7 +146,7 @@ class _Measured:
         if_lower = np.hypot(self.errors_above, error_of_others(self.errors_below, self.weights))
         if_higher = np.hypot(self.errors_below, error_of_others(self.errors_above, self.weights))
         errors = np.hypot(np.where(self.values < others, if_lower, if_higher), doubt)
-        for index in np.flatnonzero((self.weights > 0) & np.isfinite(accounts).all(1)):
+        for index in np.flatnonzero((self.weights > 0) & np.isfinite(accounts).all(1)).tolist():
             expected, value = float(accounts[index].min()), float(self.values[index])
             yield SkillGap(
                 estimate=self.estimates[index],

@@ -109,7 +109,9 @@ def _probabilities(table: ScoreTable, whole: ScoreTable) -> Floats:
     shares = whole.mass.sum(0) / whole.mass.sum()
     ranks = np.cumsum(shares) - shares / 2
     middles = whole.scores / 2 + whole.highest / 2
-    return (np.interp(table.scores, middles, ranks) + np.interp(table.highest, middles, ranks)) / 2
+    ends: Floats = np.interp([table.scores, table.highest], middles, ranks)
+    rank: Floats = ends.mean(0)
+    return rank
 
 
 @dataclass(frozen=True, kw_only=True)
