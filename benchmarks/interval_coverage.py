@@ -1,206 +1,262 @@
-"""How often the 95% intervals cover the truth, and how often a test finds a difference that is not there.
+"""How often the 95% intervals cover the truth, and how often a `confident` gate passes wrongly.
 
-    python benchmarks/interval_coverage.py [--trials 1000] [--parts binary groups] [--rows 1000]
+    python benchmarks/interval_coverage.py [--trials 400] [--replicates 199] [DESIGN ...]
 
-Each task turns standard normal noise into rows. Its true figures are scikit-learn's on two million
-quasi-random rows. Weights are lognormal (sigma 1) and independent of the rest. Clusters hold 10 rows, which
-share 30% of the variance of their noise, so all three designs have the same true figures.
+Each design is run on three families of scores or errors, made from standard normal noise. The true figures
+are scikit-learn's on a million quasi-random rows. Weights are lognormal (sigma 1) and independent of the
+rest. The rows of a cluster or a day share 30% of their noise's variance, which leaves the truth as it is.
+
+A cell is "covers / passes wrongly", in percent, for a gate whose limit is the truth. A missing interval is a
+miss. Where some intervals were marked as rough, the share that missed unmarked and the share marked follow.
 """
 
 import argparse
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-from scipy import special, stats
-from sklearn import metrics
+from scipy import signal, special, stats
+from sklearn import linear_model, metrics
 
 from reportgen.config import load_config
-from reportgen.pipeline import analyze
+from reportgen.pipeline import measure
+from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.review.gates import judge_gates
 
-DESIGNS = {"plain": {}, "weights": {"weight": "w"}, "clusters": {"cluster": "c"}}
-CLUSTER_ROWS, SHARED = 10, 0.3
-NOISE_COLUMNS = 7
-SEPARATION, PREVALENCE = 1.5, 0.3
-CLASS_SHARES = (0.5, 0.3, 0.2)
-GROUPS = 20
+SHARED = 0.3
+NOISE_COLUMNS = 4
 
-
-def binary_rows(noise):
-    """`p` and `q` are equally good, and alike but not the same."""
-    truth = noise[0] < special.ndtri(PREVALENCE)
-    p, q = (
-        special.expit(SEPARATION * (own + SEPARATION * (truth - 0.5)) + special.logit(PREVALENCE))
-        for own in (noise[1], 0.6 * noise[1] + 0.8 * noise[2])
-    )
-    return {"y": truth.astype(int), "p": p, "q": q}
-
-
-def binary_truth(rows):
-    y, p = rows["y"], rows["p"]
-    return {
-        "ROC AUC": metrics.roc_auc_score(y, p),
-        "Recall": metrics.recall_score(y, p >= 0.5),
-        "Precision": metrics.precision_score(y, p >= 0.5),
-        "Brier": metrics.brier_score_loss(y, p),
-    }
-
-
-def regression_rows(noise):
-    y = 10 + 2 * noise[0]
-    return {"y": y, "p": y + 0.2 + noise[1], "q": y + 0.2 + 0.6 * noise[1] + 0.8 * noise[2]}
-
-
-def regression_truth(rows):
-    y, p = rows["y"], rows["p"]
-    return {
-        "RMSE": metrics.root_mean_squared_error(y, p),
-        "MAE": metrics.mean_absolute_error(y, p),
-        "r2": metrics.r2_score(y, p),
-        "Bias": np.mean(p - y),
-    }
-
-
-def multiclass_rows(noise):
-    truth = np.searchsorted(special.ndtri(np.cumsum(CLASS_SHARES)[:-1]), noise[0])
-    signal, rows = SEPARATION * (truth == np.arange(3)[:, None]), {"y": truth}
-    for model, own in (("p", noise[1:4]), ("q", 0.6 * noise[1:4] + 0.8 * noise[4:7])):
-        scores = special.softmax(SEPARATION * (own + signal), 0)
-        rows |= {f"{model}{label}": column for label, column in enumerate(scores)}
-    return rows
-
-
-def multiclass_truth(rows):
-    y, p = rows["y"], np.column_stack([rows[f"p{label}"] for label in range(3)])
-    return {
-        "Accuracy": metrics.accuracy_score(y, p.argmax(1)),
-        "Macro F1": metrics.f1_score(y, p.argmax(1), average="macro"),
-        "Macro ROC AUC": metrics.roc_auc_score(y, p, multi_class="ovr"),
-        "Log loss": metrics.log_loss(y, p),
-    }
-
-
-@dataclass(frozen=True)
-class Task:
-    rows: Callable
-    truth: Callable  # the headline figures, in their order
-    models: list[dict]
-    settings: dict
-    sizes: tuple[int, ...]
-
-
-TASKS = {
-    "binary": Task(
-        binary_rows,
-        binary_truth,
-        [{"score": model} for model in "pq"],
-        {"labels": {"positive": "1"}, "thresholds": [0.5]},
-        (100, 1000, 100_000),
-    ),
-    "regression": Task(
-        regression_rows, regression_truth, [{"prediction": model} for model in "pq"], {}, (100, 1000)
-    ),
-    "multiclass": Task(
-        multiclass_rows,
-        multiclass_truth,
-        [{"name": model, "scores": {str(k): f"{model}{k}" for k in range(3)}} for model in "pq"],
-        {},
-        (1000,),
-    ),
+# A positive row's score from its noise, for a ROC AUC. A negative row's score is its noise.
+SCORES = {
+    "binormal": lambda noise, auc: noise + np.sqrt(2) * special.ndtri(auc),
+    "exponential": lambda noise, auc: special.ndtri_exp(special.log_ndtr(noise) * (1 - auc) / auc),
+    "twice as wide": lambda noise, auc: 2 * noise + np.sqrt(5) * special.ndtri(auc),
+}
+# Each family's errors from noise, and their mean, mean size and mean square.
+ERRORS = {
+    "normal": (lambda noise: noise, 0, np.sqrt(2 / np.pi), 1),
+    "Laplace": (lambda noise: -np.sign(noise) * np.log(2 * special.ndtr(-np.abs(noise))), 0, 1, 2),
+    "skewed": (lambda noise: -special.log_ndtr(-noise) - 1, 0, 2 / np.e, 1),
+    "t(3)": (lambda noise: special.stdtrit(3, special.ndtr(noise)), 0, 2 * np.sqrt(3) / np.pi, 3),
+    "t(5)": (lambda noise: special.stdtrit(5, special.ndtr(noise)), 0, 4 * np.sqrt(5) / (3 * np.pi), 5 / 3),
+    "lognormal": (lambda noise: np.exp(noise), np.exp(0.5), np.exp(0.5), np.exp(2)),
 }
 
 
-def stories(options, task: str, rows: int, design: str, models: int = 1, **settings) -> Iterator:
-    """One analysis of fresh data for each trial."""
-    settings |= {"task": task, "truth": "y", "models": TASKS[task].models[:models], **TASKS[task].settings}
-    config = load_config({**settings, **DESIGNS[design], "intervals": {"replicates": options.replicates}})
-    rng = np.random.default_rng([options.seed, rows, list(DESIGNS).index(design)])
-    cluster = np.arange(rows) // CLUSTER_ROWS
-    columns = NOISE_COLUMNS if task == "multiclass" else 3
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    task: str = "binary"
+    rows: int
+    keys: tuple[Key, ...]
+    families: tuple[str, ...] = tuple(SCORES)
+    auc: float = 0.85
+    prevalence: float = 0.3
+    cut: float = 1.0  # the score at which a row is flagged
+    weighted: bool = False
+    cluster_rows: int = 0
+    day_rows: int = 0
+    persistence: float = 0.8  # the correlation of one day's shock with the next's
+    scopes: tuple[Scope, ...] = field(default=(WHOLE,))
+
+
+def binary_rows(noise, design: Design, family: str) -> dict:
+    truth = noise[0] < special.ndtri(design.prevalence)
+    score = np.where(truth, SCORES[family](noise[1], design.auc), noise[1])
+    return {"y": truth.astype(int), "p": special.expit(1.5 * (score - design.cut))}
+
+
+def multiclass_rows(noise, design: Design, family: str) -> dict:
+    truth = np.searchsorted(special.ndtri([0.6, 0.9]), noise[0])
+    scores = np.where(truth == np.arange(3)[:, None], SCORES[family](noise[1:], design.auc), noise[1:])
+    return {"y": truth, **{f"p{label}": p for label, p in enumerate(special.softmax(scores, 0))}}
+
+
+def regression_rows(noise, design: Design, family: str) -> dict:
+    truth = 20 + 3 * noise[0]
+    return {"y": truth, "p": truth + ERRORS[family][0](noise[1])}
+
+
+def population(make: Callable, design: Design, family: str) -> dict:
+    uniform = stats.qmc.Sobol(NOISE_COLUMNS, bits=52, seed=0).random_base2(20)
+    return make(special.ndtri(uniform.T), design, family)
+
+
+def binary_figure(metric: str, y, p) -> float:
+    def slope(y, p):
+        logits = special.logit(np.clip(p, 1e-15, 1 - 1e-15))[:, None]
+        return linear_model.LogisticRegression(C=1e9, tol=1e-7).fit(logits, y).coef_.item()
+
+    formulas = {
+        "roc_auc": metrics.roc_auc_score,
+        "average_precision": metrics.average_precision_score,
+        "ks": lambda y, p: stats.ks_2samp(p[y == 1], p[y == 0], method="asymp").statistic,
+        "brier": metrics.brier_score_loss,
+        "log_loss": metrics.log_loss,
+        "calibration_slope": slope,
+        "observed_over_expected": lambda y, p: y.sum() / p.sum(),
+        "recall": lambda y, p: metrics.recall_score(y, p >= 0.5),
+        "f1": lambda y, p: metrics.f1_score(y, p >= 0.5),
+        "mcc": lambda y, p: metrics.matthews_corrcoef(y, p >= 0.5),
+    }
+    return formulas[metric](y, p)
+
+
+def binary_truth(design: Design, family: str) -> list[float]:
+    rows = population(binary_rows, design, family)
+    return [binary_figure(key.metric, rows["y"], rows["p"]) for key in design.keys]
+
+
+def multiclass_truth(design: Design, family: str) -> list[float]:
+    rows = population(multiclass_rows, design, family)
+    y, p = rows["y"], np.column_stack([rows[f"p{label}"] for label in range(3)])
+    figures = {
+        RAREST_AUC: metrics.roc_auc_score(y == 2, p[:, 2]),
+        MACRO_AUC: metrics.roc_auc_score(y, p, multi_class="ovr"),
+        MACRO_F1: metrics.f1_score(y, p.argmax(1), average="macro"),
+        Key("mcc"): metrics.matthews_corrcoef(y, p.argmax(1)),
+    }
+    return [figures[key] for key in design.keys]
+
+
+def regression_truth(design: Design, family: str) -> list[float]:
+    _, mean, size, square = ERRORS[family]
+    figures = {BIAS: mean, MAE: size, RMSE: np.sqrt(square), R2: 1 - square / 9}
+    return [figures[key] for key in design.keys]
+
+
+TASKS = {
+    "binary": (
+        binary_rows,
+        binary_truth,
+        {"models": [{"score": "p"}], "labels": {"positive": "1"}, "thresholds": [0.5]},
+    ),
+    "multiclass": (
+        multiclass_rows,
+        multiclass_truth,
+        {"models": [{"name": "p", "scores": {str(label): f"p{label}" for label in range(3)}}]},
+    ),
+    "regression": (regression_rows, regression_truth, {"models": [{"prediction": "p"}]}),
+}
+
+AUC, AP, KS, BRIER, SLOPE = map(Key, ["roc_auc", "average_precision", "ks", "brier", "calibration_slope"])
+LOG_LOSS, RATIO = Key("log_loss"), Key("observed_over_expected")
+RECALL, F1, MCC = (Key(metric, 0.5) for metric in ["recall", "f1", "mcc"])
+BIAS, MAE, RMSE, R2 = map(Key, ["bias", "mae", "rmse", "r2"])
+RAREST_AUC, MACRO_AUC = Key("roc_auc", label="2"), Key("roc_auc", average="macro")
+MACRO_F1 = Key("f1", average="macro")
+RANKING = (AUC, AP, KS, F1, MCC)
+LIGHT, HEAVY = tuple(ERRORS)[:3], tuple(ERRORS)[3:]
+A_MONTH = Scope("day", "2025-06")
+
+DESIGNS = {
+    "100 rows, AUC 0.98": Design(rows=100, auc=0.98, keys=RANKING),
+    "20 positives": Design(rows=400, prevalence=0.05, auc=0.9, cut=1.5, keys=(*RANKING, SLOPE)),
+    "10 positives": Design(rows=200, prevalence=0.05, auc=0.9, cut=2, keys=RANKING),
+    "60 rows, AUC 0.998": Design(rows=60, auc=0.998, cut=2, keys=(AUC, AP, F1)),
+    "100 rows, AUC 0.7": Design(rows=100, auc=0.7, keys=(AUC, KS, SLOPE, RATIO, LOG_LOSS)),
+    "100 weighted rows": Design(rows=100, weighted=True, keys=(AUC, BRIER, F1, RECALL)),
+    "20 clusters": Design(rows=200, cluster_rows=10, keys=(AUC, BRIER, F1, RECALL)),
+    "20 clusters, AUC 0.998": Design(rows=200, cluster_rows=10, auc=0.998, keys=(AUC, RECALL)),
+    "3 classes, 100 rows": Design(
+        task="multiclass", rows=100, auc=0.95, keys=(RAREST_AUC, MACRO_AUC, MACRO_F1, Key("mcc"))
+    ),
+    **{
+        f"{count} clusters": Design(
+            task="regression", rows=20 * count, cluster_rows=20, families=LIGHT, keys=(BIAS,)
+        )
+        for count in (2, 3, 4)
+    },
+    "730 days": Design(
+        task="regression", rows=730, day_rows=1, families=LIGHT, keys=(BIAS, RMSE), scopes=(WHOLE, A_MONTH)
+    ),
+    "365 days of 10 rows": Design(
+        task="regression", rows=3650, day_rows=10, families=LIGHT, keys=(BIAS, RMSE), scopes=(WHOLE, A_MONTH)
+    ),
+    "200 rows": Design(task="regression", rows=200, families=LIGHT, keys=(RMSE, R2, MAE)),
+    "200 rows, heavy tails": Design(task="regression", rows=200, families=HEAVY, keys=(RMSE, R2, MAE)),
+}
+
+
+def draw(design: Design, random: np.random.Generator) -> tuple[np.ndarray, dict]:
+    """The noise, and the columns that describe the design."""
+    noise, columns = random.standard_normal((NOISE_COLUMNS, design.rows)), {}
+    if design.weighted:
+        columns["weight"] = random.lognormal(size=design.rows)
+    if design.cluster_rows:
+        columns["cluster"] = cluster = np.arange(design.rows) // design.cluster_rows
+        shared = random.standard_normal((NOISE_COLUMNS, cluster[-1] + 1))[:, cluster]
+        noise = np.sqrt(SHARED) * shared + np.sqrt(1 - SHARED) * noise
+    if design.day_rows:
+        day = np.arange(design.rows) // design.day_rows
+        columns["day"] = np.datetime64("2025-01-01") + day
+        fresh = np.sqrt(1 - design.persistence**2) * random.standard_normal((NOISE_COLUMNS, day[-1] + 101))
+        shocks = signal.lfilter([1], [1, -design.persistence], fresh)[:, 100 + day]
+        share = SHARED if design.day_rows > 1 else 1
+        noise = np.sqrt(share) * shocks + np.sqrt(1 - share) * noise
+    return noise, columns
+
+
+def gate(key: Key, truth: float) -> dict:
+    """The gate that a model a hair worse than the truth must not pass."""
+    limit = "at_most" if key in (BRIER, LOG_LOSS, BIAS, MAE, RMSE) else "at_least"
+    address = {"metric": key.metric, "threshold": key.threshold, "class": key.label, "average": key.average}
+    return {name: part for name, part in address.items() if part} | {limit: float(truth), "confident": True}
+
+
+def trials(design: Design, family: str, options: argparse.Namespace) -> Iterator[list[tuple[bool, ...]]]:
+    """In each trial, for each scope and figure: covered, passed wrongly, marked, and missed unmarked."""
+    make, find_truth, settings = TASKS[design.task]
+    truths = find_truth(design, family)
+    random = np.random.default_rng([options.seed, design.rows])
+    roles = {"time" if column == "day" else column: column for column in draw(design, random)[1]}
+    gates = list(map(gate, design.keys, truths))
+    settings = {**settings, **roles, "gates": gates, "intervals": {"replicates": options.replicates}}
+    config = load_config({"task": design.task, "truth": "y", **settings})
     for trial in range(options.trials):
-        noise, extra = rng.standard_normal((columns, rows)), {}
-        if design == "clusters":
-            shared = rng.standard_normal((columns, cluster[-1] + 1))[:, cluster]
-            noise, extra = np.sqrt(SHARED) * shared + np.sqrt(1 - SHARED) * noise, {"c": cluster}
-        elif design == "weights":
-            extra = {"w": rng.lognormal(size=rows)}
-        if "slices" in settings:
-            extra["g"] = np.char.add("g", (cluster % GROUPS).astype(str))
-        yield analyze(config.model_copy(update={"seed": trial}), pa.table(TASKS[task].rows(noise) | extra))
+        noise, columns = draw(design, random)
+        rows = make(noise, design, family)
+        if design.task != "regression" and len(set(rows["y"])) < len(rows):
+            continue  # a class is absent, so there is nothing to estimate
+        evaluation = measure(config.model_copy(update={"seed": trial}), pa.table(rows | columns))
+        passed = [result.status == "pass" for result in judge_gates(evaluation)]
+        outcomes = []
+        for scope in design.scopes:
+            for key, truth, wrongly in zip(design.keys, truths, passed, strict=False):
+                estimate = evaluation.estimates.get("p", key, scope)
+                covered = estimate.lower is not None and estimate.lower <= truth <= estimate.upper
+                marked = estimate.caution is not None
+                outcomes.append((covered, wrongly, marked, not covered and not marked))
+        yield outcomes
 
 
-def line(*cells) -> None:
-    texts = (f"{cell:.1%}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print("|", " | ".join(texts), "|", flush=True)
-
-
-def heading(title: str, *columns: str) -> None:
-    print(f"\n### {title}\n")
-    line(*columns)
-    line(*["---"] * len(columns))
-
-
-def coverage(options, task: str) -> None:
-    """An interval that is not estimable counts as a miss."""
-    population = special.ndtri(stats.qmc.Sobol(NOISE_COLUMNS, bits=52, seed=0).random_base2(21).T)
-    truth = TASKS[task].truth(TASKS[task].rows(population))
-    heading(f"Coverage: {task}", "Rows", "Design", *truth)
-    for rows, design in product(options.rows or TASKS[task].sizes, options.designs):
-        covered = []
-        for report in stories(options, task, rows, design):
-            model = report.evaluation.model
-            figures = (report.evaluation.estimates[model.name, key] for key in model.headline)
-            pairs = zip(figures, truth.values(), strict=True)
-            covered.append([f.lower is not None and f.lower <= true <= f.upper for f, true in pairs])
-        line(f"{rows:,}", design, *np.mean(covered, 0))
-
-
-def groups(options) -> None:
-    heading(f"Reports with a group finding, among {GROUPS} groups alike", "Task", "Rows", "Design", "Share")
-    for task, rows, design in product(options.tasks, options.rows or [2000], options.designs):
-        found = stories(options, task, rows, design, slices=["g"])
-        raised = [
-            any(finding.code == "group_worse" for finding in report.review.findings) for report in found
-        ]
-        line(task, f"{rows:,}", design, np.mean(raised))
-
-
-def comparisons(options) -> None:
-    heading("Equally good models called different", "Task", "Rows", "Design", "Metric", "Share")
-    for task, rows, design in product(options.tasks, options.rows or [1000], options.designs):
-        called = {}
-        for report in stories(options, task, rows, design, models=2):
-            keys = report.evaluation.model.headline
-            for comparison in report.evaluation.comparisons:
-                if comparison.key in (keys[0], keys[-1], ("accuracy", 0.5, None, None)):
-                    called.setdefault(comparison.metric, []).append(comparison.p_adjusted < 0.05)
-        for metric, outcomes in called.items():
-            line(task, f"{rows:,}", design, metric, np.mean(outcomes))
+def cell(shares: np.ndarray, scope: Scope) -> str:
+    covered, wrongly, marked, missed_unmarked = 100 * shares
+    text = f"{covered:.1f} / {wrongly:.1f}" if scope == WHOLE else f"{covered:.1f}"
+    return f"{text} ({missed_unmarked:.1f}; {marked:.0f})" if marked else text
 
 
 def main() -> None:
-    tests = {"comparisons": comparisons, "groups": groups}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--trials", type=int, default=1000, help="for each line of a table")
+    parser.add_argument("designs", nargs="*", default=list(DESIGNS), help=f"of: {'; '.join(DESIGNS)}")
+    parser.add_argument("--trials", type=int, default=400, help="for each family of each design")
     parser.add_argument("--replicates", type=int, default=199, help="a report's default is 2,000")
-    parser.add_argument("--parts", nargs="+", choices=[*TASKS, *tests], default=[*TASKS, *tests])
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=["binary"], help="for the two tests")
-    parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
-    parser.add_argument("--rows", nargs="+", type=int, help="in place of each part's own sizes")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    error = np.sqrt(0.95 * 0.05 / options.trials)
-    print(f"{options.trials:,} trials a line (standard error {error:.1%}), {options.replicates} replicates.")
-    for part in options.parts:
-        start = time.process_time()
-        if part in tests:
-            tests[part](options)
-        else:
-            coverage(options, part)
-        print(f"\n{time.process_time() - start:.0f} s of processor time.")
+    error = 100 * np.sqrt(0.95 * 0.05 / options.trials)
+    print(f"{options.trials:,} trials (standard error {error:.1f} points), {options.replicates} replicates.\n")
+    print("| Design | Figure | Binormal; normal; t(3) | Exponential; Laplace; t(5) | Wide; skewed; lognormal |")
+    print("|---|---|---|---|---|")
+    for name in options.designs:
+        design = DESIGNS[name]
+        by_family = [np.mean(list(trials(design, family, options)), 0) for family in design.families]
+        figures = [(scope, key) for scope in design.scopes for key in design.keys]
+        for line, (scope, key) in enumerate(figures):
+            figure = " ".join(filter(None, [key.average, key.metric, key.label, scope.group]))
+            cells = [cell(shares[line], scope) for shares in by_family]
+            print("|", " | ".join([name, figure, *cells]), "|", flush=True)
+    print(f"\n{time.process_time():.0f} s of processor time.")
 
 
 if __name__ == "__main__":

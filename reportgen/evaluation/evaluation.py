@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, TaskRows
-from reportgen.evaluation import comparisons
+from reportgen.evaluation import comparisons, thin_data
 from reportgen.evaluation.changes import Change, changes_since, drift_since, profile
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import AnyEvaluator, Evaluator, ScopeMeasurements
@@ -139,6 +139,7 @@ class _Collected:
     task: AnyEvaluator
     estimates: list[Estimate] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
+    of_whole: dict[tuple[str | None, Key], Estimate] = field(default_factory=dict)
     censuses: dict[Scope, Census] = field(default_factory=dict)
     sizes: dict[Scope, Size] = field(default_factory=dict)
     outcomes: dict[Scope, Outcomes] = field(default_factory=dict)
@@ -160,7 +161,12 @@ class _Collected:
             return
         if measured.outcomes:
             self.outcomes[scope] = measured.outcomes
-        self.estimates += _estimates(measured, names, config.intervals.level)
+        size = self.sizes[scope]
+        measured = thin_data.prepared(measured, size, config.intervals)
+        for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
+            for key, measurement in measurements.items():
+                estimate = measurement.estimate(name, key, scope, config.intervals.level)
+                self.estimates.append(self._qualified(estimate, measurement))
         self.comparisons += comparisons.compare(
             measured.models,
             measured.contrasts,
@@ -173,17 +179,25 @@ class _Collected:
             self.details = measured.details
             self.agreements = tuple(comparisons.agreements(measured.contrasts, names))
 
+    def _qualified(self, estimate: Estimate, measurement: Measurement) -> Estimate:
+        """With a caution where its interval may not hold, or the whole's interval for a short period."""
+        size = self.sizes[estimate.scope]
+        if estimate.scope == WHOLE:
+            estimate = thin_data.with_caution(estimate, measurement, size)
+            self.of_whole[estimate.model, estimate.key] = estimate
+            return estimate
+        whole = self.of_whole.get((estimate.model, estimate.key))
+        if whole and self.task.facts.block_days and thin_data.few_clusters_caution(size):
+            return thin_data.borrowed(
+                estimate, whole, measurement.metric, times_fewer=self.sizes[WHOLE].rows / (size.rows or 1)
+            )
+        return thin_data.with_caution(estimate, measurement, size)
+
     def _row_counts(self, scope: Scope, rows: int) -> Iterator[Estimate]:
         counts = self.task.facts.rows if scope == WHOLE else RowCounts(read=rows, used=rows, reasons={})
         for metric in self.task.wanted.metrics_in(scope, RowCounts):
             counted = Measurement(metric=metric, value=float(metric(counts)))
             yield counted.estimate(None, Key(metric.name), scope, self.task.config.intervals.level)
-
-
-def _estimates(measured: ScopeMeasurements, names: Sequence[str], level: float) -> Iterator[Estimate]:
-    for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
-        for key, measurement in measurements.items():
-            yield measurement.estimate(name, key, measured.scope, level)
 
 
 def _with_corrections(estimates: Sequence[Estimate], choices: Sequence[Choice]) -> Iterator[Estimate]:

@@ -8,14 +8,14 @@ from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.changes import change
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
+from reportgen.metrics.intervals import FEWEST_CLUSTERS
 from reportgen.record.estimates import WHOLE, Choice, Estimate, Key, Scope
 from reportgen.record.groups import match_groups
 from reportgen.record.lookup import Estimates
 from reportgen.record.run import Run, class_named
 
-# With fewer, a bootstrap of clusters covers well under its level: 54% with two, and 87% with four.
-FEWEST_CLUSTERS = 10
 _NO_CORRECTION = "there are no replicates to correct for optimism"
 
 
@@ -28,6 +28,7 @@ class GatedValue:
     upper: float | None = None
     size: float = 0  # of the estimate itself, to which rounding in a difference is proportional
     obstacle: str | None = None  # why it cannot pass, whatever its value
+    caution: str | None = None  # why its interval may not hold
 
     def shifted(self, shift: float | None) -> "GatedValue":
         if shift is None:
@@ -97,7 +98,7 @@ def gated_values(evaluation: Evaluation, gate: Gate) -> GatedValues:
             continue
         value = value.shifted(_correction(choice, now, evaluation.estimates, evaluation.metrics[gate.metric]))
         if gate.confident and value.value is not None:
-            value = _checked_for_confidence(value, clusters=evaluation.sizes[scope].clusters)
+            value = _checked_for_confidence(replace(value, caution=value.caution or now.caution))
         by_scope[scope] = replace(value, size=abs(now.value))
     return replace(gated, by_scope=by_scope)
 
@@ -142,11 +143,9 @@ def _itself(estimate: Estimate) -> GatedValue:
     return GatedValue(value=estimate.value, lower=estimate.lower, upper=estimate.upper)
 
 
-def _checked_for_confidence(value: GatedValue, *, clusters: int | None) -> GatedValue:
-    if clusters is not None and clusters < FEWEST_CLUSTERS:
-        return replace(
-            value, obstacle=f"an interval needs {FEWEST_CLUSTERS} clusters, and there are {clusters}"
-        )
+def _checked_for_confidence(value: GatedValue) -> GatedValue:
+    if value.caution:
+        return replace(value, obstacle=value.caution)
     if value.lower is None or value.upper is None:
         return replace(value, obstacle="it has no interval")
     return value
@@ -190,7 +189,11 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, choice:
     theirs = evaluation.estimates.get(rival.name, now.key._replace(threshold=threshold), now.scope)
     if comparison is None or comparison.difference is None or theirs is None:
         return GatedValue(obstacle="the other model does not have that figure")
-    difference = GatedValue(value=comparison.difference, lower=comparison.lower, upper=comparison.upper)
+    # A difference is resampled from the scope's own clusters, even where the estimates borrow an interval.
+    caution = few_clusters_caution(evaluation.sizes[now.scope]) or theirs.caution
+    difference = GatedValue(
+        value=comparison.difference, lower=comparison.lower, upper=comparison.upper, caution=caution
+    )
     metric = evaluation.metrics[now.metric]
     return _minus_correction(difference, _correction(their_choice, theirs, evaluation.estimates, metric))
 
@@ -249,4 +252,4 @@ def _against_run(
 
 def _change_since(run: Run, now: Estimate, then: Estimate, level: float) -> GatedValue:
     found = change(now, then, level=level, then_level=run.results.provenance.level)
-    return GatedValue(value=found.difference, lower=found.lower, upper=found.upper)
+    return GatedValue(value=found.difference, lower=found.lower, upper=found.upper, caution=then.caution)

@@ -3,17 +3,24 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from reportgen.arrays import Floats, Summary
 from reportgen.metrics import Metric, intervals, significance
-from reportgen.metrics.metric import evaluated
+from reportgen.metrics.bootstrap import smoothed
+from reportgen.metrics.metric import Formula, evaluated
 from reportgen.record.estimates import Estimate, Key, Scope, known
+from reportgen.summaries.clusters import effective_clusters
+from reportgen.summaries.counts import Confusion
+from reportgen.summaries.probabilities import Losses
 from reportgen.summaries.scores import ScoreTable
 
 Derived = TypeVar("Derived")
+
+_OPTIMISM_SEEN = 2.0  # the bootstrap sees only about half of a maximum's bias
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +32,9 @@ class Resampled(Generic[Summary]):
     replicates: Summary | None  # for its own interval
     paired: Summary | None  # replicates that share their draws with the other models'
     squares: Summary | None = None  # with squared weights; None where no formula applies, as for clusters
+    by_bucket: Summary | None = None  # for clusters: the sums in each bucket, along a leading axis
     auc_variance: float | None = None  # DeLong's, for a score table
+    overlapping: bool = False  # a row is counted in several cells, so that no formula applies
 
     def map(self, derive: Callable[[Summary], Derived]) -> "Resampled[Derived]":
         """Another summary, derived from each form of this one. Forms that are one object stay so."""
@@ -42,7 +51,46 @@ class Resampled(Generic[Summary]):
             replicates=None if self.replicates is None else once(self.replicates),
             paired=None if self.paired is None else once(self.paired),
             squares=None if self.squares is None else once(self.squares),
+            by_bucket=None if self.by_bucket is None else once(self.by_bucket),
         )
+
+    def units(self, masses: Formula) -> list[float]:
+        """The effective number of rows, or of clusters, in each set of rows whose mass the formula gives."""
+        if self.by_bucket is not None:
+            return [effective_clusters(mass) for mass in masses(self.by_bucket)]
+        if self.squares is None:
+            return []
+        both = zip(masses(self.coarse), masses(self.squares), strict=True)
+        return [float(mass * (mass / squares)) if squares > 0 else 0.0 for mass, squares in both]
+
+    @cached_property
+    def own_replicates(self) -> Summary | None:
+        """The replicates for an interval. Those of a confusion matrix allow for errors that were not seen."""
+        counts, replicates = self.exact, self.replicates
+        if not isinstance(counts, Confusion) or not isinstance(replicates, Confusion):
+            return replicates
+        masses = np.array(_actual_classes(counts))
+        units = np.array(self.units(_actual_classes))
+        unit = np.divide(masses, units, out=np.zeros_like(masses), where=units > 0)
+        if counts.multiclass:  # one class's false alarms are the others' misses
+            return cast(Summary, smoothed(replicates, unit, np.median(unit[units > 0])))
+        negative, positive = np.where(units > 0, unit, unit.max())
+        return cast(Summary, smoothed(replicates, positive, negative))
+
+
+def _actual_classes(counts: Confusion) -> Sequence[Floats]:
+    """The mass of each true class; of two, the positive is last."""
+    if counts.multiclass:
+        return list(np.moveaxis(counts.tp + counts.fn, -1, 0))
+    return counts.tn + counts.fp, counts.tp + counts.fn
+
+
+def resampled_losses(
+    exact: Losses, classes: Resampled[Floats], *, replicates: Losses | None, paired: Losses | None
+) -> Resampled[Losses]:
+    """Losses whose effective rows or clusters are those of the classes' masses."""
+    sized = classes.map(lambda mass: replace(exact, classes=mass))
+    return replace(sized, exact=exact, coarse=exact, replicates=replicates, paired=paired)
 
 
 class Interval(NamedTuple):
@@ -71,6 +119,10 @@ class Measurement:
     paired: Floats | None = None
     size: float | None = None  # a proportion's effective denominator
     variance: float | None = None  # DeLong's
+    assumed_size: float | None = None  # the trials that it is as sure as, where errors are too few to tell
+    rows_needed: float = 0  # for its interval to hold, given the tails
+    stretch: float = 1  # of the replicates' distances from the value, for very few clusters
+    by_delong: bool = False  # pROC's interval is asked for
     numerator: float | None = None
     denominator: float | None = None
     baseline: float | None = None
@@ -83,11 +135,65 @@ class Measurement:
             return Interval()
         if self.size is not None:
             return Interval.of(intervals.wilson(self.value, self.size, level), "Wilson", metric.range)
-        if self.variance is not None:
+        if self.variance is not None and self.by_delong:
             return Interval.of(intervals.normal(self.value, self.variance, level), "DeLong", metric.range)
-        if self.replicates is not None:
-            return Interval.of(intervals.percentile(self.replicates, level), "bootstrap", metric.range)
-        return Interval()
+        if self.variance is None and self.replicates is None:
+            return Interval()
+        (lower, upper), method = self._ends(level)
+        return Interval.of((min(lower, self.value), max(upper, self.value)), method, metric.range)
+
+    def _ends(self, level: float) -> tuple[tuple[float, float], str]:
+        """The interval that suits the metric's range, and the name of its method."""
+        metric, value = self.metric, self.value
+        low, high = metric.range
+        if self.assumed_size is not None:
+            return self._score_ends(level), "score"
+        if metric.needs_threshold or metric.strays or math.isfinite(high - low):
+            lower, upper = intervals.percentile(self.replicates, level)
+            ends = value + self.stretch * (lower - value), value + self.stretch * (upper - value)
+            return ends, "bootstrap"
+        error, skewed = self._standard_error(level), metric.better is not None
+        if math.isfinite(low):
+            nearer, further = intervals.logarithmic(value - low, error, level, skewed=skewed)
+            return (low + nearer, low + further), "log bootstrap"
+        if math.isfinite(high):
+            nearer, further = intervals.logarithmic(high - value, error, level, skewed=False)
+            return (high - further, high - nearer), "log bootstrap"
+        return intervals.normal(value, error**2, level), "normal bootstrap"
+
+    def _standard_error(self, level: float) -> float:
+        if self.variance is not None:
+            return math.sqrt(self.variance)
+        stretch = max(1, self.stretch / intervals.critical_value(level))
+        return stretch * significance.standard_error(self.replicates)
+
+    def _score_ends(self, level: float) -> tuple[float, float]:
+        """Wilson's interval, on the metric's own range and at the size that its variance implies."""
+        low, high = self.metric.range
+        share, size = self.as_proportion(self._standard_error(level))
+        lower, upper = intervals.wilson(share, size, level)
+        if self.metric.is_maximum and self.replicates is not None:
+            optimism = max(0, float(np.nanmean(np.append(self.replicates, self.value))) - self.value)
+            lower, _ = intervals.wilson(max(0, share - _OPTIMISM_SEEN * optimism), size, level)
+            _, upper = intervals.wilson(max(0, share - optimism), size, level)
+        return low + lower * (high - low), low + upper * (high - low)
+
+    def as_proportion(self, error: float) -> tuple[float, float]:
+        """The value as a share of its range, and the trials that a share with this standard error has."""
+        assert self.assumed_size is not None
+        low, high = self.metric.range
+        share = min(max((self.value - low) / (high - low), 0), 1)
+        return share, intervals.implied_size(share, (error / (high - low)) ** 2, self.assumed_size)
+
+    def for_clusters(self, clusters: int, level: float) -> "Measurement":
+        """Very few clusters widen the interval and the paired replicates, and allow no normal test."""
+        if clusters == 1:
+            return replace(self, replicates=None, paired=None, p_value=None)
+        stretch = intervals.few_clusters_stretch(clusters, level)
+        if stretch == 1:
+            return self
+        paired = None if self.paired is None else self.value + stretch * (self.paired - self.value)
+        return replace(self, stretch=stretch, paired=paired, p_value=None)
 
     def estimate(self, model: str | None, key: Key, scope: Scope, level: float) -> Estimate:
         interval = self.interval(level)
@@ -121,9 +227,13 @@ def measure(metric: Metric, summary: Resampled[Summary], *, for_average: bool = 
         found = replace(found, baseline=float(evaluated(metric.baseline, exact)))
     if metric.error_bound and isinstance(exact, ScoreTable) and exact.edges is not None:
         found = replace(found, error_bound=float(evaluated(metric.error_bound, exact)) or None)
+    if metric.rows_for_tails:
+        found = replace(found, rows_needed=float(evaluated(metric.rows_for_tails, exact)))
     found = _with_formula_terms(found, summary)
     by_formula = found.size is not None or found.variance is not None or metric.is_count
     found = _with_replicates(found, summary, own=for_average or not by_formula)
+    if not metric.is_count:
+        found = replace(found, assumed_size=_assumed_size(metric, summary))
     if metric.tested:
         found = replace(found, p_value=_test_against_baseline(found, summary))
     return found
@@ -135,7 +245,7 @@ def _with_formula_terms(found: Measurement, summary: Resampled[Summary]) -> Meas
     if metric.parts:
         part, whole = map(float, metric.parts(summary.exact))
         size = None
-        if summary.squares is not None:
+        if summary.squares is not None and not summary.overlapping:
             part_squares, whole_squares = map(float, metric.parts(summary.squares))
             size = intervals.proportion_size((part, whole), (part_squares, whole_squares))
         return replace(found, numerator=part, denominator=whole, size=size)
@@ -144,17 +254,40 @@ def _with_formula_terms(found: Measurement, summary: Resampled[Summary]) -> Meas
     return found
 
 
+def _assumed_size(metric: Metric, summary: Resampled[Summary]) -> float | None:
+    """None for a metric that has no score interval."""
+    if parts := metric.parts:
+        units = summary.units(lambda form: parts(form)[1:])
+    elif metric.rests_on:
+        units = summary.units(metric.rests_on)
+    elif isinstance(summary.exact, Confusion) and summary.exact.multiclass:
+        present = [rows for rows in summary.units(_actual_classes) if rows]
+        return len(present) ** 2 / sum(1 / rows for rows in present)
+    else:
+        return None
+    return _harmonic(units) * metric.trials_per_row if units else None
+
+
+def _harmonic(units: Sequence[float]) -> float:
+    return 1 / sum(1 / rows for rows in units) if min(units) > 0 else 0.0
+
+
 def _with_replicates(found: Measurement, summary: Resampled[Summary], *, own: bool) -> Measurement:
     metric = found.metric
-    drawn = summary.replicates if own else None
+    drawn = None
+    if own:  # a proportion's score interval allows for unseen errors by itself
+        drawn = summary.replicates if metric.parts and found.size is None else summary.own_replicates
     if drawn is None and summary.paired is None:
         return found
     # Merging cells moves a metric a little; its replicates are moved back.
     shift = 0 if summary.coarse is summary.exact else found.value - metric(summary.coarse)
     replicates = paired = None
-    if drawn is not None:
+    if drawn is not None and metric.strays:
+        reach = metric.strays(summary.coarse, drawn)
+        replicates = found.value + np.append(-reach, reach)
+    elif drawn is not None:
         replicates = metric(drawn) + shift
-    if summary.paired is drawn:
+    if summary.paired is drawn and not metric.strays:
         paired = replicates
     elif summary.paired is not None:
         paired = metric(summary.paired) + shift
@@ -173,6 +306,10 @@ def _test_against_baseline(found: Measurement, summary: Resampled[Summary]) -> f
         error = significance.standard_error(found.replicates - evaluated(metric.baseline, summary.replicates))
     else:
         return math.nan
+    if found.assumed_size:  # the score test, which agrees with the interval
+        _, size = found.as_proportion(error)
+        low, high = metric.range
+        error = math.sqrt((found.baseline - low) * (high - found.baseline) / size)
     gain = found.value - found.baseline if metric.better == "higher" else found.baseline - found.value
     one_tail = significance.two_sided(gain, error) / 2
     return one_tail if gain > 0 else 1 - one_tail
@@ -197,8 +334,13 @@ def averaged(by_class: Sequence[Measurement], support: Resampled[Floats], *, equ
         paired = mean([one.paired for one in by_class], support.paired)
     if metric.baseline:
         baseline = float(mean([one.baseline for one in by_class], support.exact))
+    # A mean of independent proportions is as sure as one of this many trials.
+    shares = np.sign(support.exact) if equally else support.exact / support.exact.max()
+    rows = support.units(lambda mass: np.moveaxis(mass, -1, 0))
+    spread = sum(share**2 / units for share, units in zip(shares, rows, strict=True) if units)
     return Measurement(
         metric=metric,
+        assumed_size=float(metric.trials_per_row * shares.sum() ** 2 / spread),
         value=float(mean([one.value for one in by_class], support.exact)),
         replicates=replicates,
         paired=paired,

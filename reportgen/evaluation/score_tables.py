@@ -56,17 +56,19 @@ class CoarsenedTable:
         return replace(self.coarse, mass=draws(self.in_coarse_cells(buckets)))
 
     def resampled(
-        self, *, replicates: ScoreTable | None, paired: ScoreTable | None, independent: bool
+        self, *, replicates: ScoreTable | None, paired: ScoreTable | None, clusters: Floats | None
     ) -> Resampled[ScoreTable]:
-        """Wilson's and DeLong's formulas apply only where the rows are independent."""
+        """Wilson's and DeLong's formulas apply only to independent rows. `clusters` are sums by bucket."""
+        independent = clusters is None
         return Resampled(
             exact=self.exact,
             coarse=self.coarse,
             replicates=replicates,
             paired=paired,
             squares=self.coarse.of_squares() if independent else None,
+            by_bucket=None if clusters is None else replace(self.coarse, mass=self.in_coarse_cells(clusters)),
             auc_variance=delong_variance(self.exact) if independent else None,
         )
 
     def forecasts(self, table: Resampled[ScoreTable]) -> Resampled[Forecasts]:
-        return replace(table, exact=self.fine, squares=None).map(ScoreTable.forecasts)
+        return replace(table, exact=self.fine, squares=None, by_bucket=None).map(ScoreTable.forecasts)

@@ -1,17 +1,19 @@
 """Replicates of a summary, drawn from the summary and not from the rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import effective_size
 
 # Drawing n of n units gives intervals that are too narrow where units are few. Drawing n - 3, scaled up,
 # widens a 95% interval about as much as Student's t on n - 1 degrees of freedom does.
 _LEFT_UNDRAWN = 3
+_MOST_UNDRAWN = 0.75  # as a share
 
 
 def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
@@ -32,6 +34,35 @@ def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
     return replace(table, mass=mass)
 
 
+def smoothed(replicates: Confusion, positive_unit: Floats, negative_unit: Floats) -> Confusion:
+    """Replicates with about half an unseen row or cluster in each cell, as Jeffreys' prior adds.
+
+    Without it, a cell that is empty in the data would be empty in every replicate. The units are the
+    mass of one row or cluster of each class.
+    """
+    unseen = _unseen(replicates.tp.shape)
+
+    def filled(cell: Floats, unit: Floats, draws: Floats) -> Floats:
+        mean = cell.mean(0)
+        seen_unit = cell.var(0) / np.where(mean > 0, mean, 1)  # a large cluster has only a part in this cell
+        with_unseen: Floats = cell + draws * np.where(mean > 0, np.minimum(seen_unit, unit), unit)
+        return with_unseen
+
+    return replace(
+        replicates,
+        tp=filled(replicates.tp, positive_unit, unseen[0]),
+        fn=filled(replicates.fn, positive_unit, unseen[1]),
+        fp=filled(replicates.fp, negative_unit, unseen[2]),
+        tn=filled(replicates.tn, negative_unit, unseen[3]),
+    )
+
+
+@lru_cache(maxsize=4)
+def _unseen(shape: tuple[int, ...]) -> Floats:
+    """Gamma(1/2) draws for the four cells."""
+    return np.random.default_rng(0).standard_normal((4, *shape)) ** 2 / 2
+
+
 @dataclass(frozen=True)
 class BucketDraws:
     """One draw of the buckets with replacement. It serves every model, which pairs their replicates."""
@@ -44,7 +75,10 @@ class BucketDraws:
     def _times_drawn(self) -> Floats:
         """(replicates, filled buckets), scaled to stand for all of them."""
         units = int(np.count_nonzero(self.mass))
-        drawn = max(units - _LEFT_UNDRAWN, 1)
+        # Units of unequal mass are as few as Kish's effective size says.
+        shares = self.mass / self.mass.sum()
+        undrawn = min(_LEFT_UNDRAWN * float(shares @ shares), _MOST_UNDRAWN)
+        drawn = max(min(round(units * (1 - undrawn)), units - _LEFT_UNDRAWN), 1)
         picks = np.random.default_rng(self.seed).integers(0, units, (self.replicates, drawn))
         # Each replicate gets its own range, so that one bincount serves them all.
         picks += np.arange(self.replicates)[:, None] * units

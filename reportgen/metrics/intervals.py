@@ -12,6 +12,8 @@ FEWEST_REPLICATES = 2
 FEWEST_CLUSTERS = 10  # with fewer, an interval rests on the clusters' means being normal
 _MOST_UNDEFINED = 0.1  # past this share of replicates, the rest no longer stand for them all
 _KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actual one
+_FEW_ERRORS = 8  # the errors over which trust passes from an assumed variance to the observed one
+_LARGEST_LOG_STEP = 20.0
 
 
 def critical_value(level: float) -> float:
@@ -47,6 +49,43 @@ def wilson(share: float, size: float, level: float) -> tuple[float, float]:
     lower = 0.0 if share == 0 else centre - half
     upper = 1.0 if share == 1 else centre + half
     return lower, upper
+
+
+def implied_size(share: float, variance: float, assumed_size: float) -> float:
+    """The trials in which a proportion would have this variance (Korn and Graubard, 1998).
+
+    A sample with few errors understates its variance, and one with none shows none. So the fewer errors
+    the variance rests on, the more it is raised towards that of `assumed_size` trials.
+    """
+    rarer = min(share, 1 - share)
+    if not assumed_size > 0 or not rarer > 1e-12 or not variance > 1e-24:
+        return assumed_size
+    observed = variance / (share * (1 - share))
+    errors = rarer**2 / variance  # as a Poisson count would have it
+    doubt = math.exp(-errors / _FEW_ERRORS)
+    return 1 / (observed + doubt * max(0, 1 / assumed_size - observed))
+
+
+def logarithmic(value: float, error: float, level: float, *, skewed: bool) -> tuple[float, float]:
+    """The normal interval of a positive value's logarithm, from the value's standard error.
+
+    A mean loss is `skewed`: a sample that misses the large losses also understates its error. Both ends
+    then move up, as a score interval's do where the error grows faster than the value.
+    """
+    if not value > 0:
+        return NONE
+    step = critical_value(level) * error / value
+    down, up = (step / (1 + step), step * (1 + step)) if skewed else (step, step)
+    return value * math.exp(-down), value * math.exp(min(up, _LARGEST_LOG_STEP))
+
+
+def few_clusters_stretch(clusters: int, level: float) -> float:
+    """What widens the replicates of under five clusters to Student's t. Each is then a single cluster."""
+    if not 1 < clusters < 5:
+        return 1.0
+    from scipy.special import stdtrit
+
+    return max(1.0, float(stdtrit(clusters - 1, (1 + level) / 2)) / math.sqrt(clusters - 1))
 
 
 def normal(value: float, variance: float, level: float) -> tuple[float, float]:

@@ -18,7 +18,13 @@ def _constant_brier(losses: Losses) -> Floats:
 
 
 @metric(
-    "Brier score", "mean of (probability − outcome)²", better="lower", range=(0, 2), baseline=_constant_brier
+    "Brier score",
+    "mean of (probability − outcome)²",
+    better="lower",
+    range=(0, 2),
+    baseline=_constant_brier,
+    rests_on=lambda losses: (losses.classes.sum(-1),),
+    trials_per_row=2,
 )
 def brier(losses: Losses) -> Floats:
     """The squared error of the probabilities; with several classes, summed over them."""

@@ -49,6 +49,14 @@ class Metric:
 
     # How it is judged
     parts: Formula | None = None  # a proportion's numerator and denominator
+    # Where errors are too few to show its variance, it is taken to be as sure as a proportion of
+    # `trials_per_row` / Σ (1 / rows) trials, over the sets of rows whose masses `rests_on` gives.
+    rests_on: Formula | None = None
+    trials_per_row: float = 1
+    is_maximum: bool = False  # over thresholds, so a sample overstates it
+    rows_for_tails: Formula | None = None  # the rows that its interval needs, given how heavy the tails are
+    # For a distance, which replicates overstate: from a summary and its replicates, how far chance moves it.
+    strays: Callable[[Any, Any], Floats] | None = None
     per_auc: float = 0  # its slope in the ROC AUC, where DeLong's variance carries over
     tested: bool = False  # against the baseline
     mcnemar: bool = False  # two models are tested on the rows that only one gets right
@@ -101,6 +109,11 @@ class Traits(TypedDict, total=False):
     needs_odds: bool
     hand_till: bool
     zero_when_undefined: bool
+    rests_on: Formula
+    trials_per_row: float
+    is_maximum: bool
+    rows_for_tails: Formula
+    strays: Callable[[Any, Any], Floats]
     per_auc: float
     tested: bool
     mcnemar: bool

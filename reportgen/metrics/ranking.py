@@ -10,6 +10,9 @@ from reportgen.metrics.metric import metric
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import effective_size
 
+# By chance, the AUC's variance is about (1/m + 1/n) / 12 (Mann and Whitney, 1947), and a proportion's is 1/4.
+_AUC_TRIALS = 3
+
 
 def _dot(left: Floats, right: Floats) -> Floats:
     total: Floats = np.einsum("...i,...i", left, right)
@@ -19,6 +22,10 @@ def _dot(left: Floats, right: Floats) -> Floats:
 def _pairs(table: ScoreTable) -> Floats:
     pairs: Floats = table.classes.mass.prod(-1)
     return pairs
+
+
+def _both_classes(table: ScoreTable) -> tuple[Floats, Floats]:
+    return table.classes.mass[..., 0], table.classes.mass[..., 1]
 
 
 def _auc_bound(table: ScoreTable) -> Floats:
@@ -38,6 +45,8 @@ def _auc_bound(table: ScoreTable) -> Floats:
     hand_till=True,
     fewest_negatives=5,
     fewest_positives=5,
+    rests_on=_both_classes,
+    trials_per_row=_AUC_TRIALS,
     per_auc=1,
     error_bound=_auc_bound,
 )
@@ -60,6 +69,7 @@ def _precision_bound(table: ScoreTable) -> Floats:
     "Σ precision × gain in recall",
     undefined="there are no positive rows",
     baseline=lambda table: table.classes.mass[..., 1] / table.classes.total,
+    rests_on=lambda table: (table.classes.mass[..., 1],),
     error_bound=_precision_bound,
 )
 def average_precision(table: ScoreTable) -> Floats:
@@ -79,6 +89,8 @@ def average_precision(table: ScoreTable) -> Floats:
     range=(-1, 1),
     undefined=ONE_CLASS,
     baseline=lambda _: 0,
+    rests_on=_both_classes,
+    trials_per_row=_AUC_TRIALS,
     per_auc=2,
     error_bound=lambda table: 2 * _auc_bound(table),
     by_group="on request",
@@ -98,6 +110,8 @@ def _ks_bound(table: ScoreTable) -> float:
     "KS",
     "max |recall − false positive rate|",
     undefined=ONE_CLASS,
+    rests_on=_both_classes,
+    is_maximum=True,
     error_bound=_ks_bound,
     by_group="on request",
 )

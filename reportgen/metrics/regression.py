@@ -9,6 +9,17 @@ from reportgen.metrics.metric import metric
 from reportgen.summaries.moments import Moments
 
 _SIZE = (0, math.inf)
+_HEAVY_KURTOSIS = 4.5  # normal errors have 3
+_COCHRAN = 25
+
+
+def _rows_for_squared_errors(m: Moments) -> Floats:
+    """A mean needs 25 rows times its terms' squared skewness (Cochran, 1977).
+
+    The skewness of squared errors is about the errors' kurtosis, which takes fewer rows to estimate.
+    """
+    kurtosis = (m.error_fourth / m.error_squared) * (m.mass / m.error_squared)
+    return np.where(kurtosis > _HEAVY_KURTOSIS, _COCHRAN * kurtosis**2, 0)
 
 
 @metric(
@@ -19,6 +30,7 @@ _SIZE = (0, math.inf)
     style="amount",
     baseline=lambda m: np.sqrt(m.truth_variance),
     tested=True,
+    rows_for_tails=_rows_for_squared_errors,
 )
 def rmse(m: Moments) -> Floats:
     """The typical size of an error, with large errors counting most. Baseline: always the mean."""
@@ -54,6 +66,7 @@ def rsq(m: Moments) -> Floats:
     range=(-math.inf, 1),
     undefined="the truth is constant",
     baseline=lambda _: 0,
+    rows_for_tails=_rows_for_squared_errors,
 )
 def r2(m: Moments) -> Floats:
     """The share of the mean's squared error that the model removes. Below 0, the mean does better."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import mixed
+from reportgen.arrays import Floats, mixed
 from reportgen.dataset.rows import AnyRows
 
 _KEPT = 8192  # up to this many clusters the count is exact; beyond, its standard error is about 1%
@@ -42,3 +42,13 @@ class Clusters:
         if len(self.smallest) <= _KEPT:
             return len(self.smallest)
         return round(_KEPT * 2.0**64 / float(self.smallest[-1]))
+
+
+def effective_clusters(by_bucket: Floats) -> float:
+    """Kish's effective number of the clusters that were hashed into these buckets of mass.
+
+    Clusters that share a bucket add to the buckets' mean, and not to their variance.
+    """
+    shares = by_bucket / (by_bucket.sum() or 1)
+    scatter = float(shares.var(ddof=1)) * len(shares)
+    return 1 / scatter if scatter else 0.0

@@ -22,6 +22,7 @@ class Moments(Additive):
     error: Floats
     error_absolute: Floats
     error_squared: Floats
+    error_fourth: Floats
     relative: Floats  # |error| / |truth|
     symmetric: Floats  # |error| / the midpoint of |truth| and |prediction|
     zeros: Floats  # the mass where the truth is 0
@@ -38,7 +39,7 @@ class Moments(Additive):
         truth_median, prediction_median = medians
         y, p = truth - truth_median, prediction - prediction_median
         error = prediction - truth
-        size, scale = np.abs(error), np.abs(truth)
+        size, squared, scale = np.abs(error), error * error, np.abs(truth)
         middle = (scale + np.abs(prediction)) / 2
         with np.errstate(over="ignore"):
             relative = size / np.where(scale > 0, scale, 1)
@@ -52,7 +53,8 @@ class Moments(Additive):
             product=total(y * p),
             error=total(error),
             error_absolute=total(size),
-            error_squared=total(error * error),
+            error_squared=total(squared),
+            error_fourth=total(squared * squared),
             relative=total(relative),
             symmetric=total(size / np.where(middle > 0, middle, 1)),
             zeros=total((scale == 0).astype(float)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.config import Model
 from reportgen.formatting import shortened
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
-from reportgen.report.page_one import page_one
+from reportgen.report.page_one import further_findings
 from reportgen.report.report import Report
 from reportgen.report.results import provenance
 
@@ -13,8 +13,7 @@ _LONGEST_QUERY = 400
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    on_page_one = len(page_one(report).findings)
-    if further := report.remarks[on_page_one:]:
+    if further := further_findings(report):
         yield Heading("Further findings")
         yield Remarks(further)
     yield Heading("Methods")

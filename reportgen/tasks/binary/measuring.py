@@ -8,7 +8,7 @@ from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Measurements, Resampled, measure
+from reportgen.evaluation.measurements import Measurements, Resampled, measure, resampled_losses
 from reportgen.evaluation.outcomes import RankedOutcomes
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
@@ -100,7 +100,9 @@ class ScopeSums:
         replicates = (
             redrawn(grains.coarse, config.intervals.replicates, config.seed) if independent else paired
         )
-        return grains.resampled(replicates=replicates, paired=paired, independent=independent)
+        return grains.resampled(
+            replicates=replicates, paired=paired, clusters=None if independent else buckets
+        )
 
     def _counts(self, index: int, table: Resampled[ScoreTable]) -> Measurements:
         """The metrics of the confusion matrix at each threshold, and of the prediction column."""
@@ -130,7 +132,8 @@ class ScopeSums:
         replicates = paired
         if self.task.independent and scores.replicates is not None:
             replicates = scores.replicates.losses()
-        return Resampled(exact=exact, coarse=exact, replicates=replicates, paired=paired)
+        classes = replace(scores, replicates=None, paired=None).map(lambda form: form.classes.mass)
+        return resampled_losses(exact, classes, replicates=replicates, paired=paired)
 
     def _detail(self, index: int, scores: Resampled[ScoreTable]) -> BinaryDetail:
         detail = describe_scores(

@@ -11,7 +11,14 @@ from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Measurement, Measurements, Resampled, averaged, measure
+from reportgen.evaluation.measurements import (
+    Measurement,
+    Measurements,
+    Resampled,
+    averaged,
+    measure,
+    resampled_losses,
+)
 from reportgen.evaluation.outcomes import ClassOutcomes
 from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
 from reportgen.evaluation.score_tables import CoarsenedTable
@@ -92,16 +99,15 @@ class ScopeSums:
 
     def _confusion(self, index: int) -> Resampled[Confusion]:
         exact, squares = map(Confusion.of_matrix, self.tables.matrices[index])
-        replicates = None
-        if self.draws:
-            tp, fp, fn = np.moveaxis(self.draws(self.tally.counts[index]), 1, 0)
-            replicates = Confusion.against_rest(tp, fp, fn)
+        buckets = self.tally.counts[index]
+        replicates = Confusion.against_rest(*np.moveaxis(self.draws(buckets), 1, 0)) if self.draws else None
         return Resampled(
             exact=exact,
             coarse=exact,
             replicates=replicates,
             paired=replicates if self.plan.pairings else None,
             squares=squares if self.task.independent else None,
+            by_bucket=None if self.task.independent else Confusion.against_rest(*np.moveaxis(buckets, 1, 0)),
         )
 
     def _column(self, column: passes.Column) -> CoarsenedTable:
@@ -112,7 +118,9 @@ class ScopeSums:
     def _resampled(self, grains: CoarsenedTable, buckets: Floats) -> Resampled[ScoreTable]:
         replicates = grains.drawn(buckets, self.draws)
         paired = replicates if self.plan.pairings else None
-        return grains.resampled(replicates=replicates, paired=paired, independent=self.task.independent)
+        return grains.resampled(
+            replicates=replicates, paired=paired, clusters=None if self.task.independent else buckets
+        )
 
     def _balanced(self, column: passes.Column, grains: CoarsenedTable) -> Resampled[ScoreTable]:
         _, buckets = self.tally.columns[column]
@@ -130,7 +138,7 @@ class ScopeSums:
         replicates = None
         if self.draws and support.replicates is not None:
             replicates = Losses.of_sums(support.replicates, self.draws(buckets), every_class=True)
-        return Resampled(exact=exact, coarse=exact, replicates=replicates, paired=replicates)
+        return resampled_losses(exact, support, replicates=replicates, paired=replicates)
 
     def _data(self, support: Resampled[Floats], labels: Sequence[str]) -> Measurements:
         metrics, classes = self.task.metrics_in(self.scope, Classes), support.map(Classes)
@@ -148,7 +156,7 @@ class ScopeSums:
 
         each_class = [of_class(position) for position in range(len(self._classes))]
         # One row is counted in several classes, so Wilson's interval does not apply to their sum.
-        pooled = replace(counts, squares=None).map(lambda form: form.each(lambda values: values.sum(-1)))
+        pooled = replace(counts.map(lambda form: form.each(lambda values: values.sum(-1))), overlapping=True)
         found: Measurements = {}
         for metric in self.task.metrics_in(self.scope, Confusion):
             if metric.all_classes:
