@@ -20,8 +20,6 @@ from reportgen.summaries.scores import ScoreTable
 
 Derived = TypeVar("Derived")
 
-_OPTIMISM_SEEN = 2.0  # the bootstrap sees only about half of a maximum's bias
-
 
 @dataclass(frozen=True, kw_only=True)
 class Resampled(Generic[Summary]):
@@ -72,10 +70,13 @@ class Resampled(Generic[Summary]):
         masses = np.array(_actual_classes(counts))
         units = np.array(self.units(_actual_classes))
         unit = np.divide(masses, units, out=np.zeros_like(masses), where=units > 0)
+        if not units.any():
+            return replicates
         if counts.multiclass:  # one class's false alarms are the others' misses
-            return cast(Summary, smoothed(replicates, unit, np.median(unit[units > 0])))
-        negative, positive = np.where(units > 0, unit, unit.max())
-        return cast(Summary, smoothed(replicates, positive, negative))
+            positive, negative = unit, np.median(unit[units > 0])
+        else:
+            negative, positive = np.where(units > 0, unit, unit.max())
+        return cast(Summary, smoothed(replicates, positive, negative, clustered=self.by_bucket is not None))
 
 
 def _actual_classes(counts: Confusion) -> Sequence[Floats]:
@@ -172,10 +173,12 @@ class Measurement:
         low, high = self.metric.range
         share, size = self.as_proportion(self._standard_error(level))
         lower, upper = intervals.wilson(share, size, level)
-        if self.metric.is_maximum and self.replicates is not None:
-            optimism = max(0, float(np.nanmean(np.append(self.replicates, self.value))) - self.value)
-            lower, _ = intervals.wilson(max(0, share - _OPTIMISM_SEEN * optimism), size, level)
-            _, upper = intervals.wilson(max(0, share - optimism), size, level)
+        if self.metric.optimistic and self.replicates is not None and self.assumed_size:
+            seen = max(0, float(np.nanmean(np.append(self.replicates, self.value))) - self.value)
+            # The bootstrap shows only part of the bias, and least of it where rows are few.
+            unseen = seen + 4 * share * (1 - share) / self.assumed_size
+            lower, _ = intervals.wilson(max(0, share - seen - unseen), size, level)
+            _, upper = intervals.wilson(max(0, share - seen), size, level)
         return low + lower * (high - low), low + upper * (high - low)
 
     def as_proportion(self, error: float) -> tuple[float, float]:
@@ -262,7 +265,7 @@ def _assumed_size(metric: Metric, summary: Resampled[Summary]) -> float | None:
         units = summary.units(metric.rests_on)
     elif isinstance(summary.exact, Confusion) and summary.exact.multiclass:
         present = [rows for rows in summary.units(_actual_classes) if rows]
-        return len(present) ** 2 / sum(1 / rows for rows in present)
+        return len(present) ** 2 / sum(1 / rows for rows in present) if present else 0.0
     else:
         return None
     return _harmonic(units) * metric.trials_per_row if units else None
@@ -340,7 +343,7 @@ def averaged(by_class: Sequence[Measurement], support: Resampled[Floats], *, equ
     spread = sum(share**2 / units for share, units in zip(shares, rows, strict=True) if units)
     return Measurement(
         metric=metric,
-        assumed_size=float(metric.trials_per_row * shares.sum() ** 2 / spread),
+        assumed_size=float(metric.trials_per_row * shares.sum() ** 2 / spread) if spread else 0.0,
         value=float(mean([one.value for one in by_class], support.exact)),
         replicates=replicates,
         paired=paired,

@@ -16,6 +16,12 @@ _LEFT_UNDRAWN = 3
 _MOST_UNDRAWN = 0.75  # as a share
 
 
+def _to_draw(units: int, effective: float) -> int:
+    """How many of the units to draw. Those of unequal mass are as few as Kish's effective size says."""
+    undrawn = min(_LEFT_UNDRAWN / effective, _MOST_UNDRAWN)
+    return max(min(round(units * (1 - undrawn)), units - _LEFT_UNDRAWN), 1)
+
+
 def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
     """Replicates of a table, as if its rows were drawn with replacement.
 
@@ -28,13 +34,16 @@ def redrawn(table: ScoreTable, replicates: int, seed: int) -> ScoreTable | None:
     sizes = effective_size(table.mass, table.squares)[filled]
     sizes = sizes.astype(np.float32).astype(float)
     rows = round(sizes.sum())
+    rows = _to_draw(rows, float(effective_size(table.mass.sum(), table.squares.sum())))
     draws = np.random.default_rng(seed).multinomial(rows, sizes / sizes.sum(), replicates)
     mass = np.zeros((replicates, *table.mass.shape))
     mass[:, filled] = draws * (table.mass[filled] / sizes * (sizes.sum() / rows))
     return replace(table, mass=mass)
 
 
-def smoothed(replicates: Confusion, positive_unit: Floats, negative_unit: Floats) -> Confusion:
+def smoothed(
+    replicates: Confusion, positive_unit: Floats, negative_unit: Floats, *, clustered: bool
+) -> Confusion:
     """Replicates with about half an unseen row or cluster in each cell, as Jeffreys' prior adds.
 
     Without it, a cell that is empty in the data would be empty in every replicate. The units are the
@@ -43,9 +52,11 @@ def smoothed(replicates: Confusion, positive_unit: Floats, negative_unit: Floats
     unseen = _unseen(replicates.tp.shape)
 
     def filled(cell: Floats, unit: Floats, draws: Floats) -> Floats:
-        mean = cell.mean(0)
-        seen_unit = cell.var(0) / np.where(mean > 0, mean, 1)  # a large cluster has only a part in this cell
-        with_unseen: Floats = cell + draws * np.where(mean > 0, np.minimum(seen_unit, unit), unit)
+        if clustered:  # a large cluster has only a part in this cell, which the replicates show
+            mean = cell.mean(0)
+            part = cell.var(0) / np.where(mean > 0, mean, 1)
+            unit = np.where(mean > 0, np.minimum(part, unit), unit)
+        with_unseen: Floats = cell + draws * unit
         return with_unseen
 
     return replace(
@@ -75,10 +86,8 @@ class BucketDraws:
     def _times_drawn(self) -> Floats:
         """(replicates, filled buckets), scaled to stand for all of them."""
         units = int(np.count_nonzero(self.mass))
-        # Units of unequal mass are as few as Kish's effective size says.
         shares = self.mass / self.mass.sum()
-        undrawn = min(_LEFT_UNDRAWN * float(shares @ shares), _MOST_UNDRAWN)
-        drawn = max(min(round(units * (1 - undrawn)), units - _LEFT_UNDRAWN), 1)
+        drawn = _to_draw(units, effective=1 / float(shares @ shares))
         picks = np.random.default_rng(self.seed).integers(0, units, (self.replicates, drawn))
         # Each replicate gets its own range, so that one bincount serves them all.
         picks += np.arange(self.replicates)[:, None] * units

@@ -24,7 +24,6 @@ def _constant_brier(losses: Losses) -> Floats:
     range=(0, 2),
     baseline=_constant_brier,
     rests_on=lambda losses: (losses.classes.sum(-1),),
-    trials_per_row=2,
 )
 def brier(losses: Losses) -> Floats:
     """The squared error of the probabilities; with several classes, summed over them."""

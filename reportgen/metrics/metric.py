@@ -53,7 +53,7 @@ class Metric:
     # `trials_per_row` / Σ (1 / rows) trials, over the sets of rows whose masses `rests_on` gives.
     rests_on: Formula | None = None
     trials_per_row: float = 1
-    is_maximum: bool = False  # over thresholds, so a sample overstates it
+    optimistic: bool = False  # a small sample overstates it, as it does any maximum
     rows_for_tails: Formula | None = None  # the rows that its interval needs, given how heavy the tails are
     # For a distance, which replicates overstate: from a summary and its replicates, how far chance moves it.
     strays: Callable[[Any, Any], Floats] | None = None
@@ -111,7 +111,7 @@ class Traits(TypedDict, total=False):
     zero_when_undefined: bool
     rests_on: Formula
     trials_per_row: float
-    is_maximum: bool
+    optimistic: bool
     rows_for_tails: Formula
     strays: Callable[[Any, Any], Floats]
     per_auc: float

@@ -70,6 +70,7 @@ def _precision_bound(table: ScoreTable) -> Floats:
     undefined="there are no positive rows",
     baseline=lambda table: table.classes.mass[..., 1] / table.classes.total,
     rests_on=lambda table: (table.classes.mass[..., 1],),
+    optimistic=True,
     error_bound=_precision_bound,
 )
 def average_precision(table: ScoreTable) -> Floats:
@@ -111,7 +112,7 @@ def _ks_bound(table: ScoreTable) -> float:
     "max |recall − false positive rate|",
     undefined=ONE_CLASS,
     rests_on=_both_classes,
-    is_maximum=True,
+    optimistic=True,
     error_bound=_ks_bound,
     by_group="on request",
 )

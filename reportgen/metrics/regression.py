@@ -9,7 +9,7 @@ from reportgen.metrics.metric import metric
 from reportgen.summaries.moments import Moments
 
 _SIZE = (0, math.inf)
-_HEAVY_KURTOSIS = 4.5  # normal errors have 3
+_HEAVY_KURTOSIS = 3.8  # normal errors have 3
 _COCHRAN = 25
 
 

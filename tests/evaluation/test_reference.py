@@ -54,7 +54,7 @@ def load(reference):
             "truth": expected["truth"],
         }
         weight = {"weight": expected["weight"]} if "weight" in expected else {}
-        return expected, {**config, **weight, "intervals": {"replicates": 0}}
+        return expected, {**config, **weight, "intervals": {"replicates": 0, "auc": "delong"}}
 
     return load
 

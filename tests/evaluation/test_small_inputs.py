@@ -71,7 +71,8 @@ def test_log_loss_is_clipped():
 
 
 def test_an_interval_without_width_is_not_estimable():
-    auc = record(results(binary(), {"y": [0, 0, 1, 1], "p": [0.1, 0.2, 0.8, 0.9]})["metrics"], "roc_auc")
+    found = results(binary(intervals={"auc": "delong"}), {"y": [0, 0, 1, 1], "p": [0.1, 0.2, 0.8, 0.9]})
+    auc = record(found["metrics"], "roc_auc")
     assert (auc["value"], auc["lower"], auc["method"]) == (1, None, "not estimable")
 
 
