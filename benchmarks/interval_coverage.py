@@ -217,7 +217,7 @@ def trials(design: Design, family: str, options: argparse.Namespace) -> Iterator
     for trial in range(options.trials):
         noise, columns = draw(design, random)
         rows = make(noise, design, family)
-        if design.task != "regression" and len(set(rows["y"])) < len(rows):
+        if design.task != "regression" and len(set(rows["y"])) < max(2, len(rows) - 1):
             continue  # a class is absent, so there is nothing to estimate
         evaluation = measure(config.model_copy(update={"seed": trial}), pa.table(rows | columns))
         passed = [result.status == "pass" for result in judge_gates(evaluation)]

@@ -70,8 +70,8 @@ def smoothed(
 
 @lru_cache(maxsize=4)
 def _unseen(shape: tuple[int, ...]) -> Floats:
-    """Gamma(1/2) draws for the four cells."""
-    return np.random.default_rng(0).standard_normal((4, *shape)) ** 2 / 2
+    """For the four cells: a mean of 1/2, and a tail that gives an empty cell the rule of three."""
+    return np.random.default_rng(0).gamma(shape=1 / 3, scale=3 / 2, size=(4, *shape))
 
 
 @dataclass(frozen=True)

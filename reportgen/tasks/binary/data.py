@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from reportgen.arrays import Floats, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, ObservedLabels
@@ -40,7 +42,7 @@ class BinaryData(ClassificationData[BinaryPredictions]):
     def errors(self, truth: Ints, predictions: BinaryPredictions, model: ModelFacts) -> Floats:
         if predictions.scores is None or model.score_range is None:
             assert predictions.classes is not None
-            return predictions.classes.astype(float) - truth
+            return np.asarray(predictions.classes - truth, float)
         lowest, highest = (0, 1) if model.probability else model.score_range
         errors: Floats = (predictions.scores - lowest) / (highest - lowest or 1) - truth
         return errors

@@ -20,7 +20,8 @@ from reportgen.evaluation.measurements import (
     resampled_losses,
 )
 from reportgen.evaluation.outcomes import ClassOutcomes
-from reportgen.evaluation.score_curves import histograms, reliability_curve, roc_curve
+from reportgen.evaluation.reliability import reliability_curves
+from reportgen.evaluation.score_curves import histograms, roc_curve
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.record.estimates import WHOLE, Key, Scope
@@ -93,7 +94,7 @@ class ScopeSums:
             top = self._resampled(grains, self.tally.top[index])
             found |= self.task.measure_family(self.scope, grains.forecasts(top))
             if whole:
-                curves.append(reliability_curve(top, self.task.config.intervals.level))
+                curves += reliability_curves(top, self.task.config.intervals.level)
                 curves += histograms(top, [1.0], probability=True)
         return found, curves
 
