@@ -36,7 +36,8 @@ def further_findings(report: Report) -> list[Remark]:
 def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     """Page one, if paper had no end."""
     evaluation, say, gates = report.evaluation, report.say, criteria.criteria(report)
-    headline = report.estimates_of(evaluation.model, evaluation.model.headline)
+    model = evaluation.model
+    headline = report.estimates_of(model, map(model.as_shown, model.headline))
     table = report.task.page_one_table(report)
     return PageOne(
         title=report.title,

@@ -1,13 +1,14 @@
 """Page one's chart: a small copy of the report's chart that bears most on the verdict."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from reportgen.charts.chart import Chart, Dot, DotChart, Panel, Plot
+from reportgen.charts.chart import Chart, DotChart, Panel, Plot
 from reportgen.charts.theme import SMALL
 from reportgen.formatting import shortened
-from reportgen.report.blocks import Figure, Section, charts_of
+from reportgen.report.blocks import Figure, Remark, Section, charts_of
 from reportgen.report.report import Report
+from reportgen.report.sections import groups, over_time
 
 NAME = "summary"
 
@@ -26,38 +27,56 @@ _EVIDENCE = {
 }
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    chart: Chart | None
+    caption: str | None = None  # its key in the wording, where that is not the chart's name
+    rows: Collection[str] = ()  # those that it must show
+
+
 def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | None:
     """None where the report's sections have no chart that suits."""
-    for chart, about in _candidates(report, sections):
-        if isinstance(chart, Plot):
-            return _figure(report, _small_plot(chart), kind=chart.name)
-        if isinstance(chart, DotChart):
-            kind = "groups" if about else chart.name
-            return _figure(report, _small_dot_chart(chart, about), kind=kind)
+    for candidate in _candidates(report, sections):
+        chart = candidate.chart
+        if isinstance(chart, Plot | DotChart):
+            small = _small_plot(chart) if isinstance(chart, Plot) else _small_dot_chart(chart, candidate.rows)
+            caption = report.say(f"summary_figures.{candidate.caption or chart.name}")
+            return Figure(caption=caption, charts=[replace(small, name=NAME, width=SMALL)])
     return None
 
 
-def _candidates(
-    report: Report, sections: Sequence[Section]
-) -> Iterator[tuple[Chart | None, Collection[str]]]:
-    """Charts by their bearing on the verdict, each with the rows that it must show."""
+def _candidates(report: Report, sections: Sequence[Section]) -> Iterator[_Candidate]:
+    """Charts by their bearing on the verdict."""
     charts = charts_of(sections)
     for remark in report.remarks:
         if not remark.is_grave:
             break
-        if remark.section in _SECTIONS_OF_GROUPS:
-            for chart in charts_of(s for s in sections if s.id == remark.section).values():
-                if isinstance(chart, DotChart) and (named := [n for n in remark.about if n in chart.rows]):
-                    yield chart, named
-        elif name := _EVIDENCE.get(remark.code) or _EVIDENCE.get(remark.section):
-            yield charts.get(name), ()
-    yield charts.get(_EVIDENCE["comparison"]), ()
-    yield report.task.main_chart(report, charts), ()
+        if name := _EVIDENCE.get(remark.code) or _EVIDENCE.get(remark.section):
+            yield _Candidate(charts.get(name))
+        elif remark.section in _SECTIONS_OF_GROUPS:
+            yield from _of_groups(report, remark, charts)
+    yield _Candidate(charts.get(_EVIDENCE["comparison"]))
+    yield _Candidate(report.task.main_chart(report, charts))
 
 
-def _figure(report: Report, chart: Chart, *, kind: str) -> Figure:
-    caption = report.say(f"summary_figures.{kind}")
-    return Figure(caption=caption, charts=[replace(chart, name=NAME, width=SMALL)])
+def _of_groups(report: Report, remark: Remark, charts: Mapping[str, Chart]) -> Iterator[_Candidate]:
+    if remark.code == "trend" and (name := over_time.trend_chart(report)):
+        yield _Candidate(charts.get(name), caption="trend")
+    for grouping in report.evaluation.groupings("slice"):
+        if remark.code == "no_skill_within_groups" and grouping.name in remark.about:
+            name = f"groups_by_{groups.slice_name(report, grouping)}"
+            yield _Candidate(charts.get(name), caption="groups")
+    # Two slices may have groups of one name, such as "yes". The chart in which they stand out is the one.
+    showing = [
+        chart
+        for chart in charts.values()
+        if isinstance(chart, DotChart)
+        and not chart.name.startswith(_EVIDENCE["comparison"])
+        and not set(remark.about).isdisjoint(chart.rows)
+    ]
+    if showing:
+        chart = max(showing, key=lambda c: max(_standing_out(c, p, remark.about) for p in c.panels))
+        yield _Candidate(chart, caption="groups", rows=remark.about)
 
 
 def _small_plot(chart: Plot) -> Plot:
@@ -70,7 +89,7 @@ def _small_plot(chart: Plot) -> Plot:
 def _small_dot_chart(chart: DotChart, about: Collection[str]) -> DotChart:
     """One panel and a few rows: those named, in the panel where they stand out most, and then the first."""
     named = [index for index, row in enumerate(chart.rows) if row in about]
-    panel = max(chart.panels, key=lambda p: max((_standing_out(p, p.dots[i]) for i in named), default=0))
+    panel = max(chart.panels, key=lambda panel: _standing_out(chart, panel, about))
     kept = list(dict.fromkeys([*named, *range(len(chart.rows))]))[:_MOST_ROWS]
     if any(len(chart.rows[index]) > _SHORT_LABEL for index in kept):
         kept = kept[:_MOST_ROWS_WITH_LONG_LABELS]
@@ -82,8 +101,12 @@ def _small_dot_chart(chart: DotChart, about: Collection[str]) -> DotChart:
     )
 
 
-def _standing_out(panel: Panel, dot: Dot | None) -> float:
-    """The dot's distance from the panel's reference, in widths of its interval."""
-    if dot is None or panel.reference is None or dot.lower is None or dot.upper is None:
-        return 0
-    return abs(dot.value - panel.reference) / (dot.upper - dot.lower) if dot.upper > dot.lower else 0
+def _standing_out(chart: DotChart, panel: Panel, rows: Collection[str]) -> float:
+    """How far these rows' dots lie from the panel's reference at most, in widths of their intervals."""
+    distances = [0.0]
+    for row, dot in zip(chart.rows, panel.dots, strict=True):
+        if row not in rows or dot is None or panel.reference is None:
+            continue
+        if dot.lower is not None and dot.upper is not None and dot.upper > dot.lower:
+            distances.append(abs(dot.value - panel.reference) / (dot.upper - dot.lower))
+    return max(distances)

@@ -62,8 +62,9 @@ def verdict_sentences(report: Report) -> Sequence[str]:
 
 def _data_is_broken(answered: Collection[_Question], gravest: Remark | None) -> bool:
     """What is said of the model rests on the data, so such a fault comes first and little follows it."""
-    is_critical = gravest is not None and gravest.severity == "critical" and gravest.section in _DATA.sections
-    return is_critical and _DATA in answered
+    if _DATA not in answered or gravest is None or gravest.severity != "critical":
+        return False
+    return gravest.section in _DATA.sections or _SKILL not in answered
 
 
 def _choose(
@@ -74,11 +75,11 @@ def _choose(
         return [question for question in (_DATA, _SKILL) if question in answered]
 
     of_gravest = [question for question in answered if gravest and gravest.section in question.sections]
-    by_need = dict.fromkeys([*of_gravest, _SKILL, _COMPARISON, *troubled, *answered])
+    by_need = dict.fromkeys([*of_gravest, _SKILL, _DATA, _COMPARISON, *troubled, *answered])
     wanted = [question for question in by_need if question in answered]
     # The step gets a sentence of its own, unless it can follow on from the answer that it acts on.
     can_follow_on = any(question is not _SKILL for question in of_gravest)
-    needed = {_SKILL, _COMPARISON, *troubled}
+    needed = {_SKILL, _DATA, _COMPARISON, *troubled}
     is_crowded = sum(question in needed for question in wanted) >= _MOST_SENTENCES
     kept = wanted[: _MOST_SENTENCES if is_crowded and can_follow_on else _MOST_SENTENCES - 1]
     return sorted(kept, key=lambda q: (q is not _SKILL, q in of_gravest, _QUESTIONS.index(q)))

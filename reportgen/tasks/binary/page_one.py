@@ -31,6 +31,8 @@ def table(report: Report) -> Table | None:
         for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
             name = formatting.shortened(case.name, _LONGEST_NAME)
             goal = say("summary.goal", case=case, choice=choice)
+            if assurance := model.assurances.get(case.name):
+                goal = f"{goal}: {say('use_cases.holds', assurance=assurance)}"
             rows.append([Cell(name, goal), *_outcome(report, points[choice.nearest])])
     else:
         caption, heading = "Thresholds", "Suits"
