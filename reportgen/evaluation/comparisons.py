@@ -66,11 +66,14 @@ class RepeatedSearch:
         return Pairing(model, versus, self.thresholds[model], self.thresholds[versus])
 
     def standard_error(self, metric: Metric, pairing: Pairing) -> float:
-        """Of the difference between two models."""
+        """Of two models' difference. It is taken about the one observed, which a lucky threshold can skew."""
         ours, theirs = self.replicates[pairing.model], self.replicates[pairing.versus]
         if ours is None or theirs is None:
             return math.nan
-        return significance.standard_error(_difference(metric(ours), metric(theirs)))
+        observed = _difference(metric(self.counts[pairing.model]), metric(self.counts[pairing.versus]))
+        deviations = _difference(metric(ours), metric(theirs)) - observed
+        defined = deviations[~np.isnan(deviations)]
+        return math.hypot(significance.standard_error(defined), defined.mean()) if len(defined) else math.nan
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,7 @@ serves any share, at its effective size (Korn and Graubard, 1998). Other metrics
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
@@ -48,7 +49,8 @@ class Evidence:
             tail = np.where(good > 0, betainc(good, size - good + 1, target), 1)
             return np.where(target > 0, tail, 0)
         value, error = self._as_normal(growth)
-        return np.nan_to_num(ndtr(evaluated(lambda v: limit.missed_by(v) / error, value)), nan=1)
+        risk: Floats = ndtr(evaluated(lambda reached: limit.missed_by(reached) / error, value))
+        return np.nan_to_num(risk, nan=1)
 
     def bound(self, level: float) -> Floats:
         """The one-sided confidence bound, on the side of the limit."""
@@ -103,6 +105,11 @@ def _parts(limit: Limit, counts: Confusion) -> tuple[Floats, Floats]:
     return part, whole
 
 
+def _share(limit: Limit, counts: Confusion) -> Floats:
+    part, whole = _parts(limit, counts)
+    return part / whole
+
+
 def _slopes(formula: Formula, counts: Confusion) -> list[Floats]:
     """A formula's derivative by each of the four counts."""
     step, value = 1e-7 * counts.total, evaluated(formula, counts)
@@ -127,10 +134,7 @@ def design_effect(limit: Limit, table: ScoreTable, by_cluster: Floats, cut: floa
     steps = np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
     cells = np.clip(np.searchsorted(table.scores, cut) + steps, 0, len(table) - 1)
     counts = replace(table.confusion(cells), odds=odds(table.scores[cells]))
-    formula: Formula = limit.metric
-    if limit.metric.is_count:
-        formula = lambda counts: np.divide(*_parts(limit, counts))  # noqa: E731
-    slopes = _slopes(formula, counts)
+    slopes = _slopes(partial(_share, limit) if limit.metric.is_count else limit.metric, counts)
     in_clusters = replace(table, mass=by_cluster).confusion(cells)
     terms = [slope * getattr(in_clusters, name) for slope, name in zip(slopes, _COUNTS, strict=True)]
     influence = np.nan_to_num(np.sum(terms, 0))  # (clusters, cells)
@@ -138,7 +142,7 @@ def design_effect(limit: Limit, table: ScoreTable, by_cluster: Floats, cut: floa
     independent = _variance(slopes, table.of_squares().confusion(cells))
     effects = evaluated(lambda clustered: clustered / independent, (influence**2).sum(0))
     effect = np.fmax.reduce(effects, initial=1) * clusters / (clusters - 1)
-    one_sided = (1 + level) / 2 if level <= 0.5 else level
+    one_sided = max(level, 0.75)  # at one half, both quantiles are 0
     return float(effect * (stdtrit(clusters - 1, one_sided) / NormalDist().inv_cdf(one_sided)) ** 2)
 
 
@@ -156,7 +160,8 @@ def candidates(table: ScoreTable, cell: int) -> Ints:
 
 def total_risk(evidence: Sequence[Evidence], growth: float = 1) -> Floats:
     """That any of the limits is missed, by Bonferroni's bound."""
-    return np.minimum(np.sum([one.risk(growth) for one in evidence], 0), 1)
+    total: Floats = np.sum([one.risk(growth) for one in evidence], 0)
+    return np.minimum(total, 1)
 
 
 def safe_cells(evidence: Sequence[Evidence], level: float, growth: float = 1) -> Bools:
