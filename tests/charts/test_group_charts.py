@@ -52,7 +52,7 @@ def test_groups():
     ]
     # In the North, 110 rows have a risk of 0.8 and 190 of 0.2.
     assert report.table("Group", "Events", "Expected", "Ratio") == [
-        ["North", "100", "126", "0.79"],
+        ["North", "100", "126", "0.794"],
         ["South", "100", "94", "1.06"],
         ["All rows", "200", "220", "0.909"],
     ]

@@ -18,6 +18,7 @@ from reportgen.evaluation.standings.records import (
     Standings,
     error_of_others,
     mean_of_others,
+    sum_of_others,
 )
 from reportgen.metrics import Metric
 from reportgen.metrics.regression import bias, mae, rmse
@@ -28,7 +29,9 @@ from reportgen.record.lookup import standard_error
 _LEAST_OF_SPREAD = 0.2  # of the errors' standard deviation
 _LEAST_OF_MEAN = 0.15  # of the mean prediction, where none is negative
 _LEAST_CORRELATION = 0.1
-_ROUNDING = 1e-9  # of the size of the predictions
+_APART = 0.5  # the share of the predictions' variance that lies between groups, from which a bend can show
+_BEND_Z = 2.5
+_ROUNDING = 1e-7  # of the size of the predictions
 
 
 def of_amounts(evaluation: Evaluation, outcomes: Mapping[Scope, AmountOutcomes]) -> Standings:
@@ -86,10 +89,15 @@ class _Groups:
         return np.array([one.moments.prediction_variance for one in self.outcomes])
 
     @cached_property
+    def rounding(self) -> float:
+        """An error of this size is as good as none. It stands in for 0, which has no ratio."""
+        return _ROUNDING * max(one.mean_size for one in self.outcomes)
+
+    @cached_property
     def spreads(self) -> Floats:
-        """The standard deviations of the errors. What rounding could make stands in for 0."""
-        floor = _ROUNDING * np.array([one.mean_size for one in self.outcomes])
-        spreads: Floats = np.sqrt(np.maximum(self.values(rmse) ** 2 - self.values(bias) ** 2, floor**2))
+        """The standard deviations of the errors."""
+        variances = self.values(rmse) ** 2 - self.values(bias) ** 2
+        spreads: Floats = np.sqrt(np.maximum(variances, self.rounding**2))
         return spreads
 
     @cached_property
@@ -126,8 +134,8 @@ class _Groups:
 
 
 def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
-    raw = groups.values(mae)
-    unbiased = np.nan_to_num(raw * np.minimum(1, groups.spreads / groups.values(rmse)))
+    raw = np.maximum(groups.values(mae), groups.rounding)
+    unbiased = np.maximum(raw * np.fmin(1, groups.spreads / groups.values(rmse)), groups.rounding)
     accounts = groups.by_record_elsewhere(unbiased)
     errors = groups.errors(mae, scale=raw)
     others = mean_of_others(raw, groups.mass)
@@ -135,10 +143,7 @@ def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
     # Bias is taken out on both sides, but a group is not weak unless its MAE as it stands is the larger.
     sizes = np.log(np.column_stack([raw / others, unbiased[:, np.newaxis] / accounts]))
     for index, estimate in enumerate(groups.estimates(mae)):
-        if (
-            np.isfinite(sizes[index]).all()
-            and unbiased[index] > 2 * _ROUNDING * groups.outcomes[index].mean_size
-        ):
+        if np.isfinite(sizes[index]).all():
             yield SkillGap(
                 estimate=estimate,
                 size=float(sizes[index].min()),
@@ -156,11 +161,8 @@ def _bias_gaps(groups: _Groups) -> Iterator[BiasGap]:
     own = groups.values(bias)
     likely_spreads = np.maximum(groups.spreads, groups.by_record_elsewhere(groups.spreads).min(1))
     errors = groups.errors(bias, scale=likely_spreads)
-    terms, coefficients, covariance = _error_curve(groups)
-    apart = terms - np.array([mean_of_others(term, groups.mass) for term in terms.T]).T
-    sizes = own - mean_of_others(own, groups.mass) - apart @ coefficients
-    curve_variance = np.abs(np.einsum("gi,ij,gj->g", apart, covariance, apart))
-    size_errors = np.sqrt(errors**2 + error_of_others(errors, groups.mass) ** 2 + curve_variance)
+    expected, doubt = _bias_by_record_elsewhere(groups, own, errors)
+    sizes, size_errors = own - expected, np.hypot(errors, doubt)
     margins = _LEAST_OF_SPREAD * groups.spreads
     if groups.lowest >= 0:
         margins = np.where(groups.means > 0, np.minimum(margins, _LEAST_OF_MEAN * groups.means), margins)
@@ -180,24 +182,36 @@ def _bias_gaps(groups: _Groups) -> Iterator[BiasGap]:
             )
 
 
-def _error_curve(groups: _Groups) -> tuple[Floats, Floats, Floats]:
-    """How the error moves with the prediction inside the groups: each group's terms, their coefficients, and
-    the covariance of those. It is a line, or a parabola where the groups' slopes show one.
+def _bias_by_record_elsewhere(groups: _Groups, biases: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """What each group's bias would be if it shared the others' curve of errors, and the standard error.
+
+    The curve is fitted to the other groups' biases and to every group's slope, by weighted least squares.
     """
+    if not np.isfinite(errors**-2.0).all():
+        return mean_of_others(biases, groups.mass), error_of_others(errors, groups.mass)
     centred = groups.means - np.average(groups.means, weights=groups.mass)
     unit = np.sqrt(np.average(centred**2 + groups.variances, weights=groups.mass)) or 1.0
-    terms = np.column_stack([centred, (centred**2 + groups.variances) / unit])
-    gradients = np.column_stack([np.ones_like(centred), 2 * centred / unit])
-    weights = groups.mass * groups.variances
+    place, ones = centred / unit, np.ones_like(centred)
+    # A level, a slope and a bend: what each adds to a group's bias, and to the slope of its errors.
+    terms = np.column_stack([ones, place, place**2 + groups.variances / unit**2])
+    gradients = np.column_stack([0 * ones, ones, 2 * place]) / unit
+    slope_weights = np.where(groups.slope_errors > 0, groups.slope_errors**-2.0, 0)
+    slope_information = (gradients.T * slope_weights) @ gradients
+    slope_score = (gradients.T * slope_weights) @ (1 - groups.slopes)
+    are_apart = np.average(place**2, weights=groups.mass) > _APART
+    count = 3 if are_apart and _slopes_show_a_bend(slope_information, slope_score) else 2
 
-    def fitted(count: int) -> tuple[Floats, Floats, Floats]:
-        weighted = gradients[:, :count].T * weights
-        influence = np.linalg.pinv(np.nan_to_num(weighted @ gradients[:, :count])) @ weighted
-        scaled = influence * groups.slope_errors
-        return terms[:, :count], influence @ (1 - groups.slopes), scaled @ scaled.T
+    terms = terms[:, :count]
+    weighted = terms / errors[:, np.newaxis] ** 2
+    information = sum_of_others(np.einsum("gi,gj->gij", weighted, terms)) + slope_information[:count, :count]
+    score = sum_of_others(weighted * biases[:, np.newaxis]) + slope_score[:count]
+    influence = np.einsum("gi,gij->gj", terms, np.linalg.pinv(information, hermitian=True))
+    return (influence * score).sum(1), np.sqrt(np.abs((influence * terms).sum(1)))
 
-    _, (_, bend), covariance = parabola = fitted(2)
-    return parabola if bend**2 > 4 * covariance[1, 1] else fitted(1)
+
+def _slopes_show_a_bend(information: Floats, score: Floats) -> bool:
+    covariance = np.linalg.pinv(information, hermitian=True)
+    return bool((covariance @ score)[2] ** 2 > _BEND_Z**2 * covariance[2, 2])
 
 
 def _within(groups: _Groups) -> SkillWithin | None:

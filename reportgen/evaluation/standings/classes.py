@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -217,6 +218,7 @@ def _bias_gaps(
     missing = cells.sums(cells.mass * stated - cells.positives)
     variance = (cells.variance(stated) + cells.variance(shifted.risk)) / 2
     slopes = _slopes(cells, shifted.risk)
+    are_bands = _are_bands(list(tables.values()))
     overall_effect = _design_effect(evaluation, evaluation.estimates[model, key], whole)
     for index, (scope, table) in enumerate(tables.items()):
         estimate = evaluation.estimates.get(model, key, scope)
@@ -229,7 +231,7 @@ def _bias_gaps(
         observed, predicted = _events(table)
         yield BiasGap(
             estimate=estimate,
-            size=float(levels.shortage[index]),
+            size=0.0 if are_bands else float(levels.shortage[index]),
             error=math.sqrt(effect * (levels.variance[index] + levels.curve_variance[index])),
             margin=_LEAST_BIAS,
             own=own,
@@ -240,6 +242,12 @@ def _bias_gaps(
             correction=math.exp(-own),
             in_odds=True,
         )
+
+
+def _are_bands(tables: Sequence[ScoreTable]) -> bool:
+    """Whether no two groups' scores overlap. Their biases are then just the overall calibration curve."""
+    ranges = sorted((table.scores[0], table.highest[-1]) for table in tables)
+    return all(highest < lowest for (_, highest), (lowest, _) in pairwise(ranges))
 
 
 def _slopes(cells: Cells, risk: Floats) -> Floats:
