@@ -66,6 +66,7 @@ def _strays(forecasts: Forecasts, replicates: Forecasts) -> Floats:
     "mean of |probability − its isotonic fit|",
     better="lower",
     style="percent",
+    strays=_strays,
     by_group="on request",
 )
 def calibration_gap(forecasts: Forecasts) -> Floats:

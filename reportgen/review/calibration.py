@@ -33,6 +33,7 @@ _DOUBTS_IN_STRETCHES = 0.5  # likewise, for withholding "good"
 
 _STRETCH_CUTS = np.array([0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99])
 _BANDS = 5  # each must be shown to be close
+_BEYOND_REACH = 1000  # times its margin; an interval this wide says nothing of the rows needed
 _ROOM_TO_SETTLE = 1.75  # an interval must be this much narrower than its margin, to be likely to fit in it
 
 
@@ -226,7 +227,7 @@ def _more_rows(
         half_widths.append((slope.upper - slope.lower) / 2 / max(slope.value, 1))
         margins.append(math.log(_SLOPE_FACTOR))
     too_wide = known(evaluated(lambda widths: np.divide(widths, margins), half_widths).max())
-    if too_wide is None:
+    if too_wide is None or too_wide > _BEYOND_REACH:
         return None
     # Where the intervals are narrow and straddle a margin, it takes as many rows again.
     more = evaluation.facts.rows.used * max((_ROOM_TO_SETTLE * too_wide) ** 2 - 1, 1)

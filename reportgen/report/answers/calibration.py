@@ -11,4 +11,5 @@ def sentence(report: Report) -> str:
     calibration = report.review.calibration
     if calibration is None or calibration.verdict == "poor" or calibration.weak_groups:
         return ""  # a group or the data is the cause, and has its own sentence
-    return report.say(f"face_value.{calibration.verdict}", **vars(calibration))
+    sliced = bool(report.evaluation.config.slices)
+    return report.say(f"face_value.{calibration.verdict}", sliced=sliced, **vars(calibration))

@@ -1,5 +1,7 @@
 """Findings about the errors of a predicted number."""
 
+import math
+
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.intervals import critical_value
 from reportgen.review.answers import Answers
@@ -13,7 +15,7 @@ _TOTAL_FACTOR = 1.1  # between the predicted total and the true one, for amounts
 _LEAST_SHARE = 0.04  # of the squared error, for a slope or a bend; that of the least bias
 _SLOPE_FACTOR = 1.5  # a slope this far from 1 matters, however noisy the truth
 _MOST_WIDENING = 1.7
-_FEWEST_UNITS = 4  # of Student's t; with fewer, no slope could be shown to be wrong
+_FEWEST_UNITS = 4  # of Student's t; with fewer, no fault could be shown
 _LEAST_GROWTH = 1.5  # from one end third of the predictions to the other
 _LEAST_OUTLIER_SHARE = 0.3  # of the squared error
 _LEAST_OFFSET = 0.2  # of rare large amounts, by the other rows' errors, in a model that expects them
@@ -30,6 +32,13 @@ def _total(model: RegressionDetail) -> float | None:
     if model.truth.values[0] < 0 or not min(line.mean_truth, line.mean_prediction) > 0:
         return None
     return line.mean_prediction / line.mean_truth
+
+
+def _rows_behind_total(evaluation: Evaluation) -> float:
+    """The number of equal amounts that would make as steady a total. A few claims make it small."""
+    truth = _model(evaluation).truth
+    shares, amounts = truth.mass / truth.mass.sum(), truth.values / truth.values[-1]
+    return float(evaluation.facts.rows.used * (shares @ amounts) ** 2 / (shares @ amounts**2))
 
 
 def _widening(excess: float | None) -> float:
@@ -53,7 +62,9 @@ def _is_biased(evaluation: Evaluation) -> bool:
     if nearer_end is None or not (size > _LEAST_BIAS * rmse or total_is_off):
         return False
     standard_error = abs(bias.value - nearer_end) / critical_value(evaluation.level)
-    return size > critical_z(evaluation, _FALSE_ALARMS) * standard_error * _widening(total)
+    units = _rows_behind_total(evaluation) if total and total > 1 else math.inf
+    z = critical_z(evaluation, _FALSE_ALARMS, units=max(units, _FEWEST_UNITS))
+    return size > z * standard_error * _widening(total)
 
 
 def _is_tilted(evaluation: Evaluation) -> bool:
