@@ -1,6 +1,6 @@
 """Times reportgen beside other tools and itself, and prints Markdown tables.
 
-python benchmarks/run.py [peers] [features] [increments] [billion]
+python benchmarks/run.py [script] [peers] [features] [increments] [billion]
 """
 
 import json
@@ -35,15 +35,16 @@ MULTICLASS = {
     "models": [{"scores": {name: name for name in inputs.CLASSES}}],
 }
 USE_CASES = [{"name": "A", "at_least": {"recall": 0.95}}, {"name": "B", "costs": {"fp": 1, "fn": 5}}]
-FORMATS = {
-    "csv": 10,
-    "csv.gz": 10,
-    "parquet": 10,
-    "feather": 10,
-    "jsonl": 10,
-    "json": 1,
-    "sqlite": 1,
-    "xlsx": 0,
+SIZES = (THOUSAND, MILLION, 10 * MILLION)
+MOST_ROWS = {
+    "csv": 10 * MILLION,
+    "csv.gz": 10 * MILLION,
+    "parquet": 10 * MILLION,
+    "feather": 10 * MILLION,
+    "jsonl": 10 * MILLION,
+    "json": MILLION,
+    "sqlite": MILLION,
+    "xlsx": THOUSAND,
 }
 FEATURES = {
     "three slices of ten groups": {"slices": ["a", "b", "c"]},
@@ -71,7 +72,14 @@ def run(settings: dict[str, object], data: Path, name: str = "case") -> list[obj
     return [REPORTGEN, "run", config(settings, data, name)]
 
 
-def script(data: Path, *options: str) -> list[object]:
+def through_api(config_file: Path, *, as_dict: bool = False) -> list[object]:
+    """A fresh process that evaluates and writes. The dict holds what the file does."""
+    given = json.loads(config_file.read_text()) if as_dict else str(config_file)
+    out = str(WORK / "output" / "api")
+    return [PYTHON, "-c", f"import reportgen; reportgen.write(reportgen.evaluate({given!r}), {out!r})"]
+
+
+def by_hand(data: Path, *options: str) -> list[object]:
     return [PYTHON, HERE / "handwritten.py", data, WORK / "script.html", "--pdf", *options]
 
 
@@ -94,13 +102,27 @@ def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def script() -> None:
+    """The HTML and PDF report beside the hand-written script's, by each way of asking for it."""
+    cases = [(93, ["--bootstrap", "1000"]), (93, []), (MILLION, []), (10 * MILLION, [])]
+    heading("Rows", "The script's options", "Its cost", "Command line", "API, a config file", "API, a dict")
+    for rows, options in cases:
+        data = made(inputs.binary, rows, "csv")
+        file = config(BINARY, data, "case")
+        theirs, *ours = measure(
+            by_hand(data, *options),
+            [REPORTGEN, "run", file],
+            through_api(file),
+            through_api(file, as_dict=True),
+        )
+        cells = [f"{cost}: **{theirs.seconds / cost.seconds:.1f}×**" for cost in ours]
+        row(f"{rows:,}", f"`{' '.join(['--pdf', *options])}`", theirs, *cells)
+
+
 def peers() -> None:
-    small, medium, large = (made(inputs.binary, rows, "csv") for rows in (93, MILLION, 10 * MILLION))
+    """The HTML report beside those of other tools, each installed in an environment of its own."""
+    medium, large = (made(inputs.binary, rows, "csv") for rows in (MILLION, 10 * MILLION))
     cases = [
-        ("93", "the script, `--pdf --bootstrap 1000`", small, script(small, "--bootstrap", "1000")),
-        ("93", "the script, `--pdf`", small, script(small)),
-        ("1 million", "the script, `--pdf`", medium, script(medium)),
-        ("10 million", "the script, `--pdf`", large, script(large)),
         ("1 million", "Evidently, HTML", medium, peer("evidently", medium)),
         (
             "1 million",
@@ -113,8 +135,7 @@ def peers() -> None:
     ]
     heading("Rows", "Beside", "Its cost", "reportgen", "Times as fast", "Share of its memory")
     for rows, name, data, command in cases:
-        formats = "html" if name.endswith("HTML") else "html,pdf"
-        theirs, ours = measure(command, [*run(BINARY, data), "--formats", formats])
+        theirs, ours = measure(command, [*run(BINARY, data), "--formats", "html"])
         row(
             rows,
             name,
@@ -126,30 +147,33 @@ def peers() -> None:
 
 
 def features() -> None:
-    cases = [(f"binary, {suffix}", BINARY, inputs.binary, suffix, most) for suffix, most in FORMATS.items()]
+    """How the time grows with the rows, for each format, task and feature."""
+    cases = [(f"binary, {suffix}", BINARY, inputs.binary, suffix) for suffix in MOST_ROWS]
     cases += [
-        ("regression", REGRESSION, inputs.regression, "parquet", 10),
-        ("ten classes", MULTICLASS, inputs.multiclass, "parquet", 10),
+        ("regression", REGRESSION, inputs.regression, "parquet"),
+        ("ten classes", MULTICLASS, inputs.multiclass, "parquet"),
     ]
-    cases += [(name, BINARY | settings, inputs.wide, "parquet", 10) for name, settings in FEATURES.items()]
+    cases += [(name, BINARY | settings, inputs.wide, "parquet") for name, settings in FEATURES.items()]
     heading("Case", "1,000 rows", "1 million", "10 million", "Tenfold rows cost", "Peak at the largest")
-    for name, settings, maker, suffix, most in cases:
+    for name, settings, maker, suffix in cases:
         shutil.rmtree(WORK / "history", ignore_errors=True)
-        costs = []
-        for rows in (
-            size for size in (THOUSAND, MILLION, 10 * MILLION) if size <= max(most * MILLION, THOUSAND)
-        ):
-            command = run(settings, made(maker, rows, suffix))
-            call = f"import reportgen; reportgen.write(reportgen.evaluate({str(command[-1])!r}))"
-            costs.append(measure(command, [PYTHON, "-c", call], runs=0))
-        cells = [f"{line.seconds:.1f} / {api.seconds:.1f} s" for line, api in costs] + ["–"] * (
-            3 - len(costs)
-        )
-        growth = f"{costs[2][0].seconds / costs[1][0].seconds:.1f}×" if len(costs) == 3 else "–"
-        row(name, *cells, growth, f"{costs[-1][0].mebibytes:,.0f} MiB")
+        cells, command_costs = [], []
+        for rows in SIZES:
+            if rows > MOST_ROWS[suffix]:
+                cells.append("–")
+                continue
+            file = config(settings, made(maker, rows, suffix), "case")
+            command, api = measure([REPORTGEN, "run", file], through_api(file), runs=0)
+            cells.append(f"{command.seconds:.1f} / {api.seconds:.1f} s")
+            command_costs.append(command)
+        growth = "–"
+        if len(command_costs) == len(SIZES):
+            growth = f"{command_costs[-1].seconds / command_costs[-2].seconds:.1f}×"
+        row(name, *cells, growth, f"{command_costs[-1].mebibytes:,.0f} MiB")
 
 
 def increments() -> None:
+    """What each feature adds to the plain report."""
     small, medium, wide = (
         made(inputs.binary, THOUSAND, "csv"),
         made(inputs.binary, MILLION, "csv"),
@@ -208,25 +232,26 @@ def _with_history(data: Path) -> list[object]:
 
 
 def billion() -> None:
+    """A streamed Parquet file, beside the script's rate and a bare scan of the file."""
     data, rows = made(inputs.binary, 1000 * MILLION, "parquet"), 1000 * MILLION
     file = f"pq.ParquetFile({str(data)!r}, pre_buffer=False)"
     batches = f"{file}.iter_batches(2**20, columns=['.pred_female', 'sex'])"
     scan = [PYTHON, "-c", f"import pyarrow.parquet as pq; sum(map(len, {batches}))"]
-    by_hand, bare, ours = measure(
-        script(made(inputs.binary, 10 * MILLION, "csv")), scan, run(BINARY, data), runs=0
+    theirs, bare, ours = measure(
+        by_hand(made(inputs.binary, 10 * MILLION, "csv")), scan, run(BINARY, data), runs=0
     )
     heading("Program", "Rows", "Cost", "Million rows a second")
     for name, size, cost in (
-        ("The script", rows // 100, by_hand),
+        ("The script", rows // 100, theirs),
         ("A bare pyarrow scan", rows, bare),
         ("reportgen", rows, ours),
     ):
         row(name, f"{size:,}", cost, f"{size / cost.seconds / MILLION:.2f}")
-    ratios = 100 * by_hand.seconds / ours.seconds, ours.seconds / bare.seconds
+    ratios = 100 * theirs.seconds / ours.seconds, ours.seconds / bare.seconds
     print("\nThat is {:.0f} times the script's rate, and {:.1f} times the scan's time.".format(*ratios))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, features, increments, billion)}
-    for chosen in sys.argv[1:] or ["peers", "features", "increments"]:
+    parts = {part.__name__: part for part in (script, peers, features, increments, billion)}
+    for chosen in sys.argv[1:] or ["script", "peers", "features", "increments"]:
         parts[chosen]()
