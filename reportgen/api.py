@@ -11,13 +11,11 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.config import load_config
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote, suggest
 from reportgen.publish.destination import Destination, local_path, output_folder
 from reportgen.publish.manifest import Owner
 from reportgen.render import csv, html, workers
-from reportgen.render.formats import prepare
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,16 +152,14 @@ def evaluate(
         >>> reportgen.evaluate(config, data=predictions).passed
         True
     """
+    workers.load_ahead()
+    from reportgen.config import load_config
+
     if isinstance(data, str | os.PathLike):
         settings, table = load_config(config, data=os.fspath(data)), None
     else:
         settings, table = load_config(config), data
-    if isinstance(config, Mapping):
-        owner, expects_a_report = Owner(), "output" in config
-    else:
-        owner, expects_a_report = Owner.of(Path(config).expanduser()), True
-    if expects_a_report:
-        prepare(settings.output.formats)
+    owner = Owner() if isinstance(config, Mapping) else Owner.of(Path(config).expanduser())
 
     from reportgen import pipeline
 

@@ -5,13 +5,19 @@ import os
 import signal
 import sys
 
-from reportgen.cli.commands import app
+_WRITE_REPORTS = ("run", "demo")
 
 
 def main() -> None:
     # Our matrix products are small, and idle BLAS threads spin on the core that makes the PDF.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 50, 50)  # imports make many objects and few cycles
+    if len(sys.argv) > 1 and sys.argv[1] in _WRITE_REPORTS:
+        from reportgen.render import workers
+
+        workers.load_ahead()
+    from reportgen.cli.commands import app  # only now, so that the worker's imports run beside these
+
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, _stop)

@@ -12,7 +12,7 @@ from reportgen.cli.terminal import progress_bar, tell
 from reportgen.publish.failures import mark_unfinished
 from reportgen.publish.index import has_index, publish_index, update_index
 from reportgen.render import index
-from reportgen.render.formats import check_formats, prepare
+from reportgen.render.formats import check_formats
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
@@ -82,8 +82,7 @@ class _Batch:
             return _done(self._not_judged(job, job.config))
         try:
             check_formats(job.destination.formats, "--formats")
-            prepare(job.destination.formats)
-            # Only now, so that the workers' imports run beside these.
+            # Only now, so that a fault in the config is told without waiting for them.
             from reportgen import pipeline
             from reportgen.record.history import check_not_pinned
             from reportgen.render.document import Document

@@ -52,19 +52,13 @@ def check_formats(formats: Iterable[str], asked_by: str) -> None:
             raise ReportgenError(f"{asked_by}: there is no format {quote(str(name))}. {fix}")
 
 
-def prepare(formats: Collection[str]) -> None:
-    """Has matplotlib load, if it will be needed, while the caller reads and computes."""
-    if _show_charts(formats):
-        workers.start_drawers()
-
-
 def render(document: "Document", formats: Collection[str], *, reports: int = 1) -> Rendered:
     """Every file of a run, in memory. `reports` is how many are being rendered side by side."""
     chosen = [name for name, renderer in RENDERERS.items() if renderer.always or name in formats]
     for name in chosen:
         if start_workers := RENDERERS[name].start_workers:
             start_workers(reports)  # no sooner, since there is a free core while the charts are drawn
-    if _show_charts(formats):
+    if any(RENDERERS[name].shows_charts for name in chosen):
         document.start_drawing()
     # What is handed to workers goes first, so that the rest is done while they are busy.
     in_order = sorted(chosen, key=lambda name: RENDERERS[name].start_workers is None)
@@ -83,10 +77,6 @@ def render(document: "Document", formats: Collection[str], *, reports: int = 1) 
             notes.append(f"The {stand_in.upper()} report was written.")
             errors.append(error)
     return Rendered(files=files, notes=[*document.warnings, *notes], errors=errors)
-
-
-def _show_charts(formats: Collection[str]) -> bool:
-    return any(renderer.shows_charts for name, renderer in RENDERERS.items() if name in formats)
 
 
 def _finished(files: Mapping[str, Content]) -> dict[str, bytes]:

@@ -4,6 +4,7 @@ matplotlib's settings are global to a process, and Pango is not thread-safe. Her
 """
 
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from reportgen.render.processes import ProcessPool
@@ -17,6 +18,16 @@ if TYPE_CHECKING:
 DRAWERS = ProcessPool(warm_up=f"{__name__}:_load_matplotlib")
 PRINTERS = ProcessPool(warm_up="reportgen.render.printing:warm_up")
 _MOST_PROCESSES = 4
+
+
+def load_ahead() -> None:
+    """Has a spare core import matplotlib while this process imports the stages.
+
+    That is before the config says whether there will be charts, since reading one takes imports too.
+    """
+    if _cores() > 1:
+        with suppress(OSError):  # it comes again, and is reported, if a chart is needed
+            start_drawers()
 
 
 def start_drawers() -> None:

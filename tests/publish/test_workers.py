@@ -99,8 +99,8 @@ def test_only_the_workers_that_the_formats_need_are_started(tmp_path, monkeypatc
         started.add(pool)
         start(pool, *arguments)
 
-    monkeypatch.setattr(processes.ProcessPool, "start", noting)
     result = evaluate(binary(intervals={"replicates": 0}), scored(60))
+    monkeypatch.setattr(processes.ProcessPool, "start", noting)
     reportgen.write(result, tmp_path, ["md", "junit"])
     assert "roc" in result.charts
     assert started == set()
@@ -108,11 +108,29 @@ def test_only_the_workers_that_the_formats_need_are_started(tmp_path, monkeypatc
     assert started == {workers.DRAWERS}
 
 
-def test_workers_can_be_started_before_the_heavy_imports(tmp_path):
-    script = (
-        "import sys, reportgen.cli.running, reportgen.api; print({'numpy', 'pyarrow'} & set(sys.modules))"
-    )
-    assert run_script(tmp_path, script).stdout == "set()\n"
+@pytest.mark.parametrize(
+    "call",
+    [
+        "import reportgen; reportgen.evaluate({})",
+        "from reportgen import cli; sys.argv[1:] = ['run', 'model.yaml']; cli.main()",
+    ],
+)
+def test_matplotlib_starts_to_load_before_the_heavy_imports(tmp_path, call):
+    script = f"""
+import sys
+from reportgen.render import workers
+workers.load_ahead = lambda: sys.exit(str(sorted({{"numpy", "pyarrow", "pydantic"}} & set(sys.modules))))
+{call}
+"""
+    assert run_script(tmp_path, script).stderr == "[]\n"
+
+
+def test_estimates_need_no_worker(monkeypatch):
+    def refuse(pool, processes):
+        raise PermissionError("no subprocesses here")
+
+    monkeypatch.setattr(processes.ProcessPool, "start", refuse)
+    assert evaluate(binary(**SMALL), scored(60)).passed
 
 
 def test_a_chart_is_a_new_figure_each_time_and_a_wrong_name_is_told(tmp_path):
