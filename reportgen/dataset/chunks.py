@@ -16,7 +16,7 @@ from reportgen.dataset.texts import distinct, pick, without_nulls
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.columns import Batch
-from reportgen.sources.texts import bytes_of
+from reportgen.sources.texts import bytes_of, to_numpy
 
 Kind: TypeAlias = Literal["label", "text", "number"]
 
@@ -58,7 +58,7 @@ class Coded:
         if labels.null_count:
             codes = codes.fill_null(len(texts))
             texts.append("")
-        return Coded.of(texts, codes.to_numpy())
+        return Coded.of(texts, to_numpy(codes))
 
     @staticmethod
     def of_texts(column: pa.StringArray) -> "Coded":

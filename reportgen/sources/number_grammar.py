@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Bools
-from reportgen.sources.texts import bytes_of
+from reportgen.sources.texts import bytes_of, to_numpy
 
 MISSING_NUMBERS = ("na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null")  # in lower case
 OTHER_MARK = {".": ",", ",": "."}
@@ -32,7 +32,9 @@ def number_pattern(mark: str, *, leading_zeros: bool = True) -> str:
 def matches(texts: pa.Array, pattern: str) -> Bools:
     """Which texts match. A null does not."""
     found = pc.match_substring_regex(texts, pattern=pattern)
-    return np.asarray(found.fill_null(False))
+    flags = np.zeros(len(texts), np.bool_)
+    flags[to_numpy(pc.indices_nonzero(found))] = True  # not `fill_null`: see `to_numpy`
+    return flags
 
 
 def marks_in(texts: pa.Array) -> set[str]:

@@ -19,7 +19,7 @@ from reportgen.sources.number_grammar import (
     parse_numbers,
     parse_simple_numbers,
 )
-from reportgen.sources.texts import as_texts, null_where, widen_half_floats
+from reportgen.sources.texts import as_texts, null_where, to_numpy, widen_half_floats
 
 _NOT_A_NUMBER = "is not a finite number. Correct it, or leave it blank."
 
@@ -41,7 +41,7 @@ def as_numbers(column: pa.Array, decimal_mark: Callable[[], str | None], setting
     floats = _from_typed(column) if written is None else _from_written(written, decimal_mark, setting)
     if column.type == CELLS:
         floats = pc.coalesce(floats, column.field("number"))
-    numbers: Floats = floats.to_numpy(zero_copy_only=False)
+    numbers: Floats = to_numpy(floats)
     infinite = np.isinf(numbers)
     if infinite.any():
         raise BadValueError(int(infinite.argmax()), _NOT_A_NUMBER)

@@ -1,6 +1,7 @@
 """Any stored column as the text that a CSV file would hold."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,8 @@ def as_texts(column: pa.Array) -> pa.Array:
     # As signed bytes, every kind of space is below "!". Looking for one is far quicker than trimming.
     if (bytes_of(texts).view(np.int8) < ord("!")).any():
         texts = pc.utf8_trim(texts, characters=_SPACES)
-    return null_where(pc.equal(pc.binary_length(texts), pa.scalar(0, pa.int32())), texts)
+    has_text = pc.binary_length(texts).cast(pa.bool_())
+    return null_where(pc.invert(has_text), texts)
 
 
 def as_labels(column: pa.Array) -> pa.DictionaryArray:
@@ -58,6 +60,18 @@ def bytes_of(texts: pa.StringArray) -> NDArray[np.uint8]:
     return np.frombuffer(data, np.uint8)[first:last]
 
 
+def to_numpy(numbers: pa.Array) -> NDArray[Any]:
+    """An array of numbers for NumPy, with NaN for null.
+
+    Arrow's own method imports pandas, as do `pa.array`, `pa.scalar` and `fill_null`. That takes 0.3 s, which
+    a clean file is spared.
+    """
+    values: NDArray[Any] = (
+        numbers.to_numpy(zero_copy_only=False) if numbers.null_count else np.from_dlpack(numbers)
+    )
+    return values
+
+
 def null_where(flags: pa.BooleanArray, column: pa.Array) -> pa.Array:
     return pc.if_else(flags, None, column) if flags.true_count else column
 
@@ -68,7 +82,7 @@ def without_repeats(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice
     if len(head.unique()) > 0.9 * len(head):
         return texts, slice(None)
     encoded = texts.dictionary_encode(null_encoding="encode")
-    return encoded.dictionary, encoded.indices.to_numpy()
+    return encoded.dictionary, to_numpy(encoded.indices)
 
 
 def widen_half_floats(column: pa.Array) -> pa.Array:
@@ -88,10 +102,10 @@ def _encoded(column: pa.Array) -> pa.DictionaryArray:
     kind = column.type
     if kind == pa.string() and _are_single_bytes(column):
         # Labels such as 0 and 1 are common, and several times quicker to encode as bytes than as texts.
-        encoded = pa.array(bytes_of(column)).dictionary_encode()
-        return pa.DictionaryArray.from_arrays(
-            encoded.indices, list(map(chr, encoded.dictionary.to_pylist())), safe=False
-        )
+        as_bytes = pa.Array.from_buffers(pa.uint8(), len(column), [None, pa.py_buffer(bytes_of(column))])
+        encoded = as_bytes.dictionary_encode()
+        texts = encoded.dictionary.view(pa.binary(1)).cast(pa.string())
+        return pa.DictionaryArray.from_arrays(encoded.indices, texts, safe=False)
     if not pa.types.is_dictionary(kind):
         can_encode = kind in (pa.string(), pa.large_string(), pa.float64()) or pa.types.is_integer(kind)
         return (column if can_encode else as_texts(column)).dictionary_encode()
