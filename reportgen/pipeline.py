@@ -79,7 +79,7 @@ def _checked_dataset(
     progress: Progress | None,
 ) -> Iterator[Dataset[Rows[Truth, Predictions]]]:
     with open_dataset(config, task, table, progress, kept_cuts=history.kept_cuts()) as dataset:
-        check_still_probabilities(config, dataset.facts, history)
+        check_still_probabilities(config, dataset.facts, history, BUILT_IN)
         check_classes(config, dataset.facts)
         check_gate_thresholds(config, dataset.facts, BUILT_IN)
         yield dataset

@@ -7,10 +7,10 @@ from reportgen.config.origin import Key
 from reportgen.dataset.rows import Facts, ModelFacts
 from reportgen.messages import quote, suggest
 from reportgen.metrics import Registry
-from reportgen.record import estimates
 from reportgen.record.history import History
 from reportgen.record.run import Run
 from reportgen.review.findings import Rule
+from reportgen.summaries.probabilities import Losses
 
 
 def check_fail_on(config: Config, rules: Sequence[Rule]) -> None:
@@ -68,13 +68,15 @@ def _check_threshold(config: Config, key: Key, gate: Gate, model: Model, known: 
         )
 
 
-def check_still_probabilities(config: Config, facts: Facts, history: History) -> None:
+def check_still_probabilities(config: Config, facts: Facts, history: History, metrics: Registry) -> None:
     """A column that gave probabilities in an earlier run, and does not now, is most likely a bad export."""
     compared_with = [reference.run for reference in history.references.values()]
     for index, (model, known) in enumerate(zip(config.models, facts.models, strict=True)):
         if model.probability is not None or known.probability or not known.has_scores:
             continue
-        if any(_gave_probabilities(run, model) for run in [*history.runs[-1:], *compared_with] if run):
+        if any(
+            _gave_probabilities(run, model, metrics) for run in [*history.runs[-1:], *compared_with] if run
+        ):
             raise config.origin.fault(
                 ("models", index),
                 f"the scores of {quote(model.name)} were probabilities in an earlier run, and are not now. "
@@ -82,10 +84,12 @@ def check_still_probabilities(config: Config, facts: Facts, history: History) ->
             )
 
 
-def _gave_probabilities(run: Run, model: Model) -> bool:
+def _gave_probabilities(run: Run, model: Model, metrics: Registry) -> bool:
     """Whether the run had a model of this name or these columns, and judged it as probabilities."""
     for then, typed in zip(run.results.models, run.settings.get("models", ()), strict=False):
         same_columns = (typed.get("score"), typed.get("scores", {})) == (model.score, model.scores)
-        if (then.name == model.name or same_columns) and run.estimates.get(then.name, estimates.Key("brier")):
-            return True
+        if then.name == model.name or same_columns:
+            measured = {estimate.metric for estimate in run.results.metrics if estimate.model == then.name}
+            if any(metric.name in measured for metric in metrics.family(Losses)):
+                return True
     return False
