@@ -42,7 +42,7 @@ class GatedValues:
     key: Key
     choice: Choice | None  # the use case's, where it gives the threshold
     slice: str | None
-    by_scope: Mapping[Scope, GatedValue]  # empty where there is nothing to compare with
+    by_scope: Mapping[Scope, GatedValue]  # empty, and the gate skipped, where there is no earlier run
     obstacle: str | None = None  # why the gate cannot pass, whatever its values
     missing_groups: tuple[str, ...] = ()
     new_groups: tuple[str, ...] = ()
@@ -117,7 +117,7 @@ def _key_for(
     if evaluation.metrics[gate.metric].needs_threshold and model.threshold is not None:
         use_case = evaluation.config.use_case_of(gate)
         if use_case and (choice := _choice_of(evaluation, model, use_case.name)):
-            return Key(gate.metric, choice.nearest), choice
+            return Key(gate.metric, choice.nearest), choice  # its threshold, or the nearest to an unmet goal
         if gate.threshold is not None:
             return Key(gate.metric, gate.threshold), None
         all_predict = model.facts.has_prediction and (rival is None or rival.facts.has_prediction)
@@ -126,9 +126,9 @@ def _key_for(
     if gate.label is not None:
         return Key(gate.metric, label=class_named(gate.label, evaluation.facts.classes)), None
     averaged = Key(gate.metric, average=gate.average or "macro")
-    return averaged if gate.average or evaluation.estimates.get(model.name, averaged) else Key(
-        gate.metric
-    ), None
+    if gate.average or evaluation.estimates.get(model.name, averaged):
+        return averaged, None
+    return Key(gate.metric), None
 
 
 def _grouping_for(evaluation: Evaluation, gate: Gate) -> Grouping | None:
@@ -163,6 +163,7 @@ def _correction(
         return None
     if not metric.is_count or estimate.scope == WHOLE:
         return corrected - whole
+    # The denominator of a prevalence is the mass of the rows.
     group, everyone = (estimates.get(None, Key("prevalence"), scope) for scope in (estimate.scope, WHOLE))
     if not (group and group.denominator and everyone and everyone.denominator):
         return None
@@ -211,7 +212,7 @@ def _against_run(
 
     address = run.address_for(gate, metric, config)
     if address is None:
-        return replace(gated, obstacle="the earlier run does not have that figure")
+        return replace(gated, obstacle="the earlier run does not have that figure. Pin one that does")
     owner, key = address
     if gated.choice is None and run.estimates.get(owner, key._replace(threshold=gated.key.threshold)):
         key = key._replace(threshold=gated.key.threshold)  # the same threshold is better than its headline
@@ -224,14 +225,16 @@ def _against_run(
         earlier_scopes = {Scope(grouping.name, group): scope for group, scope in match.earlier.items()}
         gated = replace(gated, missing_groups=match.missing)
 
-    their_model = run.model_for(gated.choice.model, config) if gated.choice else None
+    their_model = run.model_for(gate, config)
     their_choice = (
         run.choice_for(their_model, gated.choice.name, config) if gated.choice and their_model else None
     )
     by_scope, new_groups = {}, []
     for scope, now in estimates.items():
         then = run.estimates.get(owner, key, earlier_scopes[scope]) if scope in earlier_scopes else None
-        if then is None or then.value is None:
+        if now.value is None:
+            by_scope[scope] = _itself(now)
+        elif then is None or then.value is None:
             new_groups.append(scope.group or "")
         else:
             by_scope[scope] = _minus_correction(

@@ -28,13 +28,16 @@ class Owner:
         """The config in this file, which need not be valid or even there."""
         return cls(file=Path(os.path.realpath(config_file)), sha256=_digest_of_file(config_file))
 
-    def continues(self, earlier: "Owner") -> bool:
+    def is_same_config_as(self, earlier: "Owner") -> bool:
         """Whether this is the same config: edited, or else moved or renamed."""
         if earlier.file is None or earlier.file == self.file:
             return True
         if self.file is None or earlier.file.exists():
             return False
         return earlier.file.name == self.file.name or earlier.sha256 == self.sha256
+
+
+ANYONE = Owner()  # any run may replace the outputs
 
 
 @dataclass(frozen=True)

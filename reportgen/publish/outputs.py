@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportgen.errors import UnavailableError
-from reportgen.publish.manifest import MANIFEST, Hashes, Manifest, Owner, digest, holds_one_of, read_manifest
+from reportgen.publish.manifest import (
+    ANYONE,
+    MANIFEST,
+    Hashes,
+    Manifest,
+    Owner,
+    digest,
+    holds_one_of,
+    read_manifest,
+)
 from reportgen.publish.renames import Renames
 from reportgen.publish.staging import RESULTS, staging, write_all
 
@@ -61,10 +70,10 @@ def publish(
         set_aside = None
         if owner is None:
             owner = earlier.owner
-        elif not owner.continues(earlier.owner):
+        elif not owner.is_same_config_as(earlier.owner):
             set_aside = _set_aside(folder, earlier)
             if beside:  # the folder now mixes two configs' files, and any run may replace them
-                owner = Owner()
+                owner = ANYONE
         published = _swap_in(files, folder, stage, earlier, owner=owner, beside=beside)
     return replace(published, set_aside=set_aside)
 
@@ -96,12 +105,13 @@ def _swap_in(
 ) -> Published:
     old = earlier.hashes
     new = {name: [digest(content)] for name, content in files.items()}
-    either = old | {name: hashes + old.get(name, []) for name, hashes in new.items()}
+    # During the swap the manifest owns both generations, so a kill leaves none looking like the user's.
+    old_or_new = old | {name: hashes + old.get(name, []) for name, hashes in new.items()}
     stale = [name for name in old if name not in new and (folder / name).is_file()]
     removed = [] if beside else [name for name in stale if holds_one_of(folder / name, old[name])]
     staying = {name: old[name] for name in stale if name not in removed}
-    moved = [Moved(path, _free_name(path)) for path in sorted(set(_in_the_way(folder, files, either)))]
-    write_all({MANIFEST: Manifest(either, owner).encode(folder)}, stage / "during", folder)
+    moved = [Moved(path, _free_name(path)) for path in sorted(set(_in_the_way(folder, files, old_or_new)))]
+    write_all({MANIFEST: Manifest(old_or_new, owner).encode(folder)}, stage / "during", folder)
     write_all({MANIFEST: Manifest(staying | new, owner).encode(folder)}, stage / "after", folder)
 
     renames = Renames(backups=stage)

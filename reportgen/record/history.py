@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.config import Config, Gate
-from reportgen.config.origin import Key
+from reportgen.config.origin import Key as ConfigKey
 from reportgen.errors import ReportgenError
 from reportgen.messages import listing, quote
 from reportgen.metrics import Registry
 from reportgen.record.groups import kept_cuts
 from reportgen.record.location import RESULTS, Location, entry_order, history_location
-from reportgen.record.previous import PreviousSearch, Reference
+from reportgen.record.previous import FailOnSearch, GateSearch, Reference, Search
 from reportgen.record.results import parse_results
 from reportgen.record.run import Run
 
@@ -23,7 +23,7 @@ _TREND_BYTES = 50_000_000  # runs with very many groups give a shorter trend, no
 class History:
     through: str | None = None  # the newest entry there was
     runs: Sequence[Run] = ()  # the latest comparable ones of this series, oldest first
-    previous: Run | None = None  # the one that changes are measured from: a `previous` gate's, or the latest
+    previous: Run | None = None  # the one that changes are measured from: the last good one, or the latest
     references: Mapping[Gate, Reference] = field(default_factory=dict)  # of each gate against a run
     unlike: Mapping[str, str] = field(default_factory=dict)  # entry to what differs
     damaged: Sequence[str] = ()
@@ -41,12 +41,17 @@ class History:
 def read_history(
     config: Config, metrics: Registry, *, through: str | None = None, accept: bool = False
 ) -> History:
-    """With `through`, as the history stood when that entry was its newest."""
+    """With `through`, as the history stood when that entry was its newest.
+
+    A run that is to be accepted may start a series among others' without naming it.
+    """
     searches = {
-        gate: PreviousSearch(gate, metrics[gate.metric], config)
+        gate: GateSearch(gate, metrics[gate.metric], config)
         for gate in config.gates
         if gate.versus == "previous"
     }
+    fail_on_search = FailOnSearch(config.fail_on) if config.fail_on and not searches else None
+    every_search: list[Search] = [fail_on_search] if fail_on_search else list(searches.values())
     location = history_location(config)
     entries = _newest_first(location, through) if location else []
     runs: list[Run] = []
@@ -54,10 +59,11 @@ def read_history(
     damaged: list[str] = []
     all_series: dict[str, None] = {}
     trend_bytes = 0
+    since_accepted = True  # accepting a run also accepts what is wrong with the entries before it
 
     for entry in entries:
         trend_is_full = len(runs) >= TREND_RUNS or trend_bytes > _TREND_BYTES
-        unsettled = [search for search in searches.values() if not search.settled]
+        unsettled = [search for search in every_search if not search.settled]
         if trend_is_full and not unsettled:
             break
         assert location
@@ -65,21 +71,24 @@ def read_history(
         try:
             run = Run(name=entry, results=parse_results(content))
         except ValueError:
-            damaged.append(entry)
+            if since_accepted:
+                damaged.append(entry)
             for search in unsettled:
-                search.see_damaged(entry)
+                search.damaged.append(entry)
             continue
 
         all_series[run.series] = None
         if run.series != config.series_name:
             continue
         if mismatch := run.mismatch(config):
-            unlike[entry] = mismatch
+            if since_accepted:
+                unlike[entry] = mismatch
             for search in unsettled:
                 search.see_unlike(run, mismatch)
             continue
         for search in unsettled:
             search.see(run)
+        since_accepted = since_accepted and not run.results.accepted
         if not trend_is_full:
             runs.append(run)
             trend_bytes += len(content)
@@ -89,13 +98,12 @@ def read_history(
         raise _ask_for_series(config, others)
 
     references = {gate: search.reference() for gate, search in searches.items()}
-    compared_with = (
-        [reference.run for reference in references.values() if reference.run] if searches else runs
-    )
+    # Where nothing depends on it, changes are measured from the latest run, even one that failed.
+    compared_with = [search.reference().run for search in every_search] if every_search else runs
     return History(
         through=entries[0] if entries else None,
         runs=runs[::-1],
-        previous=compared_with[0] if compared_with else None,
+        previous=next(filter(None, compared_with), None),
         references={**references, **dict(_pinned(config))},
         unlike=unlike,
         damaged=damaged,
@@ -119,7 +127,7 @@ def _ask_for_series(config: Config, others: Sequence[str]) -> ReportgenError:
     )
 
 
-def pinned_paths(config: Config) -> Iterator[tuple[Key, Gate, Path]]:
+def pinned_paths(config: Config) -> Iterator[tuple[ConfigKey, Gate, Path]]:
     """Each gate that is judged against a results.json, with the place of its `versus` and that file."""
     not_paths = {"previous", *(model.name for model in config.models)}
     for index, gate in enumerate(config.gates):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.config import Config, Gate
 from reportgen.dataset.labels import label_key
@@ -13,6 +13,13 @@ from reportgen.record.estimates import WHOLE, Choice, Key, Profile, Scope
 from reportgen.record.lookup import Estimates
 from reportgen.record.migration import groupings_of
 from reportgen.record.results import Results
+
+
+class Address(NamedTuple):
+    """Where a run keeps an estimate."""
+
+    model: str | None  # None for an estimate of the data
+    key: Key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +57,11 @@ class Run:
                 return what
         return None
 
-    def model_for(self, name: str, config: Config) -> Profile | None:
-        """The counterpart of one of the config's models."""
-        if name == config.models[0].name:
-            return self.model
-        return next((model for model in self.results.models if model.name == name), None)
+    def model_for(self, gate: Gate, config: Config) -> Profile | None:
+        """The counterpart of the model that a gate judges: one of the name that it gives, or the first."""
+        named = next((model for model in self.results.models if model.name == gate.model), None)
+        is_under_review = config.judged_by(gate) is config.models[0]
+        return named or (self.model if is_under_review else None)
 
     def choice_for(self, model: Profile, use_case: str, config: Config) -> Choice | None:
         """The counterpart of one of the config's use cases: that of its name, or else that of its goal."""
@@ -73,9 +80,9 @@ class Run:
     def _groupings(self) -> Sequence[Grouping]:
         return groupings_of(self.results) if self.results.groupings is None else self.results.groupings
 
-    def address_for(self, gate: Gate, metric: Metric, config: Config) -> tuple[str | None, Key] | None:
-        """The model and key under which this run has the estimate that a gate judges, if it has it."""
-        model = self.model_for(config.judged_by(gate).name, config)
+    def address_for(self, gate: Gate, metric: Metric, config: Config) -> Address | None:
+        """Where this run has the estimate that a gate judges, if it has it."""
+        model = self.model_for(gate, config)
         if model is None and not metric.of_data:
             return None
         owner = None if model is None or metric.of_data else model.name
@@ -93,7 +100,7 @@ class Run:
         for key in keys:
             estimates = (self.estimates.get(owner, key, scope) for scope in scopes)
             if any(estimate and estimate.value is not None for estimate in estimates):
-                return owner, key
+                return Address(owner, key)
         return None
 
     def _thresholds_for(self, gate: Gate, model: Profile, config: Config) -> list[float | None]:

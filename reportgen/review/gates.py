@@ -18,10 +18,10 @@ _ROUNDING = 1e-12  # of the numbers' own size; it must not fail a limit that is 
 
 
 def judge_gates(evaluation: Evaluation) -> tuple[GateResult, ...]:
-    """The config's gates and, where it has any, a limit on the excluded rows unless it sets its own."""
+    """The config's gates and, with any criterion, a limit on the excluded rows unless it sets its own."""
     gates = list(evaluation.config.gates)
     ceilings = {gate.metric for gate in gates if gate.at_most is not None and not gate.versus}
-    if gates and _DEFAULT_GATE.metric not in ceilings:
+    if (gates or evaluation.config.fail_on) and _DEFAULT_GATE.metric not in ceilings:
         gates.append(_DEFAULT_GATE)
     return tuple(_judge(evaluation, gate) for gate in gates)
 
@@ -94,12 +94,11 @@ def judge_findings(
     raised = {finding.code for finding in findings}
     by_code = {rule.code: rule for rule in rules}
     history = evaluation.history
-    first_run = not (history.runs or history.unlike or history.damaged)
     for code in evaluation.config.fail_on:
         rule = by_code[code]
         if code in raised:
             yield FindingGateResult(code=code, status="fail")
-        elif rule.needs == "history" and first_run:
+        elif rule.needs == "history" and history.previous is None:
             yield FindingGateResult(code=code, status="skipped", reason=_why_skipped(history))
         elif obstacle := rule.obstacle and rule.obstacle(evaluation):
             yield FindingGateResult(code=code, status="fail", reason=obstacle)

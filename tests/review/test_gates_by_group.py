@@ -79,6 +79,12 @@ def test_a_new_group_is_named_as_not_compared(nightly, tmp_path):
     assert "Not compared with the earlier run, which has no ROC AUC for it: “D”" in page_text(result)
 
 
+def test_a_new_group_without_a_value_fails(nightly):
+    nightly(gated("g"), ROWS)
+    now = ROWS | {"g": np.where((np.arange(900) < 100) & (ROWS["y"] == 1), "D", ROWS["g"])}
+    assert nightly(gated("g"), now)["gates"][0]["failed_groups"] == ["D"]
+
+
 def test_a_rare_group_may_come_and_go(nightly):
     nightly(gated("g"), ROWS | {"g": np.append(ROWS["g"][:-8], ["rare"] * 8)})
     assert nightly(gated("g"), ROWS)["passed"]

@@ -113,7 +113,7 @@ def test_a_finding_in_fail_on_fails_the_run_everywhere(tmp_path):
     assert results(config, {**ROWS, "id": np.arange(4000)})["fail_on"][0]["status"] == "pass"
     result = evaluate(config, {**ROWS, "id": np.arange(4000) // 2})
     assert not result.passed
-    assert "FAIL 0 of 1 criterion met Not met: no finding of repeated_ids. 2,000 rows repeat" in page_text(
+    assert "FAIL 1 of 2 criteria met Not met: no finding of repeated_ids. 2,000 rows repeat" in page_text(
         result
     )
     reportgen.write(result, tmp_path, formats=["junit", "md"])
@@ -148,3 +148,25 @@ def test_a_finding_that_could_not_be_looked_for_is_no_pass():
 def test_a_code_that_cannot_be_raised_is_refused(code, message):
     with pytest.raises(ReportgenError, match=message):
         results(binary(fail_on=[code]), ROWS)
+
+
+def test_a_retry_does_not_clear_a_finding_in_fail_on(nightly):
+    config, worse = binary(fail_on=["changed_since_last_run"], **NO_BOOTSTRAP), scored(4000, separation=0.3)
+    assert [nightly(config, rows)["passed"] for rows in (ROWS, worse, worse)] == [True, False, False]
+    nightly(binary(**NO_BOOTSTRAP), worse)
+    assert [nightly(config, rows)["passed"] for rows in (worse, ROWS)] == [False, True]
+
+
+def test_accepting_a_run_clears_findings_about_the_entries_before_it(nightly):
+    nightly(binary(truth="z", **NO_BOOTSTRAP), {**ROWS, "z": ROWS["y"]})
+    config = binary(fail_on=["history_not_comparable"], **NO_BOOTSTRAP)
+    assert [nightly(config, ROWS, accept=accept)["passed"] for accept in (False, True, False)] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_fail_on_alone_limits_the_excluded_rows():
+    rows = {**ROWS, "p": np.where(np.arange(4000) % 2, np.nan, ROWS["p"])}
+    assert not results(binary(fail_on=["scores_inverted"], **NO_BOOTSTRAP), rows)["passed"]

@@ -49,9 +49,35 @@ def invoke(*arguments):
 def test_a_run_without_the_gate_does_not_lower_the_bar(nightly, first, between):
     nightly(first, GOOD)
     assert status(nightly(GATED, BAD)) == "fail"
-    assert nightly(between, BAD)["passed"]
+    assert nightly(between, BAD)["passed"] and nightly(between, BAD)["passed"]
     gate = nightly(GATED, BAD)["gates"][0]
     assert (gate["status"], gate["value"]) == ("fail", approx(auc(BAD) - auc(GOOD)))
+
+
+def test_a_run_without_confidence_does_not_lower_a_confident_bar(nightly):
+    gate, slightly_worse = {**GATE, "at_least": -0.06}, scored(separation=1.7)
+    confident = binary(gates=[{**gate, "confident": True}], **NO_BOOTSTRAP)
+    nightly(confident, GOOD)
+    configs = (confident, binary(gates=[gate], **NO_BOOTSTRAP), confident)
+    assert [status(nightly(config, slightly_worse)) for config in configs] == ["fail", "pass", "fail"]
+
+
+def test_a_tightened_gate_is_held_to_the_latest_run_that_was_within_it(nightly):
+    for rows in (BAD, GOOD):
+        nightly(GATED, rows)
+    found = nightly(binary(gates=[{**GATE, "at_least": -0.01}], **NO_BOOTSTRAP), BAD)
+    assert found["gates"][0]["value"] == approx(auc(BAD) - auc(GOOD))
+
+
+def test_a_gate_that_names_its_model_follows_it_to_the_front(nightly):
+    config, p, q = {**GATED, "gates": [{**GATE, "model": "p"}]}, {"score": "p"}, {"score": "q"}
+    nightly({**config, "models": [q, p]}, {**GOOD, "q": BAD["p"]})
+    assert status(nightly({**config, "models": [p, q]}, {**BAD, "q": BAD["p"]})) == "fail"
+
+
+def test_a_first_run_with_an_undefined_value_sets_no_level(nightly):
+    assert status(nightly(GATED, {**GOOD, "y": np.ones(400, int)})) == "fail"
+    assert status(nightly(GATED, GOOD)) == "skipped"
 
 
 def test_a_new_gate_is_held_to_the_latest_passing_run(nightly):
