@@ -62,13 +62,15 @@ class TextFile:
         for piece in self.pieces():
             skipped = min(max(start - offset, 0), len(piece))
             offset += skipped
-            data = rest + piece[skipped:]
+            # What follows the last line end is set aside first, so that the rows are copied only once.
+            cut = max(last_line_end(piece) or len(piece), skipped)
+            data = b"".join([rest, memoryview(piece)[skipped:cut]])
             end = whole_rows(data)
             if len(data) > LONGEST_ROW and not whole_rows(data[: LONGEST_ROW + 1]):
                 raise self.unfinished_row(offset, data)
             if end:
                 yield Run(offset, data[:end])
-            offset, rest = offset + end, data[end:]
+            offset, rest = offset + end, data[end:] + piece[cut:]
         if rest:
             rest += b"\n"
             if end := whole_rows(rest):
