@@ -74,8 +74,10 @@ def run(settings: dict[str, object], data: Path, name: str = "case") -> list[obj
 
 def through_api(config_file: Path, *, as_dict: bool = False) -> list[object]:
     """A fresh process that evaluates and writes. The dict holds what the file does."""
-    given = json.loads(config_file.read_text()) if as_dict else str(config_file)
-    out = str(WORK / "output" / "api")
+    if as_dict:
+        given, out = json.loads(config_file.read_text()), str(WORK / "output/from-dict")
+    else:
+        given, out = str(config_file), None
     return [PYTHON, "-c", f"import reportgen; reportgen.write(reportgen.evaluate({given!r}), {out!r})"]
 
 
