@@ -14,6 +14,7 @@ from reportgen.summaries.probabilities import Forecasts, Losses, surprise
 from reportgen.summaries.weights import Weights
 
 _IN_CACHE = 2**15  # cells worked on at a time
+_LARGE = 64 * _IN_CACHE  # cells, above which threads pay
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,21 @@ class ScoreTable:
             scores, positive, weights = scores[order], positive[order], weights.take(order)
         has_ties = (scores[1:] == scores[:-1]).any()
         starts = run_starts(scores) if has_ties else None
+        distinct = scores if starts is None else scores[starts]
 
         def by_class(weight: Floats | None) -> Floats:
-            sides = np.array([~positive, positive])
-            values = sides if weight is None else sides * weight
-            return values.astype(float) if starts is None else np.add.reduceat(values, starts, 1, float)
+            totals = np.empty((2, len(distinct)))
+
+            def fill(side: int) -> None:
+                in_class = positive if side else ~positive
+                values = in_class if weight is None else in_class * weight
+                totals[side] = values if starts is None else np.add.reduceat(values, starts, dtype=float)
+
+            in_parallel(fill, (0, 1), len(scores) > _LARGE)
+            return totals
 
         mass = by_class(weights.mass)
         squares = mass if weights.squares is None else by_class(weights.squares)
-        distinct = scores if starts is None else scores[starts]
         return cls(scores=distinct, mass=mass, squares=squares, highest=distinct)
 
     @classmethod
@@ -87,7 +94,7 @@ class ScoreTable:
 
     @property
     def large(self) -> bool:
-        return len(self) > 64 * _IN_CACHE
+        return len(self) > _LARGE
 
     def _cells(self, index: slice | Ints) -> "ScoreTable":
         return _assembled([self], lambda arrays: arrays[0][..., index])
