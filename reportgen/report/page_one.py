@@ -18,7 +18,7 @@ _MOST_FINDINGS = 5
 _MOST_NOTES = 2
 _MOST_TABLE_ROWS = 5
 _LONGEST_UNIT_IN_LARGE_TYPE = 8
-_NOTES_IN_THE_VERDICT = ("beats_baseline",)
+_NOTES_IN_THE_VERDICT = ("beats_baseline", "skill_without_accuracy")
 
 
 def page_one(report: Report) -> PageOne:

@@ -49,7 +49,7 @@ def _candidates(report: Report, sections: Sequence[Section]) -> Iterator[_Candid
     """Charts by their bearing on the verdict."""
     charts = charts_of(sections)
     for remark in report.remarks:
-        if not remark.is_grave:
+        if not remark.is_grave or remark.severity != report.remarks[0].severity:
             break
         if name := _EVIDENCE.get(remark.code) or _EVIDENCE.get(remark.section):
             yield _Candidate(charts.get(name))
