@@ -152,6 +152,6 @@ class PageOne:
     tiles_note: str
     findings: Sequence[Remark]
     has_room_for_chart: bool = True
-    other_answers: str = ""  # to the questions that neither the verdict nor a finding speaks of
+    other_answers: Sequence[Remark] = ()  # to the questions that neither the verdict nor a finding speaks of
     findings_note: str = ""
     tables: Sequence[Table] = ()

@@ -18,6 +18,7 @@ _MOST_FINDINGS = 5
 _MOST_NOTES = 2
 _MOST_TABLE_ROWS = 5
 _LONGEST_UNIT_IN_LARGE_TYPE = 8
+_OPTIMISM_WORTH_A_WORD = 0.01
 _NOTES_IN_THE_VERDICT = ("beats_baseline", "skill_without_accuracy")
 
 
@@ -81,6 +82,13 @@ def _tile(report: Report, estimate: Estimate) -> Tile:
     return Tile(label=label, value=value, interval=say.marked_interval(estimate), context=context)
 
 
+def _is_flattered(estimate: Estimate) -> bool:
+    """Whether picking the threshold on this data has moved the estimate by enough to mention."""
+    if estimate.value is None or estimate.corrected is None:
+        return False
+    return abs(estimate.value - estimate.corrected) >= _OPTIMISM_WORTH_A_WORD
+
+
 def _tiles_note(report: Report, headline: Sequence[Estimate]) -> str:
     with_intervals = [estimate for estimate in headline if estimate.lower is not None]
     note = report.say(
@@ -88,7 +96,7 @@ def _tiles_note(report: Report, headline: Sequence[Estimate]) -> str:
         cluster=report.evaluation.facts.cluster,
         over_time=bool(report.evaluation.facts.block_days),
         any_holds=any(not estimate.caution for estimate in with_intervals),
-        picked=[estimate for estimate in headline if estimate.corrected is not None],
+        picked=[estimate for estimate in headline if _is_flattered(estimate)],
     )
     return f"{note} {report.caution_note(headline)}".strip()
 
@@ -159,7 +167,7 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
     if page.verdict:
         height += page_room.BANNER
     height += sum(map(page_room.VERDICT.height, page.lead))
-    height += page_room.HEADING + page_room.BODY.height(page.other_answers) + page_room.SMALL_LINE
+    height += page_room.HEADING + sum(map(page_room.finding, page.other_answers)) + page_room.SMALL_LINE
     for table in page.tables:
         height += page_room.HEADING + page_room.TABLE_HEAD
         height += page_room.SMALL.height(table.note) + page_room.SMALL_LINE

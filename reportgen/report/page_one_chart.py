@@ -37,11 +37,12 @@ class _Candidate:
 def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | None:
     """None where the report's sections have no chart that suits."""
     for candidate in _candidates(report, sections):
-        chart = candidate.chart
-        if isinstance(chart, Plot | DotChart):
-            small = _small_plot(chart) if isinstance(chart, Plot) else _small_dot_chart(chart, candidate.rows)
-            caption = report.say(f"summary_figures.{candidate.caption or chart.name}")
-            return Figure(caption=caption, charts=[replace(small, name=NAME, width=SMALL)])
+        if isinstance(candidate.chart, Plot):
+            plot = _small_plot(candidate.chart)
+            return _figure(report, plot, candidate.caption, label=plot.y.label, marked=bool(plot.marks))
+        if isinstance(candidate.chart, DotChart):
+            dots = _small_dot_chart(candidate.chart, candidate.rows)
+            return _figure(report, dots, candidate.caption, label=dots.panels[0].axis.label)
     return None
 
 
@@ -77,6 +78,11 @@ def _of_groups(report: Report, remark: Remark, charts: Mapping[str, Chart]) -> I
     if showing:
         chart = max(showing, key=lambda c: max(_standing_out(c, p, remark.about) for p in c.panels))
         yield _Candidate(chart, caption="groups", rows=remark.about)
+
+
+def _figure(report: Report, chart: Chart, caption_key: str | None, **values: object) -> Figure:
+    caption = report.say(f"summary_figures.{caption_key or chart.name}", **values)
+    return Figure(caption=caption, charts=[replace(chart, name=NAME, width=SMALL)])
 
 
 def _small_plot(chart: Plot) -> Plot:

@@ -52,7 +52,6 @@ def _width_in_ems(character: str) -> float:
 
 FAILURE = Setting(size=9, width=472, margin=1.5)
 VERDICT = Setting(size=10.8, margin=6)
-BODY = Setting(size=9, margin=6)
 SMALL = Setting(size=8, margin=6)
 BANNER = 38  # without its failures
 

@@ -13,14 +13,14 @@ _MOST_SENTENCES = 3
 @dataclass(frozen=True, eq=False)
 class _Question:
     sentence: Callable[[Report], str]
-    sections: Collection[str]  # the findings whose evidence is in these bear on it
+    sections: Sequence[str]  # those that hold its evidence, the main one first
 
 
-_DATA = _Question(data.sentence, {"data"})
-_SKILL = _Question(skill.sentence, {"use_cases", "thresholds", "ranking", "classes"})
-_COMPARISON = _Question(comparison.sentence, {"comparison"})
-_CALIBRATION = _Question(calibration.sentence, {"calibration", "errors"})
-_GROUPS = _Question(groups.sentence, {"groups", "folds", "over_time"})
+_DATA = _Question(data.sentence, ["data"])
+_SKILL = _Question(skill.sentence, ["use_cases", "thresholds", "ranking", "classes"])
+_COMPARISON = _Question(comparison.sentence, ["comparison"])
+_CALIBRATION = _Question(calibration.sentence, ["calibration", "errors"])
+_GROUPS = _Question(groups.sentence, ["groups", "folds", "over_time"])
 _QUESTIONS = (_SKILL, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # as the paragraph goes through them
 
 
@@ -29,12 +29,14 @@ class VerdictText:
     sentences: Sequence[str]
     left_out: Mapping[_Question, str]
 
-    def other_answers(self, findings: Sequence[Remark]) -> str:
-        """The answers that found no room in the verdict, unless a grave one of these findings gives them."""
+    def other_answers(self, findings: Sequence[Remark]) -> list[Remark]:
+        """As notes, the answers that found no room in the verdict and that no grave finding here gives."""
         covered = {remark.section for remark in findings if remark.is_grave}
-        return " ".join(
-            text for question, text in self.left_out.items() if covered.isdisjoint(question.sections)
-        )
+        return [
+            Remark(code="", severity="info", text=text, action="", about=(), section=question.sections[0])
+            for question, text in self.left_out.items()
+            if covered.isdisjoint(question.sections)
+        ]
 
 
 def word_verdict(report: Report) -> VerdictText:

@@ -1,9 +1,10 @@
 """A binary model's part of page one: its chart, and what its thresholds catch and cost."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from reportgen import formatting
-from reportgen.charts.chart import Chart
+from reportgen.charts.chart import Chart, Plot
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
 from reportgen.tasks.binary.details import BinaryDetail
@@ -14,9 +15,14 @@ _LONGEST_NAME = 80
 
 
 def main_chart(report: Report, charts: Mapping[str, Chart]) -> Chart | None:
+    """A curve of the ranking, with a dot at the threshold that the page leads with."""
     _, positive = report.evaluation.facts.classes
     is_rare = report.review.class_shares[positive] <= _RARE
-    return charts.get("precision_recall" if is_rare else "roc")
+    chart = charts.get("precision_recall" if is_rare else "roc")
+    if not isinstance(chart, Plot):
+        return None
+    leading = report.say.threshold(operating_points(report.review).headline.threshold)
+    return replace(chart, marks=[replace(mark, label="") for mark in chart.marks if mark.label == leading])
 
 
 def table(report: Report) -> Table | None:
