@@ -1,7 +1,7 @@
 """What the data stage hands on: clean rows as arrays, and the facts about them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from itertools import chain
 from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
 
@@ -74,7 +74,7 @@ def _columnwise(pieces: Sequence[TaskRows], merge: Callable[[Sequence[Any]], Any
     def walk(same: Sequence[Any]) -> Any:
         first = same[0]
         if is_dataclass(first) and not isinstance(first, type):
-            names = [field.name for field in fields(first)]
+            names = [member.name for member in fields(first)]
             return replace(first, **{name: walk([getattr(one, name) for one in same]) for name in names})
         if isinstance(first, tuple):
             return tuple(map(walk, zip(*same, strict=True)))
@@ -192,7 +192,7 @@ class Facts:
     repeated_ids: int | None  # rows whose `id` came before; None where that was not looked at
     sources: tuple[Fingerprint, ...]
     exclusions: tuple[Breakdown, ...] = ()  # of the rows that lack a value; not those lost to a join or a fit
-    weights: WeightSizes | None = None
+    weights: WeightSizes | None = field(default=None, compare=False)  # its rounding follows the batches
     block_days: int | None = None  # where the clusters are blocks of time: the dates in each
 
 

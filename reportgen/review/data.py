@@ -7,6 +7,7 @@ from reportgen.metrics.intervals import FEWEST_CLUSTERS
 from reportgen.record.estimates import WHOLE
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, rule
+from reportgen.review.skill import FOLLOW_FROM_A_BROKEN_COLUMN
 
 MOST_EXCLUDED = 0.05  # of the rows
 _MOSTLY_EXCLUDED = 0.5
@@ -87,7 +88,7 @@ def row_outweighs_rest(evaluation: Evaluation, answers: Answers) -> Raised:
             "rows": evaluation.facts.rows.used,
             "effective_rows": round(evaluation.sizes[WHOLE].rows),
         }
-        explains = ["few_cases", "few_rows_dominate", "baseline_not_shown_beaten", "no_better_than_baseline"]
+        explains = [*FOLLOW_FROM_A_BROKEN_COLUMN, "few_cases", "few_rows_dominate", "too_good_to_be_true"]
         yield Alert("warning", values, about=[column], explains=explains)
 
 

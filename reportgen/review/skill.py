@@ -5,13 +5,14 @@ from dataclasses import replace
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.estimates import Estimate, Key
 from reportgen.review.answers import Answers
-from reportgen.review.answers.skill import Skill, Strength
-from reportgen.review.findings import Alert, Raised, above, rule
+from reportgen.review.answers.skill import Association, Skill, Strength
+from reportgen.review.findings import Alert, Raised, Severity, above, rule
 from reportgen.review.task import SkillScale, TaskReview
 
 _LEAST_GAIN = 0.01  # as a share of the baseline's error
 _FEWEST_BASELINE_ERRORS = 5  # for a flawless ranking that has no interval to count as skill
 _ROWS_WITHOUT_AN_INTERVAL = 30  # for an estimate that does not vary, as of a constant model, to be sure
+_FEWEST_MORE_ROWS = 30
 _POWER = 2  # the rows that settle it four times in five, over those that do so half the time
 # On a scale where chance is 0 and perfection 1, as Gini's and kappa's.
 _VERY_GOOD = 0.8
@@ -143,6 +144,7 @@ def _without_skill(evaluation: Evaluation, skill: Skill, scale: SkillScale) -> S
     else:
         too_wide_by = (upper - lead) / (scale.matters - lead)
     more = rows * max(_POWER * too_wide_by**2 - 1, 1)
+    more = max(more, _FEWEST_MORE_ROWS)
     return replace(skill, more_rows=int(float(f"{more:.1g}")))
 
 
@@ -158,11 +160,16 @@ def _values(answers: Answers) -> dict[str, object]:
     }
 
 
+def _needs_rescaling(skill: Skill) -> bool:
+    return isinstance(skill.evidence, Association) and skill.evidence.needs_rescaling
+
+
 @rule(section="data")
 def no_better_than_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     skill = answers.skill
-    # Where skill is only unproven, the finding that says so stands for this one, except in `fail_on`.
-    if skill.outcome == "no_better" or (skill.outcome == "unproven" and not skill.looks_better):
+    # Where skill is unproven or off its scale, another finding stands for this one, except in `fail_on`.
+    unproven = skill.outcome == "unproven" and not skill.looks_better
+    if skill.outcome == "no_better" or unproven or _needs_rescaling(skill):
         yield Alert("critical", _values(answers), explains=["no_skill_within_groups"])
 
 
@@ -185,7 +192,8 @@ def skill_without_accuracy(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.skill.outcome in ("skilled", "no_gain") and not answers.skill.looks_better:
         # A threshold chosen for a use case is not meant to make the fewest errors.
         chosen = bool(evaluation.config.use_cases) and evaluation.model.threshold is not None
-        yield Alert("info", {**_values(answers), "chosen": chosen})
+        severity: Severity = "warning" if _needs_rescaling(answers.skill) else "info"
+        yield Alert(severity, {**_values(answers), "chosen": chosen}, explains=["no_better_than_baseline"])
 
 
 @rule(section="data")

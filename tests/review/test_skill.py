@@ -223,6 +223,25 @@ def test_one_wild_value_does_not_hide_skill(wild):
     assert "no_better_than_baseline" not in raised((config, columns))
 
 
+def test_predictions_in_another_unit_have_skill_and_must_be_rescaled():
+    case = amounts(INDEX, 1.2 * INDEX + 100 * UNIFORM)
+    assert found(case)["verdict"]["skill"] == "shown"
+    says(found(case)["verdict"]["text"], "as they stand they do not beat the baseline")
+    assert "skill_without_accuracy" in grave(case) and "no_better_than_baseline" not in raised(case)
+    assert not run(({**case[0], "fail_on": ["no_better_than_baseline"]}, case[1])).passed
+
+
+def test_bounded_tables_give_exact_counts_at_the_suggested_threshold(monkeypatch):
+    monkeypatch.setattr("reportgen.evaluation.evaluator.EXACT_LINES", 100)
+    rows = scored(5000, prevalence=0.02) | {"g": np.arange(5000) % 2}
+    metrics = results(binary(slices=["g"], intervals={"replicates": 50}), rows)["metrics"]
+    (suggested,) = {metric["threshold"] for metric in metrics} - {None, 0.2, 0.5, 0.8}
+    flagged = rows["p"] >= suggested
+    assert flagged.sum() == pytest.approx(rows["y"].sum(), rel=0.06)
+    expected = (flagged & (rows["y"] == 1) & (rows["g"] == 1)).sum()
+    assert record(metrics, "tp", threshold=suggested, group="1")["value"] == expected
+
+
 def test_noise_is_rarely_taken_for_skill():
     def shown(seed):
         random = np.random.default_rng(seed)

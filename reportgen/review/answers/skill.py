@@ -43,6 +43,7 @@ class Association:
 
     kind: ClassVar = "association"
     estimate: Estimate
+    needs_rescaling: bool  # as they stand, they are further from the truth than the baseline is
 
 
 Evidence: TypeAlias = TopRows | TypicalError | Association

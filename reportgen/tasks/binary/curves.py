@@ -41,9 +41,10 @@ def threshold_sweep(
     counts = confusion_at(exact, thresholds, model)
     costs = {case.name: search.cost(counts, case.costs) for case in use_cases if case.costs}
     assert chosen.headline is not None
+    leading = chosen.headline if chosen.suggested is None else chosen.suggested
     explorer = Explorer(
         thresholds=tuple(chosen.shown.get(t) or formatting.exact(t) for t in thresholds),
-        start=int(np.searchsorted(thresholds, chosen.headline)),
+        start=int(np.searchsorted(thresholds, leading)),
         metrics={metric.name: metric(counts) for metric in metrics.family(Confusion)},
         costs=costs,
     )

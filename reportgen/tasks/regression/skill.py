@@ -15,6 +15,7 @@ from reportgen.tasks.regression.details import RegressionDetail
 
 _LEAST_GAIN = 0.05  # as a share of the baseline's median error
 LEAST_R2 = 0.005
+_MARKED_RSQ = 0.1
 
 
 def other_skill(evaluation: Evaluation) -> Evidence | None:
@@ -44,8 +45,10 @@ def _distances(column: Distribution, centre: float, *, levels: list[float]) -> F
 
 
 def _in_order(evaluation: Evaluation) -> Association | None:
-    """The truth rises with the prediction, and the errors are at least no larger than the baseline's."""
-    concordance, r2 = evaluation.estimate("ccc"), evaluation.estimate("r2").value
-    if r2 is not None and r2 >= LEAST_R2 and above(concordance, 0):
-        return Association(estimate=concordance)
+    """The truth rises with the prediction. That must be marked, if the errors are above the baseline's."""
+    r2, rsq = evaluation.estimate("r2").value, evaluation.estimate("rsq")
+    if r2 is None or rsq.value is None or not above(evaluation.estimate("ccc"), 0):
+        return None
+    if r2 >= LEAST_R2 or rsq.value >= _MARKED_RSQ:
+        return Association(estimate=rsq, needs_rescaling=r2 < LEAST_R2)
     return None
