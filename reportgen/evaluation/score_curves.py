@@ -1,4 +1,4 @@
-"""The curves of a score table that any classifier has: ROC, reliability and the scores' histograms."""
+"""The curves of a score table that any classifier has: ROC and the scores' histograms."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.measurements import Resampled
-from reportgen.evaluation.reliability import reliability_curves
 from reportgen.metrics import confusion
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
@@ -27,10 +26,6 @@ def roc_curve(table: ScoreTable, series: str | None = None) -> Iterator[Curve]:
         thresholds, counts = descending(table)
         x, y = confusion.false_positive_rate(counts), confusion.recall(counts)
         yield Curve("roc", x, y, series=series, thresholds=thresholds)
-
-
-def reliability_curve(table: Resampled[ScoreTable], level: float) -> Curve:
-    return reliability_curves(table, level)[0]
 
 
 def histograms(

@@ -23,6 +23,7 @@ _SLOPE_FACTOR = 1.25
 _ODDS_FACTOR = 1.5  # in one stretch of the probabilities
 _LEAST_MISCOUNT = 0.01  # by a stretch, as a share of all the rarer outcomes
 _LEAST_EXCESS_LOSS = 1.01  # times the baseline's
+_MOSTLY = 2 / 3  # above this share of positives, the level is told by the negatives
 _FLAT_SLOPE = 0.1
 _FLAT_SLOPE_AT_MOST = 0.5  # by its interval
 
@@ -99,7 +100,7 @@ def _level_factor(predicted: float, observed: float) -> float:
 
 def _by_rarer_outcome(whole: Shares) -> Level:
     expected, seen = float(whole.predicted[0]), float(whole.observed[0])
-    of_negatives = min(expected, seen) > 0.5
+    of_negatives = min(expected, seen) > _MOSTLY
     if of_negatives:
         expected, seen = 1 - expected, 1 - seen
     return Level(

@@ -17,12 +17,14 @@ _SIDE = 175
 
 def blocks(report: Report) -> Iterator[Block]:
     calibration, say = report.review.calibration, report.say
-    plot = figure(report)
+    plot = _figure(report)
     if not calibration or not plot:
         return
     values = vars(calibration)
     if calibration.faulty:
-        conclusion = [say("findings.miscalibrated", **values), say("actions.miscalibrated", **values)]
+        conclusion = [say("findings.miscalibrated", **values)]
+        # Where a group or the data is the cause, recalibrating all the rows is not the remedy.
+        conclusion += [remark.action for remark in report.remarks if remark.code == "miscalibrated"]
     elif calibration.worse_than_shares:
         conclusion = [say("findings.probabilities_below_baseline", figure=calibration.worse_than_shares)]
     elif calibration.groups:
@@ -34,7 +36,7 @@ def blocks(report: Report) -> Iterator[Block]:
     yield Pair(left=[table], right=[plot])
 
 
-def figure(report: Report) -> Figure | None:
+def _figure(report: Report) -> Figure | None:
     """The calibration plot, where the model gives probabilities."""
     calibration, curve = report.review.calibration, reliability_of(report.evaluation.model)
     if not calibration or not curve:

@@ -27,7 +27,7 @@ class Stretch:
 class Level:
     """All the rows, by the rarer outcome."""
 
-    of_negatives: bool  # they are the rarer, as a classifier's errors are
+    of_negatives: bool  # they are much the rarer, as a classifier's errors are
     expected: float
     seen: float
     factor: float | None  # the larger over the smaller; None where that is 0

@@ -89,7 +89,14 @@ def few_rows_dominate(evaluation: Evaluation, answers: Answers) -> Raised:
     mostly_nothing = model.truth.median == model.truth.values[0]
     if mostly_nothing and outliers.offset > _LEAST_OFFSET:
         return  # rare claims, say, which the predictions allow for
-    explains = ["biased", "curved_errors", "rsq_above_r2", "error_grows", "rsq_unstable"]
+    explains = [
+        "biased",
+        "curved_errors",
+        "rsq_above_r2",
+        "error_grows",
+        "rsq_unstable",
+        "skill_without_accuracy",
+    ]
     if outliers.r2_without is not None and outliers.r2_without > 0:
         explains += ["no_better_than_baseline", "baseline_not_shown_beaten"]
     values = {**vars(outliers), "rmse": evaluation.estimate("rmse"), "mae": evaluation.estimate("mae")}
@@ -120,7 +127,7 @@ def biased(evaluation: Evaluation, answers: Answers) -> Raised:
         "factor": factor,
         "line": line,
     }
-    yield Alert("warning", values, explains=["rsq_above_r2"])
+    yield Alert("warning", values, explains=["rsq_above_r2", "skill_without_accuracy"])
 
 
 @rule(section="errors")
@@ -143,7 +150,8 @@ def rsq_above_r2(evaluation: Evaluation, answers: Answers) -> Raised:
     # `biased` says this better, but `fail_on` may ask for it by this name.
     shifted = rsq.value >= 0.5 and rsq.value - r2.value >= 0.1 and _is_biased(evaluation)
     if tilted or shifted:
-        yield Alert("warning", {"rsq": rsq, "r2": r2, "tilted": tilted, "line": _model(evaluation).line})
+        values = {"rsq": rsq, "r2": r2, "tilted": tilted, "line": _model(evaluation).line}
+        yield Alert("warning", values, explains=["skill_without_accuracy"])
 
 
 @rule(section="errors")

@@ -39,7 +39,9 @@ def _conclusion(report: Report) -> str:
     faults = [remark for remark in report.remarks if remark.section == "errors" and remark.is_grave]
     if faults:
         return " ".join(f"{fault.text} {fault.action}" for fault in faults)
-    return report.say("errors.no_fault", bias=report.evaluation.estimate("bias"), line=_model(report).line)
+    # A finding elsewhere may be the cause of a bias, and so have taken its place.
+    other_faults = any(remark.is_grave for remark in report.remarks)
+    return report.say("errors.no_fault", bias=report.evaluation.estimate("bias"), other_faults=other_faults)
 
 
 def _model(report: Report) -> RegressionDetail:
