@@ -158,12 +158,14 @@ def _of_pairings(
                 at_fixed_thresholds = significance.standard_error(_paired_differences(ours, theirs))
                 error = float(np.fmax(search.standard_error(metric, pairing), at_fixed_thresholds))
                 interval, _ = _by_normal(difference, error, level, _SEARCH_REPEATED)
-                p_value = _p_value(difference, error, ours)
+                p_value = _p_value(difference, error, ours.size)
             elif metric.mcnemar and independent:
                 interval, _ = _by_bootstrap(difference, ours, theirs, level, "bootstrap, McNemar")
                 p_value = who_is_right.mcnemar()
             else:
-                interval, p_value = _by_bootstrap(difference, ours, theirs, level, "bootstrap")
+                # A class can be as rare among clusters as among rows.
+                trials = ours.size or (ours.assumed_size if metric.parts and key.label is not None else None)
+                interval, p_value = _by_bootstrap(difference, ours, theirs, level, "bootstrap", trials)
             yield _Tested(at, key, use_case, difference, interval, p_value)
         compared.add(pairing.models)
 
@@ -231,19 +233,27 @@ def _by_normal(difference: float, error: float, level: float, method: str) -> tu
 
 
 def _by_bootstrap(
-    difference: float, ours: Measurement, theirs: Measurement, level: float, method: str
+    difference: float,
+    ours: Measurement,
+    theirs: Measurement,
+    level: float,
+    method: str,
+    trials: float | None = None,
 ) -> tuple[Interval, float]:
     replicates = _paired_differences(ours, theirs)
-    interval = Interval.of(intervals.percentile(replicates, level), method)
-    return interval, _p_value(difference, significance.standard_error(replicates), ours)
+    lowest, highest = ours.metric.range
+    interval = Interval.of(
+        intervals.percentile(replicates, level), method, (lowest - highest, highest - lowest)
+    )
+    return interval, _p_value(difference, significance.standard_error(replicates), trials)
 
 
-def _p_value(difference: float, error: float, ours: Measurement) -> float:
+def _p_value(difference: float, error: float, trials: float | None) -> float:
     """For a share, McNemar's test with its continuity correction, so that a few rows prove nothing."""
-    if not ours.size or not difference:
+    if not trials or not difference:
         return significance.two_sided(difference, error)
-    error_if_equal = math.sqrt(error**2 + difference**2 / ours.size)
-    return significance.two_sided(max(abs(difference) - 1 / ours.size, 0), error_if_equal)
+    error_if_equal = math.sqrt(error**2 + difference**2 / trials)
+    return significance.two_sided(max(abs(difference) - 1 / trials, 0), error_if_equal)
 
 
 def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.outcomes import RankedOutcomes
 from reportgen.metrics import Metric, search, significance
 from reportgen.metrics.intervals import critical_value
-from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, known
+from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, Scope, known
 from reportgen.summaries.counts import Confusion
 
 _POWER_QUANTILE = 0.84  # of the normal distribution: four times in five
@@ -19,8 +22,8 @@ _POWER_QUANTILE = 0.84  # of the normal distribution: four times in five
 def goal_estimate(evaluation: Evaluation, goal: Metric, model: str, threshold: float | None) -> Estimate:
     """A model's value of a use case's goal. Those that no registry has are worked out from its counts."""
     key = Key(goal.name, threshold)
-    if evaluation.metrics.get(goal.name) is goal:
-        return evaluation.estimates[model, key]
+    if evaluation.metrics.get(goal.name) is goal and (estimate := evaluation.estimates.get(model, key)):
+        return estimate
     tp, fp, tn, fn = (
         np.array(evaluation.estimates[model, Key(count, threshold)].value)
         for count in ("tp", "fp", "tn", "fn")
@@ -66,6 +69,15 @@ def within_groups(evaluation: Evaluation, by_group: Sequence[Comparison]) -> Wit
     return WithinGroups(
         difference, significance.two_sided(difference, float(np.linalg.norm(shares * errors)))
     )
+
+
+def is_cut_from_scores(evaluation: Evaluation, grouping: Grouping) -> bool:
+    """Whether the groups are bands of the reviewed model's score, within which it has little left to rank."""
+    outcomes = (evaluation.outcomes.get(Scope(grouping.name, group)) for group in grouping.groups)
+    spans = sorted(
+        (one.table.scores[0], one.table.highest[-1]) for one in outcomes if isinstance(one, RankedOutcomes)
+    )
+    return len(spans) > 1 and all(highest < lowest for (_, highest), (lowest, _) in pairwise(spans))
 
 
 def over_classes(evaluation: Evaluation, metric: str) -> list[Comparison]:

@@ -100,7 +100,7 @@ def _reversals(evaluation: Evaluation, referee: Referee, duel: Duel) -> Iterator
     pooled = referee.contest(first, second, key)
     if duel.winner is None or pooled is None or pooled.winner != duel.winner:
         return
-    slices = evaluation.groupings("slice")
+    slices = [one for one in evaluation.groupings("slice") if not rivals.is_cut_from_scores(evaluation, one)]
     for grouping in slices:
         in_groups = (referee.contest(first, second, key, Scope(grouping.name, g)) for g in grouping.groups)
         judged = [contest for contest in in_groups if contest and not contest.too_few]
@@ -157,15 +157,6 @@ def _deserves_a_warning(comparison: Comparison, evaluation: Evaluation) -> bool:
     return p_value is not None and beyond_chance(_FOR_A_WARNING * p_value, evaluation)
 
 
-def _regressed(evaluation: Evaluation, answers: Answers) -> list[Contest]:
-    """For each class in which the model under review loses, its widest loss."""
-    widest: dict[str | None, Contest] = {}
-    for contest in answers.comparison.by_class:
-        if contest.outcome == "worse":
-            widest.setdefault(contest.comparison.label, contest)
-    return list(widest.values())
-
-
 @rule(section="comparison", decisive=True)
 def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
     comparison, reviewed = answers.comparison, evaluation.model.name
@@ -177,7 +168,7 @@ def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
     lost.sort(key=lambda duel: comparison.ranking.index(duel.opponent(reviewed)))
     strongest = lost[0]
     is_clear = strongest.unable or _deserves_a_warning(strongest.contest.comparison, evaluation)
-    in_most_classes = len(_regressed(evaluation, answers)) > len(evaluation.facts.classes) / 2
+    in_most_classes = len(comparison.regressed) > len(evaluation.facts.classes) / 2
     yield Alert(
         "warning" if is_clear else "info",
         {"duel": strongest, "contest": strongest.contest, "more": len(lost) - 1},
@@ -188,7 +179,7 @@ def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
 
 @rule(section="comparison", decisive=True)
 def class_regressed(evaluation: Evaluation, answers: Answers) -> Raised:
-    if regressed := _regressed(evaluation, answers):
+    if regressed := answers.comparison.regressed:
         classes = [str(contest.comparison.label) for contest in regressed]
         yield Alert("warning", {"contests": regressed, "classes": classes}, about=classes)
 

@@ -22,7 +22,7 @@ _LEAST_MARGIN = 0.001
 _SHARE_OF_ERROR = 0.02
 _SHARE_OF_OBJECTIVE = 0.05  # of false alarms, or of cost
 
-_FEWEST_EVENTS = 5  # in all the data, for a test that is not exact
+_FEWEST_EVENTS = 5  # or clusters, in all the data
 _ROWS_TO_TRUST_A_TIE = 400  # without one that tells two models apart, under 1% of new rows would
 _SECOND_LOOK = 5  # a proper score's p-value counts this many times after an open primary metric
 
@@ -110,9 +110,12 @@ class Referee:
         unable = [model.name for model in (first, second) if model.name not in able]
         winner, equivalent = objective.winner, objective.equivalent
         if len(able) == 1:
-            # One of two equal models can miss a requirement by luck alone.
-            is_shown = any(contest and contest.winner in able for contest in (shortfall, objective))
-            winner, equivalent = able[0] if is_shown else None, False
+            # One of two equal models can miss a requirement by luck, so some test must bear the gap out.
+            primary = self.contest(first, second, self.primary_key(first, second))
+            tests = [contest for contest in (shortfall, objective, primary) if contest]
+            is_shown = any(contest.winner in able for contest in tests)
+            is_untestable = objective.comparison.p_value is None and not objective.too_few
+            winner, equivalent = able[0] if is_shown or is_untestable else None, False
         elif shortfall:
             winner, equivalent = shortfall.winner, False
         return Duel(contest=objective, winner=winner, equivalent=equivalent, use_case=case, unable=unable)
@@ -192,7 +195,7 @@ def _fewest_rows(evaluation: Evaluation, contest: Contest) -> float:
 def _too_few(evaluation: Evaluation, contest: Contest) -> bool:
     if contest.ours.scope != WHOLE:
         return evaluation.too_few(contest.ours) or evaluation.too_few(contest.theirs)
-    return _fewest_rows(evaluation, contest) < _FEWEST_EVENTS
+    return min(_fewest_rows(evaluation, contest), evaluation.clusters or math.inf) < _FEWEST_EVENTS
 
 
 def _signed(metric: Metric, estimate: Estimate | None) -> float:

@@ -68,7 +68,7 @@ def test_the_finding_gives_the_rivals_figure_first():
     _, found = outcome(with_columns(case, half=1.0 * (case[1]["p"] > 0.5)))
     says(
         plain(found["rival_better"]["text"]),
-        "“p” is better than the model under review: its ROC AUC is 0.850 against 0.792.",
+        "“p” has ROC AUC 0.850 against 0.792, a difference of +0.058 (~ to ~).",
     )
 
 
@@ -82,7 +82,7 @@ def test_the_use_case_decides_and_the_other_measure_is_mentioned():
     says(
         page(case, "comparison"),
         "“champion” is better than “challenger” for “Screen”: at the required recall it raises "
-        f"{alarms['champion']:,} false alarms against {alarms['challenger']:,}, although its ROC AUC is worse.",
+        f"{alarms['champion']:,} false alarms against {alarms['challenger']:,}, although its ROC AUC is lower.",
     )
 
 
@@ -151,6 +151,24 @@ def test_the_small_group_in_which_the_winner_loses_is_named_among_many():
     verdict, found = outcome(case)
     assert (verdict["best"], found["reversed_within_groups"]["about"]) == ("new", ["0", "g"])
     says(page(case, "comparison"), "but it loses in “0”.", "and worse in “0”")
+
+
+def test_a_model_without_scores_has_no_net_benefit_to_compare():
+    config, columns = scores(
+        settings={"use_cases": [{"name": "Job", "maximize": "net_benefit"}]}, p=GOOD["p"]
+    )
+    config["models"].append({"prediction": "flag"})
+    assert outcome((config, columns | {"flag": 1 * (GOOD["p"] > 0.5)}))[0]["comparison"] == "unclear"
+
+
+def test_bands_of_the_winners_own_score_are_no_reversal():
+    random = np.random.default_rng(0)
+    first, second = random.standard_normal((2, 4000))
+    truth = 1 * (random.random(4000) < expit(2 * first + 1.3 * second))
+    case = scores(truth, {"slices": ["g"]}, p=first, q=second)
+    verdict, found = outcome(with_columns(case, g=np.digitize(first, [-0.7, 0, 0.7]).astype(str)))
+    assert verdict["best"] == "p"
+    assert "reversed_within_groups" not in found
 
 
 def test_a_difference_at_searched_thresholds_has_the_spread_of_a_repeated_search():

@@ -1,7 +1,7 @@
 """Which model?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.config import UseCase
@@ -35,6 +35,26 @@ class Contest:
     @property
     def behind(self) -> Estimate:
         return self.theirs if self.ahead is self.ours else self.ours
+
+    @property
+    def lead(self) -> Comparison:
+        """The difference, as the model that is ahead minus the other."""
+        found = self.comparison
+        if self.ahead is self.ours:
+            return found
+        difference, lower, upper = (
+            None if x is None else -x for x in (found.difference, found.upper, found.lower)
+        )
+        return replace(
+            found,
+            model=found.versus,
+            versus=str(found.model),
+            threshold=found.versus_threshold,
+            versus_threshold=found.threshold,
+            difference=difference,
+            lower=lower,
+            upper=upper,
+        )
 
     @property
     def winner(self) -> str | None:
@@ -97,6 +117,15 @@ class ModelComparison:
         """The groups in which the best model is shown to lose."""
         reversals = (one for one in self.reversals if one.pooled.winner == self.best)
         return list(dict.fromkeys(group for reversal in reversals for group in reversal.lost_groups))
+
+    @property
+    def regressed(self) -> list[Contest]:
+        """For each class in which the model under review loses, its widest loss."""
+        widest: dict[str | None, Contest] = {}
+        for contest in self.by_class:
+            if contest.outcome == "worse":
+                widest.setdefault(contest.comparison.label, contest)
+        return list(widest.values())
 
     @property
     def lost_classes(self) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
@@ -36,6 +37,8 @@ from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, c
 _SCOPES_AT_A_TIME = 8  # each holds its replicates until it has been measured
 _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the whole's edges
 
+_InBucketsOfClusters: TypeAlias = Summarizer[BinaryRows, dict[Scope, InBuckets[dict[int, Floats]]]]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tabulation:
@@ -66,10 +69,12 @@ class Binary(Evaluator[BinaryRows]):
                 scopes = [WHOLE]  # a group's table would have to be made again, cut at the thresholds
         bounds = {index: self._bounding_edges(index, sketch) for index, sketch in sketches.items()}
         fixed = [rules.fixed for rules in self._rules]
-        tables = self.dataset.aggregate(self._tabulating(scopes, bounds, fixed))
-        return Tabulation(
-            scopes=tables, sketches=sketches, edges=bounds, clustered=self._clustered(tables[WHOLE])
-        )
+        tabulating = self._tabulating(scopes, bounds, fixed)
+        if self.independent or not any(case.at_least or case.at_most for case in self.config.use_cases):
+            tables, clustered = self.dataset.aggregate(tabulating), {}
+        else:
+            tables, clustered = self._tabulate_with_clusters(tabulating, bounds)
+        return Tabulation(scopes=tables, sketches=sketches, edges=bounds, clustered=clustered)
 
     def choose(self, tabulation: Tabulation) -> list[ModelThresholds]:
         """Each model's thresholds."""
@@ -157,17 +162,29 @@ class Binary(Evaluator[BinaryRows]):
         """A table alone can be redrawn only for one model's independent rows."""
         return bool(self.wanted.pairs) or not self.independent
 
-    def _clustered(self, whole: passes.ScopeTables) -> dict[int, ClusteredTable]:
-        """What tells how much less than independent rows the clusters say of a limit. It takes a pass."""
-        if self.independent or not any(case.at_least or case.at_most for case in self.config.use_cases):
-            return {}
-        cut_at = {i: coarse_edges(table, GROUP_CELLS, probability=False) for i, table in whole.scores.items()}
-        summing = self.scopes.each_in_buckets({WHOLE: partial(passes.by_cluster, edges=cut_at)})
-        found = {}
-        for index, buckets in self.dataset.aggregate(summing)[WHOLE].sums.items():
-            grains = CoarsenedTable.of(whole.scores[index], cut_at[index], probability=False)
-            found[index] = ClusteredTable(table=grains.coarse, by_cluster=grains.in_coarse_cells(buckets))
-        return found
+    def _tabulate_with_clusters(
+        self,
+        tabulating: Summarizer[BinaryRows, dict[Scope, passes.ScopeTables]],
+        bounds: Mapping[int, Floats],
+    ) -> tuple[dict[Scope, passes.ScopeTables], dict[int, ClusteredTable]]:
+        """Also each cluster's coarse table. It shares the pass where a sketch has given the edges."""
+
+        def by_cluster(cut_at: Mapping[int, Floats]) -> _InBucketsOfClusters:
+            return self.scopes.each_in_buckets({WHOLE: partial(passes.by_cluster, edges=cut_at)})
+
+        if bounds:
+            cut_at = {index: bound[:: len(bound) // GROUP_CELLS + 1] for index, bound in bounds.items()}
+            tables, sums = self.dataset.aggregate(together(tabulating, by_cluster(cut_at)))
+        else:
+            tables = self.dataset.aggregate(tabulating)
+            scores = tables[WHOLE].scores
+            cut_at = {index: coarse_edges(scores[index], GROUP_CELLS, probability=False) for index in scores}
+            sums = self.dataset.aggregate(by_cluster(cut_at))
+        clustered = {}
+        for index, buckets in sums[WHOLE].sums.items():
+            grains = CoarsenedTable.of(tables[WHOLE].scores[index], cut_at[index], probability=False)
+            clustered[index] = ClusteredTable(table=grains.coarse, by_cluster=grains.in_coarse_cells(buckets))
+        return tables, clustered
 
     def _bounding_edges(self, index: int, sketch: passes.Sketch) -> Floats:
         model = self.facts.models[index]

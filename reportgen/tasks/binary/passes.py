@@ -2,7 +2,7 @@
 
 1. `sketch`, only where the tables must be bounded, shows where to put their edges.
 2. `tabulate` makes each scope's score tables. For one model on independent rows, they are all it takes.
-   `by_cluster` follows it only where a use case's limits must be judged on clustered rows.
+   `by_cluster` joins or follows it only where a use case's limits must be judged on clustered rows.
 3. `tally` sums by bucket what pairs the models or resamples clusters. `disagreeing` shares that pass.
 """
 
