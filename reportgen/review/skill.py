@@ -170,7 +170,10 @@ def no_better_than_baseline(evaluation: Evaluation, answers: Answers) -> Raised:
     # Where skill is unproven or off its scale, another finding stands for this one, except in `fail_on`.
     unproven = skill.outcome == "unproven" and not skill.looks_better
     if skill.outcome == "no_better" or unproven or _needs_rescaling(skill):
-        yield Alert("critical", _values(answers), explains=["no_skill_within_groups"])
+        explains = ["no_skill_within_groups"]
+        if skill.ruled_out and len(evaluation.model.outputs.values) > 1:
+            explains.append("miscalibrated")  # as probabilities that vary for no reason must be
+        yield Alert("critical", _values(answers), explains=explains)
 
 
 @rule(section="data")

@@ -158,7 +158,7 @@ def test_prevalence_changed(nightly):
         (
             cases(UNDER_A_HALF),
             "shown",
-            "picked to match the share of “ill” rows, it finds 20 of the 50 “ill” rows, with 30 false alarms.",
+            "picked to flag about as many rows as are “ill”, it finds 20 of the 50 “ill” rows, with 30 false alarms.",
         ),
         (
             cases(CALIBRATED, use_cases=[{"name": "Screen", "threshold": 0.2}]),
@@ -272,6 +272,7 @@ def test_a_class_is_blamed_only_where_it_stands_out():
 
 def test_a_broken_column_is_one_finding():
     assert grave(INVERTED) == ["scores_inverted"]
+    assert grave(NO_SKILL) == ["no_better_than_baseline"]
     assert grave(amounts([5] * 40, [1, 3])) == ["constant_truth"]
     assert found(INVERTED)["verdict"]["text"].startswith("The scores run the wrong way")
 
@@ -280,6 +281,16 @@ def test_our_default_raises_no_warning_but_the_users_threshold_does():
     assert grave(cases(UNDER_A_HALF)) == []
     assert grave(cases(UNDER_A_HALF, thresholds=[0.5])) == ["threshold_flags_nothing"]
     assert not run(cases(UNDER_A_HALF, fail_on=["threshold_flags_nothing"])).passed
+
+
+def test_a_cost_search_that_flags_everybody_is_not_told_to_raise_its_threshold():
+    said = raised(cases(CALIBRATED, use_cases=[{"name": "Job", "costs": {"fp": 1, "fn": 50}}]))
+    assert "costs_not_lowered" in said and "threshold_flags_everything" not in said
+
+
+def test_ties_that_keep_the_threshold_far_from_its_aim_are_not_said_to_meet_it():
+    text = found(cases([(0.1, 45, 405), (0.01, 5, 545)]))["verdict"]["text"]
+    says(text, "at threshold 0.1, picked to suit the data, it finds 45 of the 50")
 
 
 def test_idle_defaults_leave_the_page_and_stay_in_the_results():

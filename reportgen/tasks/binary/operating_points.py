@@ -15,6 +15,7 @@ Job: TypeAlias = Literal[
 
 _LOPSIDED = 1.4  # one kind of error is this many times the other
 _FINDS_FOR_EACH_FALSE_ALARM = 3  # the fewest at which a flag can be acted on unchecked
+_ABOUT_AS_MANY = 1.25
 _SCREENING_RECALL = 0.7
 _PROMISING_LIFT = 2
 _LEAST_RIGHT_TO_TEACH = 0.1  # of each class, for a threshold that the user did not choose to be shown
@@ -39,6 +40,11 @@ class Point:
     @property
     def errors(self) -> float:
         return self.fn + self.fp
+
+    @property
+    def breaks_even(self) -> bool:
+        """Whether it flags about as many rows as are positive."""
+        return max(self.fp, self.fn) + self.tp <= _ABOUT_AS_MANY * (min(self.fp, self.fn) + self.tp)
 
     @property
     def lift(self) -> float | None:

@@ -21,10 +21,14 @@ def _model(evaluation: Evaluation) -> BinaryDetail:
 def _idle_thresholds(evaluation: Evaluation, answers: Answers, job: Job) -> Raised:
     """Our own defaults are no fault of the model's, so they count only where a criterion asks."""
     points = operating_points(answers)
-    required = f"threshold_flags_{job}" in evaluation.config.fail_on
-    idle = [point.threshold for point in (points.every if required else points.shown) if point.suits == job]
+    # Where the cheapest threshold is an idle one, the finding on the costs says so.
+    cheapest = [choice.nearest for choice in evaluation.model.choices if choice.cost is not None]
+    judged = [point for point in points.shown if point.threshold not in cheapest]
+    if f"threshold_flags_{job}" in evaluation.config.fail_on:
+        judged = points.every
+    idle = [point.threshold for point in judged if point.suits == job]
     if idle:
-        grave = points.headline.chosen and points.headline.suits == job
+        grave = points.headline.chosen and points.headline.threshold in idle
         tenths = _model(evaluation).deciles
         values = {"thresholds": idle, "top": tenths[0] if len(tenths) > 1 else None}
         yield Alert("warning" if grave else "info", values)

@@ -13,6 +13,10 @@ _USUAL = 0.5
 _LEAST_RIGHT = 1 / 3  # of each class, for the usual threshold to be of use
 _ROUNDING_MOVES = 0.05  # of the rarer class's size, at most
 
+# Bounded tables are cut at these beforehand, so that suggesting one takes no further pass over the rows.
+_SMALL = [float(f"{digits}e-{places}") for places in range(2, 7) for digits in range(10, 100)]
+ROUND_PROBABILITIES = sorted({*_SMALL, *(round(1 - small, 6) for small in _SMALL)})
+
 
 def suggest_threshold(
     table: ScoreTable, as_cut: Callable[[float], Floats], *, probability: bool
@@ -28,6 +32,8 @@ def suggest_threshold(
     if usual >= _LEAST_RIGHT:
         return None
     suggested = _rounded(table, _break_even_cell(table), as_cut)
+    if probability and table.edges is not None:
+        suggested = min(ROUND_PROBABILITIES, key=lambda rounded: abs(rounded - suggested))
     return suggested if _worse_class_right(table, as_cut(suggested)) > usual else None
 
 
