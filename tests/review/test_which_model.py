@@ -82,7 +82,8 @@ def test_the_use_case_decides_and_the_other_measure_is_mentioned():
     says(
         page(case, "comparison"),
         "“champion” is better than “challenger” for “Screen”: at the required recall it raises "
-        f"{alarms['champion']:,} false alarms against {alarms['challenger']:,}, although its ROC AUC is lower.",
+        f"{alarms['champion']:,} false alarms against {alarms['challenger']:,}, "
+        "although its ROC AUC is lower.",
     )
 
 

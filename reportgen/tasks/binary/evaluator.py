@@ -32,6 +32,7 @@ from reportgen.tasks.binary.gaps import gaps_at
 from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
 from reportgen.tasks.binary.searches import Search, paired_tables
+from reportgen.tasks.binary.suggestion import ROUND_PROBABILITIES
 from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, cuts
 
 _SCOPES_AT_A_TIME = 8  # each holds its replicates until it has been measured
@@ -68,10 +69,11 @@ class Binary(Evaluator[BinaryRows]):
             if not self._needs_tally and any(rules.depend_on_scores for rules in self._rules):
                 scopes = [WHOLE]  # a group's table would have to be made again, cut at the thresholds
         bounds = {index: self._bounding_edges(index, sketch) for index, sketch in sketches.items()}
-        fixed = [rules.fixed for rules in self._rules]
+        fixed = [[*rules.fixed, *(ROUND_PROBABILITIES if rules.left_to_us else ())] for rules in self._rules]
         tabulating = self._tabulating(scopes, bounds, fixed)
+        clustered: dict[int, ClusteredTable] = {}
         if self.independent or not any(case.at_least or case.at_most for case in self.config.use_cases):
-            tables, clustered = self.dataset.aggregate(tabulating), {}
+            tables = self.dataset.aggregate(tabulating)
         else:
             tables, clustered = self._tabulate_with_clusters(tabulating, bounds)
         return Tabulation(scopes=tables, sketches=sketches, edges=bounds, clustered=clustered)
