@@ -188,9 +188,7 @@ class _Collected:
             return estimate
         whole = self.of_whole.get((estimate.model, estimate.key))
         if whole and self.task.facts.block_days and thin_data.few_clusters_caution(size):
-            return thin_data.borrowed(
-                estimate, whole, measurement.metric, times_fewer=self.sizes[WHOLE].rows / (size.rows or 1)
-            )
+            return thin_data.borrowed(estimate, size, whole, self.sizes[WHOLE], measurement.metric)
         return thin_data.with_caution(estimate, measurement, size)
 
     def _row_counts(self, scope: Scope, rows: int) -> Iterator[Estimate]:

@@ -45,12 +45,18 @@ def with_caution(estimate: Estimate, measurement: Measurement, size: Size) -> Es
     return estimate
 
 
-def borrowed(estimate: Estimate, whole: Estimate, metric: Metric, *, times_fewer: float) -> Estimate:
+def borrowed(estimate: Estimate, size: Size, whole: Estimate, whole_size: Size, metric: Metric) -> Estimate:
     """A group with too few blocks of time takes the whole's interval, widened for its fewer rows."""
     if estimate.value is None or metric.is_count:
         return estimate
     interval = Interval(method=whole.method)
     if whole.value is not None and whole.lower is not None and whole.upper is not None:
+        if estimate.denominator and whole.denominator:
+            times_fewer = whole.denominator / estimate.denominator
+        elif len(size.by_class) == 2 and min(size.by_class) > 0:  # the rarer class decides
+            times_fewer = min(whole_size.by_class) / min(size.by_class)
+        else:
+            times_fewer = whole_size.rows / (size.rows or 1)
         half = math.sqrt(times_fewer) * max(whole.value - whole.lower, whole.upper - whole.value)
         interval = Interval.of((estimate.value - half, estimate.value + half), "borrowed", metric.range)
     return replace(

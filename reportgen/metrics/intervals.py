@@ -75,7 +75,7 @@ def logarithmic(value: float, error: float, level: float, *, skewed: bool) -> tu
     if not value > 0:
         return NONE
     step = critical_value(level) * error / value
-    down, up = (step / (1 + step), step * (1 + step)) if skewed else (step, step)
+    down, up = (step / (1 + step), step * (1 + 2 * step)) if skewed else (step, step)
     return value * math.exp(-down), value * math.exp(min(up, _LARGEST_LOG_STEP))
 
 

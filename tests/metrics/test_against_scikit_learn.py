@@ -54,7 +54,7 @@ def test_binary(case):
 
 def test_reliability_curve(case):
     result, rows, weight = case("binary")
-    curve = result._report.evaluation.model.curve("calibration")
+    curve = result._report.evaluation.model.curve("isotonic")
     assert curve.x == alike(np.unique(rows["p"]))
     assert curve.y == alike(
         IsotonicRegression().fit(rows["p"], rows["y"], weight).predict(np.unique(rows["p"]))

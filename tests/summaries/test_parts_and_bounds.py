@@ -19,7 +19,7 @@ from tests.evaluation.cases import NO_BOOTSTRAP, QUICK, TASKS, alike, config_for
 from tests.support import record, results
 
 ROWS = 6000
-FITTED = ("calibration_intercept", "calibration_slope")
+FITTED = ("calibration_intercept", "calibration_slope", "calibration_gap")
 
 
 @pytest.fixture

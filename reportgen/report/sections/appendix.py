@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.config import Model
 from reportgen.formatting import shortened
+from reportgen.record.estimates import WHOLE
 from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
 from reportgen.report.page_one import further_findings
 from reportgen.report.report import Report
@@ -31,7 +32,16 @@ def blocks(report: Report) -> Iterator[Block]:
 def _methods(report: Report) -> Iterator[str]:
     evaluation, config, say = report.evaluation, report.evaluation.config, report.say
     model, cluster, replicates = evaluation.model.facts, evaluation.facts.cluster, config.intervals.replicates
-    yield say("appendix.intervals", model=model, cluster=cluster, replicates=replicates)
+    cautions = (estimate.caution for estimate in evaluation.estimates if estimate.scope == WHOLE)
+    yield say(
+        "appendix.intervals",
+        model=model,
+        cluster=cluster,
+        replicates=replicates,
+        block_days=evaluation.facts.block_days,
+        delong=config.intervals.auc == "delong",
+        cautions=list(dict.fromkeys(filter(None, cautions))),
+    )
     yield say(
         "appendix.tests",
         model=model,
