@@ -20,6 +20,8 @@ from reportgen.summaries.scores import ScoreTable
 
 Derived = TypeVar("Derived")
 
+_UNSEEN_BIAS = 5  # in variances; set by simulation, with ten positive rows
+
 
 @dataclass(frozen=True, kw_only=True)
 class Resampled(Generic[Summary]):
@@ -173,12 +175,13 @@ class Measurement:
         low, high = self.metric.range
         share, size = self.as_proportion(self._standard_error(level))
         lower, upper = intervals.wilson(share, size, level)
-        if self.metric.optimistic and self.replicates is not None and self.assumed_size:
+        if self.metric.optimistic and self.replicates is not None and size:
             seen = max(0, float(np.nanmean(np.append(self.replicates, self.value))) - self.value)
-            # The bootstrap shows only part of the bias, and least of it where rows are few.
-            unseen = seen + 4 * share * (1 - share) / self.assumed_size
-            lower, _ = intervals.wilson(max(0, share - seen - unseen), size, level)
-            _, upper = intervals.wilson(max(0, share - seen), size, level)
+            # The bootstrap shows about half of the bias, and less where rows are very few.
+            corrected = max(0, share - 2 * seen)
+            unseen = _UNSEEN_BIAS * share * (1 - share) / size
+            lower, _ = intervals.wilson(max(0, corrected - unseen), size, level)
+            _, upper = intervals.wilson(corrected, size, level)
         return low + lower * (high - low), low + upper * (high - low)
 
     def as_proportion(self, error: float) -> tuple[float, float]:

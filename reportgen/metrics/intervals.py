@@ -13,6 +13,7 @@ FEWEST_CLUSTERS = 10  # with fewer, an interval rests on the clusters' means bei
 _MOST_UNDEFINED = 0.1  # past this share of replicates, the rest no longer stand for them all
 _KISH_HOLDS_FROM = 0.75  # the variance that it implies, as a share of the actual one
 _FEW_ERRORS = 8  # the errors over which trust passes from an assumed variance to the observed one
+_MOST_SKEW = 0.5  # how much further than the normal one an upper end may reach
 _LARGEST_LOG_STEP = 20.0
 
 
@@ -75,7 +76,7 @@ def logarithmic(value: float, error: float, level: float, *, skewed: bool) -> tu
     if not value > 0:
         return NONE
     step = critical_value(level) * error / value
-    down, up = (step / (1 + step), step * (1 + 2 * step)) if skewed else (step, step)
+    down, up = (step / (1 + step), step * (1 + min(2 * step, _MOST_SKEW))) if skewed else (step, step)
     return value * math.exp(-down), value * math.exp(min(up, _LARGEST_LOG_STEP))
 
 

@@ -53,11 +53,12 @@ READS = [
     ("binary", {"slices": ["g"], "folds": "n"}, 2, 3),
     ("binary", {"use_cases": TRIAGE}, 2, 3),
     ("binary", {"use_cases": TRIAGE, "slices": ["g"]}, 2, 4),
-    ("binary", {"use_cases": TRIAGE, "slices": ["g"], "rival": True, "cluster": "c"}, 3, 4),
+    ("binary", {"use_cases": TRIAGE, "slices": ["g"], "rival": True, "cluster": "c"}, 4, 4),
     ("binary", SCORE_AND_LABELS, 3, 3),
     ("binary", {**LABELS, "slices": ["g"], "cluster": "c"}, 3, 3),
     ("multiclass", {**LABELS, "slices": ["g"], "cluster": "c"}, 3, 3),
     ("multiclass", {"slices": ["g"], "rival": True, "cluster": "c"}, 4, 4),
+    ("regression", {"time": "day"}, 4, 4),
     ("regression", {"slices": ["g"], "rival": True, "cluster": "c"}, 3, 3),
 ]
 
@@ -67,6 +68,7 @@ READS = [
 def test_reads(streamed, task, settings, when_exact, when_bounded, bounded):
     rows = rows_for(task, 600, digits=9)
     rows["y2"] = np.roll(rows["y"], 1)
+    rows["day"] = np.datetime64("2025-01-01") + np.arange(600) // 10
     if task == "binary":
         rows["flag"] = (rows["p"] >= 0.4).astype(int)
     _, reads = streamed(config_for(task, **QUICK, **settings), rows, bounded=bounded)
