@@ -26,6 +26,7 @@ class ReliabilityCurve(Curve):
     outcomes: Outcomes
     lowest: Floats  # the probabilities in each of the outcomes' cells
     highest: Floats
+    isotonic: Floats  # the fit in each
     bins: Curve
     risks: Curve  # a histogram of the range where the rows are
 
@@ -43,7 +44,7 @@ def reliability_curves(table: Resampled[ScoreTable], level: float) -> list[Curve
         independent=table.squares is not None,
         replicates=None if replicates is None else replicates.mass[:_CLUSTER_REPLICATES].copy(),
     )
-    bins = _binned(outcomes, level)
+    bins, isotonic = _binned(outcomes, level), reliability(coarse.mass[np.newaxis])[0]
 
     shares = outcomes.shares(outcomes.kernels(_POINTS))
     lower, upper = shares.interval(level)
@@ -59,11 +60,11 @@ def reliability_curves(table: Resampled[ScoreTable], level: float) -> list[Curve
         outcomes=outcomes,
         lowest=np.clip(coarse.scores, 0, 1),
         highest=np.clip(coarse.highest, 0, 1),
+        isotonic=isotonic,
         bins=bins,
         risks=_risks(table, outcomes),
     )
-    isotonic = Curve("isotonic", outcomes.probability, reliability(coarse.mass[np.newaxis])[0])
-    return [smooth, bins, isotonic]
+    return [smooth, bins, Curve("isotonic", outcomes.probability, isotonic)]
 
 
 def _binned(outcomes: Outcomes, level: float) -> Curve:

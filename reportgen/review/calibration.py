@@ -52,7 +52,7 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
     worst = _worst_stretch(evaluation, curve, _FALSE_ALARMS_IN_STRETCHES)
     remedy = None
     if level_fault or spread_fault or worst:
-        remedy = _remedy(evaluation, curve, shift=None if spread_fault else shift, line=line)
+        remedy = _remedy(evaluation, curve, shift=None if spread_fault else shift, line=line, worst=worst)
 
     lower, upper = bands.interval(evaluation.level)
     margin = known(np.maximum(upper - bands.predicted, bands.predicted - lower).max())
@@ -189,7 +189,12 @@ def _worst_stretch(
 
 
 def _remedy(
-    evaluation: Evaluation, curve: ReliabilityCurve, *, shift: LogisticLine | None, line: LogisticLine | None
+    evaluation: Evaluation,
+    curve: ReliabilityCurve,
+    *,
+    shift: LogisticLine | None,
+    line: LogisticLine | None,
+    worst: Stretch | None,
 ) -> Remedy:
     def mends(candidate: LogisticLine) -> bool:
         return _worst_stretch(evaluation, curve, _DOUBTS_IN_STRETCHES, candidate) is None
@@ -203,7 +208,13 @@ def _remedy(
         if line.slope < _FLAT_SLOPE:
             return Remedy(kind="constant")
         return Remedy(kind="line", intercept=line.intercept, slope=line.slope)
-    return Remedy(kind="isotonic")
+    if worst is None:
+        return Remedy(kind="isotonic")
+    within = (worst.lowest <= curve.lowest) & (curve.highest <= worst.highest)
+    return Remedy(
+        kind="isotonic",
+        worst_becomes=float(np.average(curve.isotonic[within], weights=curve.outcomes.mass[within])),
+    )
 
 
 def _more_rows(

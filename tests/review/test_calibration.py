@@ -64,7 +64,7 @@ def action(found, code="miscalibrated"):
         (
             KINKED,
             "Where the model predicts 30.0%, 15.0% (~ to ~) of rows are “ill”.",
-            "isotonic regression",
+            "isotonic regression, which turns 30.0% into about 24.0%",  # it pools 300 + 900 of 5,000
         ),
     ],
 )

@@ -41,6 +41,7 @@ class Remedy:
     odds_factor: float | None = None
     intercept: float | None = None
     slope: float | None = None
+    worst_becomes: float | None = None  # the mean probability in the worst stretch, after an isotonic fit
 
 
 @dataclass(frozen=True, kw_only=True)
