@@ -81,7 +81,7 @@ def test_the_use_case_decides_and_the_other_measure_is_mentioned():
     case = scores(rows.y, {"use_cases": SCREEN}, challenger=rows.challenger, champion=rows.champion)
     says(
         page(case, "comparison"),
-        "“champion” is better than “challenger” for “Screen”: at the required recall it raises "
+        "“champion” is better than “challenger” for “Screen”: at 95% recall it raises "
         f"{alarms['champion']:,} false alarms against {alarms['challenger']:,}, "
         "although its ROC AUC is lower.",
     )

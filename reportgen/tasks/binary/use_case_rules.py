@@ -2,6 +2,7 @@
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
+from reportgen.record.estimates import Choice
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, rule
 from reportgen.tasks.binary.details import Assurance, BinaryDetail
@@ -68,14 +69,28 @@ def _could_matter(assurance: Assurance, metric: Metric) -> bool:
 @rule(section="use_cases", needs="use_cases")
 def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
     for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
-        cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
+        cost = _expected_cost(choice)
         nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
         if cost is None or nobody is None or everybody is None:
             continue
         if cost >= min(nobody, everybody):
             cheaper_rule = "nobody" if nobody <= everybody else "everybody"
-            values = {"case": case, "choice": choice, "cost": cost, "rule": cheaper_rule}
+            costs = {
+                other.model: _expected_cost(other) for other in evaluation.choices if other.name == case.name
+            }
+            saving = {model: c for model, c in costs.items() if c is not None and c < min(nobody, everybody)}
+            values = {
+                "case": case,
+                "choice": choice,
+                "cost": cost,
+                "rule": cheaper_rule,
+                "cheaper_with": sorted(saving, key=lambda model: saving[model]),
+            }
             yield Alert("warning", values, about=[choice.name])
+
+
+def _expected_cost(choice: Choice) -> float | None:
+    return choice.cost if choice.cost_corrected is None else choice.cost_corrected
 
 
 RULES = (requirement_not_met, requirement_unsure, costs_not_lowered)

@@ -16,7 +16,8 @@ from reportgen.tasks.binary.sections.model import binary_model, score_axis
 def blocks(report: Report) -> Iterator[Block]:
     say, cases = report.say, report.evaluation.config.use_cases
     chosen = list(zip(cases, binary_model(report).choices, strict=False))
-    yield from _conclusion(report)
+    if binary_model(report).facts.has_scores:
+        yield _conclusion(report)
     explained: set[str] = set()
     for point in operating_points(report.review).shown:
         counts = f"{say('use_cases.counts', point=point)} {say('use_cases.change', point=point)}"
@@ -31,15 +32,21 @@ def blocks(report: Report) -> Iterator[Block]:
         explained.add(job)
 
 
-def _conclusion(report: Report) -> Iterator[Text]:
-    """Which requirements are met, where any use case has one."""
+def _conclusion(report: Report) -> Text:
+    """Which requirements are met, and the thresholds of the use cases that have none."""
     model = binary_model(report)
-    unmet = [choice.name for choice in model.choices if choice.threshold is None]
-    met = {name: assurance for name, assurance in model.assurances.items() if name not in unmet}
-    if unmet or met:
-        sure = [name for name, assurance in met.items() if assurance.sure]
-        unsure = [name for name in met if name not in sure]
-        yield Text(report.say("use_cases.conclusion", unmet=unmet, unsure=unsure, sure=sure))
+    met = [choice for choice in model.choices if choice.threshold is not None]
+    assurances = {
+        choice.name: model.assurances[choice.name] for choice in met if choice.name in model.assurances
+    }
+    text = report.say(
+        "use_cases.conclusion",
+        unmet=[choice.name for choice in model.choices if choice.threshold is None],
+        unsure=[name for name, assurance in assurances.items() if not assurance.sure],
+        sure=[name for name, assurance in assurances.items() if assurance.sure],
+        unlimited=[choice for choice in met if choice.name not in assurances],
+    )
+    return Text(text)
 
 
 def _named_cases(
