@@ -139,6 +139,7 @@ def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
     accounts = groups.by_record_elsewhere(unbiased)
     errors = groups.errors(mae, scale=raw)
     others = mean_of_others(raw, groups.mass)
+    as_measured = mean_of_others(groups.values(mae), groups.mass)
     relative_errors = np.hypot(errors / raw, error_of_others(errors, groups.mass) / others)
     # Bias is taken out on both sides, but a group is not weak unless its MAE as it stands is the larger.
     sizes = np.log(np.column_stack([raw / others, unbiased[:, np.newaxis] / accounts]))
@@ -149,7 +150,7 @@ def _skill_gaps(groups: _Groups) -> Iterator[SkillGap]:
                 size=float(sizes[index].min()),
                 error=float(relative_errors[index]),
                 margin=math.log1p(LEAST_GROWTH),
-                others=float(others[index]),
+                others=float(as_measured[index]),
                 expected=float(max(others[index], accounts[index].max())),
                 by_account=sizes[index].tolist(),
                 relative=True,

@@ -8,11 +8,10 @@ from reportgen import formatting
 from reportgen.charts.chart import Dot, DotChart, Panel
 from reportgen.charts.names import name_part
 from reportgen.dataset.rows import Grouping
-from reportgen.evaluation.standings.records import BiasGap
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
-from reportgen.report.report import Report, Row
+from reportgen.report.report import Content, Report, Row
 from reportgen.review.answers.groups import GroupingVerdict
 
 ROWS = Key("rows_used")
@@ -173,56 +172,73 @@ def _dot(report: Report, estimate: Estimate | None) -> Dot | None:
 def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str) -> Table:
     """A row for each group, and one for all rows."""
     model, found = report.evaluation.model, _verdict_of(report, scopes)
-    events = {gap.scope: gap for gap in found.all_bias if gap.in_odds}
-    # The ratio goes last, beside the events and the expected events that it is of.
-    ratio = [gap.estimate.key for gap in events.values()][:1]
-    keys = [key for key in watched(report, scopes) if key not in ratio]
-    wholes = report.estimates_of(model, [*keys, *map(model.as_shown, model.beside_watched)])
+    # Observed over expected goes last, beside the two counts that it is of.
+    ratio = found.all_bias[0].estimate.key if found.overall_events else None
+    judged = report.estimates_of(model, [key for key in watched(report, scopes) if key != ratio])
+    beside = report.estimates_of(model, map(model.as_shown, model.beside_watched))
     columns = [
         heading,
         "Rows",
         *(report.metric(key).label for key in report.task.group_statistics),
-        *map(report.heading, wholes),
+        *map(report.heading, [*judged, *beside]),
     ]
-    rows = [_row(report, found, scope, [whole.key for whole in wholes]) for scope in [*scopes, WHOLE]]
-    if events:
+    if ratio:
         columns += report.say("groups.event_columns").split(" | ")
-        rows = [
-            [*row, *_event_cells(report, found, scope, events.get(scope), ratio[0])]
-            for row, scope in zip(rows, [*scopes, WHOLE], strict=True)
+
+    def row(scope: Scope) -> Row:
+        estimates = report.evaluation.estimates
+        of_data = [estimates.get(None, key, scope) for key in (ROWS, *report.task.group_statistics)]
+        unjudged = [_estimate(report, whole.key, scope) for whole in beside]
+        cells = [_marked(report, found, _estimate(report, whole.key, scope)) for whole in judged]
+        if ratio is None:
+            return [_name(report, found, scope), *of_data, *cells, *unjudged]
+        # With the events, the page has room for the intervals of the judged figures only.
+        return [
+            _name(report, found, scope),
+            *(_bare(report, estimate) for estimate in of_data),
+            *cells,
+            *(_bare(report, estimate) for estimate in unjudged),
+            *_events(found, scope),
+            _marked(report, found, _estimate(report, ratio, scope)),
         ]
-    return report.estimate_table(caption, columns, rows)
+
+    return report.estimate_table(caption, columns, [row(scope) for scope in [*scopes, WHOLE]])
 
 
-def _event_cells(
-    report: Report, found: GroupingVerdict, scope: Scope, gap: BiasGap | None, ratio: Key
-) -> Row:
-    counts = found.overall_events if scope == WHOLE else None
-    if gap:
-        counts = (gap.observed, gap.predicted)
-    estimate = _estimate(report, ratio, scope)
-    if counts is None:
-        return [None, None, estimate]
-    cell = report.cell(estimate)
-    is_biased = any(biased.scope == scope for biased in found.biased)
-    return [*map(formatting.count, counts), replace(cell, style="fail") if is_biased else estimate]
+def _bare(report: Report, estimate: Estimate | None) -> Content:
+    """Without its interval."""
+    if estimate is None or estimate.value is None:
+        return estimate
+    return report.say.value(estimate)
 
 
-def _row(report: Report, found: GroupingVerdict, scope: Scope, keys: Sequence[Key]) -> Row:
+def _marked(report: Report, found: GroupingVerdict, estimate: Estimate | None) -> Content:
+    at_fault = any(gap.estimate == estimate for gap in [*found.worse, *found.biased])
+    return replace(report.cell(estimate), style="fail") if at_fault else estimate
+
+
+def _events(found: GroupingVerdict, scope: Scope) -> Row:
+    """Observed and expected."""
+    by_scope = {gap.scope: (gap.observed, gap.predicted) for gap in found.all_bias}
+    counts = found.overall_events if scope == WHOLE else by_scope.get(scope)
+    return [formatting.count(count) for count in counts] if counts else [None, None]
+
+
+def _name(report: Report, found: GroupingVerdict, scope: Scope) -> Cell:
+    """The group, with what is wrong with it or why it is not judged."""
     evaluation, model = report.evaluation, report.evaluation.model
-    of_data = [evaluation.estimates.get(None, key, scope) for key in (ROWS, *report.task.group_statistics)]
-    estimates = [_estimate(report, key, scope) for key in keys]
     if scope == WHOLE:
-        return [Cell("All rows", style="strong"), *of_data, *estimates]
-    worse = [gap.estimate for gap in found.worse if gap.scope == scope]
-    biased = [gap for gap in found.biased if gap.scope == scope]
-    judged_on = [model.as_shown(key) for key in model.watched]
-    few = [one for one in estimates if one and one.key in judged_on and evaluation.too_few(one)]
+        return Cell("All rows", style="strong")
     if scope in evaluation.withheld:
         remark = report.say("groups.withheld", fewest=evaluation.config.min_group)
     else:
-        all_few = len(few) == len(judged_on)
-        remark = report.say("groups.remark", worse=worse, biased=biased, few=few, all_few=all_few)
-    at_fault = [*worse, *(gap.estimate for gap in biased)]
-    marked = [replace(report.cell(one), style="fail") if one in at_fault else one for one in estimates]
-    return [Cell(scope.group or "", detail=remark), *of_data, *marked]
+        estimates = [_estimate(report, model.as_shown(key), scope) for key in model.watched]
+        few = [estimate for estimate in estimates if estimate and evaluation.too_few(estimate)]
+        remark = report.say(
+            "groups.remark",
+            worse=[gap.estimate for gap in found.worse if gap.scope == scope],
+            biased=[gap for gap in found.biased if gap.scope == scope],
+            few=few,
+            all_few=len(few) == len(estimates),
+        )
+    return Cell(scope.group or "", detail=remark)

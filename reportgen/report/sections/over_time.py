@@ -12,6 +12,7 @@ from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
+from reportgen.review.answers.groups import GroupingVerdict
 from reportgen.review.runs import moved_since_last_run, shift_of
 
 _MOST_PERIODS = 12
@@ -120,23 +121,25 @@ def _periods(report: Report) -> Iterator[Block]:
         else:
             yield Text(say("over_time.no_trend", found=found, every=every))
         if len(dated) > 1:
-            yield _periods_figure(report, dated, every)
+            yield _periods_figure(report, found, dated, every)
         shown = scopes[-_MOST_PERIODS:]
         caption = say("tables.periods", every=every, shown=len(shown), total=len(scopes))
         yield groups.table(report, shown, caption=caption, heading=every.title())
 
 
-def _periods_figure(report: Report, periods: Sequence[Scope], every: str) -> Figure:
-    evaluation = report.evaluation
+def _periods_figure(report: Report, found: GroupingVerdict, periods: Sequence[Scope], every: str) -> Figure:
+    evaluation, model = report.evaluation, report.evaluation.model
     x = _steps(every.title(), [period.group or "" for period in periods])
     charts = []
-    for whole in _followed(report, groups.watched(report, periods)):
+    keys = [model.as_shown(key) for key in model.watched]
+    if found.verdict == "weak" or found.trend:
+        keys = groups.watched(report, periods)
+    for whole in _followed(report, keys):
         estimates = [evaluation.estimates.get(whole.model, whole.key, period) for period in periods]
         # The count of all rows is no level to read a period's count against.
         reference = None if report.metric(whole).is_count else whole.value
         charts.append(_trend(report, whole, estimates, x=x, step=every, reference=reference))
     extremes = groups.extremes(report, periods)
-    model = evaluation.model
     threshold = model.threshold if model.suggested is None else model.suggested
     return report.figure("periods", *charts, threshold=threshold, extremes=extremes)
 
