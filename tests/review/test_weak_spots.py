@@ -147,7 +147,7 @@ def cells():
         exact = ScoreTable.of(scores[kept], truth[kept], Weights(mass=None, squares=None))
         return exact.merged(exact.scores, probability=True)
 
-    return Cells.of([table_of(G == group) for group in range(3)], table_of(G >= 0)), truth
+    return Cells.of([table_of(group == G) for group in range(3)], table_of(slice(None))), truth
 
 
 def test_the_risk_curve_is_a_logistic_regression(cells):

@@ -92,7 +92,7 @@ def test_a_gap_in_rates_is_put_down_to_risk():
         (
             times(CALIBRATED, 4),
             {},
-            "No group of “g” is weak: none falls short of its expected ROC AUC by as much as 0.050",
+            "“g” is weak: even the weakest, “north”, is within 0.050 of its expected ROC AUC.",
         ),
         (times(CALIBRATED, 4), {"west": TINY}, "No group of “g” that is large enough to judge is weak"),
         (times(CALIBRATED, 4), {"west": TINY}, "1 of the 3 groups is too small to judge."),
@@ -106,8 +106,8 @@ def test_good_news_needs_evidence(table, west, verdict):
 
 
 def test_many_slices_have_an_overview_and_only_the_charts_that_show_something():
-    config, columns = grouped({"north": CALIBRATED, "south": WEAK}, slices=["g", "a", "b", "c"])
-    columns |= {name: np.arange(2000) % size for name, size in zip("abc", (2, 3, 4), strict=True)}
+    config, columns = grouped({"north": times(CALIBRATED, 2), "south": times(WEAK, 2)}, slices=[*"gabc"])
+    columns |= {name: np.arange(4000) % size for name, size in zip("abc", (2, 3, 4), strict=True)}
     text = page((config, columns), "groups")
     says(text, "g Worse in “south” south 0.583", "By “g”, ROC AUC runs", "Each group of “a”")
     assert "By “a”, ROC AUC" not in text

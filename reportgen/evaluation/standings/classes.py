@@ -20,7 +20,7 @@ from reportgen.evaluation.standings.records import (
     mean_of_others,
     sum_of_others,
 )
-from reportgen.evaluation.standings.risk_curve import Cells, Fit, expit, fit, implied_auc
+from reportgen.evaluation.standings.risk_curve import Cells, Fit, deviance, expit, fit, implied_auc
 from reportgen.metrics.calibration import observed_over_expected
 from reportgen.metrics.confusion import accuracy, balanced_accuracy
 from reportgen.metrics.ranking import roc_auc
@@ -30,6 +30,7 @@ from reportgen.summaries.scores import ScoreTable
 
 _LEAST_BIAS = 0.2  # in log odds: the odds are off by about a fifth
 _LEAST_AUC = 0.05  # above chance
+_FEWEST_EVENTS = 5  # seen or expected, of the rarer outcome; below it a score test does not hold
 _REFITTED = 8  # the largest groups; any other is too small a part of the curve to move it
 
 
@@ -47,11 +48,12 @@ def of_two_classes(evaluation: Evaluation, outcomes: Mapping[Scope, RankedOutcom
     # A group says as much of the ranking as its rarer class lets it.
     by_class = np.array([evaluation.sizes[scope].by_class for scope in tables])
     measured = _Measured.of(evaluation, key, list(tables), sizes=by_class.prod(1) / by_class.sum(1))
-    expected = implied_auc(cells, _risk_by_record_elsewhere(cells, curve))
+    probability = evaluation.model.facts.probability
+    expected = implied_auc(cells, _risk_by_record_elsewhere(cells, curve, probability=probability))
     pooled_curve = fit(cells.pooled(), cells.logit, cells.spline())
     by_pooled_curve = implied_auc(cells, fit(cells, pooled_curve.shape).risk)
     bias: list[BiasGap] = []
-    if evaluation.model.facts.probability:
+    if probability:
         bias = list(_bias_gaps(evaluation, tables, whole.table, cells, _Levels.of(cells, curve)))
     return Standings(
         skill=list(measured.skill_gaps([expected])),
@@ -61,13 +63,22 @@ def of_two_classes(evaluation: Evaluation, outcomes: Mapping[Scope, RankedOutcom
     )
 
 
-def _risk_by_record_elsewhere(cells: Cells, curve: Fit) -> Floats:
+def _risk_by_record_elsewhere(cells: Cells, curve: Fit, *, probability: bool) -> Floats:
     """The risks if each group's scores told as much as the others' do, at the group's own prevalence."""
-    steepness = np.ones(cells.groups)
+    shape, pieces = curve.shape.copy(), cells.spline()
     for group in np.argsort(-cells.sums(cells.mass))[:_REFITTED]:
-        elsewhere = fit(cells.only(cells.group != group), curve.shape, curve.shape[:, np.newaxis])
-        steepness[group] += elsewhere.slopes[0]
-    return fit(cells, steepness[cells.group] * curve.shape).risk
+        own = cells.group == group
+        others = cells.only(~own)
+        elsewhere = fit(others, curve.shape, curve.shape[:, np.newaxis])
+        if probability:
+            # A group bends the common curve where it is most of the rows. A line owes nothing to it.
+            line = fit(others, cells.logit, cells.logit[:, np.newaxis])
+            gain = deviance(others, line) - deviance(others, fit(others, cells.logit, pieces))
+            bends = max(1, pieces.shape[1] - 1)
+            if gain < bends + 3 * math.sqrt(2 * bends):  # three standard deviations of its chi-square
+                elsewhere = line
+        shape[own] = elsewhere.shape[own]
+    return fit(cells, shape).risk
 
 
 def of_several_classes(evaluation: Evaluation, outcomes: Mapping[Scope, ClassOutcomes]) -> Standings:
@@ -218,6 +229,10 @@ def _bias_gaps(
     missing = cells.sums(cells.mass * stated - cells.positives)
     variance = (cells.variance(stated) + cells.variance(shifted.risk)) / 2
     slopes = _slopes(cells, shifted.risk)
+    events = np.minimum(
+        np.maximum(cells.sums(cells.positives), cells.sums(cells.mass * stated)) / cells.row_weights[1],
+        np.maximum(cells.sums(cells.negatives), cells.sums(cells.mass * (1 - stated))) / cells.row_weights[0],
+    )
     are_bands = _are_bands(list(tables.values()))
     overall_effect = _design_effect(evaluation, evaluation.estimates[model, key], whole)
     for index, (scope, table) in enumerate(tables.items()):
@@ -225,6 +240,8 @@ def _bias_gaps(
         if estimate is None:
             continue
         effect = float(np.fmax(overall_effect, _design_effect(evaluation, estimate, table)))
+        if events[index] < _FEWEST_EVENTS:
+            effect = math.nan
         # The exact shift, with the standard error that gives it the score test's z.
         own = -float(shifted.levels[index])
         per_event = abs(own / missing[index]) if abs(own) > 1e-3 else 1 / information[index]

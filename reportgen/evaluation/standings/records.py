@@ -62,6 +62,11 @@ class SkillWithin:
     chance: float
     margin: float
 
+    @property
+    def is_backwards(self) -> bool:
+        """Whether it is clearly worse than chance."""
+        return self.value + 2 * self.error < self.chance - self.margin
+
 
 @dataclass(frozen=True, kw_only=True)
 class Standings:

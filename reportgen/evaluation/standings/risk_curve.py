@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.summaries.probabilities import surprise
 from reportgen.summaries.scores import ScoreTable
 
 _SUREST = 1e-6  # probabilities are kept this far from 0 and 1
@@ -56,7 +57,7 @@ class Cells:
             logit=logit,
             negatives=mass[0] / unit,
             positives=mass[1] / unit,
-            row_weights=row_weights / unit,
+            row_weights=np.maximum(row_weights / unit, 1),
         )
 
     @cached_property
@@ -87,7 +88,7 @@ class Cells:
         """(cells, pieces): how far each cell lies along each piece. Knots follow both classes' quantiles."""
         order = np.argsort(self.logit)
         totals = np.array([self.negatives.sum(), self.positives.sum()])
-        cases = (totals / np.maximum(self.row_weights, 1)).min()
+        cases = (totals / self.row_weights).min()
         knots = int(min(cases // _CASES_PER_KNOT, _MOST_KNOTS))
         shares = self.negatives / (totals[0] or 1) + self.positives / (totals[1] or 1)
         places = np.searchsorted(
@@ -148,6 +149,10 @@ def fit(cells: Cells, offset: Floats, columns: Floats | None = None) -> Fit:
         damping = np.log1p(reach) / reach  # a full step can overshoot
         levels, slopes = levels + damping * level_step, slopes + damping * slope_step
     return Fit(levels=levels, slopes=slopes, covariance=covariance, shape=shape, risk=risk)
+
+
+def deviance(cells: Cells, fitted: Fit) -> float:
+    return 2 * float(cells.positives @ surprise(fitted.risk) + cells.negatives @ surprise(1 - fitted.risk))
 
 
 def implied_auc(cells: Cells, risk: Floats) -> Floats:

@@ -21,7 +21,7 @@ def fault(report: Report, found: GroupingVerdict) -> str:
     """The gravest thing that is shown of one grouping."""
     name, kind = found.grouping.name, found.grouping.kind
     if found.no_skill_within:
-        return report.say("groups.no_skill_within", slice=name)
+        return report.say("groups.no_skill_within", slice=name, within=found.no_skill_within)
     if found.worse:
         return report.say("groups.worse", gaps=found.worse, slice=name, kind=kind)
     if found.trend:
@@ -38,5 +38,6 @@ def no_fault(report: Report, found: GroupingVerdict, *, slices: list[str]) -> st
         weakest=found.skill[0],
         skill_even=all(verdict.skill_gaps_ruled_out for verdict in verdicts),
         unjudged=sum(verdict.unjudged for verdict in verdicts),
+        uneven=any(finding.code == "exclusions_uneven" for finding in report.review.findings),
         more_rows=found.more_rows,
     )
