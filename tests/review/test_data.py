@@ -4,15 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from tests.review.raising import check_finding, raised
 from tests.sentences.known import ANIMALS, CALIBRATED, RARE, amounts, animals, cases, run, says, with_columns
 
 SOUND = cases(CALIBRATED)
 TRUTH, SCORES = SOUND[1]["y"], SOUND[1]["p"]
 INDEX = np.arange(1000)
-
-
-def raised(case):
-    return {finding["code"]: finding for finding in run(case).to_dict()["findings"]}
 
 
 def blanked(case, column, rows):
@@ -76,10 +73,7 @@ FINDINGS = [
 
 @pytest.mark.parametrize(("code", "case", "sentence", "quiet"), FINDINGS, ids=[row[0] for row in FINDINGS])
 def test_finding(code, case, sentence, quiet):
-    finding = raised(case)[code]
-    says(" ".join(finding["text"].split()), sentence)
-    assert finding["severity"] == "info" or finding["action"]
-    assert code not in raised(quiet)
+    check_finding(code, case, sentence, quiet)
 
 
 WEB = INDEX % 25 == 0

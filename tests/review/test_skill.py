@@ -5,6 +5,7 @@ import pytest
 from scipy.special import logit
 
 from tests.evaluation.cases import class_scores, multiclass
+from tests.review.raising import check_finding, raised
 from tests.sentences.known import ANIMALS, CALIBRATED, RARE, amounts, animals, cases, page, run, says
 from tests.support import binary, findings, record, regression, results, scored
 
@@ -20,10 +21,6 @@ BOTH = [{"score": "p", "prediction": "flag"}]
 
 def found(case):
     return run(case).to_dict()
-
-
-def raised(case):
-    return {finding["code"]: finding for finding in found(case)["findings"]}
 
 
 def grave(case):
@@ -61,7 +58,8 @@ FINDINGS = [
     (
         "baseline_not_shown_beaten",
         cases([(0.9, 3, 1), (0.1, 1, 3)]),
-        "too little to show that the model beats the baseline. ROC AUC is ~ (~ to ~), where chance gives 0.5.",
+        "too little to show that the model beats the baseline. "
+        "ROC AUC is ~ (~ to ~), where chance gives 0.5.",
         SOUND,
     ),
     (
@@ -135,10 +133,7 @@ FINDINGS = [
 
 @pytest.mark.parametrize(("code", "case", "sentence", "quiet"), FINDINGS, ids=[row[0] for row in FINDINGS])
 def test_finding(code, case, sentence, quiet):
-    finding = raised(case)[code]
-    says(" ".join(finding["text"].split()), sentence)
-    assert finding["severity"] == "info" or finding["action"]
-    assert code not in raised(quiet)
+    check_finding(code, case, sentence, quiet)
 
 
 def test_prevalence_changed(nightly):
@@ -158,7 +153,8 @@ def test_prevalence_changed(nightly):
         (
             cases(UNDER_A_HALF),
             "shown",
-            "picked to flag about as many rows as are “ill”, it finds 20 of the 50 “ill” rows, with 30 false alarms.",
+            "picked to flag about as many rows as are “ill”, "
+            "it finds 20 of the 50 “ill” rows, with 30 false alarms.",
         ),
         (
             cases(CALIBRATED, use_cases=[{"name": "Screen", "threshold": 0.2}]),
@@ -227,7 +223,7 @@ def test_predictions_in_another_unit_have_skill_and_must_be_rescaled():
     case = amounts(INDEX, 1.2 * INDEX + 100 * UNIFORM)
     assert found(case)["verdict"]["skill"] == "shown"
     says(found(case)["verdict"]["text"], "as they stand they do not beat the baseline")
-    assert "skill_without_accuracy" in grave(case) and "no_better_than_baseline" not in raised(case)
+    assert grave(case) == ["biased"]
     assert not run(({**case[0], "fail_on": ["no_better_than_baseline"]}, case[1])).passed
 
 
