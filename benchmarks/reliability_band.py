@@ -10,8 +10,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.arrays import Floats
+from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.reliability import reliability_curves
-from reportgen.evaluation.score_tables import WHOLE_CELLS, CoarsenedTable, coarse_edges
+from reportgen.evaluation.score_tables import WHOLE_CELLS, coarse_edges
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights
 
@@ -38,8 +39,9 @@ def coverage(family: str, truth: str, rows: int, trials: int) -> dict[str, float
         positive = random.random(rows) < TRUE_RISKS[truth](scores)
         table = ScoreTable.of(scores, positive, Weights(mass=None, squares=None))
         edges = coarse_edges(table, WHOLE_CELLS, probability=True)
-        grains = CoarsenedTable.of(table, edges, probability=True, calibrated=False)
-        curve = reliability_curves(grains.resampled(replicates=None, paired=None, independent=True), 0.95)[0]
+        coarse = table.merged(edges, probability=True)
+        unsampled = Resampled(exact=table, coarse=coarse, replicates=None, paired=None, squares=coarse)
+        curve = reliability_curves(unsampled, 0.95)[0]
         assert curve.lower is not None and curve.upper is not None
         risk = TRUE_RISKS[truth](curve.x)
         inside = (curve.lower <= risk) & (risk <= curve.upper)

@@ -69,7 +69,7 @@ def action(found, code="miscalibrated"):
     ],
 )
 def test_a_fault_is_told_with_its_remedy(table, sentence, advice):
-    result = run(cases(table))
+    result = run(cases(table, fail_on=["miscalibrated"]))  # so that no other finding takes its place
     says(finding(result, "miscalibrated"), sentence)
     says(action(result.to_dict()), advice)
     assert result.to_dict()["verdict"]["calibration"] == "poor"
