@@ -1,7 +1,7 @@
 """The two or three sentences that page one opens with: the answers that matter most, and the next step."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.report.answers import calibration, comparison, data, groups, skill
 from reportgen.report.blocks import Remark
@@ -27,16 +27,12 @@ _QUESTIONS = (_SKILL, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # as the parag
 @dataclass(frozen=True, kw_only=True)
 class VerdictText:
     sentences: Sequence[str]
-    left_out: Mapping[_Question, str]
+    left_out: Mapping[_Question, Remark]
 
     def other_answers(self, findings: Sequence[Remark]) -> list[Remark]:
-        """As notes, the answers that found no room in the verdict and that no grave finding here gives."""
+        """The answers that found no room in the verdict, and that no grave one of these findings gives."""
         covered = {remark.section for remark in findings if remark.is_grave}
-        return [
-            Remark(code="", severity="info", text=text, action="", about=(), section=question.sections[0])
-            for question, text in self.left_out.items()
-            if covered.isdisjoint(question.sections)
-        ]
+        return [answer for question, answer in self.left_out.items() if covered.isdisjoint(question.sections)]
 
 
 def word_verdict(report: Report) -> VerdictText:
@@ -52,7 +48,7 @@ def word_verdict(report: Report) -> VerdictText:
         sentences.append(report.say("verdict.step_alone", step=step))
     else:
         sentences[-1] = report.say("verdict.step_joined", answer=sentences[-1].removesuffix("."), step=step)
-    left_out = {question: text for question, text in answers.items() if question not in chosen}
+    left_out = {q: _as_remark(q, text, grave) for q, text in answers.items() if q not in chosen}
     if _data_is_broken(answers, gravest):
         left_out = {}
     return VerdictText(sentences=sentences, left_out=left_out)
@@ -60,6 +56,14 @@ def word_verdict(report: Report) -> VerdictText:
 
 def verdict_sentences(report: Report) -> Sequence[str]:
     return word_verdict(report).sentences
+
+
+def _as_remark(question: _Question, answer: str, grave: Sequence[Remark]) -> Remark:
+    """The answer, as grave as the gravest finding that bears on it."""
+    for remark in grave:
+        if remark.section in question.sections:
+            return replace(remark, text=answer, action="")
+    return Remark(code="", severity="info", text=answer, action="", about=(), section=question.sections[0])
 
 
 def _data_is_broken(answered: Collection[_Question], gravest: Remark | None) -> bool:
