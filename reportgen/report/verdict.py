@@ -100,6 +100,7 @@ def _next_step(report: Report, gravest: Remark | None) -> str:
             skill=review.skill.verdict,
             comparison=review.comparison.verdict,
             best=review.comparison.best,
+            replicates=report.evaluation.config.intervals.replicates,
             use_cases=report.evaluation.config.use_cases,
             scores=report.evaluation.model.facts.has_scores,
         )

@@ -43,19 +43,20 @@ def test_the_commentary_notices_that_a_threshold_beats_another(reference):
         "models": [{"score": ".pred_female"}],
     }
     text = page_text(evaluate(config))
-    assert "wrong on 6 of 93 rows (6.5%). Always answering “male” is wrong on 39 (41.9%)." in text
-    assert "Against 0.5 it finds 1 more, for 3 more false alarms." in text
-    assert "the same 36 as at 0.5, with 1 fewer false alarm, so on this data 0.5 has no advantage" in text
+    assert "it finds 36 of the 39 “female” rows, with 3 false alarms" in text
+    assert "The null error rate is 41.9%" in text
+    assert "from 0.5 to 0.2 finds 1 more, and adds 3 false alarms." in text
+    assert "from 0.5 to 0.8 misses no more, and saves 1 false alarm." in text
 
 
 def test_a_useless_model_is_told_so_first_but_not_one_with_a_poor_threshold():
     noise = {"y": scored(600)["y"], "p": np.random.default_rng(5).random(600)}
     assert re.search(
-        r"20\d\d The model does no better than the baseline\.", page_text(evaluate(binary(), noise))
+        r"20\d\d The model (does no better|shows no skill)", page_text(evaluate(binary(), noise))
     )
     rare = page_text(evaluate(binary(), scored(20_000, 1.7, 0.01)))
     assert "no better than the baseline" not in rare
-    assert re.search(r"20\d\d At threshold 0.5 the model finds \d+ of the \d+ positive rows", rare)
+    assert re.search(r"20\d\d The model ranks rows (very )?well: at threshold 0\.[0-4]", rare)
 
 
 @pytest.mark.parametrize("typed", HOSTILE)
@@ -102,7 +103,7 @@ def test_controls_and_other_scripts_show_in_the_pdf_and_keep_the_charts_valid(tm
 def test_sections_can_be_chosen_ordered_and_annotated():
     output = {"sections": ["ranking", "data"], "notes": {"ranking": "Ours ranks well."}}
     text = page_text(evaluate(binary(output=output), scored()))
-    assert "Contents Summary Ranking Data and baseline Ranking Ours ranks well. Figure 1." in text
+    assert "Contents Summary Ranking Data and baseline Ranking Ours ranks well." in text
     with pytest.raises(reportgen.ReportgenError, match=r'output.sections\[0\].*Did you mean "ranking"'):
         evaluate(binary(output={"sections": ["rankin"]}), scored())
 

@@ -19,7 +19,7 @@ def penguins(tmp_path_factory):
 
 def test_it_has_text_bookmarks_a_running_header_and_page_numbers(penguins):
     pages = pdf_pages(penguins / "report.pdf")
-    assert "Always answering “male” is wrong on 165 (49.5%)" in pages[0]
+    assert "it finds 150 of the 165 “female”" in pages[0]
     for number, text in enumerate(pages, 1):
         assert f"Page {number} of {len(pages)}" in text
         assert "Penguin sex classifier" in text
@@ -28,7 +28,7 @@ def test_it_has_text_bookmarks_a_running_header_and_page_numbers(penguins):
     with pypdfium2.PdfDocument(penguins / "report.pdf") as pdf:
         top = [mark.get_title() for mark in pdf.get_toc() if mark.level == 0]
         images = [item for page in pdf for item in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])]
-    assert top[:4] == ["Penguin sex classifier", "Data and baseline", "Thresholds", "Use cases"]
+    assert top[:4] == ["Penguin sex classifier", "Data and baseline", "Use cases", "Thresholds"]
     assert top[-1] == "Appendix"
     assert images == []
 

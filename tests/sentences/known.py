@@ -81,11 +81,12 @@ def finding(result, code):
 
 def says(text, *sentences):
     """Each sentence is in the text, word for word. ~ stands for a number that is not known by hand."""
+    faults = []
     for sentence in sentences:
         pattern = re.escape(sentence).replace(r"\~", r"[+−]?[\d.,]+%?")
         if not re.search(pattern, text):
             match = difflib.SequenceMatcher(None, text, sentence, autojunk=False).find_longest_match()
             start = max(0, match.a - match.b - 20)
-            raise AssertionError(
-                f"expected: {sentence}\n nearest: {text[start : start + len(sentence) + 60]}"
-            )
+            faults.append(f"expected: {sentence}\n nearest: {text[start : start + len(sentence) + 120]}")
+    if faults:
+        raise AssertionError("\n".join(faults))

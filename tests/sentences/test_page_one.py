@@ -1,4 +1,4 @@
-"""Page one's lead, tiles and table, on data whose truth is known."""
+"""Page one's verdict, tiles and table, on data whose truth is known."""
 
 import numpy as np
 import pytest
@@ -6,16 +6,17 @@ import pytest
 from tests.sentences.known import ANIMALS, CALIBRATED, RARE, amounts, animals, cases, page, says, with_columns
 
 
-def test_a_binary_model_is_set_against_always_answering_the_larger_class():
+def test_a_binary_model_opens_with_what_it_finds_and_the_next_step():
     says(
         page(cases(CALIBRATED, about={"version": "2.1"})),
         "Binary classification of “y”, positive class “ill” · Model “p”, version 2.1 1,000 rows, "
         "none excluded",
-        "At threshold 0.5 the model is wrong on 200 of 1,000 rows (20.0%). "
-        "Always answering “well” is wrong on 400 (40.0%).",
-        "ROC AUC 0.850 ~ to ~ chance 0.500",
-        "Recall at 0.5 75.0% 70.5% to 79.0% 300 of 400",  # Wilson's interval
-        "Ranges are 95% confidence intervals, taking rows as independent.",
+        "The model ranks rows well: at threshold 0.5 it finds 300 of the 400 “ill” rows, "
+        "with 100 false alarms.",
+        "The next step is to choose a threshold",
+        "ROC AUC 0.850 (~ to ~) chance 0.500",
+        "Recall at 0.5 75.0% (70.5% to 79.0%) 300 of 400",  # Wilson's interval
+        "Brackets hold 95% confidence intervals, taking rows as independent.",
     )
 
 
@@ -23,9 +24,9 @@ def test_each_threshold_has_its_job_and_its_counts():
     says(
         page(cases(CALIBRATED)),
         "Suits Threshold Finds False alarms Precision",
-        "Screening 0.2 360 of 400 90.0% 240 of 600 40.0% 60.0%",
-        "Errors of equal cost 0.5 300 of 400 75.0% 100 of 600 16.7% 75.0%",
-        "Costly action 0.8 180 of 400 45.0% 20 of 600 3.3% 90.0%",
+        "Screening 0.2 360 of 400 (90.0%) 240 of 600 (40.0%) 60.0%",
+        "Errors of equal cost 0.5 300 of 400 (75.0%) 100 of 600 (16.7%) 75.0%",
+        "Costly action 0.8 180 of 400 (45.0%) 20 of 600 (3.3%) 90.0%",
     )
 
 
@@ -39,9 +40,9 @@ def test_thresholds_that_are_of_no_use_are_called_so():
 def test_a_rare_class_is_told_by_what_is_found():
     says(
         page(cases(RARE)),
-        "At threshold 0.5 the model finds 20 of the 50 “ill” rows (40.0%), with 30 false alarms. "
-        "Always answering “well” finds none, and is still wrong on only 5.0% of rows.",
-        "A short review queue 0.5 20 of 50",
+        "at threshold 0.5 it finds 20 of the 50 “ill” rows, with 30 false alarms.",
+        "95.0% of rows are “well”",
+        "A review queue 0.5 20 of 50",
     )
 
 
@@ -53,12 +54,9 @@ def test_the_first_use_case_leads():
     ]
     says(
         page(cases(CALIBRATED, use_cases=use_cases)),
-        "At threshold 0.3, for “Triage”, the model finds 360 of the 400 “ill” rows, with 240 false alarms. "
-        "It is wrong on 280 of 1,000 rows (28.0%).",
-        "The threshold was picked on this data; on new data expect recall of about ~ and "
-        "precision of about ~",
-        "Triage recall ≥ 85% 0.3 360 of 400",
-        "Treat lowest cost: ~ a row, corrected 0.9 180 of 400",
+        "at threshold 0.3, for “Triage”, it finds 360 of the 400 “ill” rows, with 240 false alarms.",
+        "Triage recall ≥ 85%: holds on new data with 95% confidence 0.3 360 of 400",
+        "Treat costs about ~ per 100 rows 0.9 180 of 400",
         "Dream not met: precision ≥ 99% 0.9 180 of 400",
     )
 
@@ -66,35 +64,36 @@ def test_the_first_use_case_leads():
 @pytest.mark.parametrize(
     ("case", "lead"),
     [
+        (cases([(0.6, 200, 300), (0.3, 200, 300)]), "does no better than the baseline: ROC AUC is 0.500"),
+        (animals([[50, 25, 25], [20, 10, 10], [20, 10, 10]]), "shows no skill on this data: kappa is 0.00"),
         (
-            cases([(0.6, 200, 300), (0.3, 200, 300)]),
-            "At threshold 0.5 the model is wrong on 500 of 1,000 rows",
+            amounts([10, 20] * 50, [10, -10]),
+            "does no better than the baseline: its RMSE is 10.0, against 5.00",
         ),
-        (animals([[50, 25, 25], [20, 10, 10], [20, 10, 10]]), "It is wrong on 110 of 180 rows (61.1%)."),
-        (amounts([10, 20] * 50, [10, -10]), "The model's predictions are off by 10.0 on average"),
     ],
 )
 def test_a_useless_model_is_told_so_first(case, lead):
-    says(page(case), f"The model does no better than the baseline. {lead}")
+    says(page(case), f"~ The model {lead}", "Do not use it as it is.")
 
 
 def test_a_multiclass_model_is_set_against_always_answering_the_largest_class():
     says(
         page(animals(ANIMALS)),
         "Classification of “y” into 3 classes",
-        "The model is wrong on 140 of 400 rows (35.0%). Always answering “ant” is wrong on 200 (50.0%).",
-        "Accuracy 65.0% ~ to ~ baseline 50.0%",
+        "it is right on 65.0% (~ to ~) of rows, against 50.0% for always answering “ant”.",
+        "since it misses most rows of “cat”.",
+        "Accuracy 65.0% (~ to ~) baseline 50.0%",
     )
 
 
-def test_a_regression_is_set_against_always_predicting_the_mean():
+def test_a_regression_is_set_against_always_predicting_the_middle():
     # The errors 1, 1, 1 and -5 have a mean of -0.5, a mean size of 2 and a mean square of 7.
     says(
         page(amounts([10, 30] * 100, [1, 1, 1, -5], unit="kg")),
         "Regression on “y”",
-        "The model's predictions are off by 2.00 kg on average, and its RMSE is 2.65 kg. "
-        "Always predicting the mean has an RMSE of 10.0 kg.",
-        "Bias −0.500 kg ~ to ~ mean of predicted − observed",
+        "it is off by 2.00 kg (~ to ~) on average, against 10.0 kg for always predicting the median.",
+        "RMSE 2.65 kg (~ to ~) baseline 10.0",
+        "Bias −0.50 kg (~ to ~) mean of predicted − observed",
     )
 
 
@@ -104,7 +103,7 @@ def test_excluded_rows_weights_and_clusters_are_named():
     says(
         page((config, columns | {"w": np.ones(1000), "c": np.arange(1000) % 50})),
         "990 rows, weighted, 10 excluded",
-        "wrong on 200 of 990 weighted rows (20.2%)",
+        "it finds 74.4% of the “ill” rows",
         "allowing for the clusters in “c”.",
     )
 
@@ -123,26 +122,24 @@ def contest(*order):
     [
         (
             ("two", "three"),
-            "“two” is better than “three”: RMSE 2.00 against 3.00, a difference of −1.00 (~ to ~).",
+            "“two” is better than “three”: its RMSE is 2.00 against 3.00. Prefer “two”",
         ),
         (
             ("three", "two"),
-            "“three” is worse than “two”: RMSE 3.00 against 2.00, a difference of +1.00 (~ to ~).",
+            "“two” is better than “three”: its RMSE is 2.00 against 3.00. Use “two” instead.",
         ),
-        (("two", "twin"), "“two” and “twin” cannot be told apart at all, so one may be a copy of the other"),
+        (("two", "twin"), "“two” and “twin” are equivalent"),
         (
             ("one", "five", "two"),
-            "Of 2 other models, “one” is shown to be better than 2 and worse than none. "
-            "“one” is better than the strongest, “two”: RMSE 1.00 against 2.00",
+            "“one” is better than the other 2 models: its RMSE is 1.00 against 2.00 for “two”.",
         ),
         (
             ("three", "five", "two", "one"),
-            "Of 3 other models, “three” is shown to be better than 1 and worse than 2. "
-            "“three” is worse than the strongest, “one”: RMSE 3.00 against 1.00",
+            "“one” is better than the other 3 models: its RMSE is 1.00 against 2.00 for “two”. Use “one”",
         ),
     ],
 )
-def test_the_lead_says_which_model_has_the_lower_error(order, lead):
+def test_the_verdict_says_which_model_has_the_lower_error(order, lead):
     says(page(contest(*order)), lead)
 
 
@@ -152,7 +149,7 @@ def test_the_strongest_rival_has_the_highest_auc():
     columns |= {"top": 1.0 * (columns["p"] > 0.8), "half": 1.0 * (columns["p"] > 0.5)}
     says(
         page((config, columns)),
-        "“p” is better than the strongest, “half”: ROC AUC 0.850 against 0.792, a difference of +0.058",
+        "“p” is better than the other 2 models: its ROC AUC is 0.850 against 0.792 for “half”.",
     )
 
 
@@ -162,12 +159,11 @@ def test_a_difference_within_chance_is_not_called():
     rival[:3], rival[160] = "bee", "ant"  # three more wrong, and one more right
     says(
         page((config, columns | {"q": rival})),
-        "This data cannot tell whether “p” or “q” is better: accuracy 65.0% against 64.5%, "
-        "a difference of +0.50 points that could lie anywhere from ~ to ~.",
+        "It is unclear whether “p” or “q” is better",
     )
 
 
-def test_the_verdict_counts_the_criteria_and_names_those_not_met():
+def test_the_banner_counts_the_criteria_and_names_those_not_met():
     gates = [
         {"metric": "recall", "at_least": 0.8},
         {"metric": "false_positive_rate", "at_most": 0.1},
@@ -186,5 +182,5 @@ def test_the_data_is_not_blamed_where_no_test_was_made():
     config, columns = contest("two", "three")
     says(
         page((config | {"intervals": {"replicates": 0}}, columns)),
-        "There is no test of whether “two” or “three” is better: RMSE 2.00 against 3.00",
+        "whether “two” or “three” is better: no test could be made. Switch the bootstrap on",
     )

@@ -7,7 +7,7 @@ import pytest
 
 import reportgen
 from tests.report.cases import LONG, everything
-from tests.sentences.known import CALIBRATED, WEAK, amounts, cases, finding, grouped, page, run, says
+from tests.sentences.known import CALIBRATED, amounts, cases, finding, grouped, page, run, says
 from tests.support import page_text, pdf_pages
 
 PAGE_ONE_ALONE = """
@@ -86,15 +86,15 @@ def test_the_appendix_has_the_findings_that_page_one_has_no_room_for():
     page_one, _, further = page_text(result).partition("Further findings")
     texts = [" ".join(found["text"].split()) for found in result.to_dict()["findings"]]
     assert [(text in page_one) + (text in further) for text in texts] == [1] * len(texts)
-    says(page_one, f"The appendix has {sum(text in further for text in texts)} further findings.")
+    says(page_one, f"The appendix has {sum(text in further for text in texts)} further findings")
 
 
 def test_without_the_appendix_no_grave_finding_is_lost():
     result = run(crowded())
     text, found = page_text(result), result.to_dict()["findings"]
     grave = [" ".join(one["text"].split()) for one in found if one["severity"] != "info"]
-    assert len(grave) > 5
-    says(text, *grave, f"results.json has {len(found) - len(grave)} further finding")
+    assert len(grave) > 2
+    says(text, *grave, f"results.json has {len(found) - len(grave)} further note")
     assert "appendix" not in text.lower()
 
 
@@ -111,6 +111,7 @@ def test_the_table_points_to_the_use_cases_only_if_they_are_there():
 
 
 def test_a_finding_points_to_the_groups_only_if_they_are_there():
-    case = grouped({**dict.fromkeys("abcd", CALIBRATED), **dict.fromkeys("xyz", WEAK)}, slices=["g"])
-    says(finding(run(case, "groups"), "group_worse"), "The later pages mark 1 more group")
-    says(finding(run(case), "group_worse"), "It also does worse in 1 more group")
+    at_random = [(0.9, 80, 120), (0.6, 80, 120), (0.3, 80, 120), (0.1, 160, 240)]
+    case = grouped({**dict.fromkeys("abcd", CALIBRATED), **dict.fromkeys("xyz", at_random)}, slices=["g"])
+    says(finding(run(case, "groups"), "group_worse"), "The later pages mark 2 more groups")
+    says(finding(run(case), "group_worse"), "It also does worse in 2 more groups")

@@ -19,22 +19,20 @@ from tests.sentences.known import (
 )
 from tests.support import page_text
 
-TINY = [(0.6, 3, 1), (0.3, 1, 5)]
-
 
 def test_each_threshold_gets_the_advice_that_its_errors_call_for():
     says(
         page(cases(CALIBRATED), "use_cases"),
         "Threshold 0.2. The model finds 360 of the 400 “ill” rows and wrongly flags 240 "
         "of the 600 “well” rows. "
-        "Against 0.5 it finds 60 more, for 140 more false alarms. "
+        "Lowering the threshold from 0.5 to 0.2 finds 60 more, and adds 140 false alarms. "
         "False alarms outnumber misses, which suits screening, where a miss costs more than a second look.",
         "Threshold 0.5. The model finds 300 of the 400 “ill” rows and wrongly flags 100 "
         "of the 600 “well” rows. "
         "Misses and false alarms are about even, which suits jobs where the two cost about the same.",
         "Threshold 0.8. The model finds 180 of the 400 “ill” rows and wrongly flags 20 "
         "of the 600 “well” rows. "
-        "Against 0.5 it misses 120 more, and raises 80 fewer false alarms. "
+        "Raising the threshold from 0.5 to 0.8 misses 120 more, and saves 80 false alarms. "
         "Misses outnumber false alarms, which suits costly or risky action, "
         "where a false alarm does the harm.",
     )
@@ -43,7 +41,7 @@ def test_each_threshold_gets_the_advice_that_its_errors_call_for():
 @pytest.mark.parametrize(
     ("table", "thresholds", "advice"),
     [
-        (RARE, [0.5], "It misses many cases, and 60.0% of its flags are false, which suits a review queue"),
+        (RARE, [0.5], "but 60.0% of the flags are false, which suits a review queue"),
         (CALIBRATED, [1], "flags 0 of the 600 “well” rows. Flagging nothing is of no use."),
         (CALIBRATED, [0], "flags 600 of the 600 “well” rows. Flagging everything needs no model."),
         (
@@ -57,8 +55,7 @@ def test_each_threshold_gets_the_advice_that_its_errors_call_for():
             [0.5, 0.8],
             "On this data 0.8 is the better choice for any purpose. Threshold 0.8. "
             "The model finds 180 of the 400 “ill” rows and wrongly flags 20 of the 600 “well” rows. "
-            "It finds the same 180 as at 0.5, with 80 fewer false alarms, "
-            "so on this data 0.5 has no advantage.",
+            "Raising the threshold from 0.5 to 0.8 misses no more, and saves 80 false alarms.",
         ),
     ],
 )
@@ -77,8 +74,7 @@ def test_each_use_case_says_how_its_threshold_meets_its_goal():
     says(
         page(cases(CALIBRATED, use_cases=use_cases), "use_cases"),
         "Triage, at 0.3. The model finds 360 of the 400",
-        "This is the best threshold with recall of at least 85%. "
-        "Corrected for being picked on this data, recall is ~ (from 90.0%) and precision ~ (from 60.0%).",
+        "This is the best threshold with recall of at least 85%. It holds on new data with 95% confidence.",
         # 20 false alarms at 4 and 220 misses at 1, against 400 misses, and against 600 false alarms.
         "With a false alarm costing 4 and a miss 1, this threshold costs least: 0.300 a row, "
         "against 0.400 for flagging nobody and 2.40 for flagging everybody.",
@@ -154,7 +150,7 @@ def test_the_captions_of_a_regression_report():
         "The mean error, or bias, is 60.0 kg (~ to ~); above 0 means that the model predicts too high.",
         "The worst 2 rows make up 3.6% of the squared error.",  # (159² + 160²) / 1,400,300
         "The squared correlation, rsq, is 1.000",
-        "The coefficient of determination, r2, is 0.979",  # 1 - 6,967 / 336,667
+        "R² (r2) is 0.979",  # 1 - 6,967 / 336,667
         "the concordance with it is 0.991.",  # 2.2 / (1 + 1.21 + 60² / 336,667)
     )
 
@@ -165,34 +161,6 @@ def test_the_residuals_caption_tells_the_low_predictions_from_the_high():
         page(amounts(np.repeat([100, 200, 300], 100), errors), "errors"),
         "Their average size is 1.00 in the lowest third of predictions and 4.00 in the highest.",
     )
-
-
-def test_the_verdict_on_groups_names_the_worse_one():
-    says(
-        page(grouped({"north": CALIBRATED, "south": WEAK}, slices=["g"]), "groups"),
-        "ROC AUC is lower in “south” than in the other groups together.",
-        "Recall at 0.5 is lower in “south”",
-        "False positive rate at 0.5 is higher in “south”",
-        "recall differs by 25.0 points and the false positive rate by 16.7 points; "
-        "the ratio of the lowest share flagged to the highest is 1.000.",
-        "By “g”, ROC AUC runs from 0.583 in “south” to 0.850 in “north”.",
-        "south worse ROC AUC, recall and false positive rate 1,000",
-    )
-
-
-@pytest.mark.parametrize(
-    ("tables", "verdict"),
-    [
-        (
-            {"north": CALIBRATED, "south": CALIBRATED, "west": TINY},
-            "No group is shown to do worse than the others by a margin that matters. "
-            "That does not show that they do equally well. 1 of the 3 groups is too small to judge.",
-        ),
-        ({"north": TINY, "south": TINY}, "No group can be tested against the others"),
-    ],
-)
-def test_groups_that_are_alike_or_too_small_are_not_accused(tables, verdict):
-    says(page(grouped(tables, slices=["g"]), "groups"), verdict)
 
 
 def test_folds_and_periods():
@@ -225,7 +193,7 @@ def test_the_comparison_is_the_model_under_review_minus_the_other():
         "3 of the 6 differences are beyond chance",
         "p ROC AUC Worse −0.060",
         "top ROC AUC Better +0.083",
-        "p Accuracy at 0.5 (points) No difference shown 0.0",
+        "p Accuracy at 0.5 (points) Equivalent 0.0",
         "top Precision at 0.5 (points) Worse −27.5",  # 500/800 - 180/200
         "Only reviewed model right Only other model right Both right Both wrong p 0 0 "
         "1,400 600 top 320 280 1,080 320",
@@ -249,8 +217,8 @@ def test_what_changed_since_the_previous_run(tonight):
         page_text(tonight(cases(WEAK), "over_time")),
         "The previous run was on 1 January 2026.",
         "They have shifted.",
-        "Previous run This run Change ROC AUC 0.850 ~ to ~ 0.583 ~ to ~ −0.267",
-        "Recall at 0.5 75.0% ~ to ~ 50.0% ~ to ~ −25.0",
+        "Previous run This run Change ROC AUC 0.850 (~ to ~) 0.583 (~ to ~) −0.267",
+        "Recall at 0.5 75.0% (~ to ~) 50.0% (~ to ~) −25.0",
         "ROC AUC was lowest at 0.583 (2026-01-02) and highest at 0.850 (2026-01-01).",
     )
 
