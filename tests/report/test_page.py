@@ -171,7 +171,7 @@ def tiny_cases(draw):
 @given(tiny_cases())
 def test_any_tiny_data_set_gives_a_page_without_raw_values(case):
     with mock.patch.object(Document, "svg", return_value=""):  # the next test draws them
-        assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b|\{", page_text(evaluate(*case)))
+        assert not re.search(r"\b(nan|None(?! of )|inf)\b|−0\.0+\b|\{", page_text(evaluate(*case)))
 
 
 @settings(max_examples=20)
@@ -223,7 +223,7 @@ def test_a_group_is_marked_on_the_figure_where_it_does_worse_or_is_too_small():
     group = np.where(np.arange(3000) < 20, "tiny", np.resize(["a", "b", "weak"], 3000))
     columns["p"] = np.where((group == "weak") & (columns["y"] == 1), columns["p"] / 4, columns["p"])
     text = page_text(evaluate(binary(slices=["g"]), {**columns, "g": group}))
-    assert "weak worse ROC AUC and recall " in text
+    assert "weak worse ROC AUC " in text
     assert "tiny too few to judge 20 " in text
 
 

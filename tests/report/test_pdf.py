@@ -53,7 +53,7 @@ def test_the_summary_fits_page_one_and_nothing_runs_off_any_page(tmp_path, case)
     pages = pdf_pages(path)
     assert "Findings" in pages[0]
     assert not re.search("at a glance|further finding|has \\d+ more", " ".join(pages[1:]))
-    assert not re.search(r"\b(nan|None|inf)\b|−0\.0+\b", " ".join(pages))
+    assert not re.search(r"\b(nan|None(?! of )|inf)\b|−0\.0+\b", " ".join(pages))
     with pypdfium2.PdfDocument(path) as pdf:
         for page in pdf:
             text = page.get_textpage()

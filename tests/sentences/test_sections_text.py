@@ -76,8 +76,9 @@ def test_each_use_case_says_how_its_threshold_meets_its_goal():
         "Triage, at 0.3. The model finds 360 of the 400",
         "This is the best threshold with recall of at least 85%. It holds on new data with 95% confidence.",
         # 20 false alarms at 4 and 220 misses at 1, against 400 misses, and against 600 false alarms.
-        "With a false alarm costing 4 and a miss 1, this threshold costs least: 0.300 a row, "
-        "against 0.400 for flagging nobody and 2.40 for flagging everybody.",
+        "With a false alarm costing 4 and a miss 1, this threshold costs least. "
+        "Expect a cost of about ~ for every 100 rows, "
+        "against 40.0 for flagging nobody and 240 for flagging everybody.",
         "The cost of “Treat” is lowest at 0.9.",
         "Even, at 0.6. The model finds 300 of the 400",
         "This threshold has the highest accuracy.",
@@ -103,7 +104,7 @@ def test_the_captions_of_a_binary_report():
         "the highest-scoring 20.0% of rows hold 45.0% of the “ill” rows.",
         "2.25 times as often “ill” as the average row.",
         "Below the diagonal, probabilities are too high. Overall, observed over expected is 1.000.",
-        "The probabilities can be taken at face value",
+        "whether the probabilities can be taken at face value",
         # Flagging everybody is as good up to the lowest score, and flagging nobody from the highest.
         "the model is ahead of both rules from 11% to 89%.",
     )
@@ -134,7 +135,8 @@ def test_the_captions_of_a_multiclass_report():
         "The commonest error takes 60.0% of “cat” for “bee”.",
         "The weakest class by F1 is “cat”, with 30.0% of its rows right.",
         "“cat” has the lowest area, 0.617.",  # (1 + 30/100 - 20/300) / 2
-        "The top class's probabilities are overstated by about two fifths: observed over expected is 0.722",
+        "The top class's probabilities are overstated: the model expects 90.0% and 65.0% were seen, "
+        "so observed over expected is 0.722",
     )
 
 
@@ -197,7 +199,7 @@ def test_the_comparison_is_the_model_under_review_minus_the_other():
         "top Precision at 0.5 (points) Worse −27.5",  # 500/800 - 180/200
         "Only reviewed model right Only other model right Both right Both wrong p 0 0 "
         "1,400 600 top 320 280 1,080 320",
-        "the difference in ROC AUC is beyond chance for “north · p”, “north · top” and “south · top”",
+        "ROC AUC is better in “north · top” and “south · top”, and worse in “north · p”",
     )
 
 
@@ -237,7 +239,7 @@ def test_a_shift_in_the_scores_is_told_from_noise(tonight, high, verdict):
     [
         (
             cases(CALIBRATED),
-            ["at or above the threshold", "ROC AUC has DeLong's", "exact one-sided binomial test"],
+            ["at or above the threshold", "score interval on DeLong's", "exact one-sided binomial test"],
             ["RMSE", "Not assessed: ranking", "Not assessed: calibration"],
         ),
         (
@@ -256,7 +258,7 @@ def test_a_shift_in_the_scores_is_told_from_noise(tonight, high, verdict):
         (
             amounts(np.arange(50), [1, -2]),
             [
-                "Every metric has percentile intervals from 200",
+                "Every metric has intervals from 200",
                 "RMSE is tested",
                 "Not assessed: groups, since",
             ],

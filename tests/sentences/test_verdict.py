@@ -79,7 +79,7 @@ def test_a_failed_criterion_is_never_followed_by_a_go_ahead():
 def test_a_finding_gives_the_page_of_its_evidence_only_where_there_is_one(tmp_path):
     result = run(cases(OVERSTATED), "ranking", "calibration")
     pages = pdf_pages(reportgen.write(result, tmp_path, ["pdf"])[0])
-    number = int(re.search(r"What to do: Recalibrate.*? p\. (\d+)", pages[0])[1])
+    number = int(re.search(r"What to do: Multiply.*? p\. (\d+)", pages[0])[1])
     assert number > 1
     assert " Calibration " in pages[number - 1]
     assert 'href="#calibration"' not in html.page(Document(run(cases(OVERSTATED))._report))
