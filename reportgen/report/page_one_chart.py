@@ -49,6 +49,10 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
 def _candidates(report: Report, sections: Sequence[Section]) -> Iterator[_Candidate]:
     """Charts by their bearing on the verdict."""
     charts = charts_of(sections)
+    if isinstance(differences := charts.get(_EVIDENCE["comparison"]), DotChart):
+        # Alone on the page, a rival's name beside a dot would read as that rival's own value.
+        rows = [report.say("summary_figures.minus", rival=rival) for rival in differences.rows]
+        charts[differences.name] = replace(differences, rows=rows)
     for remark in report.remarks:
         if not remark.is_grave or remark.severity != report.remarks[0].severity:
             break

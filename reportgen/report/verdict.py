@@ -8,12 +8,25 @@ from reportgen.report.blocks import Remark
 from reportgen.report.report import Report
 
 _MOST_SENTENCES = 3
+# These share a section with the groups and periods, but that answer does not speak of them.
+_ABOUT_THE_RUNS = (
+    "changed_since_last_run",
+    "group_missing",
+    "history_damaged",
+    "history_not_comparable",
+    "prevalence_changed",
+    "same_data_as_last_run",
+    "score_drift",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class _Question:
     sentence: Callable[[Report], str]
     sections: Sequence[str]  # those that hold its evidence, the main one first
+
+    def is_raised_by(self, remark: Remark) -> bool:
+        return remark.section in self.sections and remark.code not in _ABOUT_THE_RUNS
 
 
 _DATA = _Question(data.sentence, ["data"])
@@ -31,14 +44,16 @@ class VerdictText:
 
     def other_answers(self, findings: Sequence[Remark]) -> list[Remark]:
         """The answers that found no room in the verdict, and that no grave one of these findings gives."""
-        covered = {remark.section for remark in findings if remark.is_grave}
-        return [answer for question, answer in self.left_out.items() if covered.isdisjoint(question.sections)]
+        grave = [remark for remark in findings if remark.is_grave]
+        return [
+            answer for question, answer in self.left_out.items() if not any(map(question.is_raised_by, grave))
+        ]
 
 
 def word_verdict(report: Report) -> VerdictText:
     answers = {question: text for question in _QUESTIONS if (text := question.sentence(report))}
     grave = [remark for remark in report.remarks if remark.is_grave]
-    troubled = [question for remark in grave for question in answers if remark.section in question.sections]
+    troubled = [question for remark in grave for question in answers if question.is_raised_by(remark)]
     gravest = grave[0] if grave else None
     step = _next_step(report, gravest)
 
@@ -61,7 +76,7 @@ def verdict_sentences(report: Report) -> Sequence[str]:
 def _as_remark(question: _Question, answer: str, grave: Sequence[Remark]) -> Remark:
     """The answer, as grave as the gravest finding that bears on it."""
     for remark in grave:
-        if remark.section in question.sections:
+        if question.is_raised_by(remark):
             return replace(remark, text=answer, action="")
     return Remark(code="", severity="info", text=answer, action="", about=(), section=question.sections[0])
 
@@ -70,7 +85,7 @@ def _data_is_broken(answered: Collection[_Question], gravest: Remark | None) -> 
     """What is said of the model rests on the data, so such a fault comes first and little follows it."""
     if _DATA not in answered or gravest is None or gravest.severity != "critical":
         return False
-    return gravest.section in _DATA.sections or _SKILL not in answered
+    return _DATA.is_raised_by(gravest) or _SKILL not in answered
 
 
 def _choose(
@@ -80,7 +95,7 @@ def _choose(
     if _data_is_broken(answered, gravest):
         return [question for question in (_DATA, _SKILL) if question in answered]
 
-    of_gravest = [question for question in answered if gravest and gravest.section in question.sections]
+    of_gravest = [question for question in answered if gravest and question.is_raised_by(gravest)]
     by_need = dict.fromkeys([*of_gravest, _SKILL, _DATA, _COMPARISON, *troubled, *answered])
     wanted = [question for question in by_need if question in answered]
     # The step gets a sentence of its own, unless it can follow on from the answer that it acts on.
@@ -104,6 +119,9 @@ def _next_step(report: Report, gravest: Remark | None) -> str:
             use_cases=report.evaluation.config.use_cases,
             scores=report.evaluation.model.facts.has_scores,
         )
-    step = say.if_worded(f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best)
-    step = step or say("verdict.any_step")
+    if review.skill.verdict != "shown" and gravest.severity != "critical" and not _DATA.is_raised_by(gravest):
+        step = say("steps.baseline_not_shown_beaten")  # no use in mending what may have no skill
+    else:
+        step = say.if_worded(f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best)
+        step = step or say("verdict.any_step")
     return step if review.passed else say("verdict.failed_and", step=step)

@@ -49,10 +49,11 @@ def test_the_commentary_notices_that_a_threshold_beats_another(reference):
     assert "from 0.5 to 0.8 misses no more, and saves 1 false alarm." in text
 
 
-def test_a_useless_model_is_told_so_first_but_not_one_with_a_poor_threshold():
+def test_a_model_of_noise_is_doubted_first_but_not_one_with_a_poor_threshold():
     noise = {"y": scored(600)["y"], "p": np.random.default_rng(5).random(600)}
     assert re.search(
-        r"20\d\d The model (does no better|shows no skill)", page_text(evaluate(binary(), noise))
+        r"20\d\d The model may have skill, but this data is too little to show it",
+        page_text(evaluate(binary(), noise)),
     )
     rare = page_text(evaluate(binary(), scored(20_000, 1.7, 0.01)))
     assert "no better than the baseline" not in rare

@@ -71,6 +71,12 @@ def test_a_weak_group_is_named_however_much_else_there_is_to_say():
     )
 
 
+def test_a_model_that_may_have_no_skill_is_not_sent_to_be_recalibrated():
+    result = run(cases([(0.9, 32, 38), (0.7, 28, 42)])).to_dict()
+    assert (result["verdict"]["skill"], result["verdict"]["calibration"]) == ("not shown", "poor")
+    assert result["verdict"]["text"].endswith("Test it on more rows before relying on it.")
+
+
 def test_a_failed_criterion_is_never_followed_by_a_go_ahead():
     result = run(cases(CALIBRATED, gates=[{"metric": "recall", "at_least": 0.8}]))
     assert result.to_dict()["verdict"]["text"].endswith("so hold it back until it does.")
