@@ -119,7 +119,8 @@ def _next_step(report: Report, gravest: Remark | None) -> str:
             use_cases=report.evaluation.config.use_cases,
             scores=report.evaluation.model.facts.has_scores,
         )
-    if review.skill.verdict != "shown" and gravest.severity != "critical" and not _DATA.is_raised_by(gravest):
+    is_a_refinement = _CALIBRATION.is_raised_by(gravest) or _GROUPS.is_raised_by(gravest)
+    if review.skill.outcome == "unproven" and is_a_refinement:
         step = say("steps.baseline_not_shown_beaten")  # no use in mending what may have no skill
     else:
         step = say.if_worded(f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best)

@@ -38,6 +38,7 @@ def sentences_of(text):
         ("steady_decay", "why it is changing over time", "ROC AUC"),
         ("only_the_highest_risks_are_overstated", "Recalibrate", "Observed"),
         ("the_same_model_recalibrated", "use “p” instead", "Brier score"),
+        ("better_auc_higher_cost", "Use “champion” instead", "Cost"),
         ("a_straight_line_through_a_curve", "Correct the bend", "Predicted − observed"),
     ],
 )
