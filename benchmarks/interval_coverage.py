@@ -156,6 +156,7 @@ DESIGNS = {
     "10 positives": Design(rows=200, prevalence=0.05, auc=0.9, cut=2, keys=RANKING),
     "60 rows, AUC 0.998": Design(rows=60, auc=0.998, cut=2, keys=(AUC, AP, F1)),
     "100 rows, AUC 0.7": Design(rows=100, auc=0.7, keys=(AUC, KS, SLOPE, RATIO, LOG_LOSS)),
+    "300 rows, AUC 0.55": Design(rows=300, prevalence=0.5, auc=0.55, keys=(AUC, AP, KS)),
     "100 weighted rows": Design(rows=100, weighted=True, keys=(AUC, BRIER, F1, RECALL)),
     "20 clusters": Design(rows=200, cluster_rows=10, keys=(AUC, BRIER, F1, RECALL)),
     "20 clusters, AUC 0.998": Design(rows=200, cluster_rows=10, auc=0.998, keys=(AUC, RECALL)),

@@ -20,8 +20,6 @@ from reportgen.summaries.scores import ScoreTable
 
 Derived = TypeVar("Derived")
 
-_UNSEEN_BIAS = 5  # in variances; set by simulation, with ten positive rows
-
 
 @dataclass(frozen=True, kw_only=True)
 class Resampled(Generic[Summary]):
@@ -174,14 +172,12 @@ class Measurement:
         """Wilson's interval, on the metric's own range and at the size that its variance implies."""
         low, high = self.metric.range
         share, size = self.as_proportion(self._standard_error(level))
-        lower, upper = intervals.wilson(share, size, level)
-        if self.metric.optimistic and self.replicates is not None and size:
-            seen = max(0, float(np.nanmean(np.append(self.replicates, self.value))) - self.value)
-            # The bootstrap shows about half of the bias, and less where rows are very few.
-            corrected = max(0, share - 2 * seen)
-            unseen = _UNSEEN_BIAS * share * (1 - share) / size
-            lower, _ = intervals.wilson(max(0, corrected - unseen), size, level)
-            _, upper = intervals.wilson(corrected, size, level)
+        least = most = 0.0
+        if self.metric.optimism and self.assumed_size:
+            # Clusters of unrelated rows are worth far more than their number, which the variance shows.
+            least, most = self.metric.optimism(share, max(self.assumed_size, size / 2))
+        lower, _ = intervals.wilson(max(0, share - most), size, level)
+        _, upper = intervals.wilson(max(0, share - least), size, level)
         return low + lower * (high - low), low + upper * (high - low)
 
     def as_proportion(self, error: float) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 
 Formula: TypeAlias = Callable[[Any], Any]  # of the kind of summary that its metric reads
+Optimism: TypeAlias = Callable[[float, float], tuple[float, float]]  # of a value and its effective rows
 Style: TypeAlias = Literal["percent", "score", "count", "amount", "percentage"]
 Better: TypeAlias = Literal["higher", "lower"] | None
 
@@ -53,7 +54,7 @@ class Metric:
     # `trials_per_row` / Σ (1 / rows) trials, over the sets of rows whose masses `rests_on` gives.
     rests_on: Formula | None = None
     trials_per_row: float = 1
-    optimistic: bool = False  # a small sample overstates it, as it does any maximum
+    optimism: Optimism | None = None  # the least and most that a sample overstates it by
     rows_for_tails: Formula | None = None  # the rows that its interval needs, given how heavy the tails are
     # For a distance, which replicates overstate: from a summary and its replicates, how far chance moves it.
     strays: Callable[[Any, Any], Floats] | None = None
@@ -111,7 +112,7 @@ class Traits(TypedDict, total=False):
     zero_when_undefined: bool
     rests_on: Formula
     trials_per_row: float
-    optimistic: bool
+    optimism: Optimism
     rows_for_tails: Formula
     strays: Callable[[Any, Any], Floats]
     per_auc: float

@@ -1,5 +1,6 @@
 """Metrics of the order of the scores, and DeLong's variance of the ROC AUC."""
 
+import math
 from itertools import product
 
 import numpy as np
@@ -64,13 +65,18 @@ def _precision_bound(table: ScoreTable) -> Floats:
     return _dot(positives, np.nan_to_num(widest) * (negatives + fp > 0)) / table.flagged[..., 1, 0]
 
 
+def _precision_optimism(value: float, rows: float) -> tuple[float, float]:
+    """Each positive row counts towards its own precision. The factor was set by simulation."""
+    return 0, 5 * value * (1 - value) / rows
+
+
 @metric(
     "Average precision",
     "Σ precision × gain in recall",
     undefined="there are no positive rows",
     baseline=lambda table: table.classes.mass[..., 1] / table.classes.total,
     rests_on=lambda table: (table.classes.mass[..., 1],),
-    optimistic=True,
+    optimism=_precision_optimism,
     error_bound=_precision_bound,
 )
 def average_precision(table: ScoreTable) -> Floats:
@@ -107,12 +113,22 @@ def _ks_bound(table: ScoreTable) -> float:
     return float(shares.min(0).max(initial=0))
 
 
+def _ks_optimism(value: float, rows: float) -> tuple[float, float]:
+    """The maximum of a noisy curve is too high by the order of rows^(-2/3), and by more where rows are few.
+
+    The bootstrap shows little of that. The factors were set by simulation.
+    """
+    room, usual = math.sqrt(1 - value), rows ** (-2 / 3)
+    where_few = 3.5 / (rows * (1 + rows / 300))
+    return room * 0.6 * usual, room * (0.75 * usual + where_few)
+
+
 @metric(
     "KS",
     "max |recall − false positive rate|",
     undefined=ONE_CLASS,
     rests_on=_both_classes,
-    optimistic=True,
+    optimism=_ks_optimism,
     error_bound=_ks_bound,
     by_group="on request",
 )
