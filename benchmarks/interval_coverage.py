@@ -246,8 +246,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     error = 100 * np.sqrt(0.95 * 0.05 / options.trials)
-    print(f"{options.trials:,} trials (standard error {error:.1f} points), {options.replicates} replicates.\n")
-    print("| Design | Figure | Binormal; normal; t(3) | Exponential; Laplace; t(5) | Wide; skewed; lognormal |")
+    print(
+        f"{options.trials:,} trials (standard error {error:.1f} points), {options.replicates} replicates.\n"
+    )
+    print(
+        "| Design | Figure | Binormal; normal; t(3) | Exponential; Laplace; t(5) | Wide; skewed; lognormal |"
+    )
     print("|---|---|---|---|---|")
     for name in options.designs:
         design = DESIGNS[name]

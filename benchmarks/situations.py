@@ -8,6 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from tests.situations import further_cases  # noqa: F401 (adds its situations)
 from tests.situations.cases import SITUATIONS, trials
 
 if __name__ == "__main__":

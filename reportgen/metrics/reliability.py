@@ -123,7 +123,9 @@ class Outcomes:
         # The rarer class sets how much detail the rows can show.
         cases = evaluated(lambda mass: mass**2 / self.squares.sum(1), self.forecasts.mass.sum(1))
         # It narrows faster than the best fit would ask, so that its bias stays small beside the band.
-        width = min(1.3 * min(spread, _MOST_SPREAD) * max(float(np.nanmin(cases)), 1.0) ** -0.25, _WIDEST_KERNEL)
+        width = min(
+            1.3 * min(spread, _MOST_SPREAD) * max(float(np.nanmin(cases)), 1.0) ** -0.25, _WIDEST_KERNEL
+        )
         centres = np.linspace(logit.min() - width, logit.max() + width, count)
         exponents = -0.5 * (np.subtract.outer(centres, logit) / width) ** 2
         windows: Floats = np.exp(exponents - exponents.max(1, keepdims=True))
