@@ -260,8 +260,12 @@ def _no_probabilities(evaluation: Evaluation) -> str | None:
 @rule(section="calibration", obstacle=_no_probabilities)
 def miscalibrated(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.calibration and answers.calibration.faulty:
-        # Only wrong probabilities can do worse than the classes' shares.
-        yield Alert("warning", vars(answers.calibration), explains=["probabilities_below_baseline"])
+        # Wrong probabilities are also why a loss, or the accuracy at 0.5, falls behind the baseline.
+        yield Alert(
+            "warning",
+            vars(answers.calibration),
+            explains=["probabilities_below_baseline", "skill_without_accuracy"],
+        )
 
 
 @rule(section="calibration", obstacle=_no_probabilities)
