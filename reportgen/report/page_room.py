@@ -20,6 +20,7 @@ _PAGE_WIDTH = 492
 _BESIDE_LOGO = 378
 _CHART = 176  # the tallest, with its caption
 _BESIDE_CHART = 284
+_GRAVE_FINDING, _NOTE = 406, 378  # between the severity and the way to the evidence
 _TILE_VALUE = 34  # with the tile's padding
 
 
@@ -55,9 +56,7 @@ VERDICT = Setting(size=10.8, margin=6)
 SMALL = Setting(size=8, margin=6)
 BANNER = 38  # without its failures
 
-_FINDING = Setting(size=8.5, width=222, leading=1.3, margin=7)
 _ACTION = Setting(size=8.5, width=176, leading=1.3, margin=7)
-_NOTE = Setting(size=8.5, width=406, leading=1.3, margin=7)
 _ROW_NAME = Setting(size=8, width=170, leading=1.25)
 
 
@@ -79,9 +78,11 @@ def headline(tiles: Sequence[Tile], note: str, *, with_chart: bool) -> float:
 
 
 def finding(remark: Remark) -> float:
+    width = _GRAVE_FINDING if remark.is_grave else _NOTE
     if not remark.action:
-        return _NOTE.height(remark.text)
-    return max(_FINDING.height(remark.text), _ACTION.height(remark.action))
+        return replace(_ACTION, width=width).height(remark.text)
+    beside_action = replace(_ACTION, width=width - _ACTION.width - 8)
+    return max(beside_action.height(remark.text), _ACTION.height(f"What to do: {remark.action}"))
 
 
 def table_row(name: Cell) -> float:
