@@ -245,7 +245,8 @@ class Config(Settings):
     thresholds: Thresholds | None = Field(
         default=None,
         description="Binary: a row is predicted positive when its score is at least the threshold. "
-        "By default 0.2, 0.5 and 0.8 for probabilities, and the quartiles for other scores.",
+        "By default 0.2, 0.5 and 0.8 for probabilities, and the quartiles for other scores. "
+        "Where those are useless, the report leads with one that suits the data.",
     )
     use_cases: tuple[UseCase, ...] = Field(
         default=(), max_length=limits.USE_CASES, description="Binary: the jobs that need a threshold."
