@@ -13,7 +13,7 @@ miss. Where some intervals were marked as rough, the share that missed unmarked 
 import argparse
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -58,7 +58,7 @@ class Design:
     cluster_rows: int = 0
     day_rows: int = 0
     persistence: float = 0.8  # the correlation of one day's shock with the next's
-    scopes: tuple[Scope, ...] = field(default=(WHOLE,))
+    scopes: tuple[Scope, ...] = (WHOLE,)
 
 
 def binary_rows(noise, design: Design, family: str) -> dict:
@@ -246,12 +246,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     error = 100 * np.sqrt(0.95 * 0.05 / options.trials)
-    print(
-        f"{options.trials:,} trials (standard error {error:.1f} points), {options.replicates} replicates.\n"
-    )
-    print(
-        "| Design | Figure | Binormal; normal; t(3) | Exponential; Laplace; t(5) | Wide; skewed; lognormal |"
-    )
+    print(f"{options.trials:,} trials (standard error {error:.1f}), {options.replicates} replicates.\n")
+    families = map("; ".join, zip(SCORES, LIGHT, HEAVY, strict=True))
+    print("| Design | Figure |", " | ".join(families), "|")
     print("|---|---|---|---|---|")
     for name in options.designs:
         design = DESIGNS[name]

@@ -123,6 +123,7 @@ class Measurement:
     assumed_size: float | None = None  # the trials that it is as sure as, where errors are too few to tell
     rows_needed: float = 0  # for its interval to hold, given the tails
     stretch: float = 1  # of the replicates' distances from the value, for very few clusters
+    clustered: bool = False
     by_delong: bool = False  # pROC's interval is asked for
     numerator: float | None = None
     denominator: float | None = None
@@ -174,8 +175,12 @@ class Measurement:
         share, size = self.as_proportion(self._standard_error(level))
         least = most = 0.0
         if self.metric.optimism and self.assumed_size:
-            # Clusters of unrelated rows are worth far more than their number, which the variance shows.
-            least, most = self.metric.optimism(share, max(self.assumed_size, size / 2))
+            rows = self.assumed_size
+            if self.clustered:  # large clusters can be worth far more than their number
+                rows = max(rows, size / 2)
+            else:  # a sample that overstates it is also too sure of it, unless the rows are many
+                size = min(size, rows * (1.5 + rows / 50))
+            least, most = self.metric.optimism(share, rows)
         lower, _ = intervals.wilson(max(0, share - most), size, level)
         _, upper = intervals.wilson(max(0, share - least), size, level)
         return low + lower * (high - low), low + upper * (high - low)
@@ -193,9 +198,9 @@ class Measurement:
             return replace(self, replicates=None, paired=None, p_value=None)
         stretch = intervals.few_clusters_stretch(clusters, level)
         if stretch == 1:
-            return self
+            return replace(self, clustered=True)
         paired = None if self.paired is None else self.value + stretch * (self.paired - self.value)
-        return replace(self, stretch=stretch, paired=paired, p_value=None)
+        return replace(self, clustered=True, stretch=stretch, paired=paired, p_value=None)
 
     def estimate(self, model: str | None, key: Key, scope: Scope, level: float) -> Estimate:
         interval = self.interval(level)
