@@ -23,7 +23,7 @@ _BUCKETS = 1024
 
 @dataclass(frozen=True)
 class _Sums(Additive):
-    """By date, and by bucket of clusters. Each signal is a model's errors, or their sizes."""
+    """By date, and by bucket of clusters. Each signal is one model's errors."""
 
     weights: Floats  # (weights and their squares, dates)
     signals: Floats  # (signals, 3, dates): of wx, w²x and w²x², for weights w
@@ -80,8 +80,7 @@ def _sum_by_date(
     weight = np.ones(len(rows)) if rows.weight is None else rows.weight
     mass = weight if rows.count is None else weight * rows.count
     squares = mass * weight
-    errors = [task.errors(rows.truth, own, model) for own, model in zip(rows.models, models, strict=True)]
-    signals = [*errors, *map(np.abs, errors)]
+    signals = [task.errors(rows.truth, own, model) for own, model in zip(rows.models, models, strict=True)]
 
     def by_date(*terms: Floats) -> Floats:
         return np.array([np.bincount(cell, term, dates + 1)[1:] for term in terms])

@@ -2,7 +2,9 @@
 
 from abc import abstractmethod
 
-from reportgen.arrays import Bools, Ints
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, ObservedLabels, Tallies
 from reportgen.dataset.labels import Label
@@ -48,3 +50,10 @@ def predicted_classes(chunk: Chunk, columns: ModelColumns, classes: Classes) -> 
         return None
     (column,) = columns.predictions
     return classes.codes(chunk.labels[column.name])
+
+
+def within_classes(values: Floats, truth: Ints) -> Floats:
+    """Less the mean of each row's class, so that classes which come and go in seasons leave no trace."""
+    means = np.bincount(truth, values) / np.maximum(np.bincount(truth), 1)
+    centred: Floats = values - means[truth]
+    return centred

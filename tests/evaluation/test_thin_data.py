@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from scipy import signal, stats
+from scipy import signal, special, stats
 
 from reportgen.dataset import passes
 from reportgen.metrics import intervals
@@ -159,3 +159,13 @@ CHANGES = {
 def test_a_change_over_time_is_not_taken_for_persistence(change):
     errors = np.random.default_rng(0).standard_normal((90, 40)) + CHANGES[change][:, None]
     assert results(regression(time="day", intervals={"replicates": 0}), daily(errors))["clusters"] is None
+
+
+@pytest.mark.parametrize("probability", [True, False])
+def test_seasons_in_the_share_of_positives_are_not_persistent_errors(probability):
+    rng, prior = np.random.default_rng(0), np.repeat(-2 + 1.5 * np.sin(np.arange(365) / 10), 40)
+    truth = rng.random(len(prior)) < special.expit(prior)
+    evidence = 1.5 * rng.normal(1.5 * (truth - 0.5))
+    score = special.expit(prior + evidence) if probability else evidence
+    rows = daily(np.zeros((365, 40))) | {"y": truth.astype(int), "p": score}
+    assert results(binary(time="day", intervals={"replicates": 0}), rows)["clusters"] is None

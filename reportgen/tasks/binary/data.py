@@ -13,7 +13,7 @@ from reportgen.dataset.plan import ColumnPlan, ModelColumns
 from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.fitting.family import LOGISTIC
 from reportgen.tasks.binary.classes import negative_and_positive
-from reportgen.tasks.classification import ClassificationData, predicted_classes
+from reportgen.tasks.classification import ClassificationData, predicted_classes, within_classes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +40,8 @@ class BinaryData(ClassificationData[BinaryPredictions]):
         )
 
     def errors(self, truth: Ints, predictions: BinaryPredictions, model: ModelFacts) -> Floats:
-        if predictions.scores is None or model.score_range is None:
-            assert predictions.classes is not None
-            return np.asarray(predictions.classes - truth, float)
-        lowest, highest = (0, 1) if model.probability else model.score_range
-        errors: Floats = (predictions.scores - lowest) / (highest - lowest or 1) - truth
-        return errors
+        if predictions.scores is None:
+            return within_classes(np.asarray(predictions.classes, float), truth)
+        if model.probability:
+            return np.asarray(predictions.scores - truth, float)
+        return within_classes(predictions.scores, truth)

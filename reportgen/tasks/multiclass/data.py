@@ -13,7 +13,7 @@ from reportgen.dataset.labels import Label
 from reportgen.dataset.plan import ColumnPlan, ModelColumns
 from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.fitting.family import MULTINOMIAL
-from reportgen.tasks.classification import ClassificationData, predicted_classes
+from reportgen.tasks.classification import ClassificationData, predicted_classes, within_classes
 from reportgen.tasks.multiclass.classes import ordered_classes
 
 
@@ -44,7 +44,10 @@ class MulticlassData(ClassificationData[MulticlassPredictions]):
         )
 
     def errors(self, truth: Ints, predictions: MulticlassPredictions, model: ModelFacts) -> Floats:
-        return np.not_equal(predictions.classes, truth).astype(float)
+        if predictions.scores is not None and model.probability:
+            is_right = _largest(list(predictions.scores)) == truth
+            return np.asarray(predictions.scores.max(0) - is_right, float)
+        return within_classes(np.not_equal(predictions.classes, truth).astype(float), truth)
 
 
 def _largest(scores: Sequence[Floats]) -> Ints:
