@@ -16,7 +16,7 @@ _FEWEST_DATES = 5
 _BEYOND_CHANCE = 3.0  # standard errors
 _LEAST_EXCESS = 0.2  # of the variance; less leaves a 95% interval covering 92%
 _LARGEST_STEP = 9.0  # a squared standard score; the cap keeps one bad day from deciding
-_BLOCK_IN_REACHES = 10  # blocks this long lose about a tenth of the variance at their ends
+_BLOCK_IN_REACHES = 10  # blocks this long lose little of the variance at their ends
 _FEWEST_BLOCKS = 4
 _BUCKETS = 1024
 

@@ -162,7 +162,7 @@ class _Collected:
         if measured.outcomes:
             self.outcomes[scope] = measured.outcomes
         size = self.sizes[scope]
-        measured = thin_data.prepared(measured, size, config.intervals)
+        measured = thin_data.prepared(measured, size, config.intervals, self.task.facts.block_days)
         for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
             for key, measurement in measurements.items():
                 estimate = measurement.estimate(name, key, scope, config.intervals.level)

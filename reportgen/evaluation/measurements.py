@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -191,6 +192,17 @@ class Measurement:
         low, high = self.metric.range
         share = min(max((self.value - low) / (high - low), 0), 1)
         return share, intervals.implied_size(share, (error / (high - low)) ** 2, self.assumed_size)
+
+    def widened(self, factor: float) -> "Measurement":
+        """As if its standard error were this many times larger."""
+
+        def spread(replicates: Floats | None) -> Floats | None:
+            return None if replicates is None else self.value + factor * (replicates - self.value)
+
+        p_value = self.p_value
+        if p_value is not None and 0 < p_value < 1:
+            p_value = NormalDist().cdf(NormalDist().inv_cdf(p_value) / factor)
+        return replace(self, replicates=spread(self.replicates), paired=spread(self.paired), p_value=p_value)
 
     def for_clusters(self, clusters: int, level: float) -> "Measurement":
         """Very few clusters widen the interval and the paired replicates, and allow no normal test."""

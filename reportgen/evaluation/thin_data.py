@@ -12,6 +12,8 @@ from reportgen.record.estimates import Estimate
 from reportgen.summaries.weights import Size
 
 HEAVY_TAILS = "a few large errors dominate it"
+# Blocks of time miss the correlation across their ends: about a fifth of the variance, in simulations.
+_LOST_BETWEEN_BLOCKS = 1.12
 
 
 def few_clusters_caution(size: Size) -> str | None:
@@ -20,10 +22,14 @@ def few_clusters_caution(size: Size) -> str | None:
     return f"an interval needs {FEWEST_CLUSTERS} clusters, and there are {size.clusters}"
 
 
-def prepared(measured: ScopeMeasurements, size: Size, settings: Intervals) -> ScopeMeasurements:
+def prepared(
+    measured: ScopeMeasurements, size: Size, settings: Intervals, block_days: int | None
+) -> ScopeMeasurements:
     """The measurements, told how many clusters they rest on and which interval the config asks for."""
 
     def prepare(measurement: Measurement) -> Measurement:
+        if block_days and block_days > 1:
+            measurement = measurement.widened(_LOST_BETWEEN_BLOCKS)
         if size.clusters is not None:
             return measurement.for_clusters(size.clusters, settings.level)
         return replace(measurement, by_delong=True) if settings.auc == "delong" else measurement
