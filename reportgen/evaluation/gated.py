@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reportgen.config import Gate
-from reportgen.dataset.rows import Grouping
+from reportgen.dataset.rows import MISSING, Grouping
 from reportgen.evaluation.changes import change
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
@@ -100,7 +100,22 @@ def gated_values(evaluation: Evaluation, gate: Gate) -> GatedValues:
         if gate.confident and value.value is not None:
             value = _checked_for_confidence(replace(value, caution=value.caution or now.caution))
         by_scope[scope] = replace(value, size=abs(now.value))
+    for scope in _wholly_excluded(evaluation, grouping):
+        by_scope[scope] = GatedValue(obstacle="every row of that group is excluded")
     return replace(gated, by_scope=by_scope)
+
+
+def _wholly_excluded(evaluation: Evaluation, grouping: Grouping | None) -> list[Scope]:
+    """The groups that are in the data, and so fall under the gate, but have no usable row."""
+    if grouping is None or grouping.kind == "time":  # the latest period may not have its truth yet
+        return []
+    return [
+        Scope(grouping.name, part.name)
+        for breakdown in evaluation.facts.exclusions
+        if breakdown.of_groups and breakdown.column == grouping.name
+        for part in breakdown.parts
+        if not part.used and part.excluded >= evaluation.config.min_group and MISSING not in part.name
+    ]
 
 
 def _model_named(evaluation: Evaluation, name: str | None) -> Detail | None:

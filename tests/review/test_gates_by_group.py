@@ -85,6 +85,17 @@ def test_a_new_group_without_a_value_fails(nightly):
     assert nightly(gated("g"), now)["gates"][0]["failed_groups"] == ["D"]
 
 
+def test_a_group_that_lost_every_score_fails_a_gate_on_every_group():
+    rows = ROWS | {
+        "g": np.append(ROWS["g"][:-30], ["Z"] * 30),
+        "p": np.append(ROWS["p"][:-30], [np.nan] * 30),
+    }
+    gates = results(
+        binary(gates=[{"metric": "roc_auc", "slice": "g", "at_least": 0.8}], **NO_BOOTSTRAP), rows
+    )["gates"]
+    assert [(gate["status"], gate["failed_groups"]) for gate in gates] == [("fail", ["Z"]), ("pass", [])]
+
+
 def test_a_rare_group_may_come_and_go(nightly):
     nightly(gated("g"), ROWS | {"g": np.append(ROWS["g"][:-8], ["rare"] * 8)})
     assert nightly(gated("g"), ROWS)["passed"]
