@@ -58,16 +58,7 @@ def _environment(task: str, user_file: str) -> Environment:
 
 @cache
 def _own_entries() -> list[_Entry]:
-    files = [
-        FILE,
-        *(
-            f"wording-{part}.toml"
-            for part in ["page", "skill", "cases", "groups", "calibration", "intervals"]
-        ),
-    ]
-    return [
-        e for file in files for e in _entries(tomllib.loads(templating.own_text(file)), known_groups=None)
-    ]
+    return list(_entries(tomllib.loads(templating.own_text(FILE)), known_groups=None))
 
 
 def own_keys() -> set[str]:

@@ -68,9 +68,8 @@ def test_confident_is_judged_on_the_bound(margin, status):
 def test_confident_needs_an_interval():
     with pytest.raises(ReportgenError, match="comes from the bootstrap"):
         judged({"metric": "f1", "at_least": 0, "confident": True}, **NO_BOOTSTRAP)
-    gate = judged(
-        {"metric": "mcc", "at_least": 0, "confident": True}, {"y": [0, 1] * 20, "p": [0.1, 0.9] * 20}
-    )
+    config = regression(gates=[{"metric": "rmse", "at_most": 1, "confident": True}], **QUICK)
+    gate = results(config, {"y": np.arange(40), "p": np.arange(40)})["gates"][0]
     assert (gate["status"], gate["reason"]) == ("fail", "it has no interval")
 
 
