@@ -109,6 +109,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "figure": _of_this_run(Notation.value_with_interval),
     "complement": _complement,
     "like": _of_this_run(Notation.like),
+    "rounded_like": _of_this_run(Notation.rounded_like),
     "limit": _of_this_run(Notation.limit_with_unit),
     "gap": _of_this_run(Notation.gap_with_unit),
     "difference": _of_this_run(Notation.gap_with_interval),

@@ -53,10 +53,18 @@ def ends(lower: float | None, upper: float | None, style: str, extra: int = 0) -
 def _to_precision(
     middle: float | None, lower: float | None, upper: float | None, style: Style
 ) -> list[str] | None:
-    """A value and its ends, where the interval is too wide for the usual digits."""
+    """A value and its ends, where the usual digits are too many for the interval, or uneven."""
     if middle is None or lower is None or upper is None:
         return None
-    return formatting.to_precision([middle, lower, upper], style, lower=lower, upper=upper)
+    numbers = [middle, lower, upper]
+    rounded = formatting.to_precision(numbers, style, lower=lower, upper=upper)
+    if rounded or style != "score" or formatting.digits_apart(lower, upper, style):
+        return rounded
+    # A score loses a decimal as it grows, which must not happen within one estimate.
+    decimals = [len(formatting.score(number).partition(".")[2]) for number in numbers]
+    if set(decimals) != {2, 3}:
+        return None
+    return [formatting.score(number, 3 - usual) for number, usual in zip(numbers, decimals, strict=True)]
 
 
 def value(estimate: Estimate, style: Style) -> str:
@@ -238,6 +246,11 @@ class Notation:
     def like(self, number: float | None, estimate: Addressed) -> str:
         """A number in the style and the unit of an estimate, such as its baseline."""
         return formatting.number(number, self._style(estimate.metric)) + self.unit(estimate.metric)
+
+    def rounded_like(self, number: float, estimate: Estimate) -> str:
+        """As `like`, with no more digits than the estimate's interval warrants."""
+        rounded = _to_precision(number, estimate.lower, estimate.upper, self._style(estimate.metric))
+        return rounded[0] + self.unit(estimate.metric) if rounded else self.like(number, estimate)
 
     def in_units(self, number: float) -> str:
         """A number on the scale of the truth."""

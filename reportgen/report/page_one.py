@@ -133,7 +133,7 @@ def _fitted(report: Report, page: PageOne) -> PageOne:
         has_room_for_chart=with_chart,
         failures=page.failures[: shown["failure"]],
         findings=findings,
-        findings_note=_findings_note(report, findings, any_left_out=len(findings) < len(page.findings)),
+        findings_note=_findings_note(report, page, findings),
         tables=[_first_rows(report, table, shown["row"]) for table in page.tables],
     )
 
@@ -174,13 +174,19 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
     return height
 
 
-def _findings_note(report: Report, shown: Sequence[Remark], *, any_left_out: bool) -> str:
+def _findings_note(report: Report, page: PageOne, shown: Sequence[Remark]) -> str:
+    any_left_out = len(shown) < len(page.findings)
+    slices = report.review.groups.of_kind("slice")
     further = [remark for remark in report.remarks if remark not in shown]
     return report.say(
         "summary.more_findings",
         more=len(further) if any_left_out else 0,
         grave=sum(remark.is_grave for remark in further),
         any_grave=any(remark.is_grave for remark in shown),
+        is_empty=not (page.findings or page.other_answers),
+        slices=[found.grouping.name for found in slices],
+        any_group_judged=any(found.verdict != "untested" for found in slices),
+        periods=any(found.skill for found in report.review.groups.of_kind("time")),
     )
 
 

@@ -42,8 +42,24 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
             return _figure(report, plot, candidate.caption, label=plot.y.label, marked=bool(plot.marks))
         if isinstance(candidate.chart, DotChart):
             dots = _small_dot_chart(candidate.chart, candidate.rows)
-            return _figure(report, dots, candidate.caption, label=dots.panels[0].axis.label)
+            return _figure(
+                report,
+                dots,
+                candidate.caption,
+                label=dots.panels[0].axis.label,
+                shown=len(dots.rows),
+                total=_groups_behind(report, candidate.chart),
+                reference=dots.panels[0].reference is not None,
+            )
     return None
+
+
+def _groups_behind(report: Report, chart: DotChart) -> int:
+    """The full chart may itself leave some out."""
+    for grouping in report.evaluation.groupings("slice"):
+        if chart.name == f"groups_by_{groups.slice_name(report, grouping)}":
+            return len(grouping.groups)
+    return len(chart.rows)
 
 
 def _candidates(report: Report, sections: Sequence[Section]) -> Iterator[_Candidate]:

@@ -58,7 +58,7 @@ def word_verdict(report: Report) -> VerdictText:
     step = _next_step(report, gravest)
 
     chosen = _choose(answers, troubled, gravest)
-    sentences = [answers[question] for question in chosen]
+    sentences = _deciding_first(report, {question: answers[question] for question in chosen}, grave)
     if len(sentences) < _MOST_SENTENCES:
         sentences.append(report.say("verdict.step_alone", step=step))
     else:
@@ -67,6 +67,21 @@ def word_verdict(report: Report) -> VerdictText:
     if _data_is_broken(answers, gravest):
         left_out = {}
     return VerdictText(sentences=sentences, left_out=left_out)
+
+
+def _deciding_first(report: Report, answers: Mapping[_Question, str], grave: Sequence[Remark]) -> list[str]:
+    """Praise does not open the verdict where a rival wins or a criterion is failed."""
+    sentences = list(answers.values())
+    if next(iter(answers), None) is not _SKILL or report.review.skill.verdict != "shown":
+        return sentences
+    praise, *rest = sentences
+    if _COMPARISON in answers and any(remark.code == "rival_better" for remark in grave):
+        rest.remove(answers[_COMPARISON])
+        named = report.say("verdict.after_rival", answer=praise, model=report.evaluation.model.name)
+        return [answers[_COMPARISON], named, *rest]
+    if not report.review.passed:
+        return [report.say("verdict.despite", answer=praise), *rest]
+    return sentences
 
 
 def verdict_sentences(report: Report) -> Sequence[str]:
@@ -123,6 +138,9 @@ def _next_step(report: Report, gravest: Remark | None) -> str:
     if review.skill.outcome == "unproven" and is_a_refinement:
         step = say("steps.baseline_not_shown_beaten")  # no use in mending what may have no skill
     else:
-        step = say.if_worded(f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best)
+        finding = review.findings[report.remarks.index(gravest)]
+        step = say.if_worded(
+            f"steps.{gravest.code}", about=gravest.about, best=review.comparison.best, finding=finding.values
+        )
         step = step or say("verdict.any_step")
     return step if review.passed else say("verdict.failed_and", step=step)

@@ -12,7 +12,15 @@ from reportgen.metrics.metric import evaluated
 from reportgen.metrics.reliability import AS_GIVEN, LogisticLine, Outcomes, Shares
 from reportgen.record.estimates import Estimate, known
 from reportgen.review.answers import Answers
-from reportgen.review.answers.calibration import Calibration, Level, LevelFault, Remedy, SpreadFault, Stretch
+from reportgen.review.answers.calibration import (
+    Calibration,
+    Level,
+    LevelFault,
+    OpenFault,
+    Remedy,
+    SpreadFault,
+    Stretch,
+)
 from reportgen.review.answers.groups import WeakSpots
 from reportgen.review.chance import critical_p
 from reportgen.review.findings import Alert, Raised, above, below, rule
@@ -57,9 +65,10 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
     lower, upper = bands.interval(evaluation.level)
     margin = known(np.maximum(upper - bands.predicted, bands.predicted - lower).max())
     level_ends = _level_interval(evaluation, whole, ratio)
+    level_factors = [_level_factor(float(whole.predicted[0]), end) for end in level_ends]
+    open_fault = _open_fault(level_factors, slope)
     close = (
-        all(_level_factor(float(whole.predicted[0]), end) < _LEVEL_FACTOR for end in level_ends)
-        and (slope.value is None or (above(slope, 1 / _SLOPE_FACTOR) and below(slope, _SLOPE_FACTOR)))
+        open_fault == "part"
         and margin is not None
         and not groups.worse  # a group with less skill than its probabilities promise
         and not (_matters(outcomes, bands, lower) | _matters(outcomes, bands, upper)).any()
@@ -78,12 +87,29 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
         groups=groups.miscalibrated,
         remedy=remedy,
         close=close,
+        open_fault=open_fault,
+        lean=_lean(slope),
+        level_within=known(max(level_factors) - 1),
         weak_groups=bool(groups.worse),
         margin=margin,
         more_rows=None
         if close or groups.worse
         else _more_rows(evaluation, outcomes, whole, bands, slope, level_ends),
     )
+
+
+def _open_fault(level_factors: list[float], slope: Estimate) -> OpenFault:
+    if not all(factor < _LEVEL_FACTOR for factor in level_factors):
+        return "level"
+    if slope.value is not None and not (above(slope, 1 / _SLOPE_FACTOR) and below(slope, _SLOPE_FACTOR)):
+        return "slope"
+    return "part"
+
+
+def _lean(slope: Estimate) -> SpreadFault | None:
+    if slope.value is None or _factor(slope.value, 1) < _SLOPE_FACTOR:
+        return None
+    return "extreme" if slope.value < 1 else "timid"
 
 
 def _factor(first: float, second: float) -> float:

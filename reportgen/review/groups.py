@@ -45,6 +45,8 @@ def worse_values(evaluation: Evaluation, found: GroupingVerdict) -> dict[str, ob
         "test": next(tests, gap),
         "figure": gap.estimate,
         "groups": _names(found.worse),
+        "guessed": _names(found.guessed),
+        "slice": found.grouping.name,
         "rows": sum(_rows(evaluation, worse) for worse in found.worse),
         "kind": found.grouping.kind,
     }

@@ -16,8 +16,8 @@ from reportgen.evaluation.trends import overdispersion
 from reportgen.metrics import significance
 from reportgen.metrics.data import prevalence
 from reportgen.metrics.intervals import critical_value
-from reportgen.record.estimates import Key, Scope
-from reportgen.review.answers.groups import Evenness, GroupingVerdict, RateGap, WeakSpots
+from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.review.answers.groups import Doubt, Evenness, GroupingVerdict, RateGap, WeakSpots
 from reportgen.review.findings import above, below, beyond_chance
 from reportgen.review.trends import over_periods, over_runs
 
@@ -28,6 +28,8 @@ AnyGap = TypeVar("AnyGap", bound=Gap)
 _SHARE_OF_ALARMS = {"slice": 0.08, "folds": 0.02, "time": 0.02}
 _OWN_BIAS = 0.75  # of the margin: a biased group is also this far from the truth itself
 _FAIR_SLOPE = (0.85, 1.18)
+_TRACE_OF_SKILL = 1 / 3  # of the other groups' lead over chance
+_MOVING_RISK = 1.25  # a factor between two periods' intervals
 
 
 def judge(evaluation: Evaluation) -> WeakSpots:
@@ -103,16 +105,48 @@ def _with_faults(
         for gap in bias
         if gap.scope in other_level and _bias_size(gap) >= 1 and abs(gap.own) > z * gap.own_error
     ]
+    worse = [gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin]
     return GroupingVerdict(
         grouping=grouping,
         skill=skill,
         bias=bias,
         all_bias=stood.bias,
         overall_events=stood.overall_events,
-        worse=[gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin],
+        worse=worse,
+        guessed=[gap for gap in worse if _is_guessed(gap)],
+        doubt=_widest_doubt(skill, z),
+        risk_range=_risk_range(evaluation, skill) if grouping.kind == "time" else None,
         biased=biased,
         miscalibrated=[gap.scope for gap in biased],
     )
+
+
+def _is_guessed(gap: SkillGap) -> bool:
+    """Whether the group is not shown to beat its baseline, and is shown to have at most a trace of skill."""
+    chance = gap.estimate.baseline
+    if gap.relative or chance is None or gap.others <= chance or above(gap.estimate, chance):
+        return False
+    return below(gap.estimate, chance + _TRACE_OF_SKILL * (gap.others - chance))
+
+
+def _widest_doubt(gaps: Sequence[SkillGap], z: float) -> Doubt | None:
+    if not gaps:
+        return None
+    widest = max(gaps, key=lambda gap: gap.size + z * gap.error)
+    reach = max(widest.size + z * widest.error, 0)
+    return Doubt(gap=widest, shortfall=math.expm1(reach) if widest.relative else reach)
+
+
+def _risk_range(evaluation: Evaluation, periods: Sequence[Gap]) -> tuple[Estimate, Estimate] | None:
+    """The lowest and the highest prevalence, where they are clearly apart."""
+    found = (evaluation.estimates.get(None, Key(prevalence.name), gap.scope) for gap in periods)
+    values = {estimate: estimate.value for estimate in found if estimate and estimate.value is not None}
+    if not values:
+        return None
+    rising = sorted(values, key=lambda estimate: values[estimate])
+    lowest, highest = rising[0], rising[-1]
+    is_apart = lowest.upper is not None and above(highest, _MOVING_RISK * lowest.upper)
+    return (lowest, highest) if is_apart else None
 
 
 def _one_for_each_cause(

@@ -92,7 +92,8 @@ def test_good_needs_evidence_and_gives_its_margin():
     assert judged(few)["verdict"]["calibration"] == "unclear"
     says(
         page(few, "calibration"),
-        "the intervals are too wide to rule it out. About ~ more rows would settle it.",
+        "The data does not rule out an overall level that is off by a tenth.",
+        "About ~ more rows would settle it.",
     )
 
 

@@ -38,7 +38,7 @@ FINDINGS = [
     (
         "imbalance",
         cases(RARE),
-        "95.0% of rows are “well”, so always answering that is right as often.",
+        "95.0% of rows are “well”, so always answering that is right 95.0% of the time.",
         SOUND,
     ),
     ("rows_excluded", blanked(SOUND, "p", INDEX < 80), "80 of 1,000 rows (8.0%) were excluded", SOUND),

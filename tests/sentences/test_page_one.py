@@ -56,7 +56,7 @@ def test_the_first_use_case_leads():
         page(cases(CALIBRATED, use_cases=use_cases)),
         "at threshold 0.3, for “Triage”, it finds 360 of the 400 “ill” rows, with 240 false alarms.",
         "Triage recall ≥ 85%: holds on new data with 95% confidence 0.3 360 of 400",
-        "Treat costs about ~ per 100 rows 0.9 180 of 400",
+        "Treat costs about ~ per 100 rows (expected on new data) 0.9 180 of 400",
         "Dream not met: precision ≥ 99% 0.9 180 of 400",
     )
 
@@ -126,7 +126,7 @@ def contest(*order):
         ),
         (
             ("three", "two"),
-            "“two” is better than “three”: its RMSE is 2.00 against 3.00. Use “two” instead.",
+            "“two” is better than “three”: its RMSE is 2.00 against 3.00. “three” beats the baseline",
         ),
         (("two", "twin"), "“two” and “twin” are equivalent"),
         (
@@ -135,7 +135,7 @@ def contest(*order):
         ),
         (
             ("three", "five", "two", "one"),
-            "“one” is better than the other 3 models: its RMSE is 1.00 against 2.00 for “two”. Use “one”",
+            "“one” is better than the other 3 models: its RMSE is 1.00 against 2.00 for “two”. “three” beats",
         ),
     ],
 )

@@ -92,7 +92,7 @@ def test_the_captions_of_a_binary_report():
         page(cases(CALIBRATED), "data", "thresholds", "ranking", "calibration", "decision_curve"),
         "Of 1,000 rows read, all are used.",
         "The null error rate is 40.0% (~ to ~): that is how often always answering “well” is wrong.",
-        "An accuracy means something only as far as it exceeds 60.0%.",
+        "So an accuracy of 60.0% takes no model.",
         "The largest class is “well”, with 60.0% of rows.",
         "From threshold 0.2 to 0.8, false alarms (FP) go from 240 to 20 and misses (FN) from 40 to 220.",
         "Each area is a count at threshold 0.5. Errors cover 20.0% of the whole.",
@@ -104,7 +104,7 @@ def test_the_captions_of_a_binary_report():
         "the highest-scoring 20.0% of rows hold 45.0% of the “ill” rows.",
         "2.25 times as often “ill” as the average row.",
         "Below the diagonal, probabilities are too high. Overall, observed over expected is 1.000.",
-        "whether the probabilities can be taken at face value",
+        "though a fault in part of their range is not ruled out",
         # Flagging everybody is as good up to the lowest score, and flagging nobody from the highest.
         "the model is ahead of both rules from 11% to 89%.",
     )
@@ -122,7 +122,7 @@ def test_calibration_is_not_vouched_for_on_few_rows():
     few = [(score, ill // 10, well // 10) for score, ill, well in CALIBRATED]
     says(
         page(cases(few), "calibration"),
-        "No miscalibration that matters is shown, though the intervals are too wide",
+        "No miscalibration that matters is shown. Overall, observed over expected is",
     )
 
 

@@ -33,7 +33,7 @@ def sentences_of(text):
     ("situation", "step", "axis"),
     [
         ("healthy_small_sample", "The next step is to choose a threshold", "Recall"),
-        ("one_group_is_ranked_at_random", "why it is weaker for “app”", "ROC AUC"),
+        ("one_group_is_ranked_at_random", "Do not use it where “channel” is “app”", "ROC AUC"),
         ("opposite_biases_cancel", "Correct the predictions for", "Bias"),
         ("steady_decay", "why it is changing over time", "ROC AUC"),
         ("only_the_highest_risks_are_overstated", "Recalibrate", "Observed"),
@@ -80,7 +80,7 @@ def test_a_model_that_may_have_no_skill_is_not_sent_to_be_recalibrated():
 
 def test_a_failed_criterion_is_never_followed_by_a_go_ahead():
     result = run(cases(CALIBRATED, gates=[{"metric": "recall", "at_least": 0.8}]))
-    assert result.to_dict()["verdict"]["text"].endswith("so hold it back until it does.")
+    assert result.to_dict()["verdict"]["text"].endswith("Hold it back until it meets the criteria.")
 
 
 def test_a_finding_gives_the_page_of_its_evidence_only_where_there_is_one(tmp_path):

@@ -60,7 +60,10 @@ def test_a_biased_group_gets_its_correction():
     doubled = [(score, 2 * ill, well) for score, ill, well in CALIBRATED]
     result = run(grouped({"north": CALIBRATED, "south": doubled}, slices=["g"]))
     says(finding(result, "group_biased"), "too low where “g” is “south”: 800 cases against 656 expected")
-    says(action(result, "group_biased"), "Multiply the odds by 2 for “south”, or refit with “g” as an input.")
+    says(
+        action(result, "group_biased"),
+        "Multiply the odds by 2 where “g” is “south”, or refit with “g” as an input.",
+    )
     assert result.to_dict()["verdict"]["calibration"] == "poor"
 
 
@@ -71,7 +74,7 @@ def test_the_body_mass_example_is_biased_by_sex():
         "too high where “sex” is “female”: the bias is 84",
         "“male”: the bias is −85",
     )
-    says(action(result, "group_biased"), "Subtract 84.3 g for “female” and add 84.7 g for “male”")
+    says(action(result, "group_biased"), "Subtract 84 g where “sex” is “female” and add 85 g for “male”")
 
 
 def test_a_gap_in_rates_is_put_down_to_risk():
@@ -96,7 +99,11 @@ def test_a_gap_in_rates_is_put_down_to_risk():
         ),
         (times(CALIBRATED, 4), {"west": TINY}, "No group of “g” that is large enough to judge is weak"),
         (times(CALIBRATED, 4), {"west": TINY}, "1 of the 3 groups is too small to judge."),
-        (times(CALIBRATED, 0.1), {}, "It is unclear whether any group of “g” is weak"),
+        (
+            times(CALIBRATED, 0.1),
+            {},
+            "No group of “g” is shown to be weaker, but ROC AUC could be up to ~ worse",
+        ),
         (times(CALIBRATED, 0.1), {}, "it would take about ~ more rows to tell."),
         (TINY, {}, "No group can be tested against the others"),
     ],

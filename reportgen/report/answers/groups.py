@@ -23,7 +23,7 @@ def fault(report: Report, found: GroupingVerdict) -> str:
     if found.no_skill_within:
         return report.say("groups.no_skill_within", slice=name, within=found.no_skill_within)
     if found.worse:
-        return report.say("groups.worse", gaps=found.worse, slice=name, kind=kind)
+        return report.say("groups.worse", gaps=found.worse, guessed=found.guessed, slice=name, kind=kind)
     if found.trend:
         return report.say("groups.trend", trend=found.trend, runs=False)
     return report.say("groups.biased", gaps=found.biased, slice=name, kind=kind)
@@ -36,6 +36,7 @@ def no_fault(report: Report, found: GroupingVerdict, *, slices: list[str]) -> st
         f"groups.{found.verdict}",
         slices=slices,
         weakest=found.skill[0],
+        doubt=found.doubt,
         skill_even=all(verdict.skill_gaps_ruled_out for verdict in verdicts),
         unjudged=sum(verdict.unjudged for verdict in verdicts),
         uneven=any(finding.code == "exclusions_uneven" for finding in report.review.findings),

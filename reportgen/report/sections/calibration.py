@@ -25,15 +25,44 @@ def blocks(report: Report) -> Iterator[Block]:
         conclusion = [say("findings.miscalibrated", **values)]
         # Where a group or the data is the cause, recalibrating all the rows is not the remedy.
         conclusion += [remark.action for remark in report.remarks if remark.code == "miscalibrated"]
+        if len(conclusion) == 1:
+            conclusion += _causes(report)[:1]
     elif calibration.worse_than_shares:
         conclusion = [say("findings.probabilities_below_baseline", figure=calibration.worse_than_shares)]
     elif calibration.groups:
-        conclusion = [say("calibration.in_groups", **values)]
+        conclusion = [say("calibration.in_groups", faults=_faults_in_groups(report), **values)]
     else:
         conclusion = [say("calibration.no_fault", **values)]
     yield Text(" ".join([*conclusion, say("calibration.gap", **values), say("calibration.scope")]).strip())
     table = report.metrics_table(say("tables.calibration"), report.family_estimates(Losses, Forecasts))
     yield Pair(left=[table], right=[plot])
+
+
+def _causes(report: Report) -> list[str]:
+    """The groups that account for a fault in the whole data."""
+    return [
+        report.say(
+            "calibration.cause",
+            slice=found.grouping.name,
+            kind=found.grouping.kind,
+            groups=[gap.scope.group for gap in [*found.worse, *found.biased]],
+        )
+        for found in report.review.groups.groupings.values()
+        if found.others_calibrated
+    ]
+
+
+def _faults_in_groups(report: Report) -> list[str]:
+    return [
+        report.say(
+            "groups.biased",
+            gaps=[gap for gap in found.bias if gap.scope in found.miscalibrated],
+            slice=found.grouping.name,
+            kind=found.grouping.kind,
+        )
+        for found in report.review.groups.of_kind("slice", "time")
+        if found.miscalibrated
+    ]
 
 
 def _figure(report: Report) -> Figure | None:

@@ -9,6 +9,7 @@ from reportgen.record.results import CalibrationVerdict
 
 LevelFault: TypeAlias = Literal["overstated", "understated"]
 SpreadFault: TypeAlias = Literal["extreme", "timid", "unrelated"]
+OpenFault: TypeAlias = Literal["level", "slope", "part"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,9 @@ class Calibration:
     remedy: Remedy | None  # for a fault in the whole data
 
     close: bool  # the intervals rule out a fault
+    open_fault: OpenFault  # where they do not, the broadest kind that they leave room for
+    lean: SpreadFault | None  # of a slope that would matter, if it were shown
+    level_within: float | None  # the most by which the level can be off, as a share of the rarer outcome
     weak_groups: bool  # some have less skill than the rest, so one curve cannot vouch for them
     margin: float | None  # the widest gap that the intervals allow, in any band of the probabilities
     more_rows: int | None  # about how many would settle it, where it is unclear

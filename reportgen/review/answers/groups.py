@@ -36,6 +36,14 @@ class RateGap:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Doubt:
+    """The widest gap in skill that the intervals leave room for."""
+
+    gap: SkillGap
+    shortfall: float  # on the metric's scale or, where the gap is relative, as a share
+
+
+@dataclass(frozen=True, kw_only=True)
 class GroupingVerdict:
     """What is concluded of one slice, of the folds or of the periods."""
 
@@ -50,6 +58,9 @@ class GroupingVerdict:
     no_skill_within: SkillWithin | None = None
     trend: Trend | None = None
     rate_gap: RateGap | None = None
+    guessed: Sequence[SkillGap] = ()  # those of the worse groups that are no better than chance
+    doubt: Doubt | None = None
+    risk_range: tuple[Estimate, Estimate] | None = None  # of the periods' prevalence, where that moves
     miscalibrated: Sequence[Scope] = ()  # biased, whatever else is wrong with them
     others_calibrated: bool = False  # so the groups at fault account for any overall miscalibration
     gaps_ruled_out: bool = False

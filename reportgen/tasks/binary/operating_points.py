@@ -16,6 +16,7 @@ Job: TypeAlias = Literal[
 _LOPSIDED = 1.4  # one kind of error is this many times the other
 _FINDS_FOR_EACH_FALSE_ALARM = 3  # the fewest at which a flag can be acted on unchecked
 _ABOUT_AS_MANY = 1.25
+_MUCH_ALIKE = 1.15
 _SCREENING_RECALL = 0.7
 _PROMISING_LIFT = 2
 _LEAST_RIGHT_TO_TEACH = 0.1  # of each class, for a threshold that the user did not choose to be shown
@@ -80,6 +81,8 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     points = [p for p in every.values() if p.chosen or p.threshold in needed or _teaches(p)]
     if model.suggested is not None:
         points = [p for p in points if p.chosen or p.threshold in needed or not _best_to_beat(p, points)]
+        ours = every[leading]
+        points = [p for p in points if p.chosen or p.threshold in needed or not _is_much_like(p, ours)]
     headline = [point.threshold for point in points].index(leading)
 
     on_scores = [point for point in points if point.threshold is not None]
@@ -102,6 +105,12 @@ def _gated_thresholds(evaluation: Evaluation) -> set[float | None]:
     """Those that a criterion may be judged at, so that the reader can find its counts."""
     gates = [gate for gate in evaluation.config.gates if evaluation.metrics[gate.metric].needs_threshold]
     return {evaluation.model.threshold if gate.threshold is None else gate.threshold for gate in gates}
+
+
+def _is_much_like(point: Point, other: Point) -> bool:
+    """Whether the two make about as many errors of each kind."""
+    pairs = [(point.fp, other.fp), (point.fn, other.fn)]
+    return all(max(pair) <= _MUCH_ALIKE * min(pair) for pair in pairs)
 
 
 def _teaches(point: Point) -> bool:

@@ -49,11 +49,21 @@ def requirement_unsure(evaluation: Evaluation, answers: Answers) -> Raised:
             "threshold": choice.threshold,
             "assurance": assurance,
             "reached": reached,
+            "replaced_by": _replacement(evaluation, answers),
             "tp": evaluation.estimate("tp", choice.threshold).value,
             "fp": evaluation.estimate("fp", choice.threshold).value,
         }
         matters = _could_matter(assurance, evaluation.metrics[assurance.metric])
         yield Alert("warning" if matters else "info", values, about=[case.name])
+
+
+def _replacement(evaluation: Evaluation, answers: Answers) -> str | None:
+    """The rival that is clearly the better choice, so that this model is not worth tuning."""
+    best = answers.comparison.best
+    lost = (duel for duel in answers.comparison.duels if best in duel.models and duel.winner == best)
+    if best != evaluation.model.name and any(not duel.contest.slight for duel in lost):
+        return best
+    return None
 
 
 def _could_matter(assurance: Assurance, metric: Metric) -> bool:

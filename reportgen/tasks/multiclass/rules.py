@@ -1,5 +1,6 @@
 """Findings about single classes and pairs of them."""
 
+from math import sqrt
 from statistics import median
 
 from reportgen.evaluation.evaluation import Evaluation
@@ -8,6 +9,7 @@ from reportgen.record.estimates import WHOLE, Estimate, Key
 from reportgen.record.lookup import standard_error
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, above, below, rule
+from reportgen.tasks.multiclass.details import Mistake
 from reportgen.tasks.multiclass.mistakes import confusion_matrix, confusions, occurring, recalls
 
 _RARE = 0.5  # of an equal share of the rows
@@ -17,6 +19,9 @@ _ALPHA = 0.01  # over all the classes
 # A class's ROC AUC against the rest.
 _NO_SKILL = 0.55
 _SHARP = 0.9
+# One kind of error against the average kind.
+_COMMON = 1.5
+_ROOT_GAP = 1.5  # three standard errors, since the root of a count has one of a half
 
 
 def _predicted(evaluation: Evaluation) -> set[str]:
@@ -105,11 +110,24 @@ def classes_absent(evaluation: Evaluation, answers: Answers) -> Raised:
         yield Alert("info", {"labels": absent, "covered": len(present), "total": len(classes)}, about=absent)
 
 
+def _is_common(evaluation: Evaluation, mistake: Mistake) -> bool:
+    """Whether it is clearly more frequent than an even spread of the errors would make it."""
+    matrix = confusion_matrix(evaluation)
+    kinds = len(occurring(evaluation)) * (len(matrix) - 1)
+    rows = mistake.rows * sum(evaluation.sizes[WHOLE].by_class) / matrix.sum()  # effective ones
+    average = rows / mistake.of_errors / kinds
+    return bool(rows >= _COMMON * average and sqrt(rows) - sqrt(average) > _ROOT_GAP)
+
+
 @rule(section="classes")
 def most_confused(evaluation: Evaluation, answers: Answers) -> Raised:
     mistakes = confusions(answers).mistakes
     if mistakes:
-        values = {"mistakes": mistakes[:2], "weakest": recalls(evaluation)[0]}
+        values = {
+            "mistakes": mistakes[:2],
+            "weakest": recalls(evaluation)[0],
+            "stands_out": _is_common(evaluation, mistakes[0]),
+        }
         yield Alert("info", values, about=[mistakes[0].truth, mistakes[0].predicted])
 
 

@@ -12,12 +12,15 @@ from reportgen.report.report import Report
 from reportgen.tasks.binary.operating_points import Point, operating_points
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
+_JOBS = ("screening", "action", "queue", "balance")
+
 
 def blocks(report: Report) -> Iterator[Block]:
     say, cases = report.say, report.evaluation.config.use_cases
     chosen = list(zip(cases, binary_model(report).choices, strict=False))
     if binary_model(report).facts.has_scores:
         yield _conclusion(report)
+    has_requirement = any(case.at_least or case.at_most for case in cases)
     explained: set[str] = set()
     for point in operating_points(report.review).shown:
         counts = f"{say('use_cases.counts', point=point)} {say('use_cases.change', point=point)}"
@@ -28,7 +31,9 @@ def blocks(report: Report) -> Iterator[Block]:
         beaten = point.beaten_by and point.suits not in ("nothing", "everything")
         job = "beaten" if beaten else point.suits
         advice = say("use_cases.advice", suits=job, point=point, again=job in explained)
-        yield Text(f"{counts} {advice}", lead=say("use_cases.lead", point=point))
+        if has_requirement and job in _JOBS:
+            advice = ""  # the config says what the job needs, and this threshold may well miss it
+        yield Text(f"{counts} {advice}".strip(), lead=say("use_cases.lead", point=point))
         explained.add(job)
 
 

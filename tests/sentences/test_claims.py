@@ -1,0 +1,76 @@
+"""Sentences claim what the data shows, and no more."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from reportgen.report import notation
+from tests.sentences.known import page, says
+from tests.situations import further_cases  # noqa: F401 (adds its situations)
+from tests.situations.cases import SITUATIONS
+
+
+def read(situation, *sections, **config):
+    case = SITUATIONS[situation](np.random.default_rng(7))
+    return page(({**case.config, **config}, case.rows), *sections)
+
+
+def test_a_group_at_chance_is_barred_and_named_as_the_cause_of_the_miscalibration():
+    text = read("one_language_is_guessed", "calibration")
+    says(
+        text,
+        "The model does no better than guessing where “language” is “fi”",
+        "Do not use it where “language” is “fi”.",
+        "The cause lies where “language” is “fi”",
+        "No pair of classes is shown to be confused much more than the rest.",
+    )
+    assert "commonest error" not in text
+
+
+def test_the_verdict_opens_with_the_winner_and_the_loser_is_not_tuned():
+    text = read("better_auc_worse_at_the_job", "use_cases")
+    assert text.index("“champion” is better than “challenger”") < text.index("“challenger” ranks rows")
+    says(text, "Use “champion” instead.", "Check the same for “champion”", "(a one-sided bound)")
+    says(text, "No groups were compared: the config names no slices.")
+    assert "confident: true" not in text
+    assert "suits screening" not in text
+
+
+def test_a_failed_criterion_leads_and_a_biased_group_has_its_column_and_direction():
+    gates = [{"metric": "roc_auc", "at_least": 0.9}]
+    text = read("one_hospital_of_eight_has_twice_the_odds", "calibration", "groups", gates=gates)
+    says(
+        text,
+        "This run fails its criteria, though the model ranks rows well",
+        "correct the predictions where “hospital” is “5”",
+        "no fault over all the rows. Risks run too low where “hospital” is “5”.",
+        "by group (6 of 8), with intervals. The dashed line is all rows.",
+    )
+
+
+def test_a_healthy_seasonal_model_is_told_by_what_is_known():
+    text = read("healthy_rare_event_whose_rate_has_seasons", "calibration", "over_time")
+    says(
+        text,
+        "their overall level is right to within ~, though a fault in part of their range is not ruled out.",
+        "The data does not rule out odds that are off by half in part of the range.",
+        "No groups were compared but the periods",
+        "By month (column “day”)",
+        "Prevalence moves between ~ and ~.",
+    )
+    assert text.count("A review queue") == 1  # 0.2 would all but repeat 0.21
+    assert "calls for caution" not in text
+
+
+def test_a_slope_that_is_not_shown_to_be_off_gives_its_lean():
+    risks = np.repeat([0.3, 0.7], 50)
+    truth = np.repeat([1, 0, 1, 0], [11, 39, 39, 11])  # a slope of logit(0.78) / logit(0.7), or 1.49
+    cases = [{"name": "One", "threshold": 0.5}, {"name": "Other", "threshold": 0.6}]
+    config = {"task": "binary", "truth": "y", "models": [{"score": "p"}], "labels": {"positive": 1}}
+    text = page(({**config, "use_cases": cases}, {"y": truth, "p": risks}), "calibration")
+    says(text, "The probabilities lean towards being too cautious", "try each use case's threshold")
+
+
+def test_one_estimate_has_one_number_of_decimals():
+    loss = SimpleNamespace(value=1.104, lower=1.059, upper=1.15)
+    assert (notation.value(loss, "score"), notation.interval(loss, "score")) == ("1.104", "1.059 to 1.150")
