@@ -20,6 +20,7 @@ class Text:
 class Heading:
     kind: ClassVar = "heading"
     text: str
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Remark:
     action: str  # what to do, or "" for a note that needs nothing done
     about: Sequence[str]
     section: str  # the id of the one that holds its evidence
+    anchor: str = ""  # of the heading in that section under which the evidence stands, if it has one
 
     @property
     def is_grave(self) -> bool:

@@ -45,9 +45,15 @@ class Report:
                 action=self.say.if_worded(f"actions.{finding.code}", **finding.values),
                 about=finding.about,
                 section=finding.section,
+                anchor=self.anchor_of(finding.values.get("slice")) if finding.section == "groups" else "",
             )
             for finding in self.review.findings
         ]
+
+    def anchor_of(self, grouping: object) -> str:
+        """The id of a grouping's heading in the section on groups, or "" where that names none."""
+        names = list(self.review.groups.groupings)
+        return f"groups-{names.index(str(grouping)) + 1}" if grouping in names else ""
 
     @property
     def title(self) -> str:

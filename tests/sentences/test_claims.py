@@ -4,8 +4,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from reportgen.render import html
+from reportgen.render.document import Document
 from reportgen.report import notation
-from tests.sentences.known import page, says
+from tests.sentences.known import page, run, says
 from tests.situations import further_cases  # noqa: F401 (adds its situations)
 from tests.situations.cases import SITUATIONS
 
@@ -46,6 +48,13 @@ def test_a_failed_criterion_leads_and_a_biased_group_has_its_column_and_directio
         "no fault over all the rows. Risks run too low where “hospital” is “5”.",
         "by group (6 of 8), with intervals. The dashed line is all rows.",
     )
+
+
+def test_a_finding_about_a_group_links_to_its_own_slice():
+    case = SITUATIONS["one_language_is_guessed"](np.random.default_rng(7))
+    markup = html.page(Document(run((case.config, case.rows), "groups")._report))
+    assert 'href="#groups-1"' in markup
+    assert '<h3 id="groups-1">By language</h3>' in markup
 
 
 def test_a_healthy_seasonal_model_is_told_by_what_is_known():

@@ -32,7 +32,9 @@ def blocks(report: Report) -> Iterator[Block]:
     for found in [*slices, *periods]:
         grouping = found.grouping
         scopes = shown(report, found, most=_MOST_GROUPS)
-        yield Heading(report.say("groups.heading", slice=grouping.name))
+        yield Heading(
+            report.say("groups.heading", slice=grouping.name), anchor=report.anchor_of(grouping.name)
+        )
         yield _verdict(report, found)
         if not is_crowded or found.verdict == "weak" or found.rate_gap:
             yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
