@@ -66,8 +66,12 @@ def _precision_bound(table: ScoreTable) -> Floats:
 
 
 def _precision_optimism(value: float, rows: float) -> tuple[float, float]:
-    """Each positive row counts towards its own precision. The factor was set by simulation."""
-    return 0, 5 * value * (1 - value) / rows
+    """Each positive row counts towards its own precision, which tells only where they are few.
+
+    The constants were set by simulation.
+    """
+    factor = 5 / (1 + (rows / 60) ** 2)
+    return 0, factor * value * (1 - value) / rows
 
 
 @metric(

@@ -155,14 +155,9 @@ def test_bootstrap(load, row_clusters):
     config |= {"labels": {"positive": "Class1"}, "models": [{"score": "Class1"}], "intervals": {}}
     table = pd.read_csv(config["data"]).reset_index()
     found = results({**config, "cluster": "index"}, table) if row_clusters else results(config)
-    percentiles = file["models"]["Class1"]["bootstrap_95"]
-    # Average precision has a score interval, which lies lower than the percentiles and is about as wide.
-    got, expected = record(found["metrics"], "average_precision"), percentiles["average_precision"]
-    assert got["upper"] - got["lower"] == pytest.approx(expected["upper"] - expected["lower"], rel=0.15)
-    assert got["lower"] < expected["lower"]
-    for name in ("f_meas", "mcc"):
-        expected = percentiles[name]
-        got = record(found["metrics"], OUR_NAMES.get(name, name), threshold=0.5)
+    for name, threshold in [("average_precision", None), ("f_meas", 0.5), ("mcc", 0.5)]:
+        expected = file["models"]["Class1"]["bootstrap_95"][name]
+        got = record(found["metrics"], OUR_NAMES.get(name, name), threshold=threshold)
         for end in ("lower", "upper"):
             assert got[end] == pytest.approx(expected[end], abs=4 * expected[f"{end}_sd_at_1000"])
 
