@@ -37,6 +37,9 @@ class TagData(TaskData):
     def truths_differ(self, ours, theirs, column, plan):
         return np.array([a != b for a, b in zip(tags(ours, column), tags(theirs, column), strict=True)])
 
+    def errors(self, truth, predictions, model):
+        return (truth - predictions).sum(axis=0)
+
     def truth(self, chunk, plan, classes):
         return np.array([[name in row for row in tags(chunk, "y")] for name in classes.names])
 

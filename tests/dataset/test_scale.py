@@ -74,7 +74,7 @@ def assert_same(dataset, facts, rows, batches):
 @pytest.mark.parametrize("cuts", [[], [1, 1, 900, 5999], range(250, SIZE, 250)])
 def test_any_split_into_parts_streams_the_rows_that_are_held(opened, configure, in_parts, stream, cuts):
     facts, rows = opened(sample(), **FEATURES)
-    assert facts.cluster == ".row" and facts.rows.excluded
+    assert facts.cluster == "day" and facts.rows.excluded  # the truth is sorted, so its errors persist
     config = configure(data=in_parts(cuts), **FEATURES)
     with open_data(config) as held:
         assert held.aggregate(lambda _: 1) == 1

@@ -256,7 +256,8 @@ def test_searching_for_a_threshold_does_not_make_noise_beat_the_baseline():
 def test_class_scores_that_rank_well_are_skill_though_one_class_always_wins():
     truth = np.searchsorted([0.9, 0.95], UNIFORM)
     probabilities = np.array([0.8, 0.05, 0.05]) + 0.1 * np.eye(3)[np.where(INDEX % 5, truth, INDEX % 3)]
-    said = raised((multiclass(), {"y": np.array(list("abc"))[truth], **class_scores(probabilities)}))
+    config = multiclass(fail_on=["skill_without_accuracy"])  # or else the miscalibration would stand for it
+    said = raised((config, {"y": np.array(list("abc"))[truth], **class_scores(probabilities)}))
     assert "skill_without_accuracy" in said
     assert said["classes_never_predicted"]["severity"] == "info"
 

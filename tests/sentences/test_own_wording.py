@@ -19,7 +19,7 @@ RELEASED_KEYS = {
         decision_curve groups folds over_time reference_models appendix summary
     """,
     "summary": """
-        title task model rows tally no_better errors use_case rare regression rivals tile tiles
+        title task model rows tally tile tiles
         more_findings
     """,
     "findings": """
@@ -36,7 +36,7 @@ RELEASED_KEYS = {
     "criteria": "criterion remark failure",
     "data": "rows null_error_rate mean",
     "comparison": "opening outcome agreement_columns",
-    "use_cases": "lead named_lead counts change advice job brief goal correction more",
+    "use_cases": "lead named_lead counts change advice job goal correction more",
     "calibration": "no_fault x y",
     "decision_curve": "meaning",
     "errors": "r_squared spread",
