@@ -4,6 +4,7 @@ from math import sqrt
 from statistics import median
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.metrics import significance
 from reportgen.record.estimates import WHOLE, Estimate, Key
 from reportgen.record.lookup import standard_error
@@ -13,7 +14,6 @@ from reportgen.tasks.multiclass.details import Mistake
 from reportgen.tasks.multiclass.mistakes import confusion_matrix, confusions, occurring, recalls
 
 _RARE = 0.5  # of an equal share of the rows
-_FEWEST_ROWS = 30
 _FAR_LESS = 2 / 3  # of the other classes' median recall
 _ALPHA = 0.01  # over all the classes
 # A class's ROC AUC against the rest.
@@ -64,7 +64,7 @@ def classes_never_predicted(evaluation: Evaluation, answers: Answers) -> Raised:
     grave = [
         label
         for label in ignored
-        if _rows(evaluation, label) >= _FEWEST_ROWS and not _scores_excuse(evaluation, answers, label)
+        if _rows(evaluation, label) >= FEWEST_ROWS and not _scores_excuse(evaluation, answers, label)
     ]
     first = (grave or ignored)[0]
     values = {
