@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.reliability import reliability_curves
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.score_tables import WHOLE_CELLS, coarse_edges
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights

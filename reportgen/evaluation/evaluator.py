@@ -11,8 +11,9 @@ from reportgen.dataset.rows import Dataset, TaskRows
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.groups import GroupEstimates
-from reportgen.evaluation.measurements import Measurements, Resampled, measure
+from reportgen.evaluation.measurements import Measurements, measure
 from reportgen.evaluation.outcomes import Outcomes
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Metric

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.score_tables import GROUP_CELLS, coarse_edges
 from reportgen.metrics import significance
 from reportgen.metrics.metric import evaluated

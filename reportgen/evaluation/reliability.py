@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Curve, Detail
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics.calibration import reliability
 from reportgen.metrics.reliability import Outcomes
 from reportgen.summaries.scores import ScoreTable

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.details import Curve
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics import confusion
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.ranking import delong_variance
 from reportgen.summaries.edges import CERTAINTY, logit_edges, table_edges, union

@@ -11,7 +11,7 @@ from reportgen.arrays import Floats
 from reportgen.config import UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.details import Curve
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.score_curves import BAND_REPLICATES, descending, roc_curve
 from reportgen.metrics import Registry, confusion, intervals, search
 from reportgen.record.estimates import known

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
-from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.reliability import reliability_curves
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.score_curves import histograms
 from reportgen.metrics import Registry, search
 from reportgen.metrics.metric import Formula

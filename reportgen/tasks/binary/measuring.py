@@ -8,8 +8,9 @@ from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Measurements, Resampled, measure, resampled_losses
+from reportgen.evaluation.measurements import Measurements, measure
 from reportgen.evaluation.outcomes import RankedOutcomes
+from reportgen.evaluation.resampled import Resampled, resampled_losses
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
 from reportgen.metrics.ranking import delong_variance

@@ -11,16 +11,10 @@ from reportgen.concurrency import in_parallel
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import (
-    Measurement,
-    Measurements,
-    Resampled,
-    averaged,
-    measure,
-    resampled_losses,
-)
+from reportgen.evaluation.measurements import Measurement, Measurements, averaged, measure
 from reportgen.evaluation.outcomes import ClassOutcomes
 from reportgen.evaluation.reliability import reliability_curves
+from reportgen.evaluation.resampled import Resampled, resampled_losses
 from reportgen.evaluation.score_curves import histograms, roc_curve
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws

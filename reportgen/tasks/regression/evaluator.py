@@ -9,8 +9,8 @@ from reportgen.arrays import Floats
 from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.details import Cloud, Curve
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Resampled
 from reportgen.evaluation.outcomes import AmountOutcomes
+from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.scopes import Summarizer
 from reportgen.metrics import intervals
 from reportgen.metrics.bootstrap import BucketDraws

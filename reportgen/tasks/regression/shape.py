@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.evaluation.measurements import Resampled
+from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics import intervals, significance
 from reportgen.metrics.metric import evaluated
 from reportgen.record.estimates import known
