@@ -12,7 +12,8 @@ from reportgen.config import load_config
 from reportgen.dataset.rows import Facts
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import WHOLE, Estimate, Key
 from reportgen.record.results import Results, as_plain, parse_results
 from reportgen.record.verify import contradictions, differences
 from reportgen.report.results import results

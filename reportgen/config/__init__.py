@@ -10,6 +10,7 @@ from reportgen.config.load import load_config
 from reportgen.config.origin import Origin
 from reportgen.config.schema import config_schema
 from reportgen.config.settings import (
+    EACH_CLASS,
     About,
     Average,
     Config,
@@ -20,6 +21,8 @@ from reportgen.config.settings import (
     Labels,
     Model,
     Output,
+    RowCost,
+    Sample,
     Slice,
     Source,
     Split,
@@ -29,6 +32,7 @@ from reportgen.config.settings import (
 from reportgen.config.tasks import Task
 
 __all__ = [
+    "EACH_CLASS",
     "About",
     "Average",
     "Config",
@@ -40,6 +44,8 @@ __all__ = [
     "Model",
     "Origin",
     "Output",
+    "RowCost",
+    "Sample",
     "Slice",
     "Source",
     "Split",

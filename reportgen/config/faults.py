@@ -4,6 +4,7 @@ import re
 
 from pydantic_core import ErrorDetails
 
+from reportgen.config.forms import TAGS
 from reportgen.config.origin import Origin
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote, suggest
@@ -32,7 +33,7 @@ _FIX_FOR_MISSING = {
 
 
 def explain(error: ErrorDetails, origin: Origin) -> ReportgenError:
-    key = error["loc"]
+    key = tuple(step for step in error["loc"] if step not in TAGS)
     if key[-1:] == ("[key]",):  # the fault is in a mapping's key, not in its value
         return origin.fault(key[:-2], f"a key {_problem(error)}")
     return origin.fault(key, _problem(error))
@@ -44,6 +45,8 @@ def _problem(error: ErrorDetails) -> str:
     match kind:
         case "value_error":
             return str(context["error"])
+        case "form":
+            return f"expected {error['msg']}, but found {_describe(found)}."
         case "missing":
             return f"is required. {_FIX_FOR_MISSING.get(str(step), 'Add it.')}"
         case "too_short":

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from reportgen.config.settings import Config, Settings
+from reportgen.config.base import Settings
+from reportgen.config.settings import Config
 
 EXTENDS = "A config whose settings this one starts from. Mappings are merged, and this file's keys win."
 
@@ -47,11 +48,17 @@ def _property(strict: dict[str, Any]) -> dict[str, Any]:
 def _as_typed(strict: dict[str, Any]) -> dict[str, Any]:
     """The schema of one value, where text needs no quotes and a list of one needs no brackets."""
     match strict:
+        case {"oneOf": forms}:  # where the form matters, a list of one keeps its brackets
+            return {"anyOf": [_in_brackets(form) if "items" in form else _as_typed(form) for form in forms]}
         case {"type": "string"} if not {"enum", "pattern"} & strict.keys():
             return strict | {"type": ["string", "number", "boolean"]}  # an editor reads `1` as a number
         case {"type": "array", "items": items}:
-            return {"anyOf": [strict | {"items": _as_typed(items)}, _as_typed(items)]}
+            return {"anyOf": [_in_brackets(strict), _as_typed(items)]}
         case {"type": "object", "additionalProperties": values}:
             loose = {name: rule for name, rule in strict.items() if name != "propertyNames"}
             return loose | {"additionalProperties": _property(values)}
     return strict
+
+
+def _in_brackets(strict: dict[str, Any]) -> dict[str, Any]:
+    return strict | {"items": _as_typed(strict["items"])}

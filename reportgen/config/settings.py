@@ -1,12 +1,14 @@
 """Every key of the config. The descriptions feed the JSON Schema and the config reference."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PrivateAttr
+from pydantic import BeforeValidator, Field, FiniteFloat, PrivateAttr
 
 from reportgen.config import limits
+from reportgen.config.base import Settings
+from reportgen.config.forms import LIST, MAPPING, SINGLE, by_form
 from reportgen.config.origin import Origin
+from reportgen.config.own_metrics import OwnMetric
 from reportgen.config.tasks import TASK_KEYS, Task, TaskKeys
 from reportgen.config.values import (
     Bands,
@@ -22,21 +24,10 @@ from reportgen.config.values import (
     Text,
     Thresholds,
 )
-from reportgen.redaction import redact
 
 Format: TypeAlias = Literal["html", "pdf", "md", "junit", "figures"]
+EACH_CLASS = "each"  # as a gate's `class`
 Average: TypeAlias = Literal["macro", "weighted", "micro", "hand_till"]
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, hide_input_in_errors=True)
-
-    shorthand: ClassVar[str | None] = None  # the key meant by a bare value in place of the mapping
-    synonyms: ClassVar[dict[str, str]] = {}
-
-    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
-        for name, value in super().__repr_args__():
-            yield name, redact(value) if isinstance(value, str) else value
 
 
 class Source(Settings):
@@ -47,6 +38,9 @@ class Source(Settings):
         default=None, description="The file's format, where its extension does not say."
     )
     sheet: Name | None = Field(default=None, description="The sheet of a workbook.")
+    header: tuple[Name, ...] = Field(
+        default=(), description="The names of the columns, for a file that has no header row."
+    )
     delimiter: Delimiter | None = Field(default=None, description="The character between fields, or `tab`.")
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     encoding: Encoding = Field(default="utf-8", description="The encoding of a text file.")
@@ -69,6 +63,13 @@ class Labels(Settings):
     classes: tuple[Name, ...] = Field(
         default=(), max_length=limits.CLASSES, description="The allowed classes, in display order."
     )
+    missing: tuple[Name, ...] = Field(default=(), description="Values that mean that a row has no label.")
+
+
+ScoreColumns: TypeAlias = Annotated[
+    Annotated[dict[Name, Name], Field(max_length=limits.CLASSES), MAPPING] | Annotated[Name, SINGLE],
+    by_form("a column, or a mapping of class to column"),
+]
 
 
 class Model(Settings):
@@ -76,10 +77,25 @@ class Model(Settings):
     score: Name | None = Field(
         default=None, description="Binary: a column where higher means more likely positive."
     )
-    scores: dict[Name, Name] = Field(
-        default={}, max_length=limits.CLASSES, description="Multiclass: class to the column of its scores."
+    direction: Literal["higher", "lower"] | None = Field(
+        default=None,
+        description="Binary: `lower` where low scores mean positive. A row is then flagged when its score "
+        "is at most the threshold.",
+    )
+    scores: ScoreColumns = Field(
+        default={},
+        description="Class to the column of its scores, or one column that holds the scores of all classes.",
+    )
+    logits: bool | None = Field(
+        default=None, description="The scores are logits, to be turned into probabilities."
     )
     prediction: Name | None = Field(default=None, description="The column of predicted classes or numbers.")
+    confidence: Name | None = Field(
+        default=None, description="A column with the probability of the class in `prediction`."
+    )
+    map: dict[str, Name] = Field(
+        default={}, description="This model's own spelling of a class, to the class."
+    )
     probability: bool | None = Field(
         default=None,
         description="Whether the scores are probabilities. By default, they are if all lie in [0, 1].",
@@ -92,7 +108,7 @@ class Model(Settings):
 
     @property
     def has_scores(self) -> bool:
-        return bool(self.score or self.scores or self.fit)
+        return bool(self.score or self.scores or self.confidence or self.fit)
 
 
 class Split(Settings):
@@ -100,17 +116,49 @@ class Split(Settings):
     strata: Name | None = Field(default=None, description="The column to stratify the split on.")
 
 
+class RowCost(Settings):
+    column: Name = Field(description="The column that holds each row's cost.")
+    times: Positive = Field(default=1, description="What the column is multiplied by.")
+
+
+def _column_named(typed: object) -> object:
+    """`fn: amount` is short for `fn: {column: amount}`."""
+    is_word = isinstance(typed, str) and typed[:1].isalpha() and typed.lower() not in ("inf", "nan")
+    return {"column": typed} if is_word else typed
+
+
+Cost: TypeAlias = Annotated[
+    Annotated[RowCost, MAPPING] | Annotated[Positive, SINGLE],
+    by_form("a number, or a mapping such as {column: amount}"),
+    BeforeValidator(_column_named),
+]
+FixedThreshold: TypeAlias = Annotated[
+    Annotated[dict[Name, FiniteFloat], MAPPING] | Annotated[FiniteFloat, SINGLE],
+    by_form("a number, or a mapping of model to number"),
+]
+
+
 class Costs(Settings):
-    fp: Positive = Field(description="The cost of a false alarm.")
-    fn: Positive = Field(description="The cost of a miss.")
+    fp: Cost = Field(description="The cost of a false alarm: a number, or a column.")
+    fn: Cost = Field(description="The cost of a miss: a number, or a column.")
 
 
 class UseCase(Settings):
-    """One goal: a threshold, limits (`at_least` and `at_most` combine), costs, or a metric to maximize."""
+    """One goal: a threshold, a queue, limits, costs, or a metric to maximize."""
 
     name: Name = Field(description="The name in the report and in gates.")
     note: Prose | None = Field(default=None, description="Your words, in place of the general advice.")
-    threshold: FiniteFloat | None = Field(default=None, description="A fixed threshold.")
+    threshold: FixedThreshold | None = Field(
+        default=None, description="A fixed threshold, or each model's name with its own."
+    )
+    top: int | None = Field(
+        default=None, ge=1, lt=2**53, description="A queue: flags exactly this many rows."
+    )
+    per: Name | None = Field(default=None, description="With `top`: a column whose every value has a queue.")
+    value: Name | None = Field(
+        default=None,
+        description="A column of amounts, to give the share of the positives' total that is found.",
+    )
     at_least: MetricLimits = Field(default={}, description="Metric to the lowest value that will do.")
     at_most: MetricLimits = Field(default={}, description="Metric to the highest value that will do.")
     costs: Costs | None = Field(default=None, description="Takes the threshold with the lowest total cost.")
@@ -120,6 +168,35 @@ class UseCase(Settings):
     confident: bool = Field(
         default=False, description="With limits: they must hold on new data, at `intervals.level`."
     )
+    choose_on: Name | None = Field(
+        default=None,
+        description="The sample to choose the threshold on. By default, the one before the last.",
+    )
+
+    @property
+    def searched(self) -> bool:
+        """Whether its threshold is looked for in the scores."""
+        return self.threshold is None and self.top is None
+
+    def threshold_for(self, model: str) -> float | None:
+        """The fixed threshold of this model, if there is one."""
+        return self.threshold.get(model) if isinstance(self.threshold, dict) else self.threshold
+
+    @property
+    def amount_columns(self) -> dict[tuple[str, ...], str]:
+        """The columns of costs and of value, by the key that names each."""
+        columns: dict[tuple[str, ...], str] = {("value",): self.value} if self.value else {}
+        for error, cost in self.costs or ():
+            if isinstance(cost, RowCost):
+                columns["costs", error] = cost.column
+        return columns
+
+
+Banding: TypeAlias = Annotated[
+    Annotated[Bands, SINGLE]
+    | Annotated[tuple[FiniteFloat, ...], Field(min_length=1, max_length=limits.BANDS), LIST],
+    by_form("a number of bands, or a list of the values that they start at"),
+]
 
 
 class Slice(Settings):
@@ -129,10 +206,20 @@ class Slice(Settings):
     columns: tuple[Name, ...] = Field(
         min_length=1, max_length=limits.SLICE_COLUMNS, description="One column, or several to intersect."
     )
-    bands: Bands | None = Field(
+    bands: Banding | None = Field(
         default=None,
-        description="How many quantile bands to cut a numeric column into, or 0 for none. "
-        "By default, 4 where it has over 20 values.",
+        description="The values at which to cut a numeric column, or how many quantile bands to cut it into, "
+        "or 0 for none. By default, 4 bands where it has over 20 values.",
+    )
+    order: tuple[Name, ...] = Field(default=(), description="The groups, in the order to show them.")
+    reference: Name | None = Field(default=None, description="The group that the others are compared with.")
+
+
+class Sample(Settings):
+    name: Name = Field(description="The name in the report, in `choose_on` and in a gate's `versus`.")
+    where: dict[str, str] = Field(default={}, description="Column to value: the rows that hold them all.")
+    data: Source | None = Field(
+        default=None, description="This sample's own predictions, in place of `data`."
     )
 
 
@@ -169,16 +256,21 @@ class Gate(Settings):
     model: Name | None = Field(default=None, description="The model to judge. By default, the first.")
     threshold: FiniteFloat | None = Field(default=None, description="Binary: the threshold to judge at.")
     use_case: Name | None = Field(default=None, description="Binary: judge at this use case's threshold.")
-    label: Name | None = Field(default=None, alias="class", description="Multiclass: the class to judge.")
+    label: Name | None = Field(
+        default=None, alias="class", description="Multiclass: the class to judge, or `each`."
+    )
     average: Average | None = Field(default=None, description="Multiclass: the average to judge.")
     slice: Slice | None = Field(
         default=None, description="Every group of this slice must pass. It joins `slices`."
     )
     versus: Name | None = Field(
         default=None,
-        description="Judge the difference from another model, from `previous`, or from a results.json.",
+        description="Judge the difference from another model, a sample, `previous`, or a results.json.",
     )
     confident: bool = Field(default=False, description="Judge the interval's bound in place of the estimate.")
+    warn: bool = Field(
+        default=False, description="Amber: missing the limit warns, and does not fail the run."
+    )
 
 
 class About(Settings):
@@ -213,13 +305,30 @@ class Output(Settings):
     )
 
 
+TruthColumns: TypeAlias = Annotated[
+    Annotated[Name, SINGLE]
+    | Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.CLASSES), LIST]
+    | Annotated[dict[Name, Name], Field(min_length=1, max_length=limits.CLASSES), MAPPING],
+    by_form("a column"),
+]
+
+
 class Config(Settings):
     title: Name | None = Field(default=None, description="The report's title.")
     task: Task = Field(description="What the models predict.")
     data: Source | None = Field(
         default=None, description="The predictions. Not needed with a table from Python."
     )
-    truth: Name = Field(description="The column of true classes or values.")
+    samples: tuple[Sample, ...] = Field(
+        default=(),
+        max_length=limits.SAMPLES,
+        description="Sets of rows, in order. The last is the one judged.",
+    )
+    truth_columns: TruthColumns = Field(
+        alias="truth",
+        description="The column of true classes or values. For one-hot columns, class to column, "
+        "or a list of columns that are named after their classes.",
+    )
     unit: Name | None = Field(default=None, description="Regression: the truth's unit, for the commentary.")
     labels: Labels = Field(
         default=Labels.model_construct(), description="The classes, and how the file spells them."
@@ -250,6 +359,14 @@ class Config(Settings):
     )
     use_cases: tuple[UseCase, ...] = Field(
         default=(), max_length=limits.USE_CASES, description="Binary: the jobs that need a threshold."
+    )
+    prevalence: Annotated[tuple[Share, ...], Distinct] = Field(
+        default=(),
+        max_length=limits.PREVALENCES,
+        description="Binary: gives precision and NPV where the positive class is this common.",
+    )
+    metrics: dict[Name, OwnMetric] = Field(
+        default={}, max_length=limits.OWN_METRICS, description="Your own metrics, by name."
     )
     slices: tuple[Slice, ...] = Field(
         default=(), max_length=limits.SLICES, description="Groups to report on."
@@ -289,8 +406,33 @@ class Config(Settings):
         return self._origin
 
     @property
+    def one_hot(self) -> dict[str, str]:
+        """Each class with its 0/1 column, where the truth is given so."""
+        if isinstance(self.truth_columns, tuple):
+            return {column: column for column in self.truth_columns}
+        return self.truth_columns if isinstance(self.truth_columns, dict) else {}
+
+    @property
+    def truth(self) -> str:
+        """The name of the truth: its column, or all of its one-hot columns."""
+        if isinstance(self.truth_columns, str):
+            return self.truth_columns
+        return " / ".join(self.one_hot.values())
+
+    @property
     def task_keys(self) -> TaskKeys:
         return TASK_KEYS[self.task]
+
+    @property
+    def amount_columns(self) -> list[str]:
+        """The use cases' columns of costs and of value."""
+        return list(dict.fromkeys(name for case in self.use_cases for name in case.amount_columns.values()))
+
+    @property
+    def queue_columns(self) -> list[str]:
+        """The columns that divide the rows into queues. A period of `time` is not a column."""
+        periods = self.time.every if self.time else None
+        return list(dict.fromkeys(case.per for case in self.use_cases if case.per and case.per != periods))
 
     @property
     def series_name(self) -> str:

@@ -4,8 +4,9 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, TypeAlias, TypeGuard, Union, get_args, get_origin
 
+from reportgen.config.base import Settings
 from reportgen.config.origin import Key, Place
-from reportgen.config.settings import Config, Settings
+from reportgen.config.settings import Config
 from reportgen.config.tree import Node, fault, shown_key
 from reportgen.messages import quote, suggest
 
@@ -14,7 +15,7 @@ Shape: TypeAlias = object
 
 
 def shape_of(annotation: object) -> Shape:
-    """The type without its constraints and its `| None`."""
+    """The type without its constraints and its `| None`. Of several forms, the first."""
     if get_origin(annotation) in (Annotated, Union, UnionType):
         return shape_of(next(part for part in get_args(annotation) if part is not NoneType))
     return annotation
@@ -80,6 +81,10 @@ def spell_out(node: Node, shape: Shape = Config, key: Key = ()) -> Node:
     if get_origin(shape) is tuple:
         items = value if isinstance(value, list) else [node]
         return Node([spell_out(item, item_shape(shape), (*key, i)) for i, item in enumerate(items)], place)
+    if get_origin(shape) is dict and isinstance(value, dict):
+        return Node(
+            {name: spell_out(item, item_shape(shape), (*key, name)) for name, item in value.items()}, place
+        )
     if not is_settings(shape):
         return node
     if not isinstance(value, dict):

@@ -14,17 +14,27 @@ class TaskKeys:
     has_positive_class: bool = False  # then it has two classes
 
 
-_OF_CLASSES = frozenset({"map", "classes", "probability"})
+_OF_CLASSES = frozenset({"map", "classes", "missing", "probability", "scores", "logits", "confidence"})
 
 TASK_KEYS: dict[Task, TaskKeys] = {
     "binary": TaskKeys(
-        own=_OF_CLASSES | {"positive", "score", "thresholds", "threshold", "use_cases", "use_case"},
+        own=_OF_CLASSES
+        | {
+            "positive",
+            "score",
+            "thresholds",
+            "threshold",
+            "use_cases",
+            "use_case",
+            "direction",
+            "prevalence",
+        },
         model_columns="`score`, `prediction` or both",
         fitted_name="Logistic regression",
         has_positive_class=True,
     ),
     "multiclass": TaskKeys(
-        own=_OF_CLASSES | {"scores", "class", "average"},
+        own=_OF_CLASSES | {"class", "average"},
         model_columns="`scores`, `prediction` or both",
         fitted_name="Logistic regression",
     ),

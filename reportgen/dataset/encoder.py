@@ -65,6 +65,8 @@ class RowEncoder(Generic[Truth, Predictions]):
                 cluster=_clusters(chunk, self.cluster, start) if self.cluster else None,
                 groups=tuple(groups.codes(chunk) for groups in self.groups),
                 date=calendar.date_rows(chunk.texts[calendar.time.column]) if calendar else None,
+                amounts=tuple(chunk.float64(column) for column in config.amount_columns),
+                queues=tuple(hashes(as_ids(chunk.texts[column])) for column in config.queue_columns),
             )
         except (KeyError, ValueError) as unknown:  # a label, date or number that the first pass did not see
             raise changed_error(config) from unknown

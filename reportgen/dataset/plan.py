@@ -85,6 +85,11 @@ class ColumnPlan:
         for role, kind in roles.items():
             if column := getattr(config, role):
                 needs.append(self._need(column, kind, (role,)))
+        for n, case in enumerate(config.use_cases):
+            for key, amount in case.amount_columns.items():
+                needs.append(self._need(amount, "number", ("use_cases", n, *key)))
+            if case.per and case.per in config.queue_columns:
+                needs.append(self._need(case.per, "text", ("use_cases", n, "per")))
         for grouping in self.groupings:
             needs += [self._need(column, "text", grouping.key) for column in grouping.columns]
         for n, formula in self.formulas.items():
@@ -153,6 +158,8 @@ class ColumnPlan:
             columns += [("number", column, owner) for column in keys.scores]
             columns += [(own.kind, own.name, owner) for own in keys.predictions if own.blank_excludes_row]
         columns += [("number", config.weight, ""), ("number", config.count, ""), ("text", config.cluster, "")]
+        columns += [("number", column, "") for column in config.amount_columns]
+        columns += [("text", column, "") for column in config.queue_columns]
         return {(kind, key): no_value_in(column_of(key)) + owner for kind, key, owner in columns if key}
 
 

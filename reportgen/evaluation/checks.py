@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from reportgen.config import Config, Gate, UseCase
+from reportgen.config import EACH_CLASS, Config, Gate, UseCase
 from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
@@ -159,7 +159,7 @@ def _bootstrap(request: Request, config: Config) -> Faults:
 
 def _faults_given_facts(request: Request, config: Config, facts: Facts) -> Faults:
     label = request.label
-    if label is not None and label_key(label) not in map(label_key, facts.classes):
+    if label not in (None, EACH_CLASS) and label_key(label) not in map(label_key, facts.classes):
         yield (*request.origin, "class"), f"no class {quote(label)}. {suggest(label, facts.classes)}"
     for position in request.models:
         model = facts.models[position]

@@ -13,7 +13,8 @@ from reportgen.arrays import Additive, Bools, Floats
 from reportgen.evaluation.measurements import Interval, Measurement, Measurements
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.search import Goals
-from reportgen.record.estimates import WHOLE, Agreement, Comparison, Key, Scope, known
+from reportgen.record.comparisons import Agreement, Comparison
+from reportgen.record.estimates import WHOLE, Key, Scope, known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.weights import Weights
 

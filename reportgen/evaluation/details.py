@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import ModelFacts
-from reportgen.record.estimates import Choice, Key
+from reportgen.record.estimates import Key
+from reportgen.record.use_cases import Choice
 from reportgen.summaries.distribution import Distribution
 
 

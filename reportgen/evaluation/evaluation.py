@@ -14,22 +14,13 @@ from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import BUILT_IN, Registry
-from reportgen.record.estimates import (
-    WHOLE,
-    Agreement,
-    Choice,
-    Comparison,
-    Estimate,
-    FoldMean,
-    Gaps,
-    GroupTest,
-    Key,
-    Profile,
-    Scope,
-)
+from reportgen.record.comparisons import Agreement, Comparison
+from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope
+from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
 from reportgen.record.results import Drift
+from reportgen.record.use_cases import Choice
 from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 

@@ -18,7 +18,8 @@ from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Metric
 from reportgen.metrics.bootstrap import BucketDraws
-from reportgen.record.estimates import Gaps, Key, Scope
+from reportgen.record.estimates import Key, Scope
+from reportgen.record.group_estimates import Gaps
 from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import EXACT_LINES
 from reportgen.summaries.weights import Size

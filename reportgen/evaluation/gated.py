@@ -11,10 +11,11 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
 from reportgen.metrics.intervals import FEWEST_CLUSTERS
-from reportgen.record.estimates import WHOLE, Choice, Estimate, Key, Scope
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.record.groups import match_groups
 from reportgen.record.lookup import Estimates
 from reportgen.record.run import Run, class_named
+from reportgen.record.use_cases import Choice
 
 _NO_CORRECTION = "there are no replicates to correct for optimism"
 

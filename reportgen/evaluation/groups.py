@@ -12,7 +12,8 @@ from reportgen.arrays import Floats
 from reportgen.dataset.rows import MISSING, OTHER, Facts, Grouping
 from reportgen.evaluation.details import Detail
 from reportgen.metrics import Metric, Registry, significance
-from reportgen.record.estimates import Estimate, FoldMean, GroupTest, Key, Scope, known
+from reportgen.record.estimates import Estimate, Key, Scope, known
+from reportgen.record.group_estimates import FoldMean, GroupTest
 from reportgen.record.lookup import Estimates, standard_error
 from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size

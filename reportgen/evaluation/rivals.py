@@ -13,7 +13,8 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.outcomes import RankedOutcomes
 from reportgen.metrics import Metric, search, significance
 from reportgen.metrics.intervals import critical_value
-from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, Scope, known
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, known
 from reportgen.summaries.counts import Confusion
 
 _POWER_QUANTILE = 0.84  # of the normal distribution: four times in five

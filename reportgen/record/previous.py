@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.config import Config, Gate
 from reportgen.metrics import Metric
-from reportgen.record.results import GateResult
+from reportgen.record.gates import GateResult
 from reportgen.record.run import Address, Run
 
 _ACCEPT = "run once with --accept"

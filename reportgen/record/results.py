@@ -13,21 +13,13 @@ from pydantic import Field, TypeAdapter
 
 from reportgen.config import Task
 from reportgen.dataset.rows import Fit, Grouping
-from reportgen.record.estimates import (
-    Addressed,
-    Agreement,
-    Choice,
-    Comparison,
-    Estimate,
-    FoldMean,
-    Gaps,
-    GroupTest,
-    Number,
-    Profile,
-)
+from reportgen.record.comparisons import Agreement, Comparison
+from reportgen.record.estimates import Estimate, Profile
+from reportgen.record.gates import FindingGateResult, GateResult
+from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
+from reportgen.record.use_cases import Choice
 from reportgen.sources.columns import Fingerprint
 
-Status: TypeAlias = Literal["pass", "fail", "skipped"]
 SkillVerdict: TypeAlias = Literal["shown", "not shown", "none"]
 CalibrationVerdict: TypeAlias = Literal["good", "poor", "unclear"]
 ComparisonVerdict: TypeAlias = Literal["better", "equivalent", "unclear"]
@@ -41,38 +33,6 @@ class RowTotals:
     training: int
     filtered: int
     reasons: dict[str, int]
-
-
-@dataclass(frozen=True, kw_only=True)
-class GateResult(Addressed):
-    """With a slice, the values are those of the `group` that does worst."""
-
-    status: Status
-    at_least: Number
-    at_most: Number
-    use_case: str | None
-    versus: str | None
-    confident: bool
-    value: Number = None  # with `versus`, the difference
-    lower: Number = None
-    upper: Number = None
-    corrected: bool = False  # for optimism
-    reason: str | None = None  # why it was skipped, or failed without being measured
-    failed_groups: tuple[str, ...] = ()
-    by_default: bool = False  # the config does not list it
-    previous: str | None = None  # the entry of the history that it was judged against
-    missing_groups: tuple[str, ...] = ()  # sizeable in the earlier run and gone now, which fails the gate
-    new_groups: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
-    small_groups: tuple[str, ...] = ()  # not judged, since they are under `min_group`
-
-
-@dataclass(frozen=True, kw_only=True)
-class FindingGateResult:
-    """For one code in `fail_on`, which passes when the finding was looked for and not raised."""
-
-    code: str
-    status: Status
-    reason: str | None = None  # why it was skipped, or could not be looked for
 
 
 @dataclass(frozen=True, kw_only=True)

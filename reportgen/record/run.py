@@ -9,10 +9,11 @@ from reportgen.config import Config, Gate
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Grouping
 from reportgen.metrics import Metric
-from reportgen.record.estimates import WHOLE, Choice, Key, Profile, Scope
+from reportgen.record.estimates import WHOLE, Key, Profile, Scope
 from reportgen.record.lookup import Estimates
 from reportgen.record.migration import groupings_of
 from reportgen.record.results import Results
+from reportgen.record.use_cases import Choice
 
 
 class Address(NamedTuple):

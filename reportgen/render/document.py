@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from reportgen.charts.chart import Chart
-from reportgen.record.results import Status, as_plain
+from reportgen.record.gates import Status
+from reportgen.record.results import as_plain
 from reportgen.render import workers
 from reportgen.render.images import logo_url
 from reportgen.render.junit import Case, Outcome

@@ -7,7 +7,8 @@ from reportgen import formatting
 from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.metric import Style
-from reportgen.record.estimates import Addressed, Comparison, Estimate
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import Addressed, Estimate
 
 NO_BREAK = "\u00a0"
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.results import FindingGateResult, GateResult
+from reportgen.record.gates import FindingGateResult, GateResult
 from reportgen.review import comparison, data, groups, runs, skill
 from reportgen.review.answers import Answers
 from reportgen.review.calibration import judge_calibration

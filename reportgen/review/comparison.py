@@ -8,7 +8,8 @@ from reportgen.dataset.rows import Grouping
 from reportgen.evaluation import rivals
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.record.estimates import Comparison, Scope
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import Scope
 from reportgen.review.answers import Answers
 from reportgen.review.answers.comparison import Contest, Duel, ModelComparison, Reversal
 from reportgen.review.contests import Referee, judge

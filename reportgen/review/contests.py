@@ -9,7 +9,8 @@ from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.rivals import goal_estimate
 from reportgen.metrics import Metric, search
-from reportgen.record.estimates import WHOLE, Comparison, Estimate, Key, Scope
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.review.answers.comparison import Contest, Duel
 from reportgen.review.findings import beyond_chance
 from reportgen.review.task import TaskReview

@@ -8,8 +8,8 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.gated import GatedValue, gated_values
 from reportgen.messages import listing, quote
 from reportgen.record.estimates import Scope
+from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.record.history import History
-from reportgen.record.results import FindingGateResult, GateResult, Status
 from reportgen.review.data import MOST_EXCLUDED
 from reportgen.review.findings import Finding, Rule
 

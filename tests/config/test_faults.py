@@ -15,7 +15,7 @@ VALUES = [
     ("output: {paper: B5}", 'Choose from "A4", "Letter".'),
     ("truth:", "c.yaml:1: truth: is required. Name the column"),
     ("truth: ' '", "truth: is blank"),
-    ("truth: [a]", "truth: expected text"),
+    ("id: [a]", "id: expected text"),
     ("thresholds:\n- 0.1\n- nan", 'c.yaml:3: thresholds[1]: expected a finite number, but found "nan"'),
     ("thresholds: 0.1, 0.2", "Write a list in brackets"),
     ("thresholds: []", "thresholds: is empty"),

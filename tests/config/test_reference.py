@@ -21,6 +21,9 @@ LIMITS = {
     "CLASSES": "Classes",
     "THRESHOLDS": "Thresholds in a list",
     "USE_CASES": "Use cases",
+    "SAMPLES": "Samples",
+    "PREVALENCES": "Prevalences",
+    "OWN_METRICS": "Own metrics",
     "SLICES": "Slices",
     "SLICE_COLUMNS": "Columns in one slice",
     "BANDS": "Bands in one slice",
@@ -34,7 +37,7 @@ def key_rows(settings, prefix, described):
     for name, field in settings.model_fields.items():
         key, shape = prefix + (field.alias or name), shape_of(field.annotation)
         is_list = get_origin(shape) is tuple
-        inner = item_shape(shape) if is_list else shape
+        inner = item_shape(shape) if get_origin(shape) in (tuple, dict) else shape
         meaning = field.description
         assert meaning, f"{key} has no description"
         if get_origin(inner) is Literal:
@@ -46,7 +49,7 @@ def key_rows(settings, prefix, described):
             default = f"`{json.dumps(field.default)}`"
         yield f"| `{key}` | {default} | {meaning} |"
         if is_settings(inner) and inner not in described:
-            described[inner] = key + "[]" * is_list
+            described[inner] = key + {tuple: "[]", dict: ".NAME"}.get(get_origin(shape), "")
             yield from key_rows(inner, described[inner] + ".", described)
 
 

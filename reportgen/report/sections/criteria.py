@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen import formatting
-from reportgen.record.results import FindingGateResult, GateResult, Status
+from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report

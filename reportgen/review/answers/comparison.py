@@ -6,7 +6,8 @@ from typing import Literal
 
 from reportgen.config import UseCase
 from reportgen.metrics import Metric
-from reportgen.record.estimates import Comparison, Estimate, Scope
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import Estimate, Scope
 from reportgen.record.results import ComparisonVerdict
 
 

@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.standings.records import BiasGap, SkillGap, SkillWithin
-from reportgen.record.estimates import Estimate, GroupTest, Scope
+from reportgen.record.estimates import Estimate, Scope
+from reportgen.record.group_estimates import GroupTest
 
 Evenness: TypeAlias = Literal["weak", "unclear", "even", "untested"]  # the gravest first
 

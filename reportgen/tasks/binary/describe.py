@@ -12,7 +12,8 @@ from reportgen.evaluation.resampled import Resampled
 from reportgen.evaluation.score_curves import histograms
 from reportgen.metrics import Registry, search
 from reportgen.metrics.metric import Formula
-from reportgen.record.estimates import Choice, Key, known
+from reportgen.record.estimates import Key, known
+from reportgen.record.use_cases import Choice
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary import curves

@@ -18,7 +18,8 @@ from reportgen.evaluation.scopes import InBuckets, Summarizer, together
 from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, CoarsenedTable, coarse_edges
 from reportgen.metrics import significance
 from reportgen.metrics.ranking import roc_auc
-from reportgen.record.estimates import WHOLE, Gaps, Scope
+from reportgen.record.estimates import WHOLE, Scope
+from reportgen.record.group_estimates import Gaps
 from reportgen.summaries import edges
 from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import CELLS

@@ -5,7 +5,8 @@ import math
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.groups import GroupEstimates
 from reportgen.metrics import Metric, confusion
-from reportgen.record.estimates import Gaps, Key, known
+from reportgen.record.estimates import Key, known
+from reportgen.record.group_estimates import Gaps
 
 
 def gaps_at(groups: GroupEstimates, grouping: Grouping, model: str, threshold: float | None) -> Gaps:

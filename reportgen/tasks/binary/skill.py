@@ -6,8 +6,9 @@ import numpy as np
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import significance
-from reportgen.record.estimates import WHOLE, Choice
+from reportgen.record.estimates import WHOLE
 from reportgen.record.lookup import standard_error
+from reportgen.record.use_cases import Choice
 from reportgen.review.answers.skill import TopRows
 
 _TOP_SHARES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)

@@ -13,7 +13,7 @@ from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, search
-from reportgen.record.estimates import Choice
+from reportgen.record.use_cases import Choice
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary.assuring import Assurer, ClusteredTable

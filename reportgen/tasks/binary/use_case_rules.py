@@ -2,7 +2,7 @@
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
-from reportgen.record.estimates import Choice
+from reportgen.record.use_cases import Choice
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, rule
 from reportgen.tasks.binary.details import Assurance, BinaryDetail

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from reportgen.record.estimates import Choice, Key
+from reportgen.record.estimates import Key
+from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Cell, Figure, Table
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.plots import precision_recall_plot, roc_plot

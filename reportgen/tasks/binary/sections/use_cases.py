@@ -6,7 +6,7 @@ from reportgen.charts.chart import Axis, Line, Mark, Plot, guide
 from reportgen.charts.names import name_part
 from reportgen.charts.theme import DASHED, DOTTED
 from reportgen.config import UseCase
-from reportgen.record.estimates import Choice
+from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
 from reportgen.tasks.binary.operating_points import Point, operating_points

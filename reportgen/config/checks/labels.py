@@ -1,0 +1,41 @@
+"""Faults in the classes."""
+
+from reportgen.config.checks.common import Faults, folded, repeats
+from reportgen.config.origin import Key
+from reportgen.config.settings import EACH_CLASS, Config
+from reportgen.messages import quote, suggest
+
+
+def labels_faults(config: Config) -> Faults:
+    labels = config.labels
+    for i in repeats(labels.classes):
+        yield ("labels", "classes", i), f"{quote(labels.classes[i])} is listed twice. Keep one."
+    count = len(labels.classes)
+    if count == 1 or (count > 2 and config.task_keys.has_positive_class):
+        wanted = "2. Join classes with `map`, or use `task: multiclass`" if count > 2 else "at least 2"
+        yield ("labels", "classes"), f"lists {count}, and a {config.task} task has {wanted}."
+    if config.task_keys.has_positive_class and labels.positive is None:
+        yield ("labels", "positive"), "is required. Name the class to find, as in `labels: {positive: yes}`."
+    named: list[tuple[Key, str | None]] = [(("labels", "positive"), labels.positive)]
+    named += [(("labels", "map", value), label) for value, label in labels.map.items()]
+    named += [
+        (("gates", i, "class"), gate.label) for i, gate in enumerate(config.gates) if gate.label != EACH_CLASS
+    ]
+    allowed = {folded(label) for label in labels.classes}
+    for key, label in named:
+        if allowed and label is not None and folded(label) not in allowed:
+            fix = suggest(labels.map.get(label, label), labels.classes)
+            yield key, f"{quote(label)} is not among `labels.classes`. {fix}"
+    if labels.positive is not None:
+        yield from _binary_map(labels.positive, labels.map)
+
+
+def _binary_map(positive: str, mapping: dict[str, str]) -> Faults:
+    classes = {folded(label): label for label in [*mapping.values(), positive]}
+    if positive in mapping and folded(positive) not in map(folded, mapping.values()):
+        problem = f"{quote(positive)} is a value in the file, which `map` turns into a class"
+        yield ("labels", "positive"), f"{problem}. Did you mean {quote(mapping[positive])}?"
+    if len(classes) > 2:
+        found = ", ".join(map(quote, list(classes.values())[:5]))
+        problem = f"gives {len(classes)} classes together with `positive` ({found})"
+        yield ("labels", "map"), f"{problem}. A binary task has 2: map each value to one of them."

@@ -1,0 +1,27 @@
+"""Faults in the use cases."""
+
+from reportgen.config.checks.common import Faults, empty_range, given_keys, repeated_names
+from reportgen.config.settings import Config
+
+
+def use_cases_faults(config: Config) -> Faults:
+    if config.use_cases and not any(model.has_scores for model in config.models):
+        yield ("use_cases",), "a use case chooses a threshold, so it needs a model with a `score`. Add one."
+    for i, use_case in enumerate(config.use_cases):
+        key, goals = (
+            ("use_cases", i),
+            [
+                name
+                for name in given_keys(use_case)
+                if name in ("threshold", "top", "at_least", "at_most", "costs", "maximize")
+            ],
+        )
+        if not goals:
+            yield key, "has no goal. Add `threshold`, `at_least`, `at_most`, `costs` or `maximize`."
+        if len(goals) > 1 and goals != ["at_least", "at_most"]:
+            yield key, f"has more than one goal ({', '.join(goals)}). Keep one, or make a use case of each."
+        if use_case.confident and not (use_case.at_least or use_case.at_most):
+            yield (*key, "confident"), "is for a use case with `at_least` or `at_most`. Remove it."
+        for metric, lowest in use_case.at_least.items():
+            yield from empty_range((*key, "at_least", metric), lowest, use_case.at_most.get(metric))
+    yield from repeated_names("use_cases", [use_case.name for use_case in config.use_cases])

@@ -1,0 +1,40 @@
+"""How the criteria came out, as results.json stores it."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from reportgen.record.estimates import Addressed, Number
+
+Status: TypeAlias = Literal["pass", "fail", "skipped"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateResult(Addressed):
+    """With a slice, the values are those of the `group` that does worst."""
+
+    status: Status
+    at_least: Number
+    at_most: Number
+    use_case: str | None
+    versus: str | None
+    confident: bool
+    value: Number = None  # with `versus`, the difference
+    lower: Number = None
+    upper: Number = None
+    corrected: bool = False  # for optimism
+    reason: str | None = None  # why it was skipped, or failed without being measured
+    failed_groups: tuple[str, ...] = ()
+    by_default: bool = False  # the config does not list it
+    previous: str | None = None  # the entry of the history that it was judged against
+    missing_groups: tuple[str, ...] = ()  # sizeable in the earlier run and gone now, which fails the gate
+    new_groups: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
+    small_groups: tuple[str, ...] = ()  # not judged, since they are under `min_group`
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingGateResult:
+    """For one code in `fail_on`, which passes when the finding was looked for and not raised."""
+
+    code: str
+    status: Status
+    reason: str | None = None  # why it was skipped, or could not be looked for
