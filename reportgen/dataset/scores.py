@@ -10,6 +10,7 @@ from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.plan import ColumnPlan
+from reportgen.dataset.use_cases import needing_amount
 from reportgen.messages import quote
 
 ROUNDING = 1e-4  # how far a probability may lie beyond 0 or 1
@@ -18,12 +19,17 @@ LARGEST_VALUE = 1e50  # the variance of a weighted squared error holds six such 
 
 
 def check_values(chunk: Chunk, plan: ColumnPlan) -> None:
-    """Refuses a weight, or a number in the truth or a prediction, that cannot be computed with."""
+    """Refuses a weight, an amount, or a number in the truth or a prediction, that cannot be computed with."""
     config = plan.config
     if weight := config.weight:
         _refuse(chunk, weight, chunk.numbers[weight] < 0, "is negative. A weight must be 0 or more.")
         check_size(chunk, weight, LARGEST_VALUE, "Only the weights' ratios matter, so divide them all.")
-    for column in plan.outcome_columns("number"):
+    for column in config.amount_columns:
+        negative = chunk.numbers[column] < 0
+        if negative.any():
+            negative &= needing_amount(chunk, column, config, plan.vocabulary)
+        _refuse(chunk, column, negative, "is negative. A cost or a value must be 0 or more.")
+    for column in [*plan.outcome_columns("number"), *config.amount_columns]:
         check_size(chunk, column, LARGEST_VALUE, "Use a larger unit, or a blank if it marks a missing value.")
 
 
