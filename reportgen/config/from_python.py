@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard
 
+from reportgen.config.functions import PythonFunction
 from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
 from reportgen.messages import quote
@@ -29,6 +30,10 @@ def parse_python(value: object, budget: Budget, key: Key = ()) -> Node:
                 raise fault(_PLACE, key, f"the key {quote(shown_key(name))} is repeated. Keep one.")
             entries[name] = parse_python(item, budget, (*key, shown_key(name)))
         return Node(entries, _PLACE)
+    if callable(value) and key[:1] == ("metrics",) and len(key) == 2:
+        return parse_python({"function": value}, budget, key)
+    if callable(value) and key[:1] == ("metrics",) and key[2:] == ("function",):
+        return Node(PythonFunction.of(value), _PLACE)
     if _is_list(value):
         return Node([parse_python(item, budget, (*key, i)) for i, item in enumerate(value)], _PLACE)
     return Node(_text(value, budget, key), _PLACE)

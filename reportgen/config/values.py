@@ -1,5 +1,6 @@
 """The kinds of single value that settings hold. A ValueError's text becomes the message."""
 
+from itertools import combinations
 from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator, Field, FiniteFloat
@@ -7,7 +8,26 @@ from pydantic import AfterValidator, Field, FiniteFloat
 from reportgen.config import limits
 from reportgen.messages import quote
 
-METRIC_ALIASES = {"sensitivity": "recall", "ppv": "precision"}
+METRIC_ALIASES = {
+    "sensitivity": "recall",
+    "tpr": "recall",
+    "true_positive_rate": "recall",
+    "tnr": "specificity",
+    "true_negative_rate": "specificity",
+    "fpr": "false_positive_rate",
+    "ppv": "precision",
+    "auc": "roc_auc",
+    "auroc": "roc_auc",
+    "auc_roc": "roc_auc",
+    "c_statistic": "roc_auc",
+    "pr_auc": "average_precision",
+    "auprc": "average_precision",
+    "auc_pr": "average_precision",
+    "logloss": "log_loss",
+    "cross_entropy": "log_loss",
+    "brier_score": "brier",
+    "cohen_kappa": "kappa",
+}
 
 
 def _not_blank(text: str) -> str:
@@ -21,9 +41,9 @@ def _metric(name: str) -> str:
 
 
 def _metric_limits(typed: dict[str, float]) -> dict[str, float]:
-    for alias, metric in METRIC_ALIASES.items():
-        if alias in typed and metric in typed:
-            raise ValueError(f'"{alias}" and "{metric}" are the same metric. Keep one.')
+    for first, second in combinations(typed, 2):
+        if _metric(first) == _metric(second):
+            raise ValueError(f'"{first}" and "{second}" are the same metric. Keep one.')
     return {_metric(name): limit for name, limit in typed.items()}
 
 

@@ -1,6 +1,6 @@
 """What a metric declares. Tables, intervals, gates and the glossary all follow from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, TypedDict, Unpack, get_type_hints
 
@@ -16,6 +16,10 @@ Formula: TypeAlias = Callable[[Any], Any]  # of the kind of summary that its met
 Optimism: TypeAlias = Callable[[float, float], tuple[float, float]]  # of a value and its effective rows
 Style: TypeAlias = Literal["percent", "score", "count", "amount", "percentage"]
 Better: TypeAlias = Literal["higher", "lower"] | None
+
+
+class OtherMetrics:
+    """What a team's own formula reads in place of a summary, unless it needs a threshold."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +69,13 @@ class Metric:
     fewest_positives: int = 0
     limits_misses: bool = False  # flagging more rows is the way to meet a limit on it
 
+    # A team's own
+    own: bool = False
+    operands: tuple["Metric", ...] = ()  # of a formula: the built-in metrics and the functions in it
+    combine: Callable[[Mapping[str, Floats | float]], Floats] | None = None  # their values, by name
+    on_rows: bool = False  # it is a Python function, and `reads` only says which predictions it takes
+    is_total: bool = False  # it is no count, but grows with the rows as one does
+
     def __call__(self, summary: object) -> Floats:
         return evaluated(self.compute, summary)
 
@@ -72,6 +83,24 @@ class Metric:
     def is_count(self) -> bool:
         """Whether it counts rows. A count has no interval."""
         return self.style == "count"
+
+    @property
+    def grows_with_rows(self) -> bool:
+        return self.is_count or self.is_total
+
+    @property
+    def counts_all_rows(self) -> bool:
+        return self.is_count and self.reads is RowCounts
+
+    @property
+    def of_counts_alone(self) -> bool:
+        """Whether a confusion matrix is enough to give it, so that a threshold can be searched for by it."""
+        given = (one.reads in (Confusion, Classes) or one.counts_all_rows for one in self.operands)
+        return self.needs_threshold and all(given)
+
+    @property
+    def calls_python(self) -> bool:
+        return self.on_rows or any(operand.on_rows for operand in self.operands)
 
     @property
     def of_data(self) -> bool:
@@ -85,11 +114,12 @@ class Metric:
 
     @property
     def needs_scores(self) -> bool:
-        return self.reads is ScoreTable or self.needs_probabilities
+        ranks = any(one.reads is ScoreTable for one in (self, *self.operands))
+        return ranks or self.needs_probabilities
 
     @property
     def needs_probabilities(self) -> bool:
-        return self.reads in (Losses, Forecasts)
+        return any(one.reads in (Losses, Forecasts) for one in (self, *self.operands))
 
 
 class Traits(TypedDict, total=False):
