@@ -31,6 +31,7 @@ FAMILIES = {
     "ScoreTable": "Ranking",
     "Losses": "Probabilities",
     "Forecasts": "Calibration",
+    "Stakes": "Costs and value",
     "Moments": "Regression",
 }
 

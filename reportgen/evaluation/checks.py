@@ -10,22 +10,22 @@ from reportgen.dataset.rows import Facts, RowCounts
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
-from reportgen.metrics import BUILT_IN, Metric, Registry, intervals
+from reportgen.metrics import Metric, Registry, intervals, metrics_of, stakes
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so each relies on those before it
 
 _SET_REPLICATES = "Raise `intervals.replicates`, which is 2000 by default"
 
 
-def check_metrics(config: Config, evaluator: type[AnyEvaluator], metrics: Registry = BUILT_IN) -> None:
+def check_metrics(config: Config, evaluator: type[AnyEvaluator]) -> None:
     """Raise the first fault that shows before any row is read."""
-    for key, message in _faults_in_config(config, evaluator, metrics):
+    for key, message in _faults_in_config(config, evaluator, metrics_of(config)):
         raise config.origin.fault(key, message)
 
 
-def check_classes(config: Config, facts: Facts, metrics: Registry = BUILT_IN) -> None:
+def check_classes(config: Config, facts: Facts) -> None:
     """Raise the first fault that shows once the classes, the kind of scores and the clusters are known."""
-    for request in Wanted.of(config, metrics).requests:
+    for request in Wanted.of(config, metrics_of(config)).requests:
         for key, message in _faults_given_facts(request, config, facts):
             raise config.origin.fault(key, message)
 
@@ -39,6 +39,7 @@ def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Re
         yield from _gate(("gates", index), gate, metrics[gate.metric])
     for request in Wanted.of(config, metrics).requests:
         yield from _subject(request, config)
+        yield from _stakes(request)
         yield from _threshold(request, config)
         yield from _class_or_average(request, evaluator)
         yield from _interval(request, config, evaluator)
@@ -59,8 +60,10 @@ def _gate(key: Key, gate: Gate, metric: Metric) -> Faults:
     for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
         if limit is not None:
             yield from _limit((*key, kind), metric, limit, difference=bool(gate.versus))
+    if gate.threshold is not None and metric.needs_use_case:
+        yield (*key, "threshold"), f"{metric.name} belongs to a use case. Name one in `use_case` instead."
     for name, given in (("use_case", gate.use_case), ("threshold", gate.threshold)):
-        if given is not None and not metric.needs_threshold:
+        if given is not None and not (metric.needs_threshold or metric.needs_use_case):
             yield (*key, name), f"{metric.name} does not depend on a threshold. Remove this key."
 
 
@@ -101,16 +104,27 @@ def _subject(request: Request, config: Config) -> Faults:
             yield key, f"{problem}. Add its scores, or use another metric."
 
 
+def _stakes(request: Request) -> Faults:
+    for metric in (request.metric, *request.metric.operands):
+        setting = stakes.SETTINGS.get(metric.name)
+        if setting and not (request.use_case and getattr(request.use_case, setting)):
+            problem = f"{request.metric.name} needs a use case with `{setting}`"
+            yield (*request.origin, "metric"), f"{problem}. Add that, and name it in `use_case`."
+
+
 def _threshold(request: Request, config: Config) -> Faults:
     metric, case = request.metric, request.use_case
-    if not metric.needs_threshold or not config.models[request.model].has_scores:
+    if not (metric.needs_threshold or metric.needs_use_case) or not config.models[request.model].has_scores:
         return
-    if case and case.threshold is None and not config.intervals.replicates:
+    if case and case.searched and not config.intervals.replicates:
         problem = f"the threshold of {quote(case.name)} is searched for on this data"
         need = "the bootstrap must correct for that"
         yield request.origin, f"{problem}, and {need}. {_SET_REPLICATES}, or name a `threshold`."
+    if metric.needs_odds and case and case.top:
+        problem = f"{metric.name} needs a threshold, which a queue does not have"
+        yield request.origin, f"{problem}. Name a `threshold`."
     if metric.needs_odds:
-        threshold = case.threshold if case else request.threshold
+        threshold = case.threshold_for(config.models[request.model].name) if case else request.threshold
         if threshold is not None and threshold >= 1:
             yield request.origin, f"{metric.name} needs a threshold below 1. Name another."
         predicting = all(config.models[position].prediction for position in request.models)

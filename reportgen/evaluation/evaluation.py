@@ -13,7 +13,7 @@ from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests,
 from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.wanted import Wanted
-from reportgen.metrics import BUILT_IN, Registry
+from reportgen.metrics import Registry, metrics_of
 from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
@@ -81,17 +81,17 @@ def evaluate(
     dataset: Dataset[TaskRows],
     history: History,
     evaluator: type[Evaluator[TaskRows]],
-    metrics: Registry = BUILT_IN,
 ) -> Evaluation:
     """Estimate all that is wanted, for a config that has passed the checks."""
     facts, level = dataset.facts, config.intervals.level
+    metrics = metrics_of(config)
     task = evaluator(config, Wanted.of(config, metrics), dataset)
     found = _Collected(task)
     for measured in task.measure():
         found.add(measured)
     models = found.details
     choices = tuple(choice for model in models for choice in model.choices)
-    estimates = Estimates(_with_corrections(found.estimates, choices))
+    estimates = Estimates(_with_corrections(found.estimates, choices, metrics))
     groups = GroupEstimates(facts=facts, metrics=metrics, estimates=estimates, sizes=found.sizes)
     twins = repeated_scopes(facts.groupings, found.censuses)
     folds = [grouping for grouping in facts.groupings if grouping.kind == "folds"]
@@ -189,14 +189,16 @@ class _Collected:
             yield counted.estimate(None, Key(metric.name), scope, self.task.config.intervals.level)
 
 
-def _with_corrections(estimates: Sequence[Estimate], choices: Sequence[Choice]) -> Iterator[Estimate]:
+def _with_corrections(
+    estimates: Sequence[Estimate], choices: Sequence[Choice], metrics: Registry
+) -> Iterator[Estimate]:
     """Estimates at a searched threshold get their corrected value, from the first use case that chose it."""
-    corrections: dict[tuple[str | None, float | None], Mapping[str, float | None]] = {}
+    corrections: dict[tuple[str | None, Key], float | None] = {}
     for choice in choices:
-        if choice.corrected:
-            corrections.setdefault((choice.model, choice.nearest), choice.corrected)
+        for name, corrected in choice.corrected.items():
+            at = choice.name if metrics[name].needs_use_case else choice.nearest
+            corrections.setdefault((choice.model, Key(name, at)), corrected)
     for estimate in estimates:
-        corrected = corrections.get((estimate.model, estimate.threshold))
-        if corrected and estimate.scope == WHOLE:
-            estimate = replace(estimate, corrected=corrected[estimate.metric])
+        if estimate.scope == WHOLE and (estimate.model, estimate.key) in corrections:
+            estimate = replace(estimate, corrected=corrections[estimate.model, estimate.key])
         yield estimate

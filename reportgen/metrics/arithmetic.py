@@ -109,13 +109,17 @@ class _Reader:
             case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
                 step = Arithmetic(_OPERATORS[type(sign)], (self._step(operand, text),))
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
-                step = Arithmetic(_OPERATORS[type(operator)], (self._step(left, text), self._step(right, text)))
+                step = Arithmetic(
+                    _OPERATORS[type(operator)], (self._step(left, text), self._step(right, text))
+                )
             case ast.BinOp(op=ast.BitXor()):
                 raise self._fault(f"{typed} is not arithmetic. Write a power as in `rmse ** 2`.")
             case ast.Call(func=ast.Name(id=called), args=arguments, keywords=[]) if called in _FUNCTIONS:
                 function = _FUNCTIONS[called]
                 if len(arguments) != function.nin:
-                    raise self._fault(f"in {typed}, {called} takes {'one value' if function.nin == 1 else 'two'}.")
+                    raise self._fault(
+                        f"in {typed}, {called} takes {'one value' if function.nin == 1 else 'two'}."
+                    )
                 step = Arithmetic(function, tuple(self._step(argument, text) for argument in arguments))
             case _:
                 raise self._fault(f"{typed} is not arithmetic. {_ALLOWED}")

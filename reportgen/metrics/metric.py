@@ -11,6 +11,7 @@ from reportgen.dataset.rows import RowCounts
 from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import Stakes
 
 Formula: TypeAlias = Callable[[Any], Any]  # of the kind of summary that its metric reads
 Optimism: TypeAlias = Callable[[float, float], tuple[float, float]]  # of a value and its effective rows
@@ -68,13 +69,13 @@ class Metric:
     fewest_negatives: int = 0  # effective rows that a group needs, to be judged on it
     fewest_positives: int = 0
     limits_misses: bool = False  # flagging more rows is the way to meet a limit on it
+    is_total: bool = False  # it is no count, but grows with the rows as one does
 
     # A team's own
     own: bool = False
     operands: tuple["Metric", ...] = ()  # of a formula: the built-in metrics and the functions in it
     combine: Callable[[Mapping[str, Floats | float]], Floats] | None = None  # their values, by name
     on_rows: bool = False  # it is a Python function, and `reads` only says which predictions it takes
-    is_total: bool = False  # it is no count, but grows with the rows as one does
 
     def __call__(self, summary: object) -> Floats:
         return evaluated(self.compute, summary)
@@ -111,6 +112,11 @@ class Metric:
     def needs_threshold(self) -> bool:
         """Whether it reads predicted classes, which binary scores give only at a threshold."""
         return self.reads is Confusion
+
+    @property
+    def needs_use_case(self) -> bool:
+        """Whether it reads a use case's costs or value, so that each use case has its own."""
+        return any(one.reads is Stakes for one in (self, *self.operands))
 
     @property
     def needs_scores(self) -> bool:
@@ -151,6 +157,7 @@ class Traits(TypedDict, total=False):
     fewest_negatives: int
     fewest_positives: int
     limits_misses: bool
+    is_total: bool
 
 
 def evaluated(formula: Formula, summary: object) -> Floats:

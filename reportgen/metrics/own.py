@@ -125,7 +125,8 @@ def _of_formula(name: str, arithmetic: Arithmetic, known: Mapping[str, Metric], 
             raise config.origin.fault(("metrics", name), f"{quote(used)} is not a metric. {fix}")
     operands = tuple(known[used] for used in arithmetic.names)
     of_model = [operand for operand in operands if not operand.of_data]
-    needs_threshold = any(operand.needs_threshold for operand in of_model)
+    by_use_case = any(operand.needs_use_case for operand in of_model)
+    needs_threshold = not by_use_case and any(operand.needs_threshold for operand in of_model)
     trial = _trial_values(operands)
     metric = _declared(
         name,

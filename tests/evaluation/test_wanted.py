@@ -5,22 +5,19 @@ from itertools import product
 import numpy as np
 import pyarrow as pa
 import pytest
-from sklearn.metrics import fbeta_score
 
 from reportgen import ReportgenError, pipeline
 from reportgen.config import Gate, load_config
 from reportgen.config.settings import Slice
 from reportgen.evaluation.checks import check_classes, check_metrics
 from reportgen.evaluation.evaluation import evaluate
-from reportgen.metrics import BUILT_IN, Registry
-from reportgen.metrics.metric import metric
+from reportgen.metrics import BUILT_IN
 from reportgen.record.estimates import WHOLE, Key, Scope
 from reportgen.record.history import History
-from reportgen.summaries.counts import Confusion
 from reportgen.tasks.registry import TASKS
 from tests.evaluation.cases import CLASSES, NO_BOOTSTRAP, QUICK, class_scores, config_for, rows_for
 from tests.opening import open_data
-from tests.support import binary, results, scored, write_case
+from tests.support import binary, results, write_case
 
 MODELS = {
     "binary": {"probabilities": {"score": "p"}, "points": {"score": "z"}, "labels": {"prediction": "guess"}},
@@ -127,25 +124,3 @@ def test_a_fault_that_needs_no_data_is_found_before_it_is_read():
     )
     with pytest.raises(ReportgenError, match="needs scores"):
         results(config)
-
-
-@metric("F2", "5 TP / (5 TP + 4 FN + FP)")
-def f2(c: Confusion):
-    """F1 with recall counting twice."""
-    return 5 * c.tp / (5 * c.tp + 4 * c.fn + c.fp)
-
-
-def test_a_run_can_know_a_metric_that_others_do_not():
-    config, rows = load_config(binary(use_cases=[{"name": "Best", "maximize": "f2"}], **QUICK)), scored(100)
-    metrics, evaluator = Registry([*BUILT_IN.values(), f2]), TASKS["binary"].evaluator
-    check_metrics(config, evaluator, metrics)
-    with open_data(config, pa.table(rows)) as dataset:
-        evaluation = evaluate(config, dataset, History(), evaluator, metrics)
-    best = max(fbeta_score(rows["y"], rows["p"] >= score, beta=2) for score in rows["p"])
-    estimate = evaluation.estimate("f2", evaluation.choices[0].threshold)
-    assert estimate.value == pytest.approx(best)
-    assert estimate.lower < best < estimate.upper
-    with pytest.raises(ReportgenError, match='"f2" is not a metric'):
-        check_metrics(config, evaluator)
-    with pytest.raises(ValueError, match="two metrics"):
-        Registry([*metrics.values(), f2])
