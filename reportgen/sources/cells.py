@@ -1,5 +1,6 @@
 """A column whose cells may each have any type, as a sheet, a JSON file or a query's result holds them."""
 
+import json
 from collections.abc import Sequence
 from datetime import date, time
 from decimal import Decimal
@@ -39,9 +40,16 @@ def first_nested(column: pa.Array) -> int | None:
         column = column.storage
     if not pa.types.is_nested(column.type):
         return None
-    cells = column if column.type == CELLS else from_cells(column.to_pylist())
-    nested = cells.field("nested")
+    if pa.types.is_union(column.type):
+        column = from_cells(column.to_pylist())
+    nested = column.field("nested") if column.type == CELLS else column.is_valid()
     return int(nested.index(True).as_py()) if nested.true_count else None
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return isinstance(
+        kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType | pa.ListViewType | pa.LargeListViewType
+    )
 
 
 def _strings(texts: Sequence[object]) -> pa.Array:
@@ -63,7 +71,24 @@ def _text(value: object) -> str | None:
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
+    if isinstance(value, _NESTED):
+        return json.dumps(_for_json(value), ensure_ascii=False)
     return str(value)
+
+
+def _for_json(value: object) -> object:
+    """A list or an object in full, where NumPy would print only some digits and items."""
+    if isinstance(value, dict):
+        return {_text(key) or str(key): _for_json(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return _for_json(value[()])
+    if isinstance(value, _NESTED):
+        return [_for_json(item) for item in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, np.integer):
+        return int(value)
+    return _number(value) if isinstance(value, _FRACTIONAL) else _text(value)
 
 
 def _number(value: object) -> float | None:

@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 import pyarrow as pa
 
 from reportgen.arrays import Floats
+from reportgen.sources.paths import Step
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,16 @@ class Need:
 
     Typed values become the text a CSV would hold: 1.0 is "1", True is "true", and dates are ISO 8601.
     A list or an object is refused, unless nothing asked for the column: `init` looks at every one.
+    A one-hot list is a label, such as "[0, 1, 0]".
+
+    The name may be of something inside a column, as in judge.score or probability[1].
     """
 
     column: str
     kind: Literal["label", "text", "number"]
     asked_by: str  # starts a message about this column, as in "penguins.yaml:7: models[0].score"; or empty
     optional: bool = False  # then a source without it yields batches without it
+    each_entry: bool = False  # its cells hold a number for each class: batches have those, by `inner_name`
 
 
 @dataclass(frozen=True)
@@ -55,5 +60,9 @@ class Opened(Protocol):
 
     @property
     def parts(self) -> Sequence[Part]: ...
+
+    @property
+    def entries(self) -> Mapping[str, Sequence[Step]]:
+        """The positions or keys in the cells of each column that is needed with `each_entry`."""
 
     def fingerprint(self) -> Fingerprint: ...

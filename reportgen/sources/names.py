@@ -8,6 +8,8 @@ from statistics import multimode
 from reportgen.errors import ReportgenError
 from reportgen.messages import closest, listing, quote
 from reportgen.sources.columns import Need
+from reportgen.sources.paths import Step, readings
+from reportgen.sources.tables import Request
 
 HEADER_ROWS = 200  # the header is looked for in this many rows from the top
 _NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
@@ -31,29 +33,64 @@ def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
 
 
 def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
-    """Where each needed column is. An optional one that is absent is left out."""
+    """Where each needed column is, or the one that it lies in. An optional one that is absent is left out."""
+    return {need: position for need, (position, _) in located(needs, columns, source).items()}
+
+
+def located(
+    needs: Sequence[Need], columns: Sequence[str], source: str
+) -> dict[Need, tuple[int, tuple[Step, ...]]]:
+    """Like `positions`, with the steps into each column. A column of the very name wins."""
     keys = [name_key(column) for column in columns]
     found = {}
     for need in needs:
-        name = name_key(need.column)
-        alike = [position for position, column in enumerate(keys) if column == name]
-        matches = [position for position in alike if columns[position] == need.column] or alike
-        if len(matches) > 1:
-            places = " and ".join(f"{p + 1} ({quote(columns[p])})" for p in matches[:2])
-            raise ReportgenError(
-                f"{need.asked_by}: the column {quote(need.column)} is repeated in {source}, "
-                f"as columns {places}. Rename or remove one of them."
-            )
-        if matches:
-            found[need] = matches[0]
-        elif not need.optional:
-            hint = suggestion(need.column, columns, "columns")
+        for name, steps in readings(need.column):
+            key = name_key(name)
+            alike = [position for position, column in enumerate(keys) if column == key]
+            matches = [position for position in alike if columns[position] == name] or alike
+            if len(matches) > 1:
+                places = " and ".join(f"{p + 1} ({quote(columns[p])})" for p in matches[:2])
+                raise ReportgenError(
+                    f"{need.asked_by}: the column {quote(name)} is repeated in {source}, "
+                    f"as columns {places}. Rename or remove one of them."
+                )
+            if matches:
+                found[need] = matches[0], steps
+                break
+        if need not in found and not need.optional:
+            hint = suggestion(need.column, columns, "columns") + _header_hint(columns)
             raise ReportgenError(f"{need.asked_by}: no column {quote(need.column)} in {source}. {hint}")
     return found
 
 
+def _header_hint(columns: Sequence[str]) -> str:
+    if not has_number(columns):
+        return ""
+    names = ", ".join(f"column{n + 1}" for n in range(min(len(columns), _LISTED)))
+    return f" If it has no header row, name its columns under `data`, beside `path`:\n  header: [{names}]"
+
+
+def named_by_config(request: Request, width: int, source: str) -> list[str]:
+    """The names in `header`, for a source with so many columns."""
+    names = list(request.source.header)
+    if len(names) != width:
+        problem = f"lists {len(names)}, but {source} has {width} columns."
+        raise request.fault("header", f"{problem} Give each column a name, in order.")
+    return names
+
+
+def is_header(row: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether a file that is said to have no header row starts with those very names after all."""
+    return list(map(name_key, row)) == list(map(name_key, names))
+
+
+def column_keys(need: Need) -> set[str]:
+    """The `name_key` of each column that would meet a need."""
+    return {name_key(name) for name, _ in readings(need.column)}
+
+
 def names_found(needs: Sequence[Need], row: Sequence[str]) -> int:
-    return len({name_key(need.column) for need in needs} & set(map(name_key, row)))
+    return len({key for need in needs for key in column_keys(need)} & set(map(name_key, row)))
 
 
 def header_row(needs: Sequence[Need], rows: Sequence[Sequence[str]]) -> int:

@@ -1,7 +1,7 @@
 """From a source in the config to parts that can be read."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -22,6 +22,8 @@ from reportgen.sources.memory import in_memory
 from reportgen.sources.names import listed, name_key, positions
 from reportgen.sources.partitions import Placement, placed
 from reportgen.sources.parts import TablePart
+from reportgen.sources.paths import Step
+from reportgen.sources.routes import find_routes
 from reportgen.sources.tables import Request, Table
 from reportgen.sources.termination import cleanup_stack
 
@@ -30,6 +32,7 @@ from reportgen.sources.termination import cleanup_stack
 class _Opened:
     name: str
     parts: Sequence[Part]
+    entries: Mapping[str, Sequence[Step]]
     sha256: Callable[[], str]
 
     def fingerprint(self) -> Fingerprint:
@@ -49,20 +52,28 @@ def open_source(source: Source, needs: Sequence[Need], origin: Origin, key: Key)
     with cleanup_stack() as cleanup:
         request = Request(source=source, needs=needs, origin=origin, key=key, cleanup=cleanup)
         contents = _contents(request)
-        parts = _parts(contents.tables, request)
+        parts, entries = _parts(contents.tables, request)
         if contents.files:
             with hashing(contents.files) as sha256:
-                yield _Opened(name=contents.name, parts=parts, sha256=sha256)
+                yield _Opened(name=contents.name, parts=parts, entries=entries, sha256=sha256)
         else:
-            yield _Opened(name=contents.name, parts=parts, sha256=cache(partial(hash_content, parts)))
+            sha256 = cache(partial(hash_content, parts))
+            yield _Opened(name=contents.name, parts=parts, entries=entries, sha256=sha256)
 
 
 @contextmanager
 def open_table(table: object, needs: Sequence[Need]) -> Iterator[Opened]:
     """The parts of a pandas, Polars or Arrow table, which is never changed."""
     held = in_memory(table)
-    parts = _parts([held], Request(Source(), needs, Origin(), ("data",)))
-    yield _Opened(held.name, parts, cache(partial(hash_content, parts)))
+    parts, entries = _parts([held], Request(Source(), needs, Origin(), ("data",)))
+    yield _Opened(name=held.name, parts=parts, entries=entries, sha256=cache(partial(hash_content, parts)))
+
+
+def column_names(source: Source, origin: Origin, key: Key) -> list[str]:
+    """The names of a source's columns, with any blanks and repeats."""
+    with cleanup_stack() as cleanup:
+        tables = _contents(Request(source=source, needs=(), origin=origin, key=key, cleanup=cleanup)).tables
+        return list(tables[0].columns)
 
 
 def peek(source: Source, origin: Origin, key: Key, rows: int = 10_000) -> dict[str, list[str | None]]:
@@ -165,12 +176,17 @@ def _check_same_columns(tables: Sequence[Table]) -> None:
             )
 
 
-def _parts(tables: Sequence[Table], request: Request) -> list[Part]:
-    located = [(table, positions(request.needs, table.columns, table.name)) for table in tables]
+def _parts(tables: Sequence[Table], request: Request) -> tuple[list[Part], dict[str, tuple[Step, ...]]]:
+    """The parts, and the entries of the columns that are needed with `each_entry`."""
+    found = find_routes(request.needs, tables)
+    routes = {need: route for need, route in found.items() if route}
+    needs = [need for need in request.needs if need in routes or need not in found]
+    located = [(table, positions(needs, table.columns, table.name)) for table in tables]
+    # Numbers inside a list or an object say nothing of the decimal mark.
+    plain = [(table, {need: at[need] for need in at if need not in routes}) for table, at in located]
     parts: list[Part] = []
-    for own in located:
-        witnesses = [own, *(other for other in located[:MOST_WITNESSES] if other is not own)]
-        parts.append(
-            TablePart(*own, DecimalMarks(request.source.decimal, request.setting("decimal"), witnesses))
-        )
-    return parts
+    for (table, at), own in zip(located, plain, strict=True):
+        witnesses = [own, *(other for other in plain[:MOST_WITNESSES] if other is not own)]
+        marks = DecimalMarks(request.source.decimal, request.setting("decimal"), witnesses)
+        parts.append(TablePart(table, at, marks, routes))
+    return parts, {need.column: route.entries for need, route in routes.items() if need.each_entry}

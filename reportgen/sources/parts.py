@@ -13,18 +13,20 @@ import pyarrow as pa
 from reportgen.arrays import Bools, Floats
 from reportgen.concurrency import prefetched
 from reportgen.errors import ReportgenError
-from reportgen.messages import quote
+from reportgen.messages import listing, quote
 from reportgen.sources.cells import first_nested
 from reportgen.sources.columns import Batch, Need
 from reportgen.sources.decimal_mark import DecimalMarks
+from reportgen.sources.nested import inner_columns
 from reportgen.sources.numbers import BadValueError, as_numbers
+from reportgen.sources.one_hot import as_one_hot_labels
+from reportgen.sources.routes import Route, Unpacker
 from reportgen.sources.tables import Block, Table, block_rows
 from reportgen.sources.texts import as_labels, as_texts, blanks
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _COLUMNS_AT_ONCE = 16
 _MOST_TEXT_BYTES = 2**26
-_NESTED = "is a list or an object. Give each row one value, or name another column."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class TablePart:
     table: Table
     positions: Mapping[Need, int] = field(hash=False)
     marks: DecimalMarks
+    routes: Mapping[Need, Route] = field(default_factory=dict, hash=False)  # to those inside a column
 
     def batches(self) -> Iterator[Batch]:
         many_valued = {position for need, position in self.positions.items() if need.kind != "label"}
@@ -43,7 +46,8 @@ class TablePart:
             ThreadPoolExecutor(_THREADS) as pool,
             closing(prefetched(convert, blocks, pool=pool, ahead=_THREADS)) as converted,
         ):
-            yield from _gathered(converted, least_rows=block_rows(len(self.positions)) // 2)
+            columns = len(self.positions) + sum(len(route.entries) for route in self.routes.values())
+            yield from _gathered(converted, least_rows=block_rows(columns) // 2)
 
     def _convert(self, wanted: Sequence[int], block: Block) -> Batch:
         stored = dict(zip(wanted, block.read(wanted), strict=True))
@@ -55,25 +59,54 @@ class TablePart:
         labels: dict[str, pa.DictionaryArray] = {}
         texts: dict[str, pa.StringArray] = {}
         numbers: dict[str, Floats] = {}
-        for need, position in self.positions.items():
-            column = stored[position]
-            with self._naming_faults(position, column, locate):
-                if need.asked_by and (row := first_nested(column)) is not None:
-                    raise BadValueError(row, _NESTED)
-                if need.kind == "label":
-                    labels[need.column] = as_labels(column)
+        for need, name, column in self._needed(stored, locate):
+            with self._naming_faults(name, column, locate):
+                key = name if need.each_entry else need.column
+                if need.kind == "label" and (one_hot := as_one_hot_labels(column)) is not None:
+                    labels[key] = one_hot
+                elif need.asked_by and (row := first_nested(column)) is not None:
+                    raise BadValueError(row, f"is a list or an object. {_name_an_entry(name, column[row:])}")
+                elif need.kind == "label":
+                    labels[key] = as_labels(column)
                 elif need.kind == "text":
-                    texts[need.column] = self.marks.texts_of(need, column)
+                    texts[key] = self.marks.texts_of(need, column)
                 else:
-                    decimal_mark = partial(self.marks.of, need)
-                    numbers[need.column] = as_numbers(column, decimal_mark, self.marks.setting)
+                    numbers[key] = self._numbers(need, name, column)
         size = len(next(iter(stored.values()), ()))
         return Batch(size=size, labels=labels, texts=texts, numbers=numbers, locate=locate)
 
+    def _needed(
+        self, stored: Mapping[int, pa.Array], locate: Callable[[int], str]
+    ) -> Iterator[tuple[Need, str, pa.Array]]:
+        """Each needed column with its name for messages, taken out of the stored one that it lies in."""
+        unpackers = {position: Unpacker(column) for position, column in stored.items()}
+        for need, position in self.positions.items():
+            name, route = self.table.columns[position], self.routes.get(need)
+            with self._naming_faults(name, stored[position], locate):
+                if route is None:
+                    columns = {name: stored[position]}
+                elif need.each_entry:
+                    columns = dict(unpackers[position].entries(route))
+                else:
+                    columns = {need.column: unpackers[position].at(route.steps)}
+            for name, column in columns.items():
+                yield need, name, column
+
+    def _numbers(self, need: Need, name: str, column: pa.Array) -> Floats:
+        def decimal_mark() -> str | None:
+            return "." if need in self.routes else self.marks.of(need)  # in a list, a comma parts the items
+
+        try:
+            return as_numbers(column, decimal_mark, self.marks.setting)
+        except BadValueError as bad:
+            if fix := _name_an_entry(name, column[bad.row :], otherwise=""):
+                raise BadValueError(bad.row, f"is a list or an object. {fix}") from None
+            raise
+
     @contextmanager
-    def _naming_faults(self, position: int, column: pa.Array, locate: Callable[[int], str]) -> Iterator[None]:
+    def _naming_faults(self, name: str, column: pa.Array, locate: Callable[[int], str]) -> Iterator[None]:
         """Turns a failed conversion into a message with the place, the column and the value."""
-        name = quote(self.table.columns[position])
+        name = quote(name)
         try:
             yield
         except BadValueError as bad:
@@ -104,6 +137,17 @@ class TablePart:
             for column in block.read(others[start : start + _COLUMNS_AT_ONCE]):
                 blank &= blanks(column)
         return blank
+
+
+def _name_an_entry(name: str, column: pa.Array, otherwise: str = "Give each row one value.") -> str:
+    """What to write for a column whose first cell holds several values, where one is needed."""
+    inner = list(inner_columns(name, as_texts(column[:1]).to_pylist()))
+    if not inner:
+        return otherwise
+    return (
+        f"Name one of its values: {listing(map(quote, inner), 6)}. "
+        f"If they are the scores of all classes, write `scores: {quote(name)}`."
+    )
 
 
 def _filtered(batch: Batch, *, kept: Bools) -> Batch:

@@ -134,7 +134,7 @@ def _as_strings(column: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         return _time_strings(column)
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
-        return _as_strings(from_cells(column.to_pylist()))
+        return _as_strings(from_cells(column.to_pylist(maps_as_pydicts="lossy")))
     return column.cast(pa.string())
 
 

@@ -135,7 +135,7 @@ def test_a_list_or_an_object_is_refused_by_its_columns_name(reread, kind, value)
     [
         pl.DataFrame({"tags": [["a"], ["b"]]}),
         pd.DataFrame({"tags": ["a", np.array([1, 2])]}),
-        pa.table({"tags": pa.FixedShapeTensorArray.from_numpy_ndarray(np.eye(2))}),
+        pa.table({"tags": pa.FixedShapeTensorArray.from_numpy_ndarray(np.eye(2) / 2)}),
     ],
 )
 def test_other_nested_columns_are_refused(table):
@@ -145,7 +145,7 @@ def test_other_nested_columns_are_refused(table):
 
 def test_a_list_in_json_is_refused_only_where_it_is_needed(csv_file):
     path = csv_file('{"y": "[a]", "tags": "a"}\n{"y": "b", "tags": ["a"]}\n', "p.jsonl")
-    assert 'p.jsonl:2: column "tags": "[\'a\']" is a list' in refusal(path, needs("label", "tags"))
+    assert 'p.jsonl:2: column "tags": "["a"]" is a list' in refusal(path, needs("label", "tags"))
     assert read(path, needs("label", "y")) == {"y": ["[a]", "b"]}
     assert list(peek(Source(path=str(path)), Origin(), ("data",))) == ["y", "tags"]
 

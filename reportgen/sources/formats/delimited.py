@@ -19,8 +19,7 @@ from reportgen.sources.texts import blanks
 
 
 def tables(file: File, request: Request) -> Sequence[Table]:
-    text = TextFile.of(file, request)
-    return [Delimited(text, find_header(text, request))]
+    return [Delimited(*find_header(TextFile.of(file, request), request))]
 
 
 @dataclass(frozen=True)

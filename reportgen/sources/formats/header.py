@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from reportgen.errors import ReportgenError
-from reportgen.sources.columns import Need
 from reportgen.sources.formats.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.sources.formats.lines import Run, TextFile
 from reportgen.sources.names import (
     HEADER_ROWS,
     has_number,
     header_row,
+    is_header,
+    named_by_config,
     names_found,
     refuse_rows_above,
     usual,
@@ -36,25 +37,38 @@ class Header:
 class _Trial:
     """The first lines of a file, split by one of the delimiters that it may have."""
 
+    text: TextFile
+    head: bytes
+    starts: Sequence[int]  # of each row in `head`
     delimiter: str
     rows: Sequence[Sequence[str]]
-    header: int  # its position among the rows
+    header: int  # its position among the rows; with `header` in the config, that of the first row
 
-    def merit(self, needs: Sequence[Need]) -> tuple[int, bool, bool, int]:
-        """Greater for a likelier delimiter. The earlier items weigh more."""
+    @property
+    def is_table(self) -> bool:
         names, *below = self.rows[self.header :]
         width = usual([len(row) for row in below if row]) or len(names)
-        is_table = min(width, len(names)) > 1 and abs(width - len(names)) <= 1
-        return names_found(needs, names), is_table, not has_number(names), len(names)
+        return min(width, len(names)) > 1 and abs(width - len(names)) <= 1
+
+    @property
+    def is_even(self) -> bool:
+        """Whether it is a table whose rows all have one width."""
+        return self.is_table and len({len(row) for row in self.rows[self.header + 1 :] if any(row)}) <= 1
+
+    def merit(self, request: Request) -> tuple[int, bool, bool, int]:
+        """Greater for a likelier delimiter. The earlier items weigh more."""
+        names = self.rows[self.header]
+        if request.source.header:
+            # A decimal comma also makes a table, but a semicolon or a tab is seldom there by chance.
+            fits = len(request.source.header) in (len(names), named_width(names))
+            return fits, self.is_even, self.delimiter != ",", len(names)
+        return names_found(request.needs, names), self.is_table, not has_number(names), len(names)
 
 
-def find_header(text: TextFile, request: Request) -> Header:
-    head, needs = _head(text), request.needs
-    if not head.strip():
-        raise ReportgenError(f"{text.file.name}: the file is empty. Export the predictions again.")
-    starts = [line.start() for line in islice(re.finditer(rb"[^\r\n]+", head), HEADER_ROWS)]
-    trials = [_trial(each, head, starts, needs) for each in request.source.delimiter or _delimiters(head)]
-    best = max(trials, key=lambda trial: trial.merit(needs))
+def find_header(text: TextFile, request: Request) -> tuple[TextFile, Header]:
+    """The header, and the text in the form that its rows are to be read from."""
+    best, needs = _best_trial(text, request), request.needs
+    text, head, starts = best.text, best.head, best.starts
     dialect, columns, start = dialect_of(best.delimiter), best.rows[best.header], starts[best.header]
     row = dialect.row.match(head, start)
     if row is None or not names_found(needs, columns):
@@ -69,13 +83,46 @@ def find_header(text: TextFile, request: Request) -> Header:
             f"{text.place(start)}: the header has more than the limit of {MOST_COLUMNS:,} columns. "
             "Export only those that the report needs."
         )
+    if given := request.source.header:
+        # Blanks at the end of the first row are a trailing separator, or else missing values.
+        width = min(max(len(given), named_width(columns)), len(columns))
+        names = tuple(named_by_config(request, width, text.file.name))
+        end = row.end() if is_header(columns[:width], names) else start
+        return text, Header(delimiter=best.delimiter, columns=names, width=len(columns), end=end)
     refuse_rows_above(needs, best.rows[: best.header + 1], text.file.name)
-    return _header(best.delimiter, columns, head, end=row.end())
+    return text, _header(best.delimiter, columns, head, end=row.end())
 
 
-def _trial(delimiter: str, head: bytes, starts: Sequence[int], needs: Sequence[Need]) -> _Trial:
+def _best_trial(text: TextFile, request: Request) -> _Trial:
+    head, typed = _head(text), request.source.delimiter
+    if not head.strip():
+        raise ReportgenError(f"{text.file.name}: the file is empty. Export the predictions again.")
+    trials = [_trial(text, head, delimiter, request) for delimiter in typed or _delimiters(head)]
+    best = max(trials, key=lambda trial: trial.merit(request))
+    # Spaces come last, since names and values hold them too.
+    if typed not in (None, " ") or (best.is_even if typed else best.is_table and best.merit(request)[0]):
+        return best
+    aligned = replace(text, aligned=True)
+    spaced = _trial(aligned, _head(aligned), " ", request)
+    if not spaced.is_even and (with_blanks := _trial(text, head, " ", request)).is_even:
+        spaced = with_blanks  # two spaces in a row enclose a missing value
+    if typed:
+        return spaced if spaced.is_table else best
+    is_better = spaced.merit(request)[:2] > best.merit(request)[:2]
+    return spaced if spaced.is_table and is_better else best
+
+
+def _trial(text: TextFile, head: bytes, delimiter: str, request: Request) -> _Trial:
+    starts = [line.start() for line in islice(re.finditer(rb"[^\r\n]+", head), HEADER_ROWS)]
     rows = [_row_at(dialect_of(delimiter), head, start) for start in starts]
-    return _Trial(delimiter=delimiter, rows=rows, header=header_row(needs, rows))
+    if request.source.header:
+        header = next((n for n, row in enumerate(rows) if any(row)), 0)
+    else:
+        header = header_row(request.needs, rows)
+    # numpy.savetxt starts its header with "# ".
+    if delimiter == " " and rows[header][:1] == ["#"] and len(rows[header]) > usual(list(map(len, rows[1:]))):
+        rows[header] = rows[header][1:]
+    return _Trial(text=text, head=head, starts=starts, delimiter=delimiter, rows=rows, header=header)
 
 
 def _header(delimiter: str, names: Sequence[str], head: bytes, *, end: int) -> Header:

@@ -1,9 +1,11 @@
 """A text file as runs of whole rows in UTF-8, each small enough to parse on its own."""
 
 import codecs
+import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 from reportgen.errors import ReportgenError
@@ -13,6 +15,7 @@ from reportgen.sources.tables import Request
 
 LONGEST_ROW = 16 * 2**20
 RUN_BYTES = 2**21
+_QUOTED_OR_GAP = re.compile(rb'("[^"\r\n]*")|[ \t]+')
 
 
 def count_lines(data: bytes) -> int:
@@ -23,6 +26,31 @@ def last_line_end(data: bytes, before: int | None = None) -> int:
     """The offset just after the last line end, or 0 if there is none."""
     newline = data.rfind(b"\n", 0, before) + 1
     return max(newline, data.rfind(b"\r", newline, before) + 1)
+
+
+def _singly_spaced(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The same lines with one space between their fields, and none around them."""
+    rest = b""
+    for piece in pieces:
+        lines = rest + piece
+        end = last_line_end(lines) or (len(lines) if len(lines) > LONGEST_ROW else 0)
+        if end:
+            yield _without_padding(lines[:end])
+        rest = lines[end:]
+    if rest:
+        yield _without_padding(rest)
+
+
+def _without_padding(lines: bytes) -> bytes:
+    if b'"' in lines:
+        lines = _QUOTED_OR_GAP.sub(lambda found: found[1] or b" ", lines)
+    else:  # several times quicker
+        lines = lines.replace(b"\t", b" ")
+        while b"  " in lines:
+            lines = lines.replace(b"  ", b" ")
+    for end in (b"\n", b"\r"):
+        lines = lines.replace(b" " + end, end).replace(end + b" ", end)
+    return lines.strip(b" ")
 
 
 @dataclass(frozen=True)
@@ -38,6 +66,7 @@ class TextFile:
     file: File
     encoding: str
     setting: str  # the key that names the encoding
+    aligned: bool = False  # any run of spaces and tabs parts two fields, and is read as one space
 
     @classmethod
     def of(cls, file: File, request: Request) -> Self:
@@ -51,8 +80,8 @@ class TextFile:
             if self.encoding != "utf-8":
                 pieces = (text.encode() for text in codecs.iterdecode(pieces, self.encoding))
             try:
-                yield next(pieces, b"").removeprefix(codecs.BOM_UTF8)
-                yield from pieces
+                text = chain([next(pieces, b"").removeprefix(codecs.BOM_UTF8)], pieces)
+                yield from _singly_spaced(text) if self.aligned else text
             except UnicodeError:
                 raise self.wrong_encoding(self.file.name) from None
 

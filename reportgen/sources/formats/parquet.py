@@ -1,6 +1,6 @@
 """Parquet, in parts of whole row groups."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -83,7 +83,7 @@ class RowGroups:
                 page_checksum_verification=True,
             )
             batches = parquet.iter_batches(
-                batch_size=block_rows(len(names)),
+                batch_size=block_rows(self._width(parquet.metadata, next(iter(groups)), names.values())),
                 row_groups=list(groups),
                 columns=list(names.values()),
                 use_threads=False,
@@ -95,6 +95,14 @@ class RowGroups:
                 start += len(batch)
             if start != rows.stop:
                 raise ValueError(f"it ends at row {start} of {rows.stop}")
+
+    def _width(self, metadata: pq.FileMetaData, group: int, names: Collection[str]) -> int:
+        """About how many values a row has in these columns, counting each item of a list."""
+        nested = tuple(f"{name}." for name in names if name not in self.leaves)
+        stored = metadata.row_group(group)
+        leaves = map(stored.column, range(stored.num_columns)) if nested else ()
+        items = sum(leaf.num_values for leaf in leaves if leaf.path_in_schema.startswith(nested))
+        return len(names) - len(nested) + int(items // max(stored.num_rows, 1))
 
 
 @contextmanager

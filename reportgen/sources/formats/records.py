@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
@@ -17,7 +18,7 @@ from reportgen.sources.columns import Need
 from reportgen.sources.files import File
 from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, place_of_record
 from reportgen.sources.formats.lines import Run, TextFile
-from reportgen.sources.names import name_key
+from reportgen.sources.names import column_keys, name_key
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 
 _SAMPLE = 64
@@ -58,11 +59,11 @@ def tables(file: File, request: Request) -> Sequence[Table]:
 def _keys(table: "Records", needs: Sequence[Need]) -> list[str]:
     """The first records' keys. A writer may leave out a blank, so a needed key is sought to the end."""
     keys: dict[str, None] = {}
-    absent = {name_key(need.column) for need in needs if not need.optional}
+    absent = [column_keys(need) for need in needs if not need.optional]
     for run in table.text.runs():
-        if not keys or any(name.encode() in run.data.lower() for name in absent):
+        if not keys or any(name.encode() in run.data.lower() for names in absent for name in names):
             keys |= {key: None for record in table.records(run) for key in record}
-            absent -= set(map(name_key, keys))
+            absent = [names for names in absent if names.isdisjoint(map(name_key, keys))]
         if keys and not absent:
             break
     return list(keys)
@@ -110,7 +111,7 @@ class Records:
         return [from_cells([record.get(key) for record in records]) for key in keys]
 
     def _read_alike(self, run: Run, keys: Sequence[str]) -> Sequence[pa.Array] | None:
-        """None unless each line is one object, and each key's values have one plain type."""
+        """None unless each line is one object, and each key's values have one type."""
         lines = run.data.count(b"\n")
         if not run.data.startswith(b"{") or run.data.count(b"\n{") != lines - 1:
             return None
@@ -119,17 +120,19 @@ class Records:
         types = [_arrow_type(record.get(key) for record in sample) for key in keys]
         if any(kind is None for kind in types):
             return None
+        # Arrow would drop the inner keys that the sample lacks, unless it reads every key.
+        other_keys = "infer" if any(map(_holds_objects, types)) else "ignore"
         try:
             schema = pa.schema(zip(keys, types, strict=True))
             table = pyarrow.json.read_json(
                 pa.BufferReader(run.data),
                 pyarrow.json.ReadOptions(use_threads=False, block_size=len(run.data) + 1),
-                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=other_keys),
             )
             table.validate(full=True)
         except (pa.ArrowInvalid, UnicodeError):
             return None
-        return [one_array(column) for column in table.columns] if len(table) == lines else None
+        return [one_array(table[key]) for key in keys] if len(table) == lines else None
 
     def _locate(self, run_offset: int, row: int) -> str:
         run = next(run for run in self.text.runs() if run.offset == run_offset)
@@ -137,12 +140,24 @@ class Records:
         return self.place(offset)
 
 
-def _arrow_type(values: Iterable[object]) -> pa.DataType | None:
-    """The type to try for a key with these first values. There is none for lists and objects."""
-    kinds = set(map(type, values)) - {type(None)}
+def _arrow_type(values: Iterable[Any]) -> pa.DataType | None:
+    """The type to try for a key with these first values, if there is one."""
+    filled = [value for value in values if value is not None]
+    kinds = set(map(type, filled))
+    if kinds == {list}:
+        items = _arrow_type(item for value in filled for item in value)
+        return None if items is None else pa.list_(items)
+    if kinds == {_Object}:
+        keys = dict.fromkeys(key for value in filled for key in value)
+        fields = {key: _arrow_type(value.get(key) for value in filled) for key in keys}
+        return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
     if float in kinds:
         return pa.float64()
     return _ARROW_TYPES.get(kinds.pop() if kinds else str)
+
+
+def _holds_objects(kind: pa.DataType) -> bool:
+    return _holds_objects(kind.value_type) if pa.types.is_list(kind) else bool(pa.types.is_struct(kind))
 
 
 def _lines(run: Run) -> Iterator[tuple[int, bytes]]:

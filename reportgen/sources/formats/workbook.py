@@ -28,8 +28,10 @@ from reportgen.sources.memory import InMemory
 from reportgen.sources.names import (
     HEADER_ROWS,
     header_row,
+    is_header,
     listed,
     name_key,
+    named_by_config,
     names_found,
     positions,
     refuse_rows_above,
@@ -44,21 +46,23 @@ _UNSAVED = "=…"  # stands in the cell of a formula that has no saved value
 @dataclass(frozen=True)
 class _Sheet:
     name: str
-    top: list[list[str]]  # the rows from A1 down to the header, as text; none if the sheet is empty
+    top: list[list[str]]  # the rows from A1 down to the header, as text
+    header: list[
+        str
+    ]  # the last of those or, with `header`, the first row of data; none if the sheet is empty
     body: Rows  # the rows below the header
-
-    @property
-    def header(self) -> list[str]:
-        return self.top[-1]
 
 
 def tables(file: File, request: Request) -> Sequence[Table]:
     file = file.unpacked(request)
     with _reading(file), file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
         sheets = [_sheet(book, name, file, request) for name in _candidates(book, file, request)]
-    sheet = _chosen([sheet for sheet in sheets if sheet.top], file, request)
+    sheet = _chosen([sheet for sheet in sheets if sheet.header], file, request)
     place = f"{file.name}, sheet {quote(sheet.name)}"
-    refuse_rows_above(request.needs, sheet.top, place)
+    if request.source.header:
+        sheet = replace(sheet, header=_named(sheet, request, place))
+    else:
+        refuse_rows_above(request.needs, sheet.top, place)
     for position in positions(request.needs, sheet.header, place).values():
         _refuse_faults(sheet, position, place)
     # Converted at once, so that the part can be pickled and the cells, which take far more room, freed.
@@ -113,10 +117,21 @@ def _sheet(book: CalamineWorkbook, name: str, file: File, request: Request) -> _
         rows = _with_unsaved(rows, unsaved)
     merges = merges_of(sheet, file)
     top = _top(rows, merges, request)
+    header = top[-1] if top else []
+    if request.source.header and not is_header([name for name in header if name], request.source.header):
+        top = top[:-1]
     in_body = [merge for merge in merges if merge.rows.start >= len(top)]
     if in_body:
         rows = unmerged(rows, in_body)
-    return _Sheet(name=name, top=top, body=rows[len(top) :])
+    return _Sheet(name=name, top=top, header=header, body=rows[len(top) :])
+
+
+def _named(sheet: _Sheet, request: Request, place: str) -> list[str]:
+    """The config's names, on the columns that hold anything."""
+    columns = enumerate(zip(*sheet.body, strict=True))
+    filled = [position for position, cells in columns if any(cell is not None for cell in cells)]
+    span = range(filled[0], filled[-1] + 1) if filled else range(0)
+    return [""] * span.start + named_by_config(request, len(span), place)
 
 
 def _loaded(book: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -145,6 +160,8 @@ def _top(rows: Rows, merges: Sequence[Merge], request: Request) -> list[list[str
     texts = [[text or "" for text in as_texts(_column(row)).to_pylist()] for row in first_rows]
     if not any(map(any, texts)):
         return []
+    if request.source.header:
+        return texts[: next(number for number, row in enumerate(texts) if any(row)) + 1]
     return texts[: header_row(request.needs, texts) + 1]
 
 
