@@ -18,6 +18,7 @@ from reportgen.dataset.rows import Predictions, Rows, Truth
 from reportgen.dataset.screening import cases_of, screen
 from reportgen.dataset.task import TaskData
 from reportgen.dataset.texts import as_ids, hashes, is_missing
+from reportgen.dataset.use_cases import queue_keys
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,9 @@ class RowEncoder(Generic[Truth, Predictions]):
                 cluster=_clusters(chunk, self.cluster, start) if self.cluster else None,
                 groups=tuple(groups.codes(chunk) for groups in self.groups),
                 date=calendar.date_rows(chunk.texts[calendar.time.column]) if calendar else None,
-                amounts=tuple(chunk.float64(column) for column in config.amount_columns),
-                queues=tuple(hashes(as_ids(chunk.texts[column])) for column in config.queue_columns),
+                # An amount is blank only where it does not count.
+                amounts=tuple(np.nan_to_num(chunk.float64(column)) for column in config.amount_columns),
+                queues=tuple(queue_keys(chunk, config, calendar)),
             )
         except (KeyError, ValueError) as unknown:  # a label, date or number that the first pass did not see
             raise changed_error(config) from unknown

@@ -22,13 +22,24 @@ from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks
 from reportgen.dataset.persistence import in_blocks_of_time
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import refuse_outliers
-from reportgen.dataset.rows import Dataset, Facts, Fit, ModelFacts, Predictions, RowCounts, Rows, Truth
+from reportgen.dataset.rows import (
+    AnyRows,
+    Dataset,
+    Facts,
+    Fit,
+    ModelFacts,
+    Predictions,
+    RowCounts,
+    Rows,
+    Truth,
+)
 from reportgen.dataset.scores import check_thresholds
 from reportgen.dataset.screening import cases_of, filter_rows, screen
 from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
 from reportgen.dataset.task import TaskData
 from reportgen.dataset.texts import as_ids, hashes, is_missing
-from reportgen.fitting.fit import check_fittable, fit_models
+from reportgen.fitting.fit import Fitted, check_fittable, fit_models
+from reportgen.sources import Opened
 
 
 @dataclass(frozen=True)
@@ -69,34 +80,59 @@ def open_dataset(
     `table` stands in for the config's data. `progress` gets a pass's lines so far, and their total.
     A slice that is named in `kept_cuts` is cut exactly so: a column with no entry there is not banded.
     """
-    with ExitStack() as stack:
-        yield _prepare(task, ColumnPlan(config, task, kept_cuts), table, progress, stack)
-
-
-def _prepare(
-    task: TaskData[Truth, Predictions],
-    plan: ColumnPlan,
-    table: object | None,
-    progress: Progress | None,
-    stack: ExitStack,
-) -> Dataset[Rows[Truth, Predictions]]:
-    config = plan.config
+    plan = ColumnPlan(config, task, kept_cuts)
     check_fittable(plan)
-    # `left_out` counts the rows that a join or a fit took away before the survey could see them.
-    passes, left_out, sources = open_sources(plan, table, progress, stack)
+    with ExitStack() as stack:
+        data = surveyed(plan, *open_sources(plan, table, progress, stack))
+        classes = settle_classes([data])
+        if plan.formulas:
+            data = data.with_predictions(fit_models(data.whole(), plan, classes, data.cluster))
+        yield dataset_of(data, classes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Surveyed:
+    """Data that has had its first pass."""
+
+    plan: ColumnPlan
+    passes: Passes
+    left_out: RowCounts  # the rows that a join or a fit took away before the survey could see them
+    sources: Sequence[Opened]
+    survey: Survey
+    starts: tuple[int, ...]  # the used cases before each part
+    cluster: str | None
+    fits: Mapping[int, Fit]
+
+    def whole(self) -> Chunk:
+        """All the rows, which must be held."""
+        return Chunk.joined(self.passes.runner.held or ())
+
+    def with_predictions(self, fitted: Fitted) -> "Surveyed":
+        """The test rows, with the fitted models' predictions."""
+        passes = Passes(Threads.holding(fitted.test), self.plan.config)
+        plan = self.plan.with_columns(fitted.columns)
+        test = surveyed(plan, passes, self.left_out + fitted.left_out, self.sources)
+        return replace(test, cluster=self.cluster, fits=fitted.fits)
+
+
+def surveyed(plan: ColumnPlan, passes: Passes, left_out: RowCounts, sources: Sequence[Opened]) -> Surveyed:
     survey, starts = _survey(passes, plan, left_out)
-    classes = _classes(passes, plan, survey)
-    cluster = ROW_COLUMN if survey.original_rows and survey.original_rows.repeats else config.cluster
+    return Surveyed(
+        plan=plan,
+        passes=passes,
+        left_out=left_out,
+        sources=sources,
+        survey=survey,
+        starts=starts,
+        cluster=ROW_COLUMN if survey.original_rows and survey.original_rows.repeats else plan.config.cluster,
+        fits={},
+    )
 
-    fits: Mapping[int, Fit] = {}
-    if plan.formulas:  # from here on, the data is the test rows, with the fitted models' predictions
-        fitted = fit_models(Chunk.joined(passes.runner.held or ()), plan, classes, cluster)
-        fits = fitted.fits
-        plan = plan.with_columns(fitted.columns)
-        left_out += fitted.left_out
-        passes = Passes(Threads.holding(fitted.test), config)
-        survey, starts = _survey(passes, plan, left_out)
 
+def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
+    """Settles the remaining facts. The rows are of the type that the plan's task gives them."""
+    plan, passes, survey, cluster, fits = data.plan, data.passes, data.survey, data.cluster, data.fits
+    config, task = plan.config, plan.task
     held = passes.runner.held
     repeated_ids = _repeated_ids(held, plan, config.id) if held and config.id else None
     if cluster is None and (repeated_ids or (survey.ids and survey.ids.repeats)):
@@ -106,7 +142,7 @@ def _prepare(
     groupings = _groupings(passes, plan, survey)
     pooled = tuple(groups.pooled() for groups in groupings)
     encoder = RowEncoder(task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster)
-    counts = left_out + survey.rows
+    counts = data.left_out + survey.rows
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
         rows=replace(counts, reasons={reason: n for reason, n in counts.reasons.items() if n}),
@@ -116,7 +152,7 @@ def _prepare(
         groupings=tuple(groups.grouping for groups in encoder.groups),
         cluster=cluster,
         repeated_ids=repeated_ids,
-        sources=tuple(dict.fromkeys(source.fingerprint() for source in sources)),
+        sources=tuple(dict.fromkeys(source.fingerprint() for source in data.sources)),
         exclusions=breakdowns(
             survey.exclusions,
             plan,
@@ -126,9 +162,8 @@ def _prepare(
         ),
         weights=survey.weights,
     )
-    dataset: Dataset[Rows[Truth, Predictions]]
-    dataset = (
-        StreamedDataset(facts, passes, encoder, starts) if rows is None else InMemoryDataset(facts, rows)
+    dataset: Dataset[AnyRows] = (
+        StreamedDataset(facts, passes, encoder, data.starts) if rows is None else InMemoryDataset(facts, rows)
     )
     if calendar := encoder.calendar:
         return in_blocks_of_time(dataset, task, calendar.periods_of_dates(), calendar.time.column)
@@ -152,14 +187,17 @@ def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Surv
     return survey, (0, *accumulate(used))
 
 
-def _classes(passes: Passes, plan: ColumnPlan, survey: Survey) -> Classes:
+def settle_classes(samples: Sequence[Surveyed]) -> Classes:
+    """The classes of all these samples together, so that a class has one name and one position."""
+    plan = samples[-1].plan
+    seen = reduce(add, (sample.survey.seen_labels for sample in samples))
+    used = reduce(add, (sample.survey.used_labels for sample in samples))
     try:
-        return plan.task.settle_classes(
-            plan, seen=survey.seen_labels.columns, used=survey.used_labels.columns
-        )
+        return plan.task.settle_classes(plan, seen=seen.columns, used=used.columns)
     except LabelError as error:
         refuse = error.raise_at_first
-        _refuse_a_row(passes, lambda chunk: refuse(filter_rows(chunk, plan)[0]))
+        data = next(s for s in samples if error.text in s.survey.seen_labels.columns[error.column])
+        _refuse_a_row(data.passes, lambda chunk: refuse(filter_rows(chunk, data.plan)[0]))
 
 
 def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: Fit | None) -> ModelFacts:

@@ -10,6 +10,7 @@ from reportgen.config.settings import Config, Source
 from reportgen.dataset.chunks import Kind
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
+from reportgen.dataset.use_cases import may_be_a_period
 from reportgen.fitting.formula import Formula
 from reportgen.messages import listing, quote
 from reportgen.sources.columns import Need
@@ -88,8 +89,9 @@ class ColumnPlan:
         for n, case in enumerate(config.use_cases):
             for key, amount in case.amount_columns.items():
                 needs.append(self._need(amount, "number", ("use_cases", n, *key)))
-            if case.per and case.per in config.queue_columns:
-                needs.append(self._need(case.per, "text", ("use_cases", n, "per")))
+            if case.per:
+                optional = may_be_a_period(case.per, config)
+                needs.append(self._need(case.per, "text", ("use_cases", n, "per"), optional))
         for grouping in self.groupings:
             needs += [self._need(column, "text", grouping.key) for column in grouping.columns]
         for n, formula in self.formulas.items():

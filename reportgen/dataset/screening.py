@@ -12,6 +12,7 @@ from reportgen.dataset.labels import label_key
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import NO_ROWS, RowCounts
 from reportgen.dataset.texts import is_missing
+from reportgen.dataset.use_cases import needing_amount, queue_column
 
 MAX_CASES = 2**53  # the whole numbers that float64 holds
 
@@ -102,10 +103,16 @@ def _check_counts(chunk: Chunk, column: str) -> None:
 
 
 def _blanks(chunk: Chunk, kind: Kind, column: str, plan: ColumnPlan) -> Bools | None:
+    config = plan.config
     if kind == "text":
-        return is_missing(chunk.texts[column])
+        return is_missing(chunk.texts[queue_column(chunk, column, config)])
     if kind == "number":
-        return np.isnan(chunk.numbers[column])
+        missing = np.isnan(chunk.numbers[column])
+        if column in config.amount_columns and missing.any():
+            scores = (name for model in plan.models for name in model.scores)
+            if column not in (config.weight, config.count, *scores):
+                missing &= needing_amount(chunk, column, config, plan.vocabulary)
+        return missing
     labels = chunk.labels[column]
     if len(labels.texts) > MAX_SPELLINGS:  # before the work on each of them
         raise too_many_classes(plan)
