@@ -182,7 +182,7 @@ def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Surv
         raise config.origin.fault(("data",), "no usable rows: the file or query has columns, but no rows.")
     check_candidates(survey.candidates, config, ("data",))
     if survey.rows.filtered == survey.rows.read:
-        check_where(passes, plan)
+        check_where(passes, plan.source.where, ("data", "where"))
     check_totals(survey, left_out + survey.rows, config)
     return survey, (0, *accumulate(used))
 

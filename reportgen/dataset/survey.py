@@ -1,5 +1,6 @@
 """The first pass: everything that must be known about all the rows before any of them can be coded."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -140,9 +141,9 @@ def check_candidates(candidates: dict[str, dict[str, int]], config: Config, key:
         )
 
 
-def check_where(passes: Passes, plan: ColumnPlan) -> None:
+def check_where(passes: Passes, where: Mapping[str, str], key: Key) -> None:
     """Refuses a value in `where` that no row has. It takes a pass, so it is for when no row was kept."""
-    for column, wanted in plan.source.where.items():
+    for column, wanted in where.items():
         found = passes.aggregate(partial(_some_values, column, wanted)) or {}
         if label_key(wanted) not in map(label_key, found):
             texts = sorted(found, key=natural)
@@ -150,7 +151,7 @@ def check_where(passes: Passes, plan: ColumnPlan) -> None:
                 f"no row has {quote(wanted)} in column {quote(column)}. {closest(wanted, texts)}".rstrip()
             )
             values = f"Choose among its values, such as {', '.join(map(quote, texts[:12]))}."
-            raise plan.config.origin.fault(("data", "where", column), f"{problem} {values}")
+            raise passes.config.origin.fault((*key, column), f"{problem} {values}")
 
 
 def check_totals(survey: Survey, rows: RowCounts, config: Config) -> None:
