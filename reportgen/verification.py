@@ -13,7 +13,7 @@ from reportgen.dataset.rows import Facts
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.comparisons import Comparison
-from reportgen.record.estimates import WHOLE, Estimate, Key
+from reportgen.record.estimates import WHOLE, Estimate, Key, as_number
 from reportgen.record.results import Results, as_plain, parse_results
 from reportgen.record.verify import contradictions, differences
 from reportgen.report.results import results
@@ -152,12 +152,24 @@ def _is_still_given(stored: Estimate | Comparison, evaluation: Evaluation) -> bo
 
 def _values(estimates: Sequence[Estimate], comparisons: Sequence[Comparison]) -> dict[str, object]:
     def address(found: Estimate | Comparison) -> dict[str, object]:
-        return {"model": found.model, **found.key._asdict(), "class": found.label, **found.scope._asdict()}
+        return {
+            "model": found.model,
+            **found.key._asdict(),
+            "threshold": as_number(found.threshold),
+            "use_case": found.use_case,
+            "class": found.label,
+            **found.scope._asdict(),
+        }
 
     return {
         "metrics": [{**address(estimate), "value": estimate.value} for estimate in estimates],
         "comparisons": [
-            {**address(c), "versus": c.versus, "versus_threshold": c.versus_threshold, "value": c.difference}
+            {
+                **address(c),
+                "versus": c.versus,
+                "versus_threshold": as_number(c.versus_threshold),
+                "value": c.difference,
+            }
             for c in comparisons
         ],
     }

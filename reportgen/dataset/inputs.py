@@ -1,5 +1,6 @@
 """Opens the main data and the models' own files, as one source to go over."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 from reportgen.config.origin import Key
@@ -10,37 +11,55 @@ from reportgen.dataset.passes import Passes, Progress, Threads
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import NO_ROWS, RowCounts
 from reportgen.dataset.scheduler import check_distributable, connect
-from reportgen.sources import Opened, open_source, open_table
+from reportgen.sources import Need, Opened, open_source, open_table
 
 
 def open_sources(
     plan: ColumnPlan, table: object | None, progress: Progress | None, stack: ExitStack
 ) -> tuple[Passes, RowCounts, list[Opened]]:
     """The passes over the rows, the count of those that a join left aside, and the sources."""
+    passes, main = open_data(plan, plan.needs(), ("data",), table, progress, stack)
+    if not plan.joined:
+        return passes, NO_ROWS, [main]
+    files, own = read_own_files(plan, progress, stack)
+    chunk, left_out = join_models(Chunk.joined(passes.runner.held or ()), files, plan)
+    return Passes(Threads.holding(chunk), plan.config), left_out, [main, *own]
+
+
+def open_data(
+    plan: ColumnPlan,
+    needs: Sequence[Need],
+    key: Key,
+    table: object | None,
+    progress: Progress | None,
+    stack: ExitStack,
+) -> tuple[Passes, Opened]:
+    """The plan's source, which `key` names, or else the table. For a join or a fit, it is read whole."""
     config = plan.config
     if config.scheduler:
         check_distributable(config, table)
     if table is not None:
-        main = stack.enter_context(open_table(table, plan.needs()))
+        main = stack.enter_context(open_table(table, needs))
     elif plan.source.path or plan.source.url:
-        main = stack.enter_context(open_source(plan.source, plan.needs(), config.origin, ("data",)))
+        main = stack.enter_context(open_source(plan.source, needs, config.origin, key))
     else:
-        raise config.origin.fault(
-            ("data",), "there is no data. Name the file, as in `data: predictions.csv`."
-        )
-    if not (plan.joined or plan.formulas):
-        runner = stack.enter_context(connect(config, main.parts)) if config.scheduler else Threads(main.parts)
-        return Passes(runner, config, progress), NO_ROWS, [main]
+        raise config.origin.fault(key, "there is no data. Name the file, as in `data: predictions.csv`.")
+    if plan.joined or plan.formulas:
+        return Passes(Threads.holding(_read_whole(main, key, plan, progress)), config), main
+    runner = stack.enter_context(connect(config, main.parts)) if config.scheduler else Threads(main.parts)
+    return Passes(runner, config, progress), main
 
-    own = {
-        n: stack.enter_context(open_source(source, plan.own_needs(n), config.origin, ("models", n, "data")))
-        for n, source in plan.joined.items()
-    }
-    chunk, left_out = _read_whole(main, ("data",), plan, progress), NO_ROWS
-    if own:
-        files = {n: _read_whole(source, ("models", n, "data"), plan, progress) for n, source in own.items()}
-        chunk, left_out = join_models(chunk, files, plan)
-    return Passes(Threads.holding(chunk), config), left_out, [main, *own.values()]
+
+def read_own_files(
+    plan: ColumnPlan, progress: Progress | None, stack: ExitStack
+) -> tuple[dict[int, Chunk], list[Opened]]:
+    """The rows of the models' own files, by each model's position, and those sources."""
+    files, sources = {}, []
+    for n, source in plan.joined.items():
+        key = ("models", n, "data")
+        sources.append(stack.enter_context(open_source(source, plan.own_needs(n), plan.config.origin, key)))
+        files[n] = _read_whole(sources[-1], key, plan, progress)
+    return files, sources
 
 
 def _read_whole(source: Opened, key: Key, plan: ColumnPlan, progress: Progress | None) -> Chunk:

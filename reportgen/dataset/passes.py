@@ -83,9 +83,9 @@ class Threads:
         self._lock = Lock()
 
     @staticmethod
-    def holding(chunk: Chunk) -> "Threads":
+    def holding(*chunks: Chunk) -> "Threads":
         threads = Threads([])
-        threads.held = [chunk]
+        threads.held = list(chunks)
         return threads
 
     @property

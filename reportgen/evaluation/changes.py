@@ -8,12 +8,12 @@ from datetime import datetime
 
 import numpy as np
 
-from reportgen.arrays import Floats
 from reportgen.config import Config
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts
 from reportgen.evaluation.details import Detail
 from reportgen.metrics import intervals, significance
+from reportgen.metrics.stability import Shares, psi, psi_noise
 from reportgen.record.estimates import Estimate, Key, Profile, known
 from reportgen.record.lookup import Estimates, standard_error
 from reportgen.record.results import Drift
@@ -117,23 +117,39 @@ def profile(model: Detail, effective_rows: float) -> Profile:
 def drift_since(
     run: Run, model: Detail, facts: Facts, *, effective_rows: float, level: float
 ) -> Drift | None:
-    then = run.model
+    shares = shares_since(run, run.model, model, facts, effective_rows)
+    if shares is None:
+        return None
+    noise = psi_noise(shares.used, (shares.rows_before, shares.rows_now), level)
+    return Drift(of=model.outputs_are, psi=float(psi(shares)), noise=noise)
+
+
+def shares_since(
+    run: Run, then: Profile, model: Detail, facts: Facts, effective_rows: float
+) -> Shares | None:
+    """The outputs of one of the run's models and of today's. None where they are of different kinds."""
     if then.profiled != model.outputs_are or len(then.shares) != len(then.edges) + 1:
         return None
     # With a positive class there are two, in a fixed order. Else a class's position depends on the others.
-    if then.profiled == _CLASSES and run.results.positive is None:
-        before, now = _shares_by_class(run, model, facts)
-    else:
-        before, now = np.array(then.shares), model.outputs.shares(np.array(then.edges))
-    sizes = (max(then.effective_rows, 1), effective_rows)
-    psi, noise = significance.stability_index(before, now, sizes, level)
-    return Drift(of=then.profiled, psi=psi, noise=noise)
-
-
-def _shares_by_class(run: Run, model: Detail, facts: Facts) -> tuple[Floats, Floats]:
-    """Then and now, over the classes of either run."""
+    if then.profiled != _CLASSES or run.results.positive is not None:
+        return shares_against(then, model, effective_rows)
     mass = model.outputs.mass
-    before = dict(zip(map(label_key, run.results.classes), run.model.shares, strict=False))
+    before = dict(zip(map(label_key, run.results.classes), then.shares, strict=False))
     now = dict(zip(map(label_key, facts.classes), mass / mass.sum(), strict=True))
     classes = list({**before, **now})
-    return np.array([before.get(c, 0.0) for c in classes]), np.array([now.get(c, 0.0) for c in classes])
+    return Shares(
+        before=np.array([before.get(label, 0.0) for label in classes]),
+        now=np.array([now.get(label, 0.0) for label in classes]),
+        rows_before=max(then.effective_rows, 1),
+        rows_now=effective_rows,
+    )
+
+
+def shares_against(then: Profile, model: Detail, effective_rows: float) -> Shares:
+    """The model's outputs in the bins of an earlier profile."""
+    return Shares(
+        before=np.array(then.shares),
+        now=model.outputs.shares(np.array(then.edges)),
+        rows_before=max(then.effective_rows, 1),
+        rows_now=effective_rows,
+    )

@@ -1,7 +1,7 @@
 """Reference models: splits the rows, fits each formula on one side, and predicts the other."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -86,36 +86,88 @@ def fit_models(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | 
             f"none of the {split.chunk.size:,} usable rows is left for the test with all its predictors. "
             "Use more rows, or a smaller `split.train`.",
         )
-    numbers = dict(test.numbers)
+    predictions, columns, fits = _fit_all(split, plan, classes)
+    # The held-out rows are counted anew: as excluded here, or as used when the test rows are surveyed.
+    not_held_out = replace(
+        screened.counts, read=screened.counts.read - len(held_out), used=0, training=int(split.training.sum())
+    )
+    test = replace(test, numbers={**test.numbers, **predictions})
+    return Fitted(test=test, left_out=not_held_out + excluded, columns=columns, fits=fits)
+
+
+def fit_on_first(
+    samples: Sequence[tuple[Chunk, ColumnPlan]], classes: Classes, cluster: str | None
+) -> Iterator[Fitted]:
+    """Fits every formula on the first sample, and predicts each sample's rows, the first's too."""
+    screened = [screen(chunk, plan) for chunk, plan in samples]
+    plan = samples[0][1]
+    chunk = Chunk.joined(_with_shared_columns([sample.used for sample in screened]))
+    sample_of_row = np.repeat(np.arange(len(samples)), [sample.used.size for sample in screened])
+    blanks = _blank_predictors(chunk, plan)
+    split = _Split(
+        chunk=chunk,
+        truth=plan.task.truth(chunk, plan, classes),
+        clusters=_clusters(chunk, cluster),
+        training=sample_of_row == 0,
+        test=~np.any([np.zeros(chunk.size, bool), *blanks.values()], axis=0),
+        blanks=blanks,
+    )
+    predictions, columns, fits = _fit_all(split, plan, classes)
+    for position, sample in enumerate(screened):
+        lacking = (
+            (no_value_in(column), blank[sample_of_row == position]) for column, blank in blanks.items()
+        )
+        test, excluded = exclude(sample.used, lacking, count=None)
+        own = {key: values[sample_of_row[split.test] == position] for key, values in predictions.items()}
+        unused = replace(sample.counts, read=sample.counts.read - sample.counts.used, used=0)
+        test = replace(test, numbers={**test.numbers, **own})
+        yield Fitted(test=test, left_out=unused + excluded, columns=columns, fits=fits)
+
+
+def _with_shared_columns(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """`Chunk.joined` takes the first chunk's columns, so it keeps those that all of them have."""
+    first, *others = chunks
+    labels = {name: values for name, values in first.labels.items() if all(name in c.labels for c in others)}
+    texts = {name: values for name, values in first.texts.items() if all(name in c.texts for c in others)}
+    return [replace(first, labels=labels, texts=texts), *others]
+
+
+def _fit_all(
+    split: _Split, plan: ColumnPlan, classes: Classes
+) -> tuple[dict[str, Floats], dict[int, ModelColumns], dict[int, Fit]]:
+    """The test rows' new columns of predictions, which of them are each model's, and its fit."""
+    numbers: dict[str, Floats] = {}
     columns, fits = {}, {}
     for n in plan.formulas:
         predictions, fits[n] = _fit(n, split, plan, classes)
-        keys = tuple(f"{config.models[n].name}\0{k}" for k in range(len(predictions)))
+        keys = tuple(f"{plan.config.models[n].name}\0{k}" for k in range(len(predictions)))
         numbers.update(zip(keys, np.ascontiguousarray(predictions), strict=True))
         if _family(plan).is_classifier:
             columns[n] = ModelColumns(scores=keys, predictions=())
         else:
             predicted = Column(name=keys[0], kind="number", setting=("models", n, "fit"))
             columns[n] = ModelColumns(scores=(), predictions=(predicted,))
-    # The held-out rows are counted anew: as excluded here, or as used when the test rows are surveyed.
-    not_held_out = replace(
-        screened.counts, read=screened.counts.read - len(held_out), used=0, training=int(split.training.sum())
-    )
-    return Fitted(
-        test=replace(test, numbers=numbers), left_out=not_held_out + excluded, columns=columns, fits=fits
-    )
+    return numbers, columns, fits
 
 
 def _split(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None) -> _Split:
     config = plan.config
     truth = plan.task.truth(chunk, plan, classes)
-    clusters = distinct(as_ids(chunk.texts[cluster]))[1] if cluster else None
+    clusters = _clusters(chunk, cluster)
     units = np.arange(chunk.size) if clusters is None else clusters
     training = training_rows(chunk, truth, units, config, _family(plan))
-    predictors = [column for formula in plan.formulas.values() for column in formula.columns]
-    blanks = {column: _is_blank(chunk.texts[column]) for column in predictors}
+    blanks = _blank_predictors(chunk, plan)
     test = ~np.any([training, *blanks.values()], axis=0)
     return _Split(chunk=chunk, truth=truth, clusters=clusters, training=training, test=test, blanks=blanks)
+
+
+def _clusters(chunk: Chunk, column: str | None) -> Ints | None:
+    return distinct(as_ids(chunk.texts[column]))[1] if column in chunk.texts else None
+
+
+def _blank_predictors(chunk: Chunk, plan: ColumnPlan) -> dict[str, Bools]:
+    predictors = [column for formula in plan.formulas.values() for column in formula.columns]
+    return {column: _is_blank(chunk.texts[column]) for column in predictors}
 
 
 def _is_blank(texts: pa.StringArray) -> Bools:
@@ -140,7 +192,7 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
             raise extra_needed(config.origin.describe(("models", n, "fit")), "fit") from missing
         warnings.simplefilter("ignore")
         try:
-            _check_outcomes(split.truth[complete], classes)
+            _check_outcomes(split.truth[complete], classes, by_sample=bool(config.samples))
             regression = regress(
                 design_of(formula, split.chunk, complete, split.test, plan.source.decimal),
                 split.truth[complete],
@@ -162,8 +214,8 @@ def _fit(n: int, split: _Split, plan: ColumnPlan, classes: Classes) -> tuple[Flo
     return regression.predictions, fit
 
 
-def _check_outcomes(truth: Ints | Floats, classes: Classes) -> None:
-    fix = "Use more rows, or a larger `split.train`."
+def _check_outcomes(truth: Ints | Floats, classes: Classes, *, by_sample: bool) -> None:
+    fix = "The first sample is fitted on." if by_sample else "Use more rows, or a larger `split.train`."
     if not len(truth):
         raise ValueError(f"no training row has all the predictors. {fix}")
     for code, name in enumerate(classes.names):

@@ -55,19 +55,3 @@ def holm(p_values: Sequence[float | None]) -> list[float]:
     scaled = values[order] * np.arange(tests, 0, -1)
     values[order] = np.minimum(1, np.maximum.accumulate(scaled))
     return [float(value) for value in values]
-
-
-def stability_index(
-    before: Floats, now: Floats, sizes: tuple[float, float], level: float
-) -> tuple[float, float]:
-    """The PSI of two samples' shares, and the level that noise stays under (Yurdakul and Naranjo, 2020)."""
-    from scipy.special import chdtri
-
-    used = (before > 0) | (now > 0)
-    # Half a row stands in for an empty bin, whose logarithm would be infinite.
-    old, new = (
-        np.where(shares > 0, shares, 0.5 / size)[used]
-        for shares, size in zip((before, now), sizes, strict=True)
-    )
-    noise = (1 / sizes[0] + 1 / sizes[1]) * chdtri(max(len(old) - 1, 1), 1 - level)
-    return float(np.sum((new - old) * np.log(new / old))), float(noise)

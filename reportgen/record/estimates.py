@@ -1,13 +1,27 @@
 """The figures of an evaluation, as results.json stores them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from pydantic import Field, FiniteFloat
+from pydantic import Field, FiniteFloat, PlainSerializer
 
 Number: TypeAlias = FiniteFloat | None
 Label: TypeAlias = Annotated[str | None, Field(alias="class")]
+
+# What flags the rows: a threshold on the scores, the prediction column (None), or the use case of this name.
+# A name serves for a queue, which has no one threshold, and for a use case's own costs and value.
+Threshold: TypeAlias = float | str | None
+
+
+def as_number(threshold: Threshold) -> float | None:
+    return None if isinstance(threshold, str) else threshold
+
+
+# In results.json a threshold is a number or null, and the name is under `use_case`.
+StoredThreshold: TypeAlias = Annotated[
+    FiniteFloat | str | None, PlainSerializer(as_number, return_type=Number)
+]
 
 
 def known(value: Any) -> float | None:
@@ -18,7 +32,7 @@ class Key(NamedTuple):
     """Which of a model's figures."""
 
     metric: str
-    threshold: float | None = None
+    threshold: Threshold = None
     label: str | None = None
     average: str | None = None
 
@@ -37,11 +51,16 @@ WHOLE = Scope()
 class Addressed:
     model: str | None
     metric: str
-    threshold: Number
+    threshold: StoredThreshold
     label: Label
     average: str | None
     slice: str | None
     group: str | None
+    use_case: str | None = field(default_factory=lambda: None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.threshold, str):
+            object.__setattr__(self, "use_case", self.threshold)
 
     @property
     def key(self) -> Key:
@@ -66,6 +85,12 @@ class Estimate(Addressed):
     corrected: Number = None  # for the optimism of a threshold picked on this data
     error_bound: Number = None  # from bounded summaries
     caution: str | None = None  # why the interval may not hold its level
+    sample: str | None = None  # null without `samples`
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold is None:  # as it was read from results.json
+            object.__setattr__(self, "threshold", self.use_case)
 
 
 @dataclass(frozen=True)
@@ -73,7 +98,7 @@ class Profile:
     """What a later run needs to know of a model."""
 
     name: str
-    headline_threshold: Number
+    headline_threshold: StoredThreshold
     profiled: str  # what the shares are of
     edges: list[FiniteFloat]
     shares: list[FiniteFloat]

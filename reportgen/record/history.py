@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reportgen.config import Config, Gate
 from reportgen.config.origin import Key as ConfigKey
+from reportgen.config.samples import sample_names
 from reportgen.errors import ReportgenError
 from reportgen.messages import listing, quote
 from reportgen.metrics import Registry
@@ -129,7 +130,7 @@ def _ask_for_series(config: Config, others: Sequence[str]) -> ReportgenError:
 
 def pinned_paths(config: Config) -> Iterator[tuple[ConfigKey, Gate, Path]]:
     """Each gate that is judged against a results.json, with the place of its `versus` and that file."""
-    not_paths = {"previous", *(model.name for model in config.models)}
+    not_paths = {"previous", *sample_names(config), *(model.name for model in config.models)}
     for index, gate in enumerate(config.gates):
         if gate.versus is not None and gate.versus not in not_paths:
             key = ("gates", index, "versus")

@@ -18,7 +18,9 @@ def config_hash(settings: Mapping[str, Any]) -> str:
 
 def row_selection(settings: Mapping[str, Any]) -> list[object]:
     """What a config takes from each of its files, which the files' hashes do not tell."""
-    sources = [settings.get("data"), *(model.get("data") for model in settings.get("models", ()))]
+    samples = settings.get("samples", ())
+    owners = [settings, *settings.get("models", ()), *samples]
+    sources = [*(owner.get("data") for owner in owners), *samples]
     selections = [(source.get("sheet"), source.get("where")) for source in sources if source]
     return [selection for selection in selections if any(selection)]
 

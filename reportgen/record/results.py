@@ -17,22 +17,13 @@ from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import Estimate, Profile
 from reportgen.record.gates import FindingGateResult, GateResult
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
+from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
 from reportgen.record.use_cases import Choice
 from reportgen.sources.columns import Fingerprint
 
 SkillVerdict: TypeAlias = Literal["shown", "not shown", "none"]
 CalibrationVerdict: TypeAlias = Literal["good", "poor", "unclear"]
 ComparisonVerdict: TypeAlias = Literal["better", "equivalent", "unclear"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class RowTotals:
-    read: int
-    used: int
-    excluded: int
-    training: int
-    filtered: int
-    reasons: dict[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +89,7 @@ class Results:
     verdict: Verdict | None = None  # null in results of version 0.1.0
     accepted: bool = False  # as the level for later runs, whether it passed or not
     series: str | None = None  # null in results of version 0.1.0, whose series is their config's name
+    sample: str | None = None  # the judged one, which all is of but `metrics` and the keys on samples
     rows: RowTotals
     clusters: int | None = None
     models: Annotated[Sequence[Profile], Field(min_length=1)]
@@ -115,6 +107,9 @@ class Results:
     confusion_matrices: dict[str, list[list[float]]]  # multiclass, by model: the truth in rows
     fits: dict[str, Fit]
     drift: Drift | None
+    samples: Sequence[SampleResult] = ()
+    sample_gaps: Sequence[SampleGap] = ()
+    sample_shifts: Sequence[SampleShift] = ()
     provenance: Provenance
 
 

@@ -9,6 +9,7 @@ from reportgen.config import Config, Gate
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Grouping
 from reportgen.metrics import Metric
+from reportgen.metrics.stability import Shares
 from reportgen.record.estimates import WHOLE, Key, Profile, Scope
 from reportgen.record.lookup import Estimates
 from reportgen.record.migration import groupings_of
@@ -30,7 +31,8 @@ class Run:
 
     @cached_property
     def estimates(self) -> Estimates:
-        return Estimates(self.results.metrics)
+        """Those of the sample that it judged."""
+        return Estimates(found for found in self.results.metrics if found.sample == self.results.sample)
 
     @property
     def series(self) -> str:
@@ -87,6 +89,8 @@ class Run:
         if model is None and not metric.of_data:
             return None
         owner = None if model is None or metric.of_data else model.name
+        if metric.reads is Shares:  # every run keeps its models' profiles
+            return Address(owner, Key(metric.name))
         thresholds = self._thresholds_for(gate, model, config) if model and metric.needs_threshold else [None]
         label = gate.label and class_named(gate.label, self.results.classes)
         averages = [gate.average] if gate.average or gate.label else ["macro", None]

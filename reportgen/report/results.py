@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from reportgen.record.estimates import WHOLE
 from reportgen.record.provenance import config_hash, software_versions
-from reportgen.record.results import Provenance, Results, RowTotals, Verdict, WordedFinding
+from reportgen.record.results import Provenance, Results, Verdict, WordedFinding
+from reportgen.record.samples import RowTotals
 from reportgen.report.report import Report
 from reportgen.report.verdict import verdict_sentences
 
