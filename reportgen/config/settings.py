@@ -154,14 +154,21 @@ class UseCase(Settings):
     top: int | None = Field(
         default=None, ge=1, lt=2**53, description="A queue: flags exactly this many rows."
     )
-    per: Name | None = Field(default=None, description="With `top`: a column whose every value has a queue.")
+    per: Name | None = Field(
+        default=None,
+        description="With `top`: a column whose every value has a queue, or else "
+        "`day`, `week`, `month` or `quarter` of `time`.",
+    )
     value: Name | None = Field(
         default=None,
         description="A column of amounts, to give the share of the positives' total that is found.",
     )
     at_least: MetricLimits = Field(default={}, description="Metric to the lowest value that will do.")
     at_most: MetricLimits = Field(default={}, description="Metric to the highest value that will do.")
-    costs: Costs | None = Field(default=None, description="Takes the threshold with the lowest total cost.")
+    costs: Costs | None = Field(
+        default=None,
+        description="What errors cost. With no other goal, takes the threshold with the lowest total cost.",
+    )
     maximize: Metric | None = Field(
         default=None, description="Takes the threshold where this metric is highest."
     )
@@ -437,6 +444,13 @@ class Config(Settings):
     @property
     def series_name(self) -> str:
         return self.series or self.origin.name
+
+    def chosen_on(self, case: UseCase) -> str | None:
+        """The earlier sample that a use case's threshold is searched for on, if it is not the judged one."""
+        if len(self.samples) < 2 or not case.searched:
+            return None
+        name = case.choose_on or self.samples[-2].name
+        return None if name == self.samples[-1].name else name
 
     def judged_by(self, gate: Gate) -> Model:
         """The model that a gate judges: the one that it names, or else the first."""

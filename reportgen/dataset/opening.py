@@ -33,7 +33,6 @@ from reportgen.dataset.rows import (
     Rows,
     Truth,
 )
-from reportgen.dataset.scores import check_thresholds
 from reportgen.dataset.screening import cases_of, filter_rows, screen
 from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
 from reportgen.dataset.task import TaskData
@@ -204,15 +203,13 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
     model, columns = plan.config.models[n], plan.models[n]
     scores = (survey.scores or {}).get(n)
     probability = False
-    if scores and model.probability is not False:
+    if scores and model.probability is not False and columns.sign > 0:
         if scores.has_few_outliers or (model.probability and scores.outliers):
             refuse = partial(
                 refuse_outliers, columns.scores, scores, add_up_to_one=plan.task.scores_add_up_to_one
             )
             _refuse_a_row(passes, lambda chunk: refuse(screen(chunk, plan).used))
         probability = not scores.outliers
-    if probability:
-        check_thresholds(plan.config, n)
     return ModelFacts(
         name=model.name,
         has_scores=scores is not None,
@@ -221,6 +218,7 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
         single_precision=bool(scores and scores.chunks_in_float32),
         fit=fit,
         score_range=(scores.range.least, scores.range.greatest) if scores else None,
+        sign=columns.sign,
     )
 
 

@@ -39,6 +39,7 @@ class ModelColumns:
 
     scores: tuple[str, ...]  # the one of `score`, or those of `scores` in the order of the classes
     predictions: tuple[Column, ...]
+    sign: int = 1  # as in `ModelFacts`
 
 
 class ColumnPlan:
@@ -135,6 +136,7 @@ class ColumnPlan:
         return ModelColumns(
             scores=tuple(self.key(n, column) for column in scores),
             predictions=tuple(replace(column, name=self.key(n, column.name)) for column in predictions),
+            sign=-1 if model.direction == "lower" else 1,
         )
 
     def _class_scores(self, n: int) -> list[str]:

@@ -94,6 +94,8 @@ class Grouping:
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
     columns: tuple[str, ...]
     cuts: Mapping[str, tuple[float, ...]]  # of each banded column: where each band after the first starts
+    ordered: bool = False  # the groups lie on a scale that the config gives, or that their names show
+    reference: str | None = None  # the group that the others' rates are set against
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,14 @@ class ModelFacts:
     single_precision: bool  # the scores were stored as float32
     fit: Fit | None
     score_range: tuple[float, float] | None  # the least and the greatest score
+    sign: int = 1  # -1 with `direction: lower`: `Rows` hold the scores negated, so that higher is positive
+
+    def on_scale(self, threshold: float) -> bool:
+        """Whether a threshold could be meant for these scores, and not only for another model's."""
+        if self.probability or not self.score_range:
+            return 0 <= threshold <= 1
+        least, greatest = self.score_range
+        return least <= threshold <= greatest or not 0 < threshold < 1
 
 
 @dataclass(frozen=True)

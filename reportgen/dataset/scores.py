@@ -1,17 +1,13 @@
 """The ranges that scores, weights, values and thresholds must lie in."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Bools
-from reportgen.config.origin import Key
-from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.use_cases import needing_amount
-from reportgen.messages import quote
 
 ROUNDING = 1e-4  # how far a probability may lie beyond 0 or 1
 LARGEST_SCORE = 1e150
@@ -40,40 +36,9 @@ def check_size(chunk: Chunk, column: str, largest: float, fix: str) -> None:
         _refuse(chunk, column, np.abs(values) > largest, problem)
 
 
-def check_thresholds(config: Config, n: int) -> None:
-    """Refuses a threshold outside [0, 1] for the nth model, whose scores are probabilities."""
-    for key, threshold in _thresholds(config, n):
-        if threshold is None or 0 <= threshold <= 1:
-            continue
-        if 1 < threshold <= 100:
-            fix = f"For {threshold:g}%, write {threshold / 100:g}"
-        else:
-            fix = "Use one in that range"
-        raise config.origin.fault(
-            key,
-            f"the threshold {threshold:g} is outside [0, 1], but the scores of "
-            f"{quote(config.models[n].name)} are probabilities. {fix}. For other scores, set "
-            "`probability: false` on the model, or give each model its own `thresholds`.",
-        )
-
-
 def written(number: np.floating[Any]) -> str:
     """A number from the data, for a message."""
     return str(number).removesuffix(".0")
-
-
-def _thresholds(config: Config, n: int) -> Iterator[tuple[Key, float | None]]:
-    """Each threshold that applies to the nth model, with its place in the config."""
-    model = config.models[n]
-    key: Key = ("thresholds",) if model.thresholds is None else ("models", n, "thresholds")
-    listed = config.thresholds if model.thresholds is None else model.thresholds
-    for i, threshold in enumerate(listed or ()):
-        yield (*key, i), threshold
-    for i, case in enumerate(config.use_cases):
-        yield ("use_cases", i, "threshold"), case.threshold
-    for i, gate in enumerate(config.gates):
-        if model.name in (gate.model or config.models[0].name, gate.versus):
-            yield ("gates", i, "threshold"), gate.threshold
 
 
 def _refuse(chunk: Chunk, column: str, wrong: Bools, problem: str) -> None:

@@ -8,6 +8,7 @@ from reportgen.config.origin import Key
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
 from reportgen.evaluation.evaluator import AnyEvaluator
+from reportgen.evaluation.scales import check_scales
 from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import Metric, Registry, intervals, metrics_of, stakes
@@ -25,6 +26,7 @@ def check_metrics(config: Config, evaluator: type[AnyEvaluator]) -> None:
 
 def check_classes(config: Config, facts: Facts) -> None:
     """Raise the first fault that shows once the classes, the kind of scores and the clusters are known."""
+    check_scales(config, facts)
     for request in Wanted.of(config, metrics_of(config)).requests:
         for key, message in _faults_given_facts(request, config, facts):
             raise config.origin.fault(key, message)
@@ -116,7 +118,7 @@ def _threshold(request: Request, config: Config) -> Faults:
     metric, case = request.metric, request.use_case
     if not (metric.needs_threshold or metric.needs_use_case) or not config.models[request.model].has_scores:
         return
-    if case and case.searched and not config.intervals.replicates:
+    if case and case.searched and not config.chosen_on(case) and not config.intervals.replicates:
         problem = f"the threshold of {quote(case.name)} is searched for on this data"
         need = "the bootstrap must correct for that"
         yield request.origin, f"{problem}, and {need}. {_SET_REPLICATES}, or name a `threshold`."

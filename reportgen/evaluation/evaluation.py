@@ -81,11 +81,21 @@ def evaluate(
     dataset: Dataset[TaskRows],
     history: History,
     evaluator: type[Evaluator[TaskRows]],
+    *,
+    frozen: Mapping[str, Evaluation] | None = None,
+    compare: bool = True,
 ) -> Evaluation:
-    """Estimate all that is wanted, for a config that has passed the checks."""
+    """Estimate all that is wanted, for a config that has passed the checks.
+
+    `frozen` holds, by use case, the evaluation of another sample whose thresholds are kept.
+    Without `compare`, the models are not compared with each other.
+    """
     facts, level = dataset.facts, config.intervals.level
     metrics = metrics_of(config)
-    task = evaluator(config, Wanted.of(config, metrics), dataset)
+    kept = [
+        choice for name, other in (frozen or {}).items() for choice in other.choices if choice.name == name
+    ]
+    task = evaluator(config, replace(Wanted.of(config, metrics), compare=compare), dataset, kept)
     found = _Collected(task)
     for measured in task.measure():
         found.add(measured)

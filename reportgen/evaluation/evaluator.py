@@ -20,6 +20,7 @@ from reportgen.metrics import Metric
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.record.estimates import Key, Scope
 from reportgen.record.group_estimates import Gaps
+from reportgen.record.use_cases import Choice
 from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import EXACT_LINES
 from reportgen.summaries.weights import Size
@@ -59,7 +60,10 @@ class Evaluator(ABC, Generic[TaskRows]):
         """The averages that are taken of the classes' values."""
         return ()
 
-    def __init__(self, config: Config, wanted: Wanted, dataset: Dataset[TaskRows]) -> None:
+    def __init__(
+        self, config: Config, wanted: Wanted, dataset: Dataset[TaskRows], frozen: Sequence[Choice] = ()
+    ) -> None:
+        self.frozen = frozen  # thresholds that were chosen on another sample
         self.config = config
         self.wanted = wanted
         self.dataset = dataset

@@ -35,6 +35,7 @@ class Wanted:
     metrics: Registry
     model_count: int
     requests: tuple[Request, ...]
+    compare: bool = True  # the models with each other
 
     @classmethod
     def of(cls, config: Config, metrics: Registry) -> "Wanted":
@@ -44,6 +45,8 @@ class Wanted:
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """The models to compare: the first with each of the others, then the pairs that were asked for."""
+        if not self.compare:
+            return []
         routine = [(0, rival) for rival in range(1, self.model_count)]
         asked = [(request.model, request.rival) for request in self.requests if request.rival is not None]
         return list(dict.fromkeys([*routine, *asked]))

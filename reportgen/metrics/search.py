@@ -100,6 +100,11 @@ def choose(confusion: Confusion, use_case: UseCase, metrics: Registry) -> tuple[
     return highest, least == 0 if has_limits else np.isfinite(least)
 
 
+def meets(confusion: Confusion, use_case: UseCase, metrics: Registry) -> bool:
+    """Whether the counts at one threshold are within all of a use case's limits."""
+    return bool(_shortfall(confusion, use_case, metrics) == 0)
+
+
 def thresholds_of_replicates(replicates: ScoreTable, use_case: UseCase, metrics: Registry) -> Floats:
     """The threshold that the search comes to in each replicate of a coarse table."""
     cells, _ = choose(sweep(replicates, with_odds=True), use_case, metrics)

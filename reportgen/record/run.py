@@ -115,7 +115,8 @@ class Run:
         if use_case := config.use_case_of(gate):
             if choice := self.choice_for(model, use_case.name, config):
                 return [choice.nearest]
-            return [] if use_case.threshold is None else [use_case.threshold]
+            fixed = use_case.threshold_for(config.judged_by(gate).name)
+            return [] if fixed is None else [fixed]
         if config.judged_by(gate).prediction:
             return [None, model.headline_threshold]
         return [model.headline_threshold]

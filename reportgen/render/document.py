@@ -71,7 +71,12 @@ class Document:
     @cached_property
     def gates(self) -> list[Case]:
         """Each gate in words, with the reason where it did not pass."""
-        outcomes: dict[Status, Outcome] = {"pass": "pass", "fail": "failure", "skipped": "skipped"}
+        outcomes: dict[Status, Outcome] = {
+            "pass": "pass",
+            "fail": "failure",
+            "skipped": "skipped",
+            "warn": "skipped",
+        }
         return [
             Case(name=criterion.requirement, outcome=outcomes[criterion.status], reason=criterion.outcome)
             for criterion in criteria.criteria(self.report)

@@ -24,6 +24,8 @@ class Wording(Notation):
             "weighted": config.weight is not None,
             "negative": self.class_name(classes[0]) if classes else None,
             "positive": self.class_name(classes[-1]) if classes else None,
+            "low_is_positive": evaluation.model.facts.sign < 0,
+            "frozen": any(choice.chosen_on for choice in evaluation.choices),
             "has_section": self.has_section,
         }
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen.config import Config, Gate, Model
 from reportgen.config.origin import Key
 from reportgen.dataset.rows import Facts, ModelFacts
+from reportgen.evaluation.scales import listed_thresholds
 from reportgen.messages import quote, suggest
 from reportgen.metrics import Registry
 from reportgen.record.history import History
@@ -38,10 +39,12 @@ def check_gate_thresholds(config: Config, facts: Facts, metrics: Registry) -> No
             continue
         for model, known in sides:
             if model.score and not known.probability:
-                _check_threshold(config, ("gates", index), gate, model, known)
+                _check_threshold(config, facts, ("gates", index), gate, model, known)
 
 
-def _check_threshold(config: Config, key: Key, gate: Gate, model: Model, known: ModelFacts) -> None:
+def _check_threshold(
+    config: Config, facts: Facts, key: Key, gate: Gate, model: Model, known: ModelFacts
+) -> None:
     assert known.score_range
     lowest, highest = known.score_range
     scores = f"the scores of {quote(model.name)} run from {lowest:.4g} to {highest:.4g}"
@@ -49,8 +52,9 @@ def _check_threshold(config: Config, key: Key, gate: Gate, model: Model, known: 
     if gate.threshold is not None:
         thresholds: Sequence[float] = [gate.threshold]
     elif use_case:
-        thresholds = [] if use_case.threshold is None else [use_case.threshold]
-    elif listed := model.thresholds or config.thresholds:
+        fixed = use_case.threshold_for(model.name)
+        thresholds = [] if fixed is None else [fixed]
+    elif listed := listed_thresholds(config, facts, config.models.index(model)):
         thresholds = listed
     else:
         raise config.origin.fault(
@@ -60,7 +64,7 @@ def _check_threshold(config: Config, key: Key, gate: Gate, model: Model, known: 
         )
 
     meant_for_probabilities = thresholds and all(0 < threshold < 1 for threshold in thresholds)
-    if meant_for_probabilities and lowest >= 0 and model.probability is None:
+    if meant_for_probabilities and lowest >= 0 and model.probability is None and known.sign > 0:
         raise config.origin.fault(
             key,
             f"the threshold {thresholds[0]:g} suits probabilities, but {scores}. If they are percentages, "
@@ -72,7 +76,12 @@ def check_still_probabilities(config: Config, facts: Facts, history: History, me
     """A column that gave probabilities in an earlier run, and does not now, is most likely a bad export."""
     compared_with = [reference.run for reference in history.references.values()]
     for index, (model, known) in enumerate(zip(config.models, facts.models, strict=True)):
-        if model.probability is not None or known.probability or not known.has_scores:
+        if (
+            model.probability is not None
+            or model.direction == "lower"
+            or known.probability
+            or not known.has_scores
+        ):
             continue
         if any(
             _gave_probabilities(run, model, metrics) for run in [*history.runs[-1:], *compared_with] if run

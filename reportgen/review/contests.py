@@ -41,7 +41,7 @@ class Referee:
         self.keys = list(dict.fromkeys([model.watched[0], tested, *model.headline, *model.watched]))
         self.proper_score = Key(evaluation.metrics.family(Losses)[0].name)
         # A fixed threshold states no objective.
-        self.use_case = next((case for case in evaluation.config.use_cases if case.threshold is None), None)
+        self.use_case = next((case for case in evaluation.config.use_cases if case.searched), None)
 
     def contest(self, first: Detail, second: Detail, key: Key, scope: Scope = WHOLE) -> Contest | None:
         """On one metric, each at its headline threshold. None where they were not compared on it."""
@@ -128,7 +128,8 @@ class Referee:
     def _meets(self, model: Detail, case: UseCase) -> bool:
         """A model without scores has no threshold to choose, and meets it as it is or not at all."""
         if model.choices:
-            return any(choice.name == case.name and choice.threshold is not None for choice in model.choices)
+            choice = next(choice for choice in model.choices if choice.name == case.name)
+            return choice.threshold is not None and choice.missed != "beyond chance"
         shortfall = search.goals(case, self._evaluation.metrics).shortfall
         return shortfall is None or self._reached(model, shortfall, case).value == 0
 

@@ -59,6 +59,10 @@ class Distribution:
     def __add__(self, other: "Distribution") -> "Distribution":
         return self.of(np.append(self.values, other.values), np.append(self.mass, other.mass), self.limit)
 
+    def mirrored(self) -> "Distribution":
+        """That of the negated values."""
+        return Distribution(0.0 - self.values[::-1], self.mass[::-1], self.limit)
+
     def _thinned(self) -> "Distribution":
         if self.limit is None or len(self.values) <= 3 * self.limit:
             return self

@@ -9,9 +9,9 @@ import reportgen
 from reportgen.config import load_config
 from reportgen.dataset import passes
 from reportgen.evaluation import evaluator
-from reportgen.evaluation.wanted import Wanted
-from reportgen.metrics import BUILT_IN
+from reportgen.evaluation.evaluation import evaluate
 from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.record.history import History
 from reportgen.tasks.binary import evaluator as binary_evaluator
 from reportgen.tasks.binary import passes as binary_passes
 from reportgen.tasks.binary.evaluator import Binary
@@ -106,19 +106,14 @@ def test_thresholds_chosen_on_some_rows_are_judged_on_others(monkeypatch, bounde
     if bounded:
         bound(monkeypatch)
     config = load_config(binary(use_cases=TRIAGE, slices=["g"], **QUICK))
-    wanted = Wanted.of(config, BUILT_IN)
     earlier, later = rows_for("binary", 500, seed=1, digits=9), rows_for("binary", 3000, seed=2, digits=9)
     with open_data(config, pa.table(earlier)) as dataset:
-        choosing = Binary(config, wanted, dataset)
-        thresholds = choosing.choose(choosing.tabulate())
+        choosing = evaluate(config, dataset, History(), Binary)
     with open_data(config, pa.table(later)) as dataset:
-        judging = Binary(config, wanted, dataset)
-        measured = {
-            one.scope: one for one in judging.judge(judging.tabulate(), thresholds, chosen_here=False)
-        }
-    (choice,) = measured[WHOLE].details[0].choices
+        judged = evaluate(config, dataset, History(), Binary, frozen={TRIAGE[0]["name"]: choosing})
+    (choice,) = judged.choices
     assert 0.9 <= np.mean(earlier["p"][earlier["y"] == 1] >= choice.threshold) < 0.93
     assert choice.corrected == {}
     caught = (later["p"] >= choice.threshold) & (later["y"] == 1)
     for scope, members in [(WHOLE, True), (Scope("g", "east"), later["g"] == "east")]:
-        assert measured[scope].models[0][Key("tp", choice.threshold)].value == np.sum(caught & members)
+        assert judged.estimates.get("p", Key("tp", choice.threshold), scope).value == np.sum(caught & members)

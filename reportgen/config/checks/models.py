@@ -1,7 +1,8 @@
 """Faults in the models."""
 
 from reportgen.config.checks.common import Faults, given_keys, repeated_names, repeats
-from reportgen.config.settings import Config
+from reportgen.config.origin import Key
+from reportgen.config.settings import Config, Model
 from reportgen.messages import quote
 
 
@@ -16,6 +17,8 @@ def models_faults(config: Config) -> Faults:
         for name in ("probability", "thresholds"):
             if getattr(model, name) and not model.has_scores:
                 yield (*key, name), "is about scores, and this model has none. Add them, or remove it."
+        if model.direction == "lower":
+            yield from _lower_direction(key, model)
         by_class = model.scores if isinstance(model.scores, dict) else {}
         if len(by_class) == 1:
             yield (*key, "scores"), "names one class. Give the column of every class."
@@ -28,3 +31,15 @@ def models_faults(config: Config) -> Faults:
         if model.name == "previous":
             yield (*key, "name"), '"previous" means the last good run in a gate. Choose another name.'
     yield from repeated_names("models", [model.name for model in config.models])
+
+
+def _lower_direction(key: Key, model: Model) -> Faults:
+    if not model.score:
+        yield (
+            (*key, "direction"),
+            "is about a `score` column, and this model has none. Add it, or remove this.",
+        )
+    for name in ("probability", "logits"):
+        if getattr(model, name):
+            problem = "does not go with `direction: lower`, since a probability is higher for the positives"
+            yield (*key, name), f"{problem}. Remove one, or make the other class `labels.positive`."

@@ -1,7 +1,9 @@
 """Faults in the use cases."""
 
 from reportgen.config.checks.common import Faults, empty_range, given_keys, repeated_names
+from reportgen.config.origin import Key
 from reportgen.config.settings import Config
+from reportgen.messages import quote, suggest
 
 
 def use_cases_faults(config: Config) -> Faults:
@@ -20,8 +22,20 @@ def use_cases_faults(config: Config) -> Faults:
             yield key, "has no goal. Add `threshold`, `at_least`, `at_most`, `costs` or `maximize`."
         if len(goals) > 1 and goals != ["at_least", "at_most"]:
             yield key, f"has more than one goal ({', '.join(goals)}). Keep one, or make a use case of each."
+        if isinstance(use_case.threshold, dict):
+            yield from _own_thresholds((*key, "threshold"), use_case.threshold, config)
         if use_case.confident and not (use_case.at_least or use_case.at_most):
             yield (*key, "confident"), "is for a use case with `at_least` or `at_most`. Remove it."
         for metric, lowest in use_case.at_least.items():
             yield from empty_range((*key, "at_least", metric), lowest, use_case.at_most.get(metric))
     yield from repeated_names("use_cases", [use_case.name for use_case in config.use_cases])
+
+
+def _own_thresholds(key: Key, thresholds: dict[str, float], config: Config) -> Faults:
+    scored = [model.name for model in config.models if model.has_scores]
+    for name in thresholds:
+        if name not in scored:
+            yield (*key, name), f"no model {quote(name)} has scores. {suggest(name, scored)}"
+    for name in scored:
+        if name not in thresholds:
+            yield key, f"has none for {quote(name)}. Give one for every model that has scores."

@@ -35,6 +35,9 @@ def _methods(report: Report) -> Iterator[str]:
     cautions = (estimate.caution for estimate in evaluation.estimates if estimate.scope == WHOLE)
     yield say(
         "appendix.intervals",
+        opposite=[
+            m.name for m in evaluation.facts.models if m.has_scores and m.sign != evaluation.model.facts.sign
+        ],
         model=model,
         cluster=cluster,
         replicates=replicates,

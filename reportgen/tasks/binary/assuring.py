@@ -65,6 +65,14 @@ class Assurer:
             more_positives=more_positives,
         )
 
+    def refutes(self, cell: int) -> bool:
+        """Whether the rows show that a limit is missed at this cell, and would be on new data too."""
+        evidence = self._evidence(np.array([cell]), cell)
+        opposites = [
+            replace(one, limit=one.limit._replace(is_floor=not one.limit.is_floor)) for one in evidence
+        ]
+        return any(one.risk()[0] * len(opposites) <= 1 - self.level for one in opposites)
+
     def _counts(self, cells: Ints) -> Confusion:
         return replace(self.table.confusion(cells), odds=search.odds(self.table.scores[cells]))
 

@@ -12,7 +12,7 @@ from reportgen.config import UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.details import Curve
 from reportgen.evaluation.resampled import Resampled
-from reportgen.evaluation.score_curves import BAND_REPLICATES, descending, roc_curve
+from reportgen.evaluation.score_curves import BAND_REPLICATES, descending, histograms, roc_curve
 from reportgen.metrics import Registry, confusion, intervals, search
 from reportgen.record.estimates import known
 from reportgen.summaries.counts import Confusion
@@ -55,18 +55,31 @@ def threshold_sweep(
     return explorer, drawn
 
 
-def ranking_curves(table: ScoreTable) -> Iterator[Curve]:
+def ranking_curves(table: ScoreTable, model: ModelFacts) -> Iterator[Curve]:
     """ROC, precision-recall, gains and lift, unless the table has only one class."""
     if not table.classes.mass.all():
         return
-    thresholds, counts = descending(table)
+    scores, counts = descending(table)
+    thresholds = model.sign * scores + 0.0
     recall, precision = confusion.recall(counts), confusion.precision(counts)
     flagged = confusion.flagged_rate(counts)
-    yield from roc_curve(table)
+    yield from (replace(curve, thresholds=thresholds) for curve in roc_curve(table))
     # The first point flags nothing, so it has neither a precision nor a lift.
     yield Curve("precision_recall", recall[1:], precision[1:], thresholds=thresholds[1:])
     yield Curve("gains", flagged, recall, thresholds=thresholds)
     yield Curve("lift", flagged[1:], recall[1:] / flagged[1:], thresholds=thresholds[1:])
+
+
+def score_histograms(
+    table: Resampled[ScoreTable], chosen: ModelThresholds, model: ModelFacts
+) -> Iterator[Curve]:
+    """On the model's own scale."""
+    shown = [model.sign * threshold for threshold in chosen.numbers]
+    for curve in histograms(table, shown, probability=model.probability):
+        if model.sign < 0:
+            yield replace(curve, x=0.0 - curve.x[::-1], y=np.append(curve.y[-2::-1], np.nan))
+        else:
+            yield curve
 
 
 def roc_band(table: Resampled[ScoreTable], level: float) -> Iterator[Curve]:
@@ -109,7 +122,7 @@ def net_benefit_lead(by_model: Curve, everybody: Curve) -> tuple[float, float] |
 
 
 def deciles(table: ScoreTable, model: ModelFacts) -> Iterator[Decile]:
-    """From the highest scores down. Tied scores stay together, so the tenths can be unequal or fewer."""
+    """The first to be flagged come first. Ties stay together, so the tenths can be unequal or fewer."""
     total = float(table.classes.total)
     downwards = range(len(table) - 1, -1, -1)
 

@@ -34,8 +34,11 @@ class BinaryData(ClassificationData[BinaryPredictions]):
         return negative_and_positive(plan, found)
 
     def predictions(self, chunk: Chunk, columns: ModelColumns, classes: Classes) -> BinaryPredictions:
+        scores = chunk.float64(columns.scores[0]) if columns.scores else None
+        if scores is not None and columns.sign < 0:
+            scores = 0.0 - scores  # which, unlike negation, makes no -0.0
         return BinaryPredictions(
-            scores=chunk.float64(columns.scores[0]) if columns.scores else None,
+            scores=scores,
             classes=predicted_classes(chunk, columns, classes),
         )
 

@@ -9,7 +9,6 @@ from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.reliability import reliability_curves
 from reportgen.evaluation.resampled import Resampled
-from reportgen.evaluation.score_curves import histograms
 from reportgen.metrics import Registry, search
 from reportgen.metrics.metric import Formula
 from reportgen.record.estimates import Key, known
@@ -41,21 +40,19 @@ def describe_scores(
     thresholds: ModelThresholds,
     config: Config,
     metrics: Registry,
-    *,
-    chosen_here: bool,
 ) -> BinaryDetail:
     level = config.intervals.level
     choices = []
     for choice, case in zip(thresholds.choices, config.use_cases, strict=True):
         choice = _with_costs(choice, case, table.exact, model)
-        if choice.searched and chosen_here:
+        if choice.searched:
             choice = _corrected(choice, case, table, model, metrics)
         choices.append(choice)
     explorer, swept = curves.threshold_sweep(table, model, thresholds, config.use_cases, metrics)
     drawn = [
-        *curves.ranking_curves(table.coarse),
+        *curves.ranking_curves(table.coarse, model),
         *curves.roc_band(table, level),
-        *histograms(table, thresholds.numbers, probability=model.probability),
+        *curves.score_histograms(table, thresholds, model),
         *swept,
     ]
     lead = None
@@ -63,11 +60,12 @@ def describe_scores(
         by_model, flagging_everybody = curves.decision_curves(table.exact, model)
         drawn += [*reliability_curves(table, level), by_model, flagging_everybody]
         lead = curves.net_benefit_lead(by_model, flagging_everybody)
+    outputs = table.exact.distribution() if config.history or config.samples else table.coarse.distribution()
     recall, precision = Key("recall", thresholds.headline), Key("precision", thresholds.headline)
     return BinaryDetail(
         facts=model,
         curves=tuple(drawn),
-        outputs=table.exact.distribution() if config.history else table.coarse.distribution(),
+        outputs=outputs if model.sign > 0 else outputs.mirrored(),
         outputs_are="scores",
         headline=(
             Key("roc_auc"),

@@ -11,7 +11,7 @@ from reportgen.evaluation.details import Detail
 class Decile:
     """A tenth of the rows by score, and the totals from the highest scores down to it."""
 
-    lowest: str  # its lowest score, as printed
+    lowest: str  # the threshold that flags it and the tenths before it, as printed
     rows: float
     positives: float
     rate: float

@@ -59,7 +59,7 @@ class Binary(Evaluator[BinaryRows]):
     def measure(self) -> Iterator[ScopeMeasurements]:
         significance.load_ahead()
         tabulation = self.tabulate()
-        return self.judge(tabulation, self.choose(tabulation), chosen_here=True)
+        return self.judge(tabulation, self.choose(tabulation))
 
     def tabulate(self) -> Tabulation:
         """Reduce the rows to score tables."""
@@ -87,7 +87,7 @@ class Binary(Evaluator[BinaryRows]):
         ]
 
     def judge(
-        self, tabulation: Tabulation, thresholds: Sequence[ModelThresholds], *, chosen_here: bool
+        self, tabulation: Tabulation, thresholds: Sequence[ModelThresholds]
     ) -> Iterator[ScopeMeasurements]:
         """Measure every scope. Thresholds that were searched for on these very rows are corrected for it."""
         paired = pairings(self.wanted, thresholds)
@@ -108,7 +108,7 @@ class Binary(Evaluator[BinaryRows]):
             recut, tallies, disagreeing = self.dataset.aggregate(last_pass)
             tables |= recut
 
-        searching = [case for case in self.config.use_cases if case.threshold is None and paired]
+        searching = [case for case in self.config.use_cases if case.searched and paired]
         searches: list[Search] = []  # made on the whole data, and applied to each group
 
         def measure_scope(scope: Scope) -> ScopeMeasurements:
@@ -118,7 +118,6 @@ class Binary(Evaluator[BinaryRows]):
                 task=self,
                 scope=scope,
                 thresholds=thresholds,
-                chosen_here=chosen_here,
                 use_cases=paired,
                 tables=tables[scope],
                 coarse_edges=coarse,
@@ -133,10 +132,7 @@ class Binary(Evaluator[BinaryRows]):
             own = list(paired_tables(models, sums.tables, coarse, sums.tally, sums.draws))
             if scope == WHOLE:
                 searches.extend(
-                    Search.repeated(
-                        case, models, thresholds, own, self.wanted.metrics, chosen_here=chosen_here
-                    )
-                    for case in searching
+                    Search.repeated(case, models, thresholds, own, self.wanted.metrics) for case in searching
                 )
             repeated = [search.in_scope(own) for search in searches]
             return replace(measured, contrasts=replace(measured.contrasts, searches=repeated))
@@ -157,8 +153,10 @@ class Binary(Evaluator[BinaryRows]):
 
     @cached_property
     def _rules(self) -> list[ThresholdRules]:
-        models = enumerate(self.facts.models)
-        return [ThresholdRules.of(self.config, self.wanted, index, model) for index, model in models]
+        return [
+            ThresholdRules.of(self.config, self.wanted, self.facts, position, self.frozen)
+            for position in range(len(self.facts.models))
+        ]
 
     @property
     def _needs_tally(self) -> bool:

@@ -39,7 +39,6 @@ class ScopeSums:
     task: AnyEvaluator
     scope: Scope
     thresholds: Sequence[ModelThresholds]
-    chosen_here: bool  # the thresholds were chosen on the rows that are judged
     use_cases: Mapping[Pairing, str | None]
     tables: passes.ScopeTables
     coarse_edges: Mapping[int, Floats]
@@ -143,7 +142,6 @@ class ScopeSums:
             self.thresholds[index],
             self.task.config,
             self.task.wanted.metrics,
-            chosen_here=self.chosen_here,
         )
         unexplained = 0.0
         if index in self.disagreeing:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.scales import listed_thresholds
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.findings import above
@@ -124,7 +125,7 @@ def _point_at(evaluation: Evaluation, threshold: float | None) -> Point:
     config = evaluation.config
     tp, fp, tn, fn = (evaluation.estimate(name, threshold).value for name in ("tp", "fp", "tn", "fn"))
     assert tp is not None and fp is not None and tn is not None and fn is not None
-    listed = config.models[0].thresholds or config.thresholds or ()
+    listed = listed_thresholds(config, evaluation.facts, 0)
     point = Point(
         threshold=threshold,
         tp=tp,

@@ -52,7 +52,7 @@ class Search:
     models: Sequence[ModelFacts]
     metrics: Registry
     thresholds: Sequence[float | None]
-    redrawn: Sequence[Floats | None]  # the threshold of each replicate of the whole data
+    redrawn: Sequence[Floats | None]  # the cut of each replicate of the whole data
 
     @classmethod
     def repeated(
@@ -62,16 +62,15 @@ class Search:
         chosen: Sequence[ModelThresholds],
         whole: Sequence[PairedTables],
         metrics: Registry,
-        *,
-        chosen_here: bool,
     ) -> "Search":
         """Thresholds that were chosen on other rows are the same in every replicate."""
         thresholds: list[float | None] = []
         redrawn: list[Floats | None] = []
         for model, own, tables in zip(models, chosen, whole, strict=True):
-            threshold = next((choice.nearest for choice in own.choices if choice.name == case.name), None)
+            choice = next((choice for choice in own.choices if choice.name == case.name), None)
+            threshold = choice.nearest if choice else None
             thresholds.append(threshold)
-            if threshold is None or tables.replicates is None or not chosen_here:
+            if threshold is None or tables.replicates is None or not (choice and choice.searched):
                 redrawn.append(None)
                 continue
             goal = case

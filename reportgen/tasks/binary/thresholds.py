@@ -1,6 +1,6 @@
 """Choosing the thresholds at which a binary model is judged. Judging them may take other rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from functools import partial
@@ -10,7 +10,8 @@ import numpy as np
 from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.config import Config, UseCase
-from reportgen.dataset.rows import ModelFacts
+from reportgen.dataset.rows import Facts, ModelFacts
+from reportgen.evaluation.scales import listed_thresholds, meant_for
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, search
 from reportgen.record.use_cases import Choice
@@ -54,33 +55,48 @@ class ThresholdRules:
     model: ModelFacts
     listed: tuple[float, ...]  # where there are none, the quartiles of the scores are taken
     use_cases: tuple[UseCase, ...]
+    frozen: Mapping[str, Choice]  # by use case, where it was chosen on another sample
     asked: tuple[float, ...]
     metrics: Registry
     level: float
     left_to_us: bool  # the config names no threshold and no use case
 
     @classmethod
-    def of(cls, config: Config, wanted: Wanted, position: int, model: ModelFacts) -> "ThresholdRules":
+    def of(
+        cls, config: Config, wanted: Wanted, facts: Facts, position: int, frozen: Sequence[Choice]
+    ) -> "ThresholdRules":
+        model, listed = facts.models[position], listed_thresholds(config, facts, position)
+        chosen_on = {case.name: config.chosen_on(case) for case in config.use_cases}
         by_default = DEFAULT_THRESHOLDS if model.probability else ()
         return cls(
             model=model,
-            listed=config.models[position].thresholds or config.thresholds or by_default,
+            listed=listed or by_default,
             use_cases=config.use_cases,
-            asked=tuple(wanted.thresholds),
+            frozen={
+                choice.name: replace(choice, chosen_on=chosen_on[choice.name])
+                for choice in frozen
+                if choice.model == model.name and choice.searched
+            },
+            asked=meant_for(model, wanted.thresholds, facts),
             metrics=wanted.metrics,
             level=config.intervals.level,
-            left_to_us=not (config.models[position].thresholds or config.thresholds or config.use_cases),
+            left_to_us=not (listed or config.use_cases),
         )
 
     @property
+    def typed(self) -> list[float]:
+        """The thresholds that the config gives by their value."""
+        of_use_cases = (case.threshold_for(self.model.name) for case in self.use_cases)
+        return [*self.listed, *(fixed for fixed in of_use_cases if fixed is not None), *self.asked]
+
+    @property
     def fixed(self) -> list[float]:
-        """The thresholds that are given by their value."""
-        of_use_cases = [case.threshold for case in self.use_cases if case.threshold is not None]
-        return [*self.listed, *of_use_cases, *self.asked]
+        """The thresholds that do not depend on these rows."""
+        return [*self.typed, *(kept.nearest for kept in self.frozen.values() if kept.nearest is not None)]
 
     @property
     def depend_on_scores(self) -> bool:
-        searching = any(case.threshold is None for case in self.use_cases)
+        searching = any(case.searched and case.name not in self.frozen for case in self.use_cases)
         return self.model.has_scores and (searching or not self.listed)
 
     def choose(self, table: ScoreTable | None, clustered: ClusteredTable | None = None) -> ModelThresholds:
@@ -97,9 +113,10 @@ class ThresholdRules:
         texts = {threshold: self._text(threshold, table) for threshold in {*listed, *chosen}}
         suggested = None
         if self.left_to_us:
-            own_cuts = partial(cuts, model=self.model)
-            suggested = suggest_threshold(table, own_cuts, probability=self.model.probability)
+            as_cut = partial(cuts, model=replace(self.model, sign=1))
+            suggested = suggest_threshold(table, as_cut, probability=self.model.probability)
         if suggested is not None:
+            suggested = self.model.sign * suggested + 0.0
             texts[suggested] = formatting.exact(suggested)
         shown: dict[float | None, str] = {threshold: texts[threshold] for threshold in sorted(texts)}
         if self.model.has_prediction:
@@ -122,21 +139,15 @@ class ThresholdRules:
     def _choice(
         self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None
     ) -> tuple[Choice, Assurance | None]:
-        nearest, met, assurance = case.threshold, True, None
+        if case.name in self.frozen:
+            return self._kept(case, table, clustered)
+        nearest, met, assurance = case.threshold_for(self.model.name), True, None
         if nearest is None:
             with_odds = self.model.probability and needs_odds(case, self.metrics)
             best, meets = search.choose(search.sweep(table, with_odds=with_odds), case, self.metrics)
             cell, met = int(best), bool(meets)
             if met and (case.at_least or case.at_most):
-                assurer = Assurer(
-                    case=case,
-                    table=table,
-                    clustered=clustered,
-                    metrics=self.metrics,
-                    level=self.level,
-                    written=partial(self._written, table),
-                )
-                cell, assurance = assurer.assure(cell)
+                cell, assurance = self._assurer(case, table, clustered).assure(cell)
                 met = assurance.sure or not case.confident
             nearest = self._as_written(table.scores[cell])
         choice = Choice(
@@ -144,10 +155,44 @@ class ThresholdRules:
             model=self.model.name,
             threshold=nearest if met else None,
             nearest=nearest,
-            searched=case.threshold is None,
+            searched=case.searched,
             corrected={},
         )
         return choice, assurance
+
+    def _kept(
+        self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None
+    ) -> tuple[Choice, Assurance | None]:
+        """A threshold from another sample, and how the use case's limits fare with it here."""
+        earlier = self.frozen[case.name]
+        choice = Choice(
+            name=case.name,
+            model=earlier.model,
+            threshold=earlier.threshold,
+            nearest=earlier.nearest,
+            searched=False,
+            corrected={},
+            chosen_on=earlier.chosen_on,
+        )
+        if choice.threshold is None or not (case.at_least or case.at_most):
+            return choice, None
+        cell = int(np.searchsorted(table.scores, cuts(choice.threshold, self.model)))
+        flags_some = cell < len(table)
+        assurer = self._assurer(case.model_copy(update={"confident": False}), table, clustered)
+        if search.meets(confusion_at(table, choice.threshold, self.model), case, self.metrics):
+            return choice, assurer.assure(cell)[1] if flags_some else None
+        by_chance = flags_some and not assurer.refutes(cell)
+        return replace(choice, missed="within chance" if by_chance else "beyond chance"), None
+
+    def _assurer(self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None) -> Assurer:
+        return Assurer(
+            case=case,
+            table=table,
+            clustered=clustered,
+            metrics=self.metrics,
+            level=self.level,
+            written=partial(self._written, table),
+        )
 
     def _written(self, table: ScoreTable, cell: int) -> tuple[float, str]:
         threshold = self._as_written(table.scores[cell])
@@ -155,19 +200,21 @@ class ThresholdRules:
 
     def _as_written(self, score: float) -> float:
         """A float32 score of 0.7 is the threshold 0.7, and not 0.699999988."""
-        return float(str(np.float32(score))) if self.model.single_precision else float(score) + 0.0
+        written = float(str(np.float32(score))) if self.model.single_precision else float(score)
+        return self.model.sign * written + 0.0
 
     def _text(self, threshold: float, table: ScoreTable) -> str:
-        if threshold not in self.fixed:
-            cell = int(np.searchsorted(table.scores, cuts(threshold, self.model)))
-            threshold = printable(table, cell, self.model)
+        if threshold not in self.typed:
+            threshold = _shortest_alike(table, float(cuts(threshold, self.model)), self.model)
         return formatting.exact(threshold)
 
 
 def cuts(thresholds: Floats | list[float] | float, model: ModelFacts) -> Floats:
-    """Thresholds in the scores' own precision, so that a float32 score of 0.7 meets 0.7."""
+    """Where thresholds cut the tables: with their sign and precision, so that a float32 0.7 meets 0.7."""
     with np.errstate(over="ignore"):
-        return np.asarray(thresholds, np.float32 if model.single_precision else float).astype(float)
+        return model.sign * np.asarray(thresholds, np.float32 if model.single_precision else float).astype(
+            float
+        )
 
 
 def needs_odds(case: UseCase, metrics: Registry) -> bool:
@@ -178,14 +225,20 @@ def needs_odds(case: UseCase, metrics: Registry) -> bool:
 
 def printable(table: ScoreTable, cell: int, model: ModelFacts) -> float:
     """The threshold of fewest digits, from three, that flags this cell and not the one below."""
-    score = float(table.scores[cell])
+    return _shortest_alike(table, float(table.scores[cell]), model)
+
+
+def _shortest_alike(table: ScoreTable, cut: float, model: ModelFacts) -> float:
+    """A cut as a threshold, rounded as far as it can be while it flags the same rows."""
+    cell = int(np.searchsorted(table.scores, cut))
     below = table.highest[cell - 1] if cell else -np.inf
+    above = table.scores[cell] if cell < len(table) else np.inf
     for digits in range(3, 17):
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR):
-            short = float(Context(digits, rounding).create_decimal_from_float(score))
-            if below < cuts(short, model) <= score:
+            short = model.sign * float(Context(digits, rounding).create_decimal_from_float(cut)) + 0.0
+            if below < cuts(short, model) <= above:
                 return short
-    return score
+    return model.sign * cut + 0.0
 
 
 def confusion_at(table: ScoreTable, thresholds: Floats | float, model: ModelFacts) -> Confusion:

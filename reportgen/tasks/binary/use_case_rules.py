@@ -22,18 +22,19 @@ def _model(evaluation: Evaluation) -> BinaryDetail:
 def requirement_not_met(evaluation: Evaluation, answers: Answers) -> Raised:
     model = _model(evaluation)
     for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
-        if choice.threshold is not None:
+        if choice.is_met:
             continue
         metrics = [case.maximize] if case.maximize else list({**case.at_least, **case.at_most})
         of_all_models = (other for other in evaluation.choices if other.name == case.name)
         values = {
             "case": case,
+            "choice": choice,
             "threshold": choice.nearest,
             "reached": [evaluation.estimate(metric, choice.nearest) for metric in metrics],
             "assurance": model.assurances.get(case.name),  # where only the confidence is lacking
-            "met_by": [other.model for other in of_all_models if other.threshold is not None],
+            "met_by": [other.model for other in of_all_models if other.is_met],
         }
-        yield Alert("critical", values, about=[case.name])
+        yield Alert("warning" if choice.missed == "within chance" else "critical", values, about=[case.name])
 
 
 @rule(section="use_cases", needs="use_cases")
@@ -46,6 +47,7 @@ def requirement_unsure(evaluation: Evaluation, answers: Answers) -> Raised:
         reached = evaluation.estimate(assurance.metric, choice.threshold)
         values = {
             "case": case,
+            "choice": choice,
             "threshold": choice.threshold,
             "assurance": assurance,
             "reached": reached,

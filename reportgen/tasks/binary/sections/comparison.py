@@ -36,7 +36,7 @@ def use_cases(report: Report) -> Iterator[Table]:
 
 
 def _row(report: Report, choice: Choice) -> Row:
-    remark = "not met" if choice.threshold is None else ""
+    remark = "" if choice.is_met else "not met"
     threshold = Cell(report.say.threshold(choice.nearest, choice.model), detail=remark)
     keys = [Key(metric, choice.nearest) for metric in ("recall", "precision", "fp")]
     return [

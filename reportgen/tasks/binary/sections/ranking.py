@@ -108,10 +108,11 @@ def _lift(curve: Curve, colour: str) -> Plot:
 
 
 def _deciles(report: Report, model: BinaryDetail) -> Table:
+    edge = "Lowest score" if model.facts.sign > 0 else "Highest score"
     rows = [
         {
             "Tenth": str(number),
-            "Lowest score": decile.lowest,
+            edge: decile.lowest,
             "Rows": formatting.count(decile.rows),
             "Positive": formatting.count(decile.positives),
             "Positive rate": formatting.number(decile.rate, "percent"),

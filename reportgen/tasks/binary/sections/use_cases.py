@@ -40,13 +40,13 @@ def blocks(report: Report) -> Iterator[Block]:
 def _conclusion(report: Report) -> Text:
     """Which requirements are met, and the thresholds of the use cases that have none."""
     model = binary_model(report)
-    met = [choice for choice in model.choices if choice.threshold is not None]
+    met = [choice for choice in model.choices if choice.is_met]
     assurances = {
         choice.name: model.assurances[choice.name] for choice in met if choice.name in model.assurances
     }
     text = report.say(
         "use_cases.conclusion",
-        unmet=[choice.name for choice in model.choices if choice.threshold is None],
+        unmet=[choice.name for choice in model.choices if not choice.is_met],
         unsure=[name for name, assurance in assurances.items() if not assurance.sure],
         sure=[name for name, assurance in assurances.items() if assurance.sure],
         unlimited=[choice for choice in met if choice.name not in assurances],
