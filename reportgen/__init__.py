@@ -6,9 +6,18 @@ from reportgen.errors import ReportgenError
 from reportgen.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
-    from reportgen.api import Result, evaluate, verify, write
+    from reportgen.api import Result, evaluate, from_estimators, from_predictions, verify, write
 
-__all__ = ["ReportgenError", "Result", "__version__", "evaluate", "verify", "write"]
+__all__ = [
+    "ReportgenError",
+    "Result",
+    "__version__",
+    "evaluate",
+    "from_estimators",
+    "from_predictions",
+    "verify",
+    "write",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -18,3 +27,7 @@ def __getattr__(name: str) -> Any:
     from reportgen import api
 
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

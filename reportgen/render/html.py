@@ -22,6 +22,14 @@ def render(document: "Document") -> dict[str, bytes]:
     return {"report.html": page(document).encode()}
 
 
+def frame(document: "Document") -> str:
+    """The page for a notebook: in a frame, so that its styles and the notebook's keep apart."""
+    # A frame takes its host's address as its base, so a link to a section would load the notebook.
+    framed = page(document).replace("<head>", '<head><base href="about:srcdoc">', 1)
+    style = "width:100%;height:48rem;border:0"
+    return f'<iframe srcdoc="{escape(framed)}" title="Evaluation report" style="{style}"></iframe>'
+
+
 def page(document: "Document", *, printed: bool = False) -> str:
     """The printed page leaves out what only a screen can use."""
     counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))

@@ -51,11 +51,11 @@ class InMemory:
 
 def in_memory(table: Any) -> InMemory:
     """A user's pandas, Polars or Arrow table as a `Table`."""
-    if _is_instance(table, "pandas", "DataFrame"):
+    if is_instance(table, "pandas", "DataFrame"):
         return _from_pandas(table)
-    if _is_instance(table, "polars", "DataFrame"):
+    if is_instance(table, "polars", "DataFrame"):
         return _from_polars(table)
-    if _is_instance(table, "polars", "LazyFrame"):
+    if is_instance(table, "polars", "LazyFrame"):
         return _from_polars(table.collect())
     if isinstance(table, pa.Table):
         return _from_arrow(table)
@@ -64,7 +64,7 @@ def in_memory(table: Any) -> InMemory:
     raise ReportgenError(f"data: expected a pandas, Polars or Arrow table, not {type(table).__name__}.")
 
 
-def _is_instance(table: object, library: str, class_name: str) -> bool:
+def is_instance(table: object, library: str, class_name: str) -> bool:
     """Imports nothing: a library that has not been imported made no table."""
     return isinstance(table, getattr(sys.modules.get(library), class_name, ()))
 

@@ -1,0 +1,134 @@
+"""The caller's arrays as the columns of one table, whose rows are never misaligned in silence."""
+
+from itertools import count
+
+import pandas as pd
+
+from reportgen.api.arrays import as_frame, as_table, is_pandas, is_table, own_name
+from reportgen.errors import ReportgenError
+from reportgen.messages import quote
+from reportgen.sources.names import name_key, suggestion
+
+
+class Table:
+    """Rows are matched by position. The indexes of pandas objects are only checked against that."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._first = ""  # the argument that set the number of rows
+        self._indexes: dict[str, pd.Index] = {}  # by argument
+        self._columns: list[tuple[str, pd.Series]] = []  # as a table may repeat a name
+        self._features: dict[str, pd.Series] = {}
+
+    def has_feature(self, name: object) -> bool:
+        return isinstance(name, str) and name in self._features
+
+    def add_features(self, features: object, argument: str) -> None:
+        """Makes a table's columns, and the named levels of its index, known by their names."""
+        if not is_table(features):
+            kind = type(features).__name__
+            raise ReportgenError(f"{argument}: expected a pandas, Polars or Arrow table, not {kind}.")
+        frame = as_table(features)
+        self.check_rows(frame.index, argument, labelled=is_pandas(features))
+        columns = [(str(name), column) for name, column in frame.items()]
+        for level, name in enumerate(frame.index.names):
+            if name is not None and name not in frame.columns:
+                columns.append((str(name), pd.Series(frame.index.get_level_values(level))))
+        added = [(name, column.reset_index(drop=True)) for name, column in columns]
+        added = [(name, column) for name, column in added if name not in self._features]
+        self._columns += added
+        self._features |= dict(added)
+
+    def read(self, values: object, argument: str) -> pd.DataFrame:
+        """An array, or the feature of this name, with its rows checked and numbered from 0."""
+        labelled = is_pandas(values)
+        if isinstance(values, str):
+            values = self._feature(values, argument)
+        frame = as_frame(values, argument)
+        self.check_rows(frame.index, argument, labelled=labelled)
+        return frame.reset_index(drop=True)
+
+    def read_column(self, values: object, argument: str) -> pd.Series:
+        frame = self.read(values, argument)
+        if frame.shape[1] != 1:
+            raise ReportgenError(f"{argument}: has {frame.shape[1]} columns. Give one value for each row.")
+        return frame.iloc[:, 0]
+
+    def add(self, column: pd.Series, name: str) -> str:
+        """Adds a column that has been read, and returns the name for a config to call it by."""
+        taken = {name_key(known): (known, values) for known, values in self._columns}
+        for free in (f"{name} ({number})" if number > 1 else name for number in count(1)):
+            if name_key(free) not in taken:
+                break
+            known, values = taken[name_key(free)]
+            if values.equals(column) and self.has_feature(known):
+                return known
+        self._columns.append((free, column))
+        return free
+
+    def add_array(self, values: object, argument: str, unnamed: str) -> str:
+        """Reads and adds one column, under its own name if it has one."""
+        column = self.read_column(values, argument)
+        return self.add(column, own_name(column) or unnamed)
+
+    def frame(self) -> pd.DataFrame:
+        frame = pd.DataFrame(dict(enumerate(column for _, column in self._columns)), copy=False)
+        frame.columns = [name for name, _ in self._columns]
+        return frame
+
+    def check_rows(self, index: pd.Index, argument: str, *, labelled: bool) -> None:
+        """`labelled` says that the index is the caller's, and not one that a conversion made."""
+        if index.empty:
+            raise ReportgenError(f"{argument}: has no rows.")
+        if not self.rows:
+            self.rows, self._first = len(index), argument
+        if len(index) != self.rows:
+            raise ReportgenError(
+                f"{argument}: has {len(index):,} rows, and {self._first} has {self.rows:,}. "
+                "Each needs the same rows, in the same order."
+            )
+        if labelled:
+            for other, known in self._indexes.items():
+                if _disagree(index, known):
+                    raise _misaligned(argument, index, other, known)
+            self._indexes[argument] = index
+
+    def _feature(self, name: str, argument: str) -> pd.Series:
+        if not self._features:
+            raise ReportgenError(f"{argument}: {quote(name)} names a column. Pass its table as `features=`.")
+        if name not in self._features:
+            fix = suggestion(name, list(self._features), "columns")
+            raise ReportgenError(f"{argument}: no column {quote(name)} in the features. {fix}")
+        return self._features[name]
+
+
+def _disagree(one: pd.Index, other: pd.Index) -> bool:
+    """Whether matching the rows by label might pair others than matching them by position.
+
+    `pd.Series(model.predict(X))` is numbered from 0 whatever X's index, so that index names no row, unless
+    the other holds the same numbers in another order.
+    """
+    if one.equals(other):
+        return False
+    if _is_default(one) or _is_default(other):
+        return _same_labels(one, other)
+    return True
+
+
+def _is_default(index: pd.Index) -> bool:
+    return index.name is None and bool(index.equals(pd.RangeIndex(len(index))))
+
+
+def _same_labels(one: pd.Index, other: pd.Index) -> bool:
+    return bool(one.nlevels == other.nlevels and one.is_unique and other.is_unique and one.isin(other).all())
+
+
+def _misaligned(argument: str, index: pd.Index, other: str, known: pd.Index) -> ReportgenError:
+    if _same_labels(index, known):
+        problem = f"has the labels of that of {other} in another order"
+    else:
+        problem = f"is not that of {other}"
+    return ReportgenError(
+        f"{argument}: its index {problem}. To match the rows by label, use `.loc[the other's index]`. "
+        "To match them by position, use `.to_numpy()` or `.reset_index(drop=True)` on both."
+    )
