@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import ReportgenError
@@ -100,11 +101,15 @@ def _pandas_column(frame: "pd.DataFrame", levels: Sequence[int], position: int) 
     else:
         column = frame.index.get_level_values(levels[position - width])
     # Of mixed objects, Arrow would take the first one's type for all: True beside 2.5, a date beside a time.
-    if column.dtype != object or set(map(type, column)) <= {str, type(None)}:
-        with suppress(pa.ArrowException, TypeError, ValueError):
+    if column.dtype != object or _are_alike(set(map(type, column[~column.isna()]))):
+        with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
             return _arrow_column(pa.table({"values": pa.array(column, from_pandas=True)}), 0)
     cells = [None if missing else cell for cell, missing in zip(column, column.isna(), strict=True)]
     return pa.chunked_array([from_cells(cells)])
+
+
+def _are_alike(types: set[type]) -> bool:
+    return types <= {str} or types <= {list, tuple, np.ndarray} or types == {dict}
 
 
 def _from_polars(frame: "pl.DataFrame") -> InMemory:
