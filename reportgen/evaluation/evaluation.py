@@ -19,6 +19,7 @@ from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
+from reportgen.record.prevalence import AtPrevalence
 from reportgen.record.results import Drift
 from reportgen.record.use_cases import Choice
 from reportgen.summaries.census import Census
@@ -41,6 +42,7 @@ class Evaluation:
     agreements: tuple[Agreement, ...]
     group_tests: tuple[GroupTest, ...]
     gaps: tuple[Gaps, ...]
+    at_prevalence: tuple[AtPrevalence, ...]
     fold_means: tuple[FoldMean, ...]
     profiles: tuple[Profile, ...]
     history: History
@@ -125,6 +127,7 @@ def evaluate(
         agreements=found.agreements,
         group_tests=tuple(group_tests(groups, models[0], twins, level)),
         gaps=tuple(task.gaps(groups, models)),
+        at_prevalence=tuple(task.at_prevalence(estimates, models)),
         fold_means=tuple(mean for grouping in folds for mean in fold_means(grouping, estimates)),
         profiles=tuple(profile(model, effective_rows) for model in models),
         history=history,

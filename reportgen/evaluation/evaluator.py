@@ -20,6 +20,8 @@ from reportgen.metrics import Metric
 from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.record.estimates import Key, Scope
 from reportgen.record.group_estimates import Gaps
+from reportgen.record.lookup import Estimates
+from reportgen.record.prevalence import AtPrevalence
 from reportgen.record.use_cases import Choice
 from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import EXACT_LINES
@@ -85,6 +87,10 @@ class Evaluator(ABC, Generic[TaskRows]):
 
     def gaps(self, groups: GroupEstimates, models: Sequence[Detail]) -> list[Gaps]:
         """The differences between the extreme groups of each slice, where the task has them."""
+        return []
+
+    def at_prevalence(self, estimates: Estimates, models: Sequence[Detail]) -> list[AtPrevalence]:
+        """What the thresholds would give at the config's other prevalences, where the task has them."""
         return []
 
     def draws(self, bucket_mass: Floats) -> BucketDraws | None:

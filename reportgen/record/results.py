@@ -17,6 +17,7 @@ from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import Estimate, Profile
 from reportgen.record.gates import FindingGateResult, GateResult
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
+from reportgen.record.prevalence import AtPrevalence
 from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
 from reportgen.record.use_cases import Choice
 from reportgen.sources.columns import Fingerprint
@@ -98,6 +99,7 @@ class Results:
     comparisons: Sequence[Comparison]
     agreements: Sequence[Agreement]
     use_cases: Sequence[Choice]
+    at_prevalence: Sequence[AtPrevalence] = ()
     gates: Sequence[GateResult]
     fail_on: Sequence[FindingGateResult] = ()
     findings: Sequence[WordedFinding]

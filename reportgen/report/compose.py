@@ -28,6 +28,7 @@ SECTIONS = (
     "comparison",
     "use_cases",
     "thresholds",
+    "prevalence",
     "ranking",
     "classes",
     "errors",

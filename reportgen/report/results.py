@@ -38,6 +38,7 @@ def results(report: Report) -> Results:
         comparisons=evaluation.comparisons,
         agreements=evaluation.agreements,
         use_cases=evaluation.choices,
+        at_prevalence=evaluation.at_prevalence,
         gates=review.gates,
         fail_on=review.fail_on,
         findings=[

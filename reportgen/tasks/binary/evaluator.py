@@ -20,6 +20,8 @@ from reportgen.metrics import significance
 from reportgen.metrics.ranking import roc_auc
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.record.group_estimates import Gaps
+from reportgen.record.lookup import Estimates
+from reportgen.record.prevalence import AtPrevalence
 from reportgen.summaries import edges
 from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import CELLS
@@ -32,6 +34,7 @@ from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.gaps import gaps_at
 from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
+from reportgen.tasks.binary.prevalence import at_prevalences
 from reportgen.tasks.binary.searches import Search, paired_tables
 from reportgen.tasks.binary.suggestion import ROUND_PROBABILITIES
 from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, cuts
@@ -150,6 +153,9 @@ class Binary(Evaluator[BinaryRows]):
             for model in models
             for threshold in model.points
         ]
+
+    def at_prevalence(self, estimates: Estimates, models: Sequence[Detail]) -> list[AtPrevalence]:
+        return list(at_prevalences(self.config.prevalence, models, estimates))
 
     @cached_property
     def _rules(self) -> list[ThresholdRules]:

@@ -4,7 +4,14 @@ from reportgen.record.estimates import Key
 from reportgen.report.sections import data
 from reportgen.report.task import TaskReport
 from reportgen.tasks.binary import page_one
-from reportgen.tasks.binary.sections import comparison, decision_curve, ranking, thresholds, use_cases
+from reportgen.tasks.binary.sections import (
+    comparison,
+    decision_curve,
+    prevalence,
+    ranking,
+    thresholds,
+    use_cases,
+)
 
 REPORT = TaskReport(
     main_chart=page_one.main_chart,
@@ -13,6 +20,7 @@ REPORT = TaskReport(
     sections={
         "thresholds": thresholds.blocks,
         "use_cases": use_cases.blocks,
+        "prevalence": prevalence.blocks,
         "ranking": ranking.blocks,
         "decision_curve": decision_curve.blocks,
     },
