@@ -27,6 +27,7 @@ class Outcome:
     stdout: Sequence[str]
     stderr: Sequence[str]
     written: Sequence[Path] = ()
+    amber: int = 0  # how many criteria are
 
     def show(self) -> None:
         # The charts are shown as their one folder.
@@ -44,6 +45,7 @@ class Outcome:
             config=self.job.file.name,
             folder=path_from(home, self.job.destination.folder),
             report=self.written[0].name if self.written else "",
+            amber=self.amber,
         )
 
 
@@ -52,7 +54,7 @@ def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: boo
     report, page_one = document.report, document.page_one
     headline = page_one.title
     if page_one.verdict:
-        headline = f"{page_one.verdict}  {page_one.title}: {page_one.tally}"
+        headline = f"{page_one.verdict}{page_one.caveat}  {page_one.title}: {page_one.tally}"
     sentences = [*page_one.failures, *page_one.lead]
     findings = []
     for finding in report.remarks:
@@ -76,6 +78,7 @@ def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: boo
         stdout=[headline, *sentences, *findings],
         stderr=[*exclusions(report.evaluation.facts.rows), *errors, *delivered.notes],
         written=delivered.written,
+        amber=0 if delivered.errors else page_one.amber,
     )
 
 

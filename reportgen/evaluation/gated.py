@@ -12,8 +12,10 @@ from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
 from reportgen.metrics.intervals import FEWEST_CLUSTERS
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
+from reportgen.record.gates import for_class, is_for_each_class
 from reportgen.record.groups import match_groups
 from reportgen.record.lookup import Estimates
+from reportgen.record.previous import Reference
 from reportgen.record.run import Run, class_named
 from reportgen.record.use_cases import Choice
 
@@ -51,7 +53,40 @@ class GatedValues:
     small_groups: tuple[str, ...] = ()
 
 
-def gated_values(evaluation: Evaluation, gate: Gate) -> GatedValues:
+def gated_values(evaluation: Evaluation, gate: Gate) -> list[GatedValues]:
+    """One for each class under `class: each`, and otherwise just one."""
+    reference = evaluation.history.references.get(gate)
+    classes = evaluation.facts.classes
+    if not is_for_each_class(gate, classes):
+        return [_gated_values(evaluation, gate, reference)]
+
+    new = new_classes(evaluation, gate)
+    compared = [label for label in classes if label not in new] or classes
+    return [_gated_values(evaluation, for_class(gate, label), reference) for label in compared]
+
+
+def new_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
+    """Under `class: each`, those for which the earlier run has no estimate."""
+    config, classes = evaluation.config, evaluation.facts.classes
+    run = evaluation.history.references.get(gate, Reference()).run
+    if run is None or not is_for_each_class(gate, classes):
+        return ()
+    metric = evaluation.metrics[gate.metric]
+    return tuple(label for label in classes if not run.address_for(for_class(gate, label), metric, config))
+
+
+def missing_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
+    """Under `class: each`, those that the earlier run had rows of, and that are gone."""
+    classes = evaluation.facts.classes
+    run = evaluation.history.references.get(gate, Reference()).run
+    if run is None or not is_for_each_class(gate, classes):
+        return ()
+    gone = [label for label in run.results.classes if class_named(label, classes) not in classes]
+    shares = {label: run.estimates.get(None, Key("prevalence", label=label)) for label in gone}
+    return tuple(label for label, share in shares.items() if share and share.value)
+
+
+def _gated_values(evaluation: Evaluation, gate: Gate, reference: Reference | None) -> GatedValues:
     model = _model_named(evaluation, evaluation.config.judged_by(gate).name)
     assert model
     rival = _model_named(evaluation, gate.versus)
@@ -81,8 +116,8 @@ def gated_values(evaluation: Evaluation, gate: Gate) -> GatedValues:
     if choice and choice.threshold is None:
         return replace(gated, obstacle="no threshold meets the use case")
 
-    if gate in evaluation.history.references:
-        gated = _against_run(evaluation, gate, gated, estimates, grouping)
+    if reference:
+        gated = _against_run(evaluation, gate, reference, gated, estimates, grouping)
     elif rival:
         differences = {
             scope: _against_model(evaluation, now, rival, choice) for scope, now in estimates.items()
@@ -218,12 +253,12 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, choice:
 def _against_run(
     evaluation: Evaluation,
     gate: Gate,
+    reference: Reference,
     gated: GatedValues,
     estimates: Mapping[Scope, Estimate],
     grouping: Grouping | None,
 ) -> GatedValues:
     config, metric = evaluation.config, evaluation.metrics[gate.metric]
-    reference = evaluation.history.references[gate]
     run = reference.run
     if run is None:
         undefined = {scope: _itself(now) for scope, now in estimates.items() if now.value is None}

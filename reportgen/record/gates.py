@@ -1,16 +1,27 @@
 """How the criteria came out, as results.json stores it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from reportgen.config import EACH_CLASS, Gate
 from reportgen.record.estimates import Addressed, Number
 
-Status: TypeAlias = Literal["pass", "fail", "skipped"]
+Status: TypeAlias = Literal["pass", "warn", "fail", "skipped"]  # "warn" is amber, and fails no run
+
+
+def is_for_each_class(gate: Gate, classes: Sequence[str]) -> bool:
+    """Whether the gate has `class: each`, and no class bears that name."""
+    return gate.label == EACH_CLASS and EACH_CLASS not in classes
+
+
+def for_class(gate: Gate, label: str) -> Gate:
+    return gate.model_copy(update={"label": label})
 
 
 @dataclass(frozen=True, kw_only=True)
 class GateResult(Addressed):
-    """With a slice, the values are those of the `group` that does worst."""
+    """With a slice or `class: each`, the values are those of the `group` and `class` that do worst."""
 
     status: Status
     at_least: Number
@@ -18,6 +29,7 @@ class GateResult(Addressed):
     use_case: str | None
     versus: str | None
     confident: bool
+    warn: bool = False  # where it is not met, its status is "warn" and not "fail"
     value: Number = None  # with `versus`, the difference
     lower: Number = None
     upper: Number = None
@@ -29,6 +41,10 @@ class GateResult(Addressed):
     missing_groups: tuple[str, ...] = ()  # sizeable in the earlier run and gone now, which fails the gate
     new_groups: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
     small_groups: tuple[str, ...] = ()  # not judged, since they are under `min_group`
+    each_class: bool = False
+    failed_classes: tuple[str, ...] = ()
+    missing_classes: tuple[str, ...] = ()  # in the earlier run and gone now, which fails the gate
+    new_classes: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
 
 
 @dataclass(frozen=True, kw_only=True)

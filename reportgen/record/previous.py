@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.config import Config, Gate
 from reportgen.metrics import Metric
-from reportgen.record.gates import GateResult
+from reportgen.record.gates import GateResult, for_class, is_for_each_class
 from reportgen.record.run import Address, Run
 
 _ACCEPT = "run once with --accept"
@@ -43,7 +43,8 @@ class GateSearch(Search):
     """Finds the latest run that passed with this gate, or was accepted.
 
     Failing that, it takes the latest passing run that has the estimate, from before the gate first judged a
-    run. So a run without the gate cannot lower the bar, and nor can one with a laxer gate.
+    run. So a run without the gate cannot lower the bar, and nor can one with a laxer gate, or one
+    in which the gate was amber.
     """
 
     def __init__(self, gate: Gate, metric: Metric, config: Config) -> None:
@@ -57,7 +58,7 @@ class GateSearch(Search):
         results = run.results
         if results.passed or results.accepted or any(map(_had_a_level, results.gates)):
             self._had_a_level = True
-        address = run.address_for(self._gate, self._metric, self._config)
+        address = self._address_in(run)
         if address is None:
             return
 
@@ -86,18 +87,32 @@ class GateSearch(Search):
             return Reference(obstacle=f"no earlier good run has that figure. To go on, {_ACCEPT}")
         return Reference()
 
+    def _address_in(self, run: Run) -> Address | None:
+        """Under `class: each`, that of any class that has the estimate."""
+        gates, classes = [self._gate], run.results.classes
+        if is_for_each_class(self._gate, classes):
+            gates = [for_class(self._gate, label) for label in classes]
+        return next(filter(None, (run.address_for(gate, self._metric, self._config) for gate in gates)), None)
+
     def _is_this_gate(self, stored: GateResult, run: Run, address: Address) -> bool:
         grouping = run.grouping_for(self._gate.slice.columns) if self._gate.slice else None
         same_slice = stored.slice == (grouping.name if grouping else None)
-        return stored.versus == "previous" and same_slice and Address(stored.model, stored.key) == address
+        if stored.each_class != is_for_each_class(self._gate, run.results.classes):
+            return False
+        key = stored.key._replace(label=address.key.label) if stored.each_class else stored.key
+        return stored.versus == "previous" and same_slice and Address(stored.model, key) == address
 
     def _is_as_strict(self, stored: GateResult, run: Run) -> bool:
         if stored.status == "skipped":  # version 0.1.0 also skipped a gate whose estimate it could not match
             return run.results.provenance.previous is None
+        if stored.status == "warn":
+            return False
         as_confident = stored.confident or not self._gate.confident
         return as_confident and self._within_limits(low=stored.at_least, high=stored.at_most)
 
     def _was_within_limits(self, stored: GateResult) -> bool:
+        if stored.reason or stored.missing_groups or stored.missing_classes:  # amber, whatever its value
+            return False
         if self._gate.confident:
             return self._within_limits(low=stored.lower, high=stored.upper)
         return self._within_limits(low=stored.value, high=stored.value)

@@ -17,6 +17,7 @@ class Entry:
     config: str  # the name of its file
     folder: str  # the path from the index to its outputs
     report: str  # the file in that folder to link to, if one was written
+    amber: int = 0  # how many criteria are
 
 
 def render(entries: Sequence[Entry]) -> bytes:

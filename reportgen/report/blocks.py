@@ -154,6 +154,12 @@ class PageOne:
     tiles_note: str
     findings: Sequence[Remark]
     has_room_for_chart: bool = True
+    amber: int = 0  # how many criteria with `warn` are not met
     other_answers: Sequence[Remark] = ()  # to the questions that neither the verdict nor a finding speaks of
     findings_note: str = ""
     tables: Sequence[Table] = ()
+
+    @property
+    def caveat(self) -> str:
+        """What follows the verdict, as in ", with 1 amber"."""
+        return f", with {self.amber} amber" if self.amber else ""

@@ -1,6 +1,7 @@
 """How estimates, their labels and their limits are written."""
 
 import unicodedata
+from dataclasses import replace
 from datetime import datetime
 
 from reportgen import formatting
@@ -9,6 +10,7 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.metric import Style
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate
+from reportgen.record.gates import GateResult
 
 NO_BREAK = "\u00a0"
 
@@ -168,6 +170,11 @@ class Notation:
         if threshold and estimate.threshold is not None:
             label = f"{label} at {self.threshold(estimate.threshold, estimate.model)}"
         return label
+
+    def label_of_gate(self, gate: GateResult) -> str:
+        """What a gate judges. A use case's name stands for its threshold, and "every class" for a class."""
+        judged = replace(gate, label=None) if gate.each_class else gate
+        return self.label(judged, threshold=not gate.use_case)
 
     def paired_label(self, ours: Estimate, theirs: Estimate) -> str:
         """A label that names both thresholds where they differ, as in "Recall at 0.13 against 0.2"."""

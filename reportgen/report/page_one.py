@@ -44,6 +44,7 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
         title=report.title,
         subtitle=_subtitle(report),
         verdict=_pass_or_fail(report),
+        amber=sum(gate.status == "warn" for gate in gates),
         tally=say("summary.tally", statuses=[gate.status for gate in gates]) if gates else "",
         failures=criteria.outcomes(report, gates),
         lead=[" ".join(verdict.sentences)],

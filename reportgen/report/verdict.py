@@ -130,6 +130,7 @@ def _next_step(report: Report, gravest: Remark | None) -> str:
             skill=review.skill.verdict,
             comparison=review.comparison.verdict,
             best=review.comparison.best,
+            amber=sum(gate.status == "warn" for gate in review.gates),
             replicates=report.evaluation.config.intervals.replicates,
             use_cases=report.evaluation.config.use_cases,
             scores=report.evaluation.model.facts.has_scores,

@@ -1,14 +1,15 @@
 """The criteria of a scheduled run. A gate never passes on something that it did not judge."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reportgen.config import Gate
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.gated import GatedValue, gated_values
+from reportgen.evaluation.gated import GatedValue, GatedValues, gated_values, missing_classes, new_classes
 from reportgen.messages import listing, quote
 from reportgen.record.estimates import Scope
-from reportgen.record.gates import FindingGateResult, GateResult, Status
+from reportgen.record.gates import FindingGateResult, GateResult, Status, is_for_each_class
 from reportgen.record.history import History
 from reportgen.review.data import MOST_EXCLUDED
 from reportgen.review.findings import Finding, Rule
@@ -20,51 +21,84 @@ _ROUNDING = 1e-12  # of the numbers' own size; it must not fail a limit that is 
 def judge_gates(evaluation: Evaluation) -> tuple[GateResult, ...]:
     """The config's gates and, with any criterion, a limit on the excluded rows unless it sets its own."""
     gates = list(evaluation.config.gates)
-    ceilings = {gate.metric for gate in gates if gate.at_most is not None and not gate.versus}
-    if (gates or evaluation.config.fail_on) and _DEFAULT_GATE.metric not in ceilings:
+    if (gates or evaluation.config.fail_on) and not any(map(_replaces_default, gates)):
         gates.append(_DEFAULT_GATE)
     return tuple(_judge(evaluation, gate) for gate in gates)
 
 
-def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
-    gated = gated_values(evaluation, gate)
-    margins = {scope: _margin(gate, value) for scope, value in gated.by_scope.items()}
-    failed = [scope for scope, margin in margins.items() if margin < 0]
-    worst_scope = min(margins, key=lambda scope: margins[scope], default=Scope(gated.slice))
-    worst = gated.by_scope.get(worst_scope, GatedValue())
+def _replaces_default(gate: Gate) -> bool:
+    """An amber limit under the default one is an early warning, and does not lift it."""
+    if gate.metric != _DEFAULT_GATE.metric or gate.at_most is None or gate.versus:
+        return False
+    return not gate.warn or gate.at_most >= MOST_EXCLUDED
 
-    reason = gated.obstacle or worst.obstacle
+
+class _Judged(NamedTuple):
+    """One value that a gate judged: of one class, in one scope."""
+
+    of: GatedValues
+    scope: Scope
+    value: GatedValue
+    margin: float
+
+
+def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
+    by_class = gated_values(evaluation, gate)
+    judged = [
+        _Judged(of=gated, scope=scope, value=value, margin=_margin(gate, value))
+        for gated in by_class
+        for scope, value in gated.by_scope.items()
+    ]
+    obstructed = [gated for gated in by_class if gated.obstacle]
+    failed = [one for one in judged if one.margin < 0]
+    first = next(iter(obstructed), by_class[0])
+    nothing = _Judged(of=first, scope=Scope(first.slice), value=GatedValue(), margin=-math.inf)
+    worst = min(judged, key=lambda one: one.margin, default=nothing)
+    missing_groups = _distinct(group for gated in by_class for group in gated.missing_groups)
+    gone = missing_classes(evaluation, gate)
+
+    reason = first.obstacle or worst.value.obstacle
     status: Status
-    if failed or gated.obstacle or gated.missing_groups:
-        status = "fail"
-    elif margins:
+    if failed or obstructed or missing_groups or gone:
+        status = "warn" if gate.warn else "fail"
+    elif judged:
         status = "pass"
     else:
         status, reason = "skipped", _why_skipped(evaluation.history)
 
-    reference = evaluation.history.references.get(gate)
+    each_class = is_for_each_class(gate, evaluation.facts.classes)
+    choice, reference = worst.of.choice, evaluation.history.references.get(gate)
     return GateResult(
-        gated.model,
-        *gated.key,
-        *worst_scope,
+        worst.of.model,
+        *(worst.of.key._replace(label=None) if each_class and not judged else worst.of.key),
+        *worst.scope,
         status=status,
         at_least=gate.at_least,
         at_most=gate.at_most,
-        use_case=gated.choice.name if gated.choice else None,
+        use_case=choice.name if choice else None,
         versus=gate.versus,
         confident=gate.confident,
-        value=worst.value,
-        lower=worst.lower,
-        upper=worst.upper,
-        corrected=bool(gated.choice and gated.choice.searched),
+        warn=gate.warn,
+        value=worst.value.value,
+        lower=worst.value.lower,
+        upper=worst.value.upper,
+        corrected=bool(choice and choice.searched),
         reason=reason,
-        failed_groups=tuple(scope.group for scope in failed if scope.group is not None),
+        failed_groups=_distinct(one.scope.group for one in failed),
         by_default=gate is _DEFAULT_GATE,
         previous=reference.run.name if gate.versus == "previous" and reference and reference.run else None,
-        missing_groups=gated.missing_groups,
-        new_groups=gated.new_groups,
-        small_groups=gated.small_groups,
+        missing_groups=missing_groups,
+        new_groups=_distinct(group for gated in by_class for group in gated.new_groups),
+        small_groups=first.small_groups,
+        each_class=each_class,
+        failed_classes=_distinct(one.of.key.label for one in failed if each_class),
+        missing_classes=gone,
+        new_classes=new_classes(evaluation, gate),
     )
+
+
+def _distinct(names: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(name for name in dict.fromkeys(names) if name is not None)
 
 
 def _margin(gate: Gate, gated: GatedValue) -> float:

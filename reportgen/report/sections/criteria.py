@@ -9,6 +9,8 @@ from reportgen.report import notation
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
 
+_GRAVEST_FIRST: tuple[Status, ...] = ("fail", "warn", "skipped", "pass")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Criterion:
@@ -23,12 +25,16 @@ class Criterion:
 
 def blocks(report: Report) -> Iterator[Table]:
     rows = [
-        [Cell(c.status.upper(), style=c.status), Cell(c.requirement, c.remark), c.measured]
+        [Cell(_result(c.status), style=c.status), Cell(c.requirement, c.remark), c.measured]
         for c in criteria(report)
     ]
     if rows:
         columns = ["Result", "Criterion", report.say("tables.estimate")]
         yield Table(report.say("tables.criteria"), columns, rows, text_columns=2)
+
+
+def _result(status: Status) -> str:
+    return "AMBER" if status == "warn" else status.upper()
 
 
 def criteria(report: Report) -> list[Criterion]:
@@ -37,9 +43,9 @@ def criteria(report: Report) -> list[Criterion]:
 
 
 def outcomes(report: Report, worded: list[Criterion]) -> list[str]:
-    """What page one says under the verdict: the failures, and then what a pass does not cover."""
-    failures_first = sorted(worded, key=lambda criterion: criterion.status != "fail")
-    sentences = [criterion.outcome for criterion in failures_first if criterion.outcome]
+    """What page one says under the verdict: the failures, the ambers, and then what a pass does not cover."""
+    gravest_first = sorted(worded, key=lambda criterion: _GRAVEST_FIRST.index(criterion.status))
+    sentences = [criterion.outcome for criterion in gravest_first if criterion.outcome]
     return [report.say("criteria.accepted"), *sentences] if report.review.accepted else sentences
 
 
@@ -47,13 +53,13 @@ def _of_gate(report: Report, gate: GateResult) -> Criterion:
     requirement, measured = _requirement(report, gate), _measured(report, gate)
     remark = report.say("criteria.remark", gate=gate)
     outcome = ""
-    if gate.status == "fail":
+    if gate.status in ("fail", "warn"):
         outcome = report.say(
             "criteria.failure", found=measured, gate=gate, criterion=requirement, remark=remark
         )
     elif gate.status == "skipped":
         outcome = report.say("criteria.skipped", criterion=requirement, reason=gate.reason)
-    elif gate.new_groups:
+    elif gate.new_groups or gate.new_classes:
         outcome = report.say("criteria.new_groups", gate=gate)
     return Criterion(
         status=gate.status, requirement=requirement, remark=remark, measured=measured, outcome=outcome
@@ -83,7 +89,8 @@ def _requirement(report: Report, gate: GateResult) -> str:
             text = notation.limit(abs(limit) if is_difference else limit, style, difference=is_difference)
             limits.append({"floor": is_floor, "sign": limit, "text": text + unit})
     of_a_rival = gate.model not in (None, report.evaluation.model.name)
-    return report.say("criteria.criterion", gate=gate, limits=limits, other=of_a_rival)
+    label = report.say.label_of_gate(gate)
+    return report.say("criteria.criterion", gate=gate, label=label, limits=limits, other=of_a_rival)
 
 
 def _measured(report: Report, gate: GateResult) -> Cell:
