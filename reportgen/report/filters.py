@@ -28,11 +28,6 @@ _FRACTIONS = {
 }
 
 
-def _counted(number: float, singular: str, plural: str | None = None) -> str:
-    noun = singular if number == 1 else plural or f"{singular}s"
-    return f"{formatting.count(number)} {noun}"
-
-
 def _listing(items: Iterable[str], most: int = 5) -> str:
     return formatting.listing(list(items), most)
 
@@ -89,7 +84,8 @@ FILTERS: dict[str, Callable[..., str]] = {
     "points": _points,
     "factor": _factor,
     "fraction": _nearest_fraction,
-    "counted": _counted,
+    "counted": notation.counted,
+    "weighed": _of_this_run(Notation.weighed),
     "p": _p_value,
     "date": notation.date,
     "in_units": _of_this_run(Notation.in_units),

@@ -35,6 +35,11 @@ def quoted(name: str) -> str:
     return f"“{name}”"
 
 
+def counted(number: float, singular: str, plural: str | None = None) -> str:
+    noun = singular if number == 1 else plural or f"{singular}s"
+    return f"{formatting.count(number)} {noun}"
+
+
 def lowered(label: str) -> str:
     """A label for the middle of a sentence. Abbreviations and surnames keep their capitals."""
     is_abbreviation = not label[1:2].islower()
@@ -133,6 +138,8 @@ class Notation:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation = evaluation
         self.classes = evaluation.facts.classes  # as the report calls them
+        self.weighted = evaluation.config.weight is not None
+        self.mass_heading = "Weight" if self.weighted else "Rows"
         self._stand_ins: dict[str, str] = {}
         # Long names would swamp every sentence, and numbers be taken for counts. Page one has the names.
         awkward = any(len(name) > _LONGEST_CLASS or name.lstrip("+-").isdigit() for name in self.classes)
@@ -142,6 +149,12 @@ class Notation:
 
     def class_name(self, name: str) -> str:
         return self._stand_ins.get(name) or quoted(name)
+
+    def weighed(self, mass: float, singular: str, plural: str | None = None) -> str:
+        """A mass, as in "24 false alarms" or, where it is a sum of weights, "false alarms weighing 9,150"."""
+        if not self.weighted or not mass:
+            return counted(mass, singular, plural)
+        return f"{plural or singular + 's'} weighing {formatting.count(mass)}"
 
     def metric_name(self, metric: str) -> str:
         """A metric's label for the middle of a sentence."""

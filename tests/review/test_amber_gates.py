@@ -64,7 +64,7 @@ def test_every_output_shows_it_and_the_exit_code_is_0(tmp_path):
 
 
 def test_one_that_cannot_be_judged_is_amber_and_says_why():
-    found = results(gated({"metric": "precision", "threshold": 2, "at_least": 0, "warn": True}), GOOD)
+    found = results(gated({"metric": "precision", "threshold": 1, "at_least": 0, "warn": True}), GOOD)
     assert found["passed"] and statuses(found) == ["warn"]
     assert found["gates"][0]["reason"] == "no row is predicted positive"
 
