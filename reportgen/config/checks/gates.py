@@ -1,8 +1,9 @@
 """Faults in the gates."""
 
 from reportgen.config.checks.common import Faults, empty_range, given_keys
+from reportgen.config.checks.slices import slice_faults
 from reportgen.config.origin import Key
-from reportgen.config.settings import Config, Model
+from reportgen.config.settings import Config, Model, Slice
 from reportgen.messages import quote, suggest
 
 
@@ -28,10 +29,21 @@ def gates_faults(config: Config) -> Faults:
                 yield (*key, name), f"needs a `score`, and {quote(model.name)} has none. Remove it."
         if gate.versus:
             yield from _versus((*key, "versus"), gate.versus, model, config)
-        if gate.slice and gate.slice.bands is not None:
-            for listed in config.slices:
-                if set(listed.columns) == set(gate.slice.columns) and listed.bands != gate.slice.bands:
-                    yield (*key, "slice", "bands"), "differs from that in `slices`. Set it there alone."
+        if gate.slice:
+            yield from _slice((*key, "slice"), gate.slice, config)
+
+
+def _slice(key: Key, gated: Slice, config: Config) -> Faults:
+    """One set of columns is grouped in one way, by the first slice that names it."""
+    yield from slice_faults(key, gated, config)
+    every = [*config.slices, *(gate.slice for gate in config.gates if gate.slice)]
+    first = next(other for other in every if set(other.columns) == set(gated.columns))
+    for name in given_keys(gated):
+        if name != "columns" and getattr(gated, name) != getattr(first, name):
+            if first in config.slices:
+                yield (*key, name), "differs from that in `slices`. Set it there alone."
+            elif name != "bands" or isinstance(gated.bands, tuple):
+                yield (*key, name), "differs from that of an earlier gate. Set it under `slices` alone."
 
 
 def _versus(key: Key, versus: str, model: Model, config: Config) -> Faults:

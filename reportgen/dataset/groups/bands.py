@@ -1,4 +1,4 @@
-"""Cuts a numeric column at its quantiles, into bands whose names say exactly which rows are in them."""
+"""Cuts a numeric column into bands, whose names say exactly which rows are in them."""
 
 import re
 from dataclasses import dataclass
@@ -80,17 +80,23 @@ class Histogram:
             cuts.add(_roundest(float(values[gaps[0]]), float(values[gaps[-1] + 1])))
         return sorted({float(np.ceil(cut)) for cut in cuts} if self.whole else cuts)
 
-    def band_names(self, cuts: list[float]) -> list[str]:
-        """A name for each band. That of an empty band, as cuts from other data may leave, means nothing."""
+    def band_names(self, cuts: list[float], *, open_ends: bool = False) -> list[str]:
+        """A name for each band. That of an empty band, as cuts from other data may leave, means nothing.
+
+        With `open_ends`, the first and the last are not named after the data's extremes.
+        """
         whole = self.whole and all(cut.is_integer() for cut in cuts)
         if not cuts or (whole and max(-self.low, self.high) < 2**53):
             ends = zip([self.low, *cuts], [*(cut - 1 for cut in cuts), self.high], strict=True)
-            return [
+            names = [
                 _written(low) if low == high else f"{_written(low)} to {_written(high)}" for low, high in ends
             ]
-        written = [_written(cut) for cut in cuts]
-        inner = [f"{low} to under {high}" for low, high in pairwise(written)]
-        return [f"under {written[0]}", *inner, f"{written[-1]} and over"]
+            if not open_ends:
+                return names
+            inner = names[1:-1]
+        else:
+            inner = [f"{_written(low)} to under {_written(high)}" for low, high in pairwise(cuts)]
+        return [f"under {_written(cuts[0])}", *inner, f"{_written(cuts[-1])} and over"]
 
 
 def band_start(name: str) -> float:

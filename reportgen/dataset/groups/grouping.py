@@ -6,15 +6,16 @@ needs a second pass for those sizes. `PooledGroups` has the spellings merged and
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Ints, add
 from reportgen.dataset.chunks import Chunk, Coded, code_type
+from reportgen.dataset.groups.order import evident_order
 from reportgen.dataset.groups.rules import (
     ByBand,
     ByPeriod,
@@ -27,10 +28,11 @@ from reportgen.dataset.groups.rules import (
 from reportgen.dataset.groups.spec import MAX_GROUPS, GroupingSpec, crossed
 from reportgen.dataset.labels import commonest_spellings, label_key
 from reportgen.dataset.rows import MISSING, OTHER, Grouping
-from reportgen.messages import quote
+from reportgen.messages import listing, quote
 
 MANY_NUMBERS = 2000  # in a chunk; beyond this, a second pass costs less than counting each number's rows
 MANY_NUMBERS_IN_ALL = 10_000
+_MOST_LISTED = 30  # groups, in a message
 
 Group: TypeAlias = tuple[str, ...]  # a text for each column
 Sizes: TypeAlias = dict[Group, int]  # in cases
@@ -76,8 +78,11 @@ class GroupSurvey:
         spec = self.spec
         if spec.time:
             return ByPeriod.of(texts, spec.time)
-        if spec.bands and not numbers.is_numeric:
+        fixed_cuts = spec.fixed_cuts.get(column)
+        if (spec.bands or fixed_cuts) and not numbers.is_numeric:
             raise ValueError(_needs_numbers(column, texts))
+        if fixed_cuts:
+            return rule_for(column, numbers, decimal=spec.decimal, cuts=fixed_cuts, open_ends=True)
         if spec.kept_cuts is None:
             return rule_for(column, numbers, decimal=spec.decimal, bands=spec.bands)
         return rule_for(column, numbers, decimal=spec.decimal, bands=0, cuts=spec.kept_cuts.get(column))
@@ -125,7 +130,8 @@ class UnpooledGroups:
             sizes[merged[group]] += size
         large = [group for group, size in sizes.items() if size >= spec.min_group and group != (OTHER,)]
         spec.check_groups(len(large))
-        large.sort(key=self._display_order)
+        _check_order(spec, sizes)
+        large = self._in_display_order(large)
         names = [crossed(group) for group in large]
         if len(large) < len(sizes):
             names.append(OTHER)
@@ -136,6 +142,7 @@ class UnpooledGroups:
             groups=tuple(names),
             columns=spec.columns,
             cuts={column: tuple(rule.cuts) for column, rule in rules if isinstance(rule, ByBand)},
+            reference=_reference(spec, large, every=sizes),
         )
         position = {group: n for n, group in enumerate(large)}
         positions = {group: position[into] for group, into in merged.items() if into in position}
@@ -159,10 +166,15 @@ class UnpooledGroups:
                 merged[group] = tuple(commonest.get(name, name) for commonest, name in names)
         return merged
 
-    def _display_order(self, group: Group) -> list[tuple[Any, ...]]:
+    def _in_display_order(self, groups: Sequence[Group]) -> list[Group]:
         """Column by column, with the missing values last."""
-        names = zip(self.rules, group, strict=False)  # a missing fold has one name, whatever its columns
-        return [(1,) if name == MISSING else (0, rule.sort_key(name)) for rule, name in names]
+        places = []
+        for n, (column, rule) in enumerate(zip(self.spec.columns, self.rules, strict=True)):
+            # A missing fold has one name, whatever its columns.
+            names = {group[n] for group in groups if n < len(group)} - {MISSING}
+            ordered = _ordered(names, rule, listed=self.spec.orders.get(column, ()))
+            places.append({name: place for place, name in enumerate([*ordered, MISSING])})
+        return sorted(groups, key=lambda group: [places[n][name] for n, name in enumerate(group)])
 
 
 @dataclass(frozen=True)
@@ -204,6 +216,39 @@ def _combinations(spec: GroupingSpec, columns: Sequence[Coded]) -> tuple[list[Gr
         spec.check_raw_values(len(found))
         groups = [(*groups[pair // width], column.texts[pair % width]) for pair in found.tolist()]
     return groups, codes
+
+
+def _ordered(names: Collection[str], rule: ByText, *, listed: Sequence[str]) -> list[str]:
+    """Those that the config lists, then those on a scale that their names show, then the rest."""
+    by_rule = sorted(names, key=rule.sort_key)
+    by_key = {label_key(name): name for name in by_rule}
+    first = [by_key[key] for key in map(label_key, listed) if key in by_key]
+    on_a_scale = evident_order(by_rule) if type(rule) is ByText else []
+    return list(dict.fromkeys([*first, *on_a_scale, *by_rule]))
+
+
+def _check_order(spec: GroupingSpec, groups: Collection[Group]) -> None:
+    """A listed group may well have no rows, but where none has, the list is of something else."""
+    names = list(dict.fromkeys(name for group in sorted(groups) for name in group))
+    if spec.order and set(map(label_key, spec.order)).isdisjoint(map(label_key, names)):
+        problem = f"names no value of {quote(spec.name)}, which has {listing(map(quote, names), _MOST_LISTED)}"
+        raise spec.origin.fault((*spec.key, "order"), f"{problem}. List those.")
+
+
+def _reference(spec: GroupingSpec, large: Sequence[Group], *, every: Collection[Group]) -> str | None:
+    """The group that the config's `reference` stands for."""
+    if spec.reference is None:
+        return None
+    names, wanted = [crossed(group) for group in large], label_key(spec.reference)
+    for name in names:
+        if label_key(name) == wanted:
+            return name
+    if any(label_key(crossed(group)) == wanted for group in every):
+        problem = f"{quote(spec.reference)} has under {spec.min_group} rows, too few to compare with."
+    else:
+        problem = f"{quote(spec.name)} has no group {quote(spec.reference)}."
+    groups = listing(map(quote, names), _MOST_LISTED) or "all under `min_group`"
+    raise spec.origin.fault((*spec.key, "reference"), f"{problem} Its groups are {groups}.")
 
 
 def _needs_numbers(column: str, texts: Sequence[str]) -> str:

@@ -179,6 +179,7 @@ def rule_for(
     decimal: str | None,
     bands: int | None = None,
     cuts: Sequence[float] | None = None,
+    open_ends: bool = False,
 ) -> ByText:
     """The rule for a column that is not dates. A ValueError says why it cannot be banded.
 
@@ -198,7 +199,7 @@ def rule_for(
         return ByNumber(notation)
     histogram = numbers.histograms[notation]
     cuts = histogram.cuts(bands) if cuts is None else [float(cut) for cut in cuts]
-    return ByBand(notation, cuts, histogram.band_names(cuts))
+    return ByBand(notation, cuts, histogram.band_names(cuts, open_ends=open_ends))
 
 
 def is_blank(text: str) -> bool:

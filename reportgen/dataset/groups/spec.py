@@ -1,17 +1,18 @@
 """The groupings that a config asks for, and the limits on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, TypeAlias
 
 from reportgen.config.origin import Key, Origin
-from reportgen.config.settings import Config, Time
+from reportgen.config.settings import Config, Slice, Time
 from reportgen.errors import ReportgenError
 
 MAX_GROUPS = {"slice": 1000, "folds": 1000, "time": 5000}
 MAX_RAW_VALUES = 100_000
 
+Kind: TypeAlias = Literal["slice", "folds", "time"]
 KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> banded column -> its cuts
 
 
@@ -19,11 +20,15 @@ KeptCuts: TypeAlias = Mapping[str, Mapping[str, Sequence[float]]]  # slice -> ba
 class GroupingSpec:
     """A slice, the folds or the periods, as the config asks for them."""
 
-    kind: Literal["slice", "folds", "time"]
+    kind: Kind
     name: str
     columns: tuple[str, ...]
     bands: int | None = 0  # None leaves it to the data
     kept_cuts: Mapping[str, Sequence[float]] | None = None  # by column; they take the place of `bands`
+    fixed_cuts: Mapping[str, Sequence[float]] = field(default_factory=dict)  # likewise, and of `kept_cuts`
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column
+    order: Sequence[str] = ()  # as this grouping's own key has it
+    reference: str | None = None
     time: Time | None = None
     min_group: int
     decimal: str | None
@@ -32,7 +37,7 @@ class GroupingSpec:
 
     @property
     def allows_bands(self) -> bool:
-        return self.bands != 0 or bool(self.kept_cuts)
+        return self.bands != 0 or bool(self.kept_cuts or self.fixed_cuts)
 
     def check_raw_values(self, values: int) -> None:
         if values > MAX_RAW_VALUES:
@@ -78,11 +83,37 @@ def grouping_specs(config: Config, kept_cuts: KeptCuts) -> tuple[GroupingSpec, .
 def _asked_for(config: Config) -> Iterator[GroupingSpec]:
     decimal = config.data.decimal if config.data else None
     spec = partial(GroupingSpec, min_group=config.min_group, decimal=decimal, origin=config.origin)
-    for n, one in enumerate(config.slices):
-        name = crossed(one.columns)
-        yield spec(kind="slice", name=name, columns=one.columns, bands=one.bands, key=("slices", n))
-    if folds := config.folds:
-        name = crossed(folds.columns)
-        yield spec(kind="folds", name=name, columns=folds.columns, bands=folds.bands or 0, key=("folds",))
+    asked: list[tuple[Kind, Key, Slice]] = [("slice", ("slices", n), s) for n, s in enumerate(config.slices)]
+    if config.folds:
+        asked.append(("folds", ("folds",), config.folds))
+    for kind, key, one in asked:
+        lenders = config.slices if kind == "slice" else ()
+        quantiles = 0 if isinstance(one.bands, tuple) else one.bands
+        yield spec(
+            kind=kind,
+            name=crossed(one.columns),
+            columns=one.columns,
+            bands=quantiles if kind == "slice" else quantiles or 0,
+            fixed_cuts=_fixed_cuts(one, lenders),
+            orders=_orders(one, lenders),
+            order=one.order,
+            reference=one.reference,
+            key=key,
+        )
     if time := config.time:
         yield spec(kind="time", name=time.column, columns=(time.column,), time=time, key=("time", "column"))
+
+
+def _fixed_cuts(one: Slice, slices: Sequence[Slice]) -> dict[str, Sequence[float]]:
+    """An intersection without `bands` cuts each column as that column's own slice does."""
+    if one.bands is None:
+        bands = {other.columns[0]: other.bands for other in slices if len(other.columns) == 1}
+    else:
+        bands = dict.fromkeys(one.columns, one.bands)
+    return {column: cuts for column in one.columns if isinstance(cuts := bands.get(column), tuple)}
+
+
+def _orders(one: Slice, slices: Sequence[Slice]) -> dict[str, Sequence[str]]:
+    """An intersection orders each column by its own `order`, and then as that column's own slice does."""
+    alone = {other.columns[0]: other.order for other in slices if len(other.columns) == 1}
+    return {column: (*one.order, *alone.get(column, ())) for column in one.columns}
