@@ -11,7 +11,7 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
 from reportgen.metrics.intervals import FEWEST_CLUSTERS
-from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, Threshold
 from reportgen.record.gates import for_class, is_for_each_class
 from reportgen.record.groups import match_groups
 from reportgen.record.lookup import Estimates
@@ -166,8 +166,10 @@ def _key_for(
     evaluation: Evaluation, gate: Gate, model: Detail, rival: Detail | None
 ) -> tuple[Key, Choice | None]:
     """The estimate that the gate names, and the use case that gives its threshold, if one does."""
-    if evaluation.metrics[gate.metric].needs_threshold and model.threshold is not None:
-        use_case = evaluation.config.use_case_of(gate)
+    metric, use_case = evaluation.metrics[gate.metric], evaluation.config.use_case_of(gate)
+    if metric.needs_use_case and use_case:
+        return Key(gate.metric, use_case.name), _choice_of(evaluation, model, use_case.name)
+    if metric.needs_threshold and model.threshold is not None:
         if use_case and (choice := _choice_of(evaluation, model, use_case.name)):
             return Key(gate.metric, choice.nearest), choice  # its threshold, or the nearest to an unmet goal
         if gate.threshold is not None:
@@ -211,7 +213,7 @@ def _correction(
     whole, corrected = estimates[estimate.model, estimate.key].value, choice.corrected.get(estimate.metric)
     if whole is None or corrected is None:
         return None
-    if not metric.is_count or estimate.scope == WHOLE:
+    if not metric.grows_with_rows or estimate.scope == WHOLE:
         return corrected - whole
     # The denominator of a prevalence is the mass of the rows.
     group, everyone = (estimates.get(None, Key("prevalence"), scope) for scope in (estimate.scope, WHOLE))
@@ -232,7 +234,10 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, choice:
         and (comparison.model, comparison.key, comparison.scope) == (now.model, now.key, now.scope)
     }
     their_choice = _choice_of(evaluation, rival, choice.name) if choice else None
-    if their_choice:
+    threshold: Threshold
+    if isinstance(now.threshold, str):
+        threshold = now.threshold
+    elif their_choice:
         threshold = their_choice.nearest
     else:
         threshold = now.threshold if now.threshold in by_their_threshold else rival.threshold

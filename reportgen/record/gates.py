@@ -26,7 +26,6 @@ class GateResult(Addressed):
     status: Status
     at_least: Number
     at_most: Number
-    use_case: str | None
     versus: str | None
     confident: bool
     warn: bool = False  # where it is not met, its status is "warn" and not "fail"
@@ -45,6 +44,11 @@ class GateResult(Addressed):
     failed_classes: tuple[str, ...] = ()
     missing_classes: tuple[str, ...] = ()  # in the earlier run and gone now, which fails the gate
     new_classes: tuple[str, ...] = ()  # not compared, since the earlier run has no estimate for them
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold is None:  # as it was read from results.json
+            object.__setattr__(self, "threshold", self.use_case)
 
 
 @dataclass(frozen=True, kw_only=True)

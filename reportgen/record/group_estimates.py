@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import FiniteFloat
 
-from reportgen.record.estimates import Addressed, Number
+from reportgen.record.estimates import Addressed, Number, StoredThreshold
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,8 @@ class Gaps:
 
     model: str
     slice: str
-    threshold: Number
+    threshold: StoredThreshold
     recall_gap: Number
     false_positive_rate_gap: Number
     flagged_rate_ratio: Number
+    use_case: str | None = None  # a queue, which has no threshold

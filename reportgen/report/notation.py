@@ -9,7 +9,7 @@ from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.metric import Style
 from reportgen.record.comparisons import Comparison
-from reportgen.record.estimates import Addressed, Estimate
+from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
 
 NO_BREAK = "\u00a0"
@@ -160,7 +160,7 @@ class Notation:
         """A metric's label for the middle of a sentence."""
         return lowered(self._evaluation.metrics[metric].label)
 
-    def threshold(self, threshold: float | None, model: str | None = None) -> str:
+    def threshold(self, threshold: Threshold, model: str | None = None) -> str:
         """A threshold of the named model, by default of the one under review."""
         if threshold is None:
             return "prediction"
@@ -168,6 +168,8 @@ class Notation:
         detail = next((other for other in evaluation.models if other.name == model), evaluation.model)
         if threshold in detail.points:
             return detail.points[threshold]
+        if isinstance(threshold, str):
+            return quoted(threshold)
         if any(gate.threshold == threshold for gate in evaluation.config.gates):
             return formatting.exact(threshold)
         # An earlier run's searched threshold is a raw score, with every digit.
@@ -180,7 +182,9 @@ class Notation:
             label = f"{estimate.average.title().replace('_', '-')} {lowered(label)}"
         if estimate.label is not None:
             label = f"{label} for {quoted(estimate.label)}"
-        if threshold and estimate.threshold is not None:
+        if threshold and isinstance(estimate.threshold, str):
+            label = f"{label} for {quoted(estimate.threshold)}"
+        elif threshold and estimate.threshold is not None:
             label = f"{label} at {self.threshold(estimate.threshold, estimate.model)}"
         return label
 

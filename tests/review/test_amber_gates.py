@@ -53,7 +53,8 @@ def test_every_output_shows_it_and_the_exit_code_is_0(tmp_path):
         for name, gate in {"a": MISSED, "b": MET}.items()
     ]
     run = CliRunner().invoke(app, ["run", *map(str, paths), "--out", str(tmp_path / "out")])
-    assert run.exit_code == 0 and "PASS, with 1 amber  Evaluation of p: 1 of 2 criteria met" in run.stdout
+    assert run.exit_code == 0, run.output
+    assert "PASS, with 1 amber  Evaluation of p: 1 of 2 criteria met" in run.stdout
     folder = tmp_path / "out" / "a"
     assert json.loads((folder / "results.json").read_text())["passed"] is True
     summary = (folder / "summary.md").read_text()

@@ -231,7 +231,9 @@ def _check_order(spec: GroupingSpec, groups: Collection[Group]) -> None:
     """A listed group may well have no rows, but where none has, the list is of something else."""
     names = list(dict.fromkeys(name for group in sorted(groups) for name in group))
     if spec.order and set(map(label_key, spec.order)).isdisjoint(map(label_key, names)):
-        problem = f"names no value of {quote(spec.name)}, which has {listing(map(quote, names), _MOST_LISTED)}"
+        problem = (
+            f"names no value of {quote(spec.name)}, which has {listing(map(quote, names), _MOST_LISTED)}"
+        )
         raise spec.origin.fault((*spec.key, "order"), f"{problem}. List those.")
 
 

@@ -6,11 +6,14 @@ from collections.abc import Collection
 
 from reportgen.dataset.labels import label_key
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTHS = ["january", "february", "march", "april", "may", "june"]
+_MONTHS += ["july", "august", "september", "october", "november", "december"]
+_DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_NOTCHED_BY_SIGN = ["aaa", "aa", "a", "bbb", "bb", "b", "ccc", "cc", "c", "d", "e", "f", "g"]
+_NOTCHED_BY_DIGIT = ["aaa", "aa", "a", "baa", "ba", "b", "caa", "ca", "c"]
 _SCALES = (
-    [grade + notch for grade in "aaa aa a bbb bb b ccc cc c d e f g".split() for notch in ("+", "", "-")],
-    [grade + notch for grade in "aaa aa a baa ba b caa ca c".split() for notch in ("", "1", "2", "3")],
+    [grade + notch for grade in _NOTCHED_BY_SIGN for notch in ("+", "", "-")],
+    [grade + notch for grade in _NOTCHED_BY_DIGIT for notch in ("", "1", "2", "3")],
     ["none", "very low", "low", "medium", "moderate", "high", "very high", "critical"],
     ["none", "mild", "moderate", "severe", "critical"],
     ["small", "medium", "large"],

@@ -5,11 +5,11 @@ import math
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.groups import GroupEstimates
 from reportgen.metrics import Metric, confusion
-from reportgen.record.estimates import Key, known
+from reportgen.record.estimates import Key, Threshold, known
 from reportgen.record.group_estimates import Gaps
 
 
-def gaps_at(groups: GroupEstimates, grouping: Grouping, model: str, threshold: float | None) -> Gaps:
+def gaps_at(groups: GroupEstimates, grouping: Grouping, model: str, threshold: Threshold) -> Gaps:
     def extremes(metric: Metric) -> tuple[float, float]:
         judged = groups.judged(model, Key(metric.name, threshold), grouping)
         values = [group.value for group in judged if group.value is not None]
@@ -27,4 +27,5 @@ def gaps_at(groups: GroupEstimates, grouping: Grouping, model: str, threshold: f
         recall_gap=spread(confusion.recall),
         false_positive_rate_gap=spread(confusion.false_positive_rate),
         flagged_rate_ratio=known(least_flagged / most_flagged) if most_flagged else None,
+        use_case=threshold if isinstance(threshold, str) else None,
     )
