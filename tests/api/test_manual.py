@@ -1,0 +1,53 @@
+"""Runs the examples of docs/python.md in turn, and logs to a real MLflow store."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from lightgbm import LGBMClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+from tests.support import ROOT, scored
+
+
+@pytest.fixture
+def mlflow(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("DO_NOT_TRACK", "true")
+    monkeypatch.setenv("MLFLOW_ALLOW_FILE_STORE", "true")  # a database takes seconds to set up
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", (tmp_path / "mlruns").as_uri())
+    monkeypatch.chdir(tmp_path)
+    import mlflow
+
+    return mlflow
+
+
+def test_the_examples_run_and_mlflow_holds_the_metrics_and_the_report(mlflow):
+    fraud, signal = scored(200).values()
+    inputs = pd.DataFrame({"signal": signal, "channel": np.arange(200) % 2})
+    truth = np.where(fraud, "fraud", "ok")
+    gbm = LGBMClassifier(n_estimators=5, verbose=-1, n_jobs=1).fit(inputs, truth)
+    names = {"X": inputs, "y": truth, "gbm": gbm, "lr": LogisticRegression().fit(inputs, truth)}
+    names |= {"customers": np.arange(200) // 2, "amounts": np.arange(200)}
+    for code in re.findall(r"```py\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S):
+        exec(code, names)
+
+    run = mlflow.last_active_run()
+    assert run.data.metrics == names["result"].flat_metrics()
+    auc = roc_auc_score(fraud, gbm.predict_proba(inputs)[:, 0])
+    assert run.data.metrics["LGBMClassifier/roc_auc"] == pytest.approx(auc)
+    assert run.data.metrics["LGBMClassifier/Triage/recall"] >= 0.95
+    folder = Path(mlflow.MlflowClient().download_artifacts(run.info.run_id, "evaluation"))
+    assert (folder / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert json.loads((folder / "results.json").read_text("utf-8")) == names["result"].to_dict()
+
+    odd = np.array(["<5", ">5", "../x", "5%", "é" * 90, "."])[np.arange(60) % 6]
+    awkward = reportgen.from_predictions(odd, {"GBM (v2): new": odd}, intervals={"replicates": 0})
+    with mlflow.start_run():
+        mlflow.log_metrics(awkward.flat_metrics())
+    assert mlflow.last_active_run().data.metrics == awkward.flat_metrics()
