@@ -53,17 +53,17 @@ class Result:
     @cached_property
     def metrics(self) -> "pd.DataFrame":
         """A row for each model, metric, threshold, class, average and group, with its value and interval."""
-        return _frame(self._document.results["metrics"])
+        return self._records("metrics")
 
     @cached_property
     def comparisons(self) -> "pd.DataFrame":
         """A row for each difference from another model or an earlier run, with its interval and test."""
-        return _frame(self._document.results["comparisons"])
+        return self._records("comparisons")
 
     @cached_property
     def findings(self) -> "pd.DataFrame":
         """A row for each finding, with its code, severity and text."""
-        return _frame(self._document.results["findings"])
+        return self._records("findings")
 
     @cached_property
     def curves(self) -> "pd.DataFrame":
@@ -171,6 +171,16 @@ class Result:
 
         report, self._owner, self._archived = state
         self._report = unpickled(report)
+
+    def _records(self, key: str) -> "pd.DataFrame":
+        """A list in results.json. An empty one still has its columns."""
+        from reportgen.record.results import results_schema
+
+        if records := self._document.results[key]:
+            return _frame(records)
+        schema = results_schema()
+        kind = schema["properties"][key]["items"]["$ref"].rpartition("/")[2]
+        return _frame([], columns=list(schema["$defs"][kind]["properties"]))
 
     @cached_property
     def _document(self) -> "Document":

@@ -31,8 +31,8 @@ def test_the_results_are_built_once_and_a_caller_cannot_change_them():
     with mock.patch.object(document, "results", wraps=document.results) as build:
         before = result.flat_metrics()
         result.metrics["value"] = 0
-        assert result.comparisons.empty
-        assert not result.findings.empty
+        assert result.comparisons["difference"].tolist() == []
+        assert "no_skill" not in set(result.findings["code"])
     assert build.call_count == 1
     result.to_dict()["metrics"].clear()
     assert result.flat_metrics() == before
