@@ -19,7 +19,8 @@ def name_models(config: Config) -> Config:
 
 
 def _possible_names(model: Model, config: Config) -> Iterator[str]:
-    if column := model.score or model.prediction:
+    all_scores = model.scores if isinstance(model.scores, str) else None
+    if column := model.score or model.prediction or all_scores:
         name = column
     elif model.fit:
         name = config.task_keys.fitted_name

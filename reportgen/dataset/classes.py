@@ -10,6 +10,7 @@ from reportgen.config.limits import CLASSES
 from reportgen.dataset.chunks import Chunk, Coded, code_type
 from reportgen.dataset.labels import Label, Vocabulary, commonest_first, plain
 from reportgen.dataset.plan import ColumnPlan
+from reportgen.dataset.texts import natural
 from reportgen.errors import ReportgenError
 from reportgen.messages import closest, listing, quote
 
@@ -75,6 +76,11 @@ class ObservedLabels:
             order += [label for label, n in cases.most_common() if n]
         return list(dict.fromkeys(order))
 
+    def in_column(self, column: str) -> list[Label]:
+        """A column's labels, in the natural order of their names."""
+        found = {self.labels[text] for text in self.seen[column] if text in self.labels}
+        return sorted(found, key=lambda label: natural(self.name(label)))
+
     def listed(self, column: str) -> str:
         """A column's texts with their counts, for a message."""
         tally = self.seen[column]
@@ -93,8 +99,15 @@ class ObservedLabels:
                     closest(text, names),
                     f"Labels found: {self.listed(column)}.",
                     fix,
+                    self._lines_to_write(column, text),
                 ]
                 raise LabelError(column, text, " ".join(filter(None, sentences)))
+
+    def _lines_to_write(self, column: str, text: str) -> str:
+        mapping = f"map: {{{quote(text)}: its class}}"
+        if column != next(iter(self.seen)):  # the truth comes first
+            return f"If it is this model's own word for a class, write on the model:\n  {mapping}"
+        return f"If it marks a row with no label, write under `labels`:\n  missing: [{quote(text)}]"
 
 
 def too_many_classes(plan: ColumnPlan) -> ReportgenError:

@@ -97,7 +97,7 @@ class ExclusionSurvey(Additive):
 
     @staticmethod
     def of(screened: Screened, plan: ColumnPlan) -> "ExclusionSurvey":
-        scores = [column for model in plan.models for column in model.scores[:_MOST_SCORE_COLUMNS]]
+        scores = [column for model in plan.models for column in model.stored[:_MOST_SCORE_COLUMNS]]
         columns = [*plan.outcome_columns("number"), *scores]
         cases = cases_of(screened.used, plan.config.count)
         used = {column: ValueSample.of(screened.used.numbers[column], cases) for column in columns}

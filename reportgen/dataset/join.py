@@ -9,9 +9,11 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Ints
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.plan import Column, ColumnPlan, column_of, no_value_in
+from reportgen.dataset.model_columns import Column, column_of, own_key
+from reportgen.dataset.plan import ColumnPlan, no_value_in
 from reportgen.dataset.rows import RowCounts
 from reportgen.dataset.screening import exclude, filter_rows, matching
+from reportgen.dataset.shapes import reshaped
 from reportgen.dataset.survey import candidates_in, check_candidates
 from reportgen.dataset.texts import as_ids, distinct, is_missing, pick
 from reportgen.messages import quote
@@ -88,9 +90,10 @@ def _check_overlap(
 def _check_truth(main: Chunk, own: Chunk, found: Ints, plan: ColumnPlan) -> None:
     """Refuses a truth in the model's file that disagrees with the main data's."""
     rows = np.flatnonzero(found >= 0)
+    if not all(own.has(column.name, column.kind) for column in plan.stored_truth):
+        return
+    main, own = reshaped(main, plan.truth_steps), reshaped(own, plan.truth_steps)
     for column in plan.truth:
-        if not own.has(column.name, column.kind):
-            continue
         ours, theirs = main.only(column.name).take(rows), own.only(column.name).take(found[rows])
         differ = plan.task.truths_differ(ours, theirs, column.name, plan)
         if differ.any():
@@ -114,10 +117,11 @@ def _shown(chunk: Chunk, column: Column, row: int) -> str:
 
 def _beside(main: Chunk, own: Chunk, plan: ColumnPlan, n: int) -> Chunk:
     """The main rows with the nth model's columns from its own rows, which are in the same order."""
-    keys = {*plan.models[n].scores, *(column.name for column in plan.models[n].predictions)}
-    labels = {key: column for name, column in own.labels.items() if (key := plan.key(n, name)) in keys}
-    texts = {key: column for name, column in own.texts.items() if (key := plan.key(n, name)) in keys}
-    numbers = {key: column for name, column in own.numbers.items() if (key := plan.key(n, name)) in keys}
+    config = plan.config
+    labels = {own_key(config, n, name): column for name, column in own.labels.items()}
+    texts = {own_key(config, n, name): column for name, column in own.texts.items() if name != config.id}
+    numbers = {own_key(config, n, name): column for name, column in own.numbers.items()}
+    keys = {*labels, *texts, *numbers}
     return replace(
         main,
         labels={**main.labels, **labels},

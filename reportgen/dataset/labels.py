@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,11 +12,15 @@ from reportgen.dataset.texts import MISSING_WORDS
 from reportgen.messages import closest, listing, quote
 
 WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9]\d*))(?:\.0+|,00?)")  # "1,000" may be a thousand
+_SAVED_BY_NUMPY = re.compile(r"-?\d\.\d{18}e\+0\d")  # savetxt writes 1 as 1.000000000000000000e+00
+_AS_NUMBERS = {"true": "1", "false": "0"}
 
 
 def plain(text: str) -> str:
     """The text without the differences that come of how it was stored."""
     text = unicodedata.normalize("NFC", text).strip()
+    if _SAVED_BY_NUMPY.fullmatch(text):
+        text = repr(float(text))
     return whole[1] if (whole := WHOLE_NUMBER.fullmatch(text)) else text
 
 
@@ -24,6 +28,12 @@ def plain(text: str) -> str:
 def label_key(text: str) -> str:
     """Equal for texts that differ only in letter case, outer spaces, Unicode form, or as 1 and 1.0."""
     return plain(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def binary_key(text: str) -> str:
+    """Like `label_key`, but also equal for true and 1, and for false and 0."""
+    key = label_key(text)
+    return _AS_NUMBERS.get(key, key)
 
 
 def commonest_first(cases: Mapping[str, int]) -> list[str]:
@@ -40,16 +50,17 @@ def commonest_spellings(cases: Mapping[str, int]) -> dict[str, str]:
 class Spellings:
     """Texts typed in the config. They match loosely, except those that only their spelling tells apart."""
 
-    def __init__(self, typed: Iterable[str]) -> None:
+    def __init__(self, typed: Iterable[str], key: Callable[[str], str] = label_key) -> None:
+        self.key = key
         self.exact = {unicodedata.normalize("NFC", text).strip(): text for text in typed}
         self.loose: dict[str, str | None] = {}
         for text in self.exact.values():
-            self.loose[label_key(text)] = None if label_key(text) in self.loose else text
+            self.loose[key(text)] = None if key(text) in self.loose else text
 
     def find(self, text: str) -> str | None:
         """The typed text that this one matches."""
         exact = self.exact.get(unicodedata.normalize("NFC", text).strip())
-        return self.loose.get(label_key(text)) if exact is None else exact
+        return self.loose.get(self.key(text)) if exact is None else exact
 
 
 @dataclass(frozen=True)
@@ -63,18 +74,21 @@ class Label:
 class Vocabulary:
     """The classes that the config names, and the values that it maps to them."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, scored: Sequence[str] = ()) -> None:
+        """`scored` are the labels that the first `scores` has a column for."""
         labels = config.labels
         self.origin = config.origin
-        self.mapped = Spellings(labels.map)
+        self.key = binary_key if config.task_keys.has_positive_class else label_key
+        self.mapped = Spellings(labels.map, self.key)
+        self.missing = Spellings(labels.missing, self.key)
         self.targets = labels.map
-        self.declared = labels.classes or self._scored_classes(config)
+        self.declared = labels.classes or self._scored_classes(scored)
         names = list(self.declared or dict.fromkeys(filter(None, labels.map.values())))
-        self.names = Spellings(names)
+        self.names = Spellings(names, self.key)
         self.positive = None
         if labels.positive is not None:
             if not self.declared and len(names) < 2 and self._typed(labels.positive) is None:
-                self.names = Spellings([*names, labels.positive])
+                self.names = Spellings([*names, labels.positive], self.key)
             self.positive = self.resolve(labels.positive, ("labels", "positive"))
         self.targets = {
             value: target and self.resolve(target, ("labels", "map", value))
@@ -87,18 +101,39 @@ class Vocabulary:
 
     def read(self, text: str) -> Label | None:
         """The label that a text in the data stands for, or None for a missing value."""
+        if self.missing.find(text) is not None:
+            return None
         if (value := self.mapped.find(text)) is not None:
             return Label(self.targets[value], known=True) if self.targets[value] else None
         if (name := self.names.find(text)) is not None:
             return Label(name, known=True)
-        key = label_key(text)
+        key = self.key(text)
         return None if not key or key in MISSING_WORDS else Label(key, known=False)
 
-    def resolve(self, typed: str, key: Key) -> str:
+    def mentions(self, text: str) -> bool:
+        """Whether the config says what this text stands for."""
+        return any(typed.find(text) is not None for typed in (self.missing, self.mapped, self.names))
+
+    def is_positive(self, text: str) -> bool:
+        label = self.read(text)
+        return label is not None and label.known and label.name == self.positive
+
+    def spelling(self, typed: str) -> str:
+        """A text that is read as the class which a setting names, even if `map` takes that name elsewhere."""
+        name = self.names.find(typed)
+        if name is None or self.read(typed) == Label(name, known=True):
+            return typed
+        return next((value for value, target in self.targets.items() if target == name), typed)
+
+    def are_numbered(self, count: int) -> bool:
+        """Whether the classes that the config names are all among the labels 0, 1 and so on."""
+        return set(self.classes) <= {self._typed(str(number)) for number in range(count)}
+
+    def resolve(self, typed: str, key: Key, otherwise: str = "Name one of them.") -> str:
         """The class that a setting refers to."""
         if (name := self._typed(typed)) is None:
             classes = listing(map(quote, self.classes))
-            fix = closest(typed, self.classes) or "Name one of them."
+            fix = closest(typed, self.classes) or otherwise
             raise self.origin.fault(key, f"{quote(typed)} is none of the classes: {classes}. {fix}")
         return name
 
@@ -109,10 +144,9 @@ class Vocabulary:
         value = self.mapped.find(typed)
         return None if value is None else self.names.find(self.targets[value])
 
-    def _scored_classes(self, config: Config) -> tuple[str, ...]:
+    def _scored_classes(self, keys: Sequence[str]) -> tuple[str, ...]:
         """The keys of the first `scores`, which may be classes or the values that map to them."""
-        keys = next((tuple(model.scores) for model in config.models if model.scores), ())
-        targets = Spellings(self.targets.values())
+        targets = Spellings(self.targets.values(), self.key)
         names = []
         for key in keys:
             value = None if targets.find(key) else self.mapped.find(key)

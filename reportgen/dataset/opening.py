@@ -21,7 +21,7 @@ from reportgen.dataset.inputs import open_sources
 from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
 from reportgen.dataset.persistence import in_blocks_of_time
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
-from reportgen.dataset.probabilities import refuse_outliers
+from reportgen.dataset.probabilities import ScoreSurvey, refuse_outliers
 from reportgen.dataset.rows import (
     AnyRows,
     Dataset,
@@ -33,12 +33,15 @@ from reportgen.dataset.rows import (
     Rows,
     Truth,
 )
-from reportgen.dataset.screening import cases_of, filter_rows, screen
+from reportgen.dataset.screening import cases_of, screen
 from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
 from reportgen.dataset.task import TaskData
 from reportgen.dataset.texts import as_ids, hashes, is_missing
 from reportgen.fitting.fit import Fitted, check_fittable, fit_models
+from reportgen.messages import listing, quote
 from reportgen.sources import Opened
+
+_FEWEST_NEGATIVES = 5  # predicted, to show what a `confidence` is the probability of
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ def open_dataset(
         data = surveyed(plan, *open_sources(plan, table, progress, stack))
         classes = settle_classes([data])
         if plan.formulas:
-            data = data.with_predictions(fit_models(data.whole(), plan, classes, data.cluster))
+            data = data.with_predictions(fit_models(data.whole(), data.plan, classes, data.cluster))
         yield dataset_of(data, classes)
 
 
@@ -115,6 +118,7 @@ class Surveyed:
 
 
 def surveyed(plan: ColumnPlan, passes: Passes, left_out: RowCounts, sources: Sequence[Opened]) -> Surveyed:
+    plan = plan.with_entries(sources)
     survey, starts = _survey(passes, plan, left_out)
     return Surveyed(
         plan=plan,
@@ -189,6 +193,13 @@ def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Surv
 def settle_classes(samples: Sequence[Surveyed]) -> Classes:
     """The classes of all these samples together, so that a class has one name and one position."""
     plan = samples[-1].plan
+    for sample in samples:
+        if (theirs := sample.plan.vocabulary.classes) != plan.vocabulary.classes:
+            both = " and in another for ".join(
+                listing(map(quote, c)) for c in (theirs, plan.vocabulary.classes)
+            )
+            problem = f"in one, `scores` is for {both}. Give every sample a score for every class."
+            raise plan.config.origin.fault(("samples",), problem)
     seen = reduce(add, (sample.survey.seen_labels for sample in samples))
     used = reduce(add, (sample.survey.used_labels for sample in samples))
     try:
@@ -196,7 +207,7 @@ def settle_classes(samples: Sequence[Surveyed]) -> Classes:
     except LabelError as error:
         refuse = error.raise_at_first
         data = next(s for s in samples if error.text in s.survey.seen_labels.columns[error.column])
-        _refuse_a_row(data.passes, lambda chunk: refuse(filter_rows(chunk, data.plan)[0]))
+        _refuse_a_row(data.passes, lambda chunk: refuse(screen(chunk, data.plan).kept))
 
 
 def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: Fit | None) -> ModelFacts:
@@ -210,6 +221,8 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
             )
             _refuse_a_row(passes, lambda chunk: refuse(screen(chunk, plan).used))
         probability = not scores.outliers
+    if scores and model.confidence:
+        _check_confidence(plan, n, scores, survey.used_labels.columns[columns.predictions[0].name])
     return ModelFacts(
         name=model.name,
         has_scores=scores is not None,
@@ -219,7 +232,20 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
         fit=fit,
         score_range=(scores.range.least, scores.range.greatest) if scores else None,
         sign=columns.sign,
+        has_confidence=columns.confidence is not None,
     )
+
+
+def _check_confidence(plan: ColumnPlan, n: int, scores: ScoreSurvey, predicted: Mapping[str, int]) -> None:
+    """Refuses a binary model's confidence that is plainly the positive class's probability in every row."""
+    negatives = sum(cases for text, cases in predicted.items() if not plan.vocabulary.is_positive(text))
+    if scores.range.least >= 0.5 and scores.range.greatest > 0.5 and negatives >= _FEWEST_NEGATIVES:
+        column = quote(plan.config.models[n].confidence or "")
+        raise plan.config.origin.fault(
+            ("models", n, "confidence"),
+            f"none of the {negatives:,} rows that are predicted negative has over 0.5 in {column}, so it is "
+            f"not the probability of the predicted class. If it is the positive's, write `score: {column}`.",
+        )
 
 
 def _refuse_a_row(passes: Passes, refuse: Callable[[Chunk], None]) -> NoReturn:

@@ -1,8 +1,8 @@
 """Which columns the config needs, and what each one is for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from reportgen.config.origin import Key
@@ -10,10 +10,15 @@ from reportgen.config.settings import Config, Source
 from reportgen.dataset.chunks import Kind
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
+from reportgen.dataset.model_columns import Column as Column
+from reportgen.dataset.model_columns import ModelColumns as ModelColumns
+from reportgen.dataset.model_columns import column_of as column_of
+from reportgen.dataset.model_columns import model_columns, scores_by_label, unknown_order
+from reportgen.dataset.shapes import OneHotColumns, OneHotLists, Step
 from reportgen.dataset.use_cases import may_be_a_period
 from reportgen.fitting.formula import Formula
-from reportgen.messages import listing, quote
-from reportgen.sources.columns import Need
+from reportgen.sources import paths
+from reportgen.sources.columns import Need, Opened
 
 if TYPE_CHECKING:
     from reportgen.dataset.task import TaskData
@@ -21,25 +26,6 @@ if TYPE_CHECKING:
 # tidymodels' columns: several candidates in one file, and the row of the original data.
 CANDIDATE_COLUMNS = (".config", "wflow_id")
 ROW_COLUMN = ".row"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Column:
-    """A column of the truth or of a model's predictions."""
-
-    name: str
-    kind: Kind
-    setting: Key  # where the config names it
-    blank_excludes_row: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelColumns:
-    """One model's columns, under the names that they have in a `Chunk`."""
-
-    scores: tuple[str, ...]  # the one of `score`, or those of `scores` in the order of the classes
-    predictions: tuple[Column, ...]
-    sign: int = 1  # as in `ModelFacts`
 
 
 class ColumnPlan:
@@ -50,11 +36,9 @@ class ColumnPlan:
         self.source = config.data or Source()
         self.task = task
         self.truth = task.truth_columns(config)
-        self.vocabulary = Vocabulary(config)
         self.groupings = grouping_specs(config, kept_cuts or {})
         self.formulas = {n: Formula.of(config, n) for n, model in enumerate(config.models) if model.fit}
-        self.models = tuple(self._model_columns(n) for n in range(len(config.models)))
-        self.required = self._required()
+        self._settle_columns({})
 
     def outcome_columns(self, kind: Kind) -> list[str]:
         """The columns that are read as this kind: those of the truth, then those of the predictions."""
@@ -66,9 +50,63 @@ class ColumnPlan:
         """The models' own files, by each model's position."""
         return {n: model.data for n, model in enumerate(self.config.models) if model.data}
 
-    def key(self, model: int, column: str) -> str:
-        """Sets the columns of a model's own file apart from the main file's, which may share their names."""
-        return f"{column}\0{model}" if self.config.models[model].data else column
+    def with_entries(self, sources: Sequence[Opened]) -> "ColumnPlan":
+        """The same plan, once the sources have shown what each column of all the classes' scores holds.
+
+        The main source comes first, and then the models' own.
+        """
+        main, *own = sources
+        source_of = dict(zip(self.joined, own, strict=True))
+        entries = {
+            n: source_of.get(n, main).entries[model.scores]
+            for n, model in enumerate(self.config.models)
+            if isinstance(model.scores, str)
+        }
+        if entries == self._entries:
+            return self
+        plan = copy(self)
+        plan._settle_columns(entries)
+        return plan
+
+    def _settle_columns(self, entries: Mapping[int, Sequence[paths.Step]]) -> None:
+        config, self._entries = self.config, entries
+        scores = [scores_by_label(config, n, entries.get(n, ())) for n in range(len(config.models))]
+        # The models whose lists are taken to be of the labels 0, 1 and so on, with the lists' length.
+        self.numbered = {
+            n: len(steps)
+            for n, steps in entries.items()
+            if isinstance(steps[0], int) and not (config.labels.classes or "0" in config.models[n].map)
+        }
+        for n, count in self.numbered.items():
+            if not self.vocabulary.are_numbered(count):
+                raise unknown_order(config, n, count)
+        typed_first = sorted(range(len(scores)), key=entries.__contains__)
+        self.vocabulary = Vocabulary(
+            config, scored=next((list(scores[n]) for n in typed_first if scores[n]), ())
+        )
+        self.models = tuple(
+            model_columns(config, n, self.task.prediction_columns(config, n), by_label, self.vocabulary)
+            for n, by_label in enumerate(scores)
+        )
+        self.required = self._required()
+
+    @property
+    def truth_steps(self) -> list[Step]:
+        """From the truth as it is stored to its plain columns."""
+        config, vocabulary = self.config, self.vocabulary
+        if config.one_hot:
+            columns = {vocabulary.spelling(name): column for name, column in config.one_hot.items()}
+            return [OneHotColumns(columns=columns, key=config.truth)]
+        return [
+            OneHotLists(column=column.name, classes=config.labels.classes, vocabulary=vocabulary)
+            for column in self.truth
+            if column.kind == "label"
+        ]
+
+    @property
+    def stored_truth(self) -> list[Column]:
+        one_hot = self.config.one_hot.values()
+        return [Column(name=name, kind="label", setting=("truth",)) for name in one_hot] or self.truth
 
     def with_columns(self, fitted: Mapping[int, ModelColumns]) -> "ColumnPlan":
         """The same plan, once the reference models have columns of predictions."""
@@ -79,7 +117,7 @@ class ColumnPlan:
     def needs(self) -> list[Need]:
         """The columns to read from the main data."""
         config = self.config
-        needs = [self._need(column.name, column.kind, column.setting) for column in self.truth]
+        needs = [self._need(column.name, column.kind, column.setting) for column in self.stored_truth]
         for n, model in enumerate(config.models):
             if not model.data:
                 needs += self._model_needs(n)
@@ -105,7 +143,10 @@ class ColumnPlan:
 
     def own_needs(self, model: int) -> list[Need]:
         """The columns to read from a model's own file."""
-        truth = [self._need(column.name, column.kind, column.setting, optional=True) for column in self.truth]
+        truth = [
+            self._need(column.name, column.kind, column.setting, optional=True)
+            for column in self.stored_truth
+        ]
         ids = self._need(self.config.id or "", "text", ("id",))
         choices = self._choice_needs(self.joined[model].where, ("models", model, "data"))
         return _once([ids, *self._model_needs(model), *choices, *truth])
@@ -120,36 +161,16 @@ class ColumnPlan:
 
     def _model_needs(self, n: int) -> Iterator[Need]:
         model = self.config.models[n]
-        if model.score:
-            yield self._need(model.score, "number", ("models", n, "score"))
-        for name, column in model.scores.items():
-            yield self._need(column, "number", ("models", n, "scores", name))
+        for role in ("score", "confidence"):
+            if column := getattr(model, role):
+                yield self._need(column, "number", ("models", n, role))
+        if isinstance(model.scores, str):
+            yield replace(self._need(model.scores, "number", ("models", n, "scores")), each_entry=True)
+        else:
+            for name, column in model.scores.items():
+                yield self._need(column, "number", ("models", n, "scores", name))
         for own in self.task.prediction_columns(self.config, n):
             yield self._need(own.name, own.kind, own.setting)
-
-    def _model_columns(self, n: int) -> ModelColumns:
-        model = self.config.models[n]
-        scores = [model.score] if model.score else []
-        if model.scores:
-            scores = self._class_scores(n)
-        predictions = self.task.prediction_columns(self.config, n)
-        return ModelColumns(
-            scores=tuple(self.key(n, column) for column in scores),
-            predictions=tuple(replace(column, name=self.key(n, column.name)) for column in predictions),
-            sign=-1 if model.direction == "lower" else 1,
-        )
-
-    def _class_scores(self, n: int) -> list[str]:
-        columns: dict[str, str] = {}
-        fault, key = self.config.origin.fault, ("models", n, "scores")
-        for typed, column in self.config.models[n].scores.items():
-            name = self.vocabulary.resolve(typed, (*key, typed))
-            if name in columns:
-                raise fault((*key, typed), f"the class {quote(name)} has two score columns. Keep one.")
-            columns[name] = column
-        if lacking := [name for name in self.vocabulary.classes if name not in columns]:
-            raise fault(key, f"no score column for {listing(map(quote, lacking))}. Give one for every class.")
-        return [columns[name] for name in self.vocabulary.classes]
 
     def _required(self) -> dict[tuple[Kind, str], str]:
         """The columns in which a blank excludes the row, each with the reason to give."""
@@ -159,17 +180,12 @@ class ColumnPlan:
         ]
         for model, keys in zip(config.models, self.models, strict=True):
             owner = f" for {model.name}" if model.data else ""
-            columns += [("number", column, owner) for column in keys.scores]
+            columns += [("number", column, owner) for column in keys.stored]
             columns += [(own.kind, own.name, owner) for own in keys.predictions if own.blank_excludes_row]
         columns += [("number", config.weight, ""), ("number", config.count, ""), ("text", config.cluster, "")]
         columns += [("number", column, "") for column in config.amount_columns]
         columns += [("text", column, "") for column in config.queue_columns]
         return {(kind, key): no_value_in(column_of(key)) + owner for kind, key, owner in columns if key}
-
-
-def column_of(key: str) -> str:
-    """Undoes `ColumnPlan.key`."""
-    return key.partition("\0")[0]
 
 
 def no_value_in(column: str) -> str:

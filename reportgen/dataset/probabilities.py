@@ -10,8 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats, Ints, add
+from reportgen.config.settings import Model
 from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.model_columns import ModelColumns, column_of
 from reportgen.dataset.scores import LARGEST_SCORE, ROUNDING, check_size, written
+from reportgen.messages import quote
 
 ROUNDING_OF_A_CLASS = 0.005  # probabilities printed with two decimals
 MOST_ROUNDING_OF_A_SUM = 0.1
@@ -101,6 +104,38 @@ def refuse_outliers(
         problem = f"this row's {len(columns)} class probabilities add up to {sums[row]:.6g}, not 1."
         fix = "List every class in `scores`, and leave missing scores blank."
         raise chunk.fault(row, columns[0], f"{problem} {extent} {fix} {other_scores}")
+
+
+def check_stored_scores(chunk: Chunk, model: Model, columns: ModelColumns) -> None:
+    """Refuses the shapes that make sense only as probabilities, where they are not."""
+    if model.confidence:
+        _check_confidence(chunk, *columns.stored)
+    keeps_one_of_two = len(columns.stored) > len(columns.scores) > 0
+    if keeps_one_of_two and not model.logits and model.probability is not False:
+        _check_pair(chunk, columns.stored, positive=columns.scores[0])
+
+
+def _check_confidence(chunk: Chunk, column: str) -> None:
+    outside = _outside_unit_interval(chunk.numbers[column])
+    if outside.any():
+        row = outside.argmax()
+        problem = f"the confidence {written(chunk.numbers[column][row])} is not a probability."
+        fix = "Write it as 0.85 or 85%, with a blank for a missing one, or remove `confidence`."
+        raise chunk.fault(row, column, f"{problem} {fix}")
+
+
+def _check_pair(chunk: Chunk, columns: Sequence[str], *, positive: str) -> None:
+    """Of two classes' logits, the positive's alone would rank the rows wrongly."""
+    sums = _sums([chunk.numbers[column] for column in columns])
+    misses_one = _misses_one(sums, classes=len(columns))
+    if misses_one.any():
+        row = misses_one.argmax()
+        raise chunk.fault(
+            row,
+            columns[0],
+            f"the two classes' scores add up to {sums[row]:.6g}, not 1. If they are logits, add "
+            f"`logits: true` to the model. To rank by one, write `score: {quote(column_of(positive))}`.",
+        )
 
 
 def _outside_unit_interval(scores: Floats) -> Bools:

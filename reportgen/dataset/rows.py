@@ -126,6 +126,7 @@ class ModelFacts:
     fit: Fit | None
     score_range: tuple[float, float] | None  # the least and the greatest score
     sign: int = 1  # -1 with `direction: lower`: `Rows` hold the scores negated, so that higher is positive
+    has_confidence: bool = False  # the probability of the predicted class is known, and no other class's
 
     def on_scale(self, threshold: float) -> bool:
         """Whether a threshold could be meant for these scores, and not only for another model's."""

@@ -11,6 +11,7 @@ from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import NO_ROWS, RowCounts
+from reportgen.dataset.shapes import reshaped
 from reportgen.dataset.texts import is_missing
 from reportgen.dataset.use_cases import needing_amount, queue_column
 
@@ -25,9 +26,10 @@ class Screened:
 
 
 def screen(chunk: Chunk, plan: ColumnPlan) -> Screened:
-    """Filters the rows, then excludes those that lack a required value."""
+    """Filters the rows, gives them plain columns, then excludes those that lack a required value."""
     count = plan.config.count
     kept, filtered = filter_rows(chunk, plan)
+    kept = reshaped(kept, [*plan.truth_steps, *(step for model in plan.models for step in model.steps)])
     blanks = ((reason, _blanks(kept, kind, column, plan)) for (kind, column), reason in plan.required.items())
     used, excluded = exclude(kept, blanks, count)
     cases = total_cases(used, count)
@@ -109,7 +111,7 @@ def _blanks(chunk: Chunk, kind: Kind, column: str, plan: ColumnPlan) -> Bools | 
     if kind == "number":
         missing = np.isnan(chunk.numbers[column])
         if column in config.amount_columns and missing.any():
-            scores = (name for model in plan.models for name in model.scores)
+            scores = (name for model in plan.models for name in model.stored)
             if column not in (config.weight, config.count, *scores):
                 missing &= needing_amount(chunk, column, config, plan.vocabulary)
         return missing

@@ -17,7 +17,7 @@ from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.passes import Passes
 from reportgen.dataset.plan import CANDIDATE_COLUMNS, ROW_COLUMN, ColumnPlan
-from reportgen.dataset.probabilities import ScoreSurvey
+from reportgen.dataset.probabilities import ScoreSurvey, check_stored_scores
 from reportgen.dataset.rows import RowCounts, WeightSizes
 from reportgen.dataset.scores import LARGEST_VALUE, check_values
 from reportgen.dataset.screening import MAX_CASES, cases_of, screen
@@ -89,6 +89,8 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     screened = screen(chunk, plan)
     kept, used = screened.kept, screened.used
     check_values(kept, plan)
+    for model, columns in zip(config.models, plan.models, strict=True):
+        check_stored_scores(kept, model, columns)
     survey = Survey(
         rows=screened.counts,
         lines=used.size,
@@ -100,7 +102,6 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     if not used.size:
         return survey
     cases = cases_of(used, config.count)
-    unclustered = config.cluster is None
     add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
     unclustered = config.cluster is None

@@ -91,8 +91,8 @@ def test_one_class_is_valid(opened, truth, positive, classes):
     [
         ("female male", "femal", "female"),
         ("fraud fraud", "fruad", "fraud"),
-        ("TRUE", "1", "TRUE"),
-        ("false true", "1", "true"),
+        ("YES", "1", "YES"),
+        ("no yes", "1", "yes"),
     ],
 )
 def test_a_mistyped_positive_is_refused(refusal, truth, positive, meant):

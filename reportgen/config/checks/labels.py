@@ -28,6 +28,27 @@ def labels_faults(config: Config) -> Faults:
             yield key, f"{quote(label)} is not among `labels.classes`. {fix}"
     if labels.positive is not None:
         yield from _binary_map(labels.positive, labels.map)
+    yield from _missing(config)
+    yield from _one_hot(config)
+
+
+def _missing(config: Config) -> Faults:
+    labels = config.labels
+    in_the_file = labels.map or [*labels.classes, *filter(None, [labels.positive])]
+    for i, value in enumerate(labels.missing):
+        if folded(value) in map(folded, in_the_file):
+            yield ("labels", "missing", i), f"{quote(value)} also stands for a class. Keep it in one place."
+
+
+def _one_hot(config: Config) -> Faults:
+    if not config.one_hot:
+        return
+    columns = list(config.one_hot.values())
+    if len(columns) == 1 or "classes" not in config.task_keys.own:
+        problem = "several columns are one-hot classes, with a column for every class of a classifier"
+        yield ("truth",), f"{problem}. For one column, write `truth: {quote(columns[0])}`."
+    for i in repeats(columns):
+        yield ("truth",), f"gives the column {quote(columns[i])} to two classes. Each needs its own."
 
 
 def _binary_map(positive: str, mapping: dict[str, str]) -> Faults:

@@ -11,12 +11,13 @@ def models_faults(config: Config) -> Faults:
         key, given = ("models", i), given_keys(model)
         if not (model.has_scores or model.prediction):
             yield key, f"names no column. Give it {config.task_keys.model_columns}, or a formula to `fit`."
-        for name in ("score", "scores", "prediction", "data"):
+        for name in ("score", "scores", "prediction", "confidence", "logits", "map", "data"):
             if model.fit and name in given:
                 yield (*key, name), "does not go with `fit`, which makes its own predictions. Keep one."
         for name in ("probability", "thresholds"):
             if getattr(model, name) and not model.has_scores:
                 yield (*key, name), "is about scores, and this model has none. Add them, or remove it."
+        yield from _shape(key, model)
         if model.direction == "lower":
             yield from _lower_direction(key, model)
         by_class = model.scores if isinstance(model.scores, dict) else {}
@@ -31,6 +32,26 @@ def models_faults(config: Config) -> Faults:
         if model.name == "previous":
             yield (*key, "name"), '"previous" means the last good run in a gate. Choose another name.'
     yield from repeated_names("models", [model.name for model in config.models])
+
+
+def _shape(key: Key, model: Model) -> Faults:
+    kinds = [name for name in ("score", "scores", "confidence") if getattr(model, name)]
+    if len(kinds) > 1:
+        yield (*key, kinds[1]), f"does not go with `{kinds[0]}`: a model has one kind of scores. Keep one."
+    if model.confidence and not model.prediction:
+        problem = "is the probability of the predicted class"
+        yield (*key, "confidence"), f"{problem}. Name that column too, as in `prediction: label`."
+    if model.logits and not (model.score or model.scores):
+        yield (
+            (*key, "logits"),
+            "is about `score` or `scores`, and this model has none. Add one, or remove it.",
+        )
+    for name in ("logits", "confidence"):
+        if getattr(model, name) and model.probability is False:
+            yield (*key, name), "gives probabilities, so it does not go with `probability: false`. Keep one."
+    if model.map and not (model.prediction or model.scores):
+        problem = "respells this model's `prediction` or `scores`, and it has neither"
+        yield (*key, "map"), f"{problem}. To respell the truth, move it under `labels`."
 
 
 def _lower_direction(key: Key, model: Model) -> Faults:

@@ -31,11 +31,7 @@ def ordered_classes(plan: ColumnPlan, found: ObservedLabels) -> list[Label]:
 
 def _refuse_ambiguous(truth: str, found: ObservedLabels) -> None:
     for text in sorted(found.seen[truth]):
-        if (
-            label_key(text) in MISSING_WORDS
-            and text not in found.labels
-            and not found.vocabulary.mapped.find(text)
-        ):
+        if label_key(text) in MISSING_WORDS and not found.vocabulary.mentions(text):
             raise LabelError(
                 truth,
                 text,

@@ -23,6 +23,7 @@ class MulticlassPredictions:
 
     scores: Floats | None  # (classes, rows)
     classes: Ints  # the `prediction` column, or else the class with the largest score
+    confidence: Floats | None = None  # the probability of that class, for a model without scores
 
 
 MulticlassRows: TypeAlias = Rows[Ints, MulticlassPredictions]
@@ -41,12 +42,15 @@ class MulticlassData(ClassificationData[MulticlassPredictions]):
         return MulticlassPredictions(
             scores=np.array(scores, np.float64) if scores else None,
             classes=_largest(scores) if predicted is None else predicted,
+            confidence=chunk.float64(columns.confidence) if columns.confidence else None,
         )
 
     def errors(self, truth: Ints, predictions: MulticlassPredictions, model: ModelFacts) -> Floats:
         if predictions.scores is not None and model.probability:
             is_right = _largest(list(predictions.scores)) == truth
             return np.asarray(predictions.scores.max(0) - is_right, float)
+        if predictions.confidence is not None:
+            return np.asarray(predictions.confidence - (predictions.classes == truth), float)
         return within_classes(np.not_equal(predictions.classes, truth).astype(float), truth)
 
 

@@ -22,7 +22,7 @@ from reportgen.summaries.edges import logit_edges
 from reportgen.summaries.probabilities import CLIP, surprise
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
-from reportgen.tasks.multiclass.data import MulticlassRows
+from reportgen.tasks.multiclass.data import MulticlassPredictions, MulticlassRows
 
 Column: TypeAlias = tuple[int, int]  # a model and a class, by position
 Result = TypeVar("Result")
@@ -44,9 +44,12 @@ def _by_column(rows: MulticlassRows, work: Callable[[Column, Floats, Bools], Res
     return dict(zip(columns, in_parallel(work_on, columns, rows.many), strict=True))
 
 
-def _top(scores: Floats, truth: Ints) -> tuple[Floats, Bools]:
-    """Each row's largest probability, and whether its class is the truth."""
-    return scores.max(0), scores.argmax(0) == truth
+def _top(model: MulticlassPredictions, truth: Ints) -> tuple[Floats, Bools]:
+    """Each row's confidence or largest probability, and whether its class is the truth."""
+    if model.confidence is not None:
+        return model.confidence, model.classes == truth
+    assert model.scores is not None
+    return model.scores.max(0), model.scores.argmax(0) == truth
 
 
 def _probability_of_truth(scores: Floats, truth: Ints) -> Floats:
@@ -88,10 +91,12 @@ def tabulate(rows: MulticlassRows, plan: TablePlan) -> ScopeTables:
     for index, model in enumerate(rows.models):
         cells = truth.astype(np.int64) * classes + model.classes
         matrices[index] = weights.totals(cells, classes * classes).reshape(2, classes, classes)
-        if plan.calibrated and plan.models[index].probability and model.scores is not None:
-            top[index] = ScoreTable.of(*_top(model.scores, truth), weights)
+        facts = plan.models[index]
+        if plan.calibrated and (facts.probability or facts.has_confidence):
+            top[index] = ScoreTable.of(*_top(model, truth), weights)
             if plan.bounded:
                 top[index] = top[index].merged(logit_edges(0, 1, CELLS), probability=True)
+        if plan.calibrated and facts.probability and model.scores is not None:
             clipped[index] = rows.cases(np.flatnonzero(_probability_of_truth(model.scores, truth) < CLIP))
     columns = _column_tables(rows, weights, plan.edges)
     return ScopeTables(census=Census.of(rows), matrices=matrices, columns=columns, top=top, clipped=clipped)
@@ -157,8 +162,8 @@ def tally(bucketed: BucketedRows[MulticlassRows], plan: TallyPlan) -> Tally:
         sums.counts[index] = np.stack([tp, fp, fn], 1)
         if plan.tables.models[index].probability and model.scores is not None:
             sums.losses[index] = _losses(bucketed, model.scores, truth)
-            if index in plan.top_edges:
-                (sums.top[index],) = bucketed.tables(*_top(model.scores, truth), plan.top_edges[index])
+        if index in plan.top_edges:
+            (sums.top[index],) = bucketed.tables(*_top(model, truth), plan.top_edges[index])
     for pairing in plan.pairings:
         sums.who_is_right[pairing] = WhoIsRight.of(
             right[pairing.model], right[pairing.versus], bucketed.weights
