@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from reportgen.cli.outcomes import Outcome, judged, not_judged
 from reportgen.cli.planning import Job, Options, plan, plan_failure
-from reportgen.cli.terminal import progress_bar, tell
+from reportgen.cli.terminal import tell
+from reportgen.progress import progress_bar
 from reportgen.publish.failures import mark_unfinished
 from reportgen.publish.index import has_index, publish_index, update_index
 from reportgen.render import index

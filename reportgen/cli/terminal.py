@@ -13,11 +13,6 @@ import typer
 from reportgen.errors import ReportgenError
 from reportgen.formatting import visible
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_QUIET_SECONDS = 1.5
-
 
 def tell(text: str, error: bool = False) -> None:
     stream = sys.stderr if error else sys.stdout
@@ -51,30 +46,3 @@ def reporting_errors(debug: bool) -> Iterator[None]:
     except BaseException as error:
         tell(explain(error, debug), error=True)
         raise typer.Exit(exit_code(error)) from None
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[int, int | None], None] | None]:
-    """Only on a terminal, and only once a run has proved to be long."""
-    started = time.monotonic()
-    bar: Progress | None = None
-
-    def advance(done: int, total: int | None) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() - started > _QUIET_SECONDS:
-            bar = stack.enter_context(_new_bar())
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, total=total)
-
-    with ExitStack() as stack:
-        yield advance if sys.stderr.isatty() else None
-
-
-def _new_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-    columns = ("Reading", BarColumn(), "{task.completed:,.0f} rows", TimeElapsedColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
-    bar.add_task("", total=None)
-    return bar

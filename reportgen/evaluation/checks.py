@@ -5,13 +5,15 @@ from typing import TypeAlias
 
 from reportgen.config import EACH_CLASS, Config, Gate, UseCase
 from reportgen.config.origin import Key
+from reportgen.config.values import METRIC_ALIASES
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts, RowCounts
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.scales import check_scales
 from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
-from reportgen.metrics import Metric, Registry, intervals, metrics_of, stakes
+from reportgen.metrics import Metric, Registry, intervals, metrics_of, search, stakes
+from reportgen.metrics.own import function_of, takes_weights
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so each relies on those before it
 
@@ -33,8 +35,14 @@ def check_classes(config: Config, facts: Facts) -> None:
 
 
 def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Registry) -> Faults:
+    for name in config.metrics:
+        yield from ((("metrics", name), message) for message in _own(metrics[name], config, evaluator))
     for index, case in enumerate(config.use_cases):
         yield from _use_case(("use_cases", index), case, metrics)
+        for goal in search.goals(case, metrics) if case.searched else ():
+            if goal and not goal.own and goal.name in config.metrics:
+                problem = f"is also the goal of the use case {quote(case.name)}"
+                yield ("metrics", goal.name), f"{problem}. Give yours a name such as our_{goal.name}."
     usable = [m for m in metrics.values() if m.reads is RowCounts or evaluator.has(m)]
     for index, gate in enumerate(config.gates):
         yield from _name(("gates", index, "metric"), gate.metric, usable, metrics)
@@ -47,15 +55,46 @@ def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Re
         yield from _interval(request, config, evaluator)
 
 
+def _own(metric: Metric, config: Config, evaluator: type[AnyEvaluator]) -> Iterator[str]:
+    """A team's own metric that could have no value, or not the one that was meant."""
+    if metric.on_rows and not evaluator.has(metric):
+        yield f"a {config.task} model has no {config.metrics[metric.name].on}. Remove `on`."
+    for operand in metric.operands:
+        if operand.reads is not RowCounts and not evaluator.has(operand):
+            yield f"a {config.task} model has no {operand.name}. Use other metrics."
+        setting = stakes.SETTINGS.get(operand.name)
+        if setting and not any(getattr(case, setting) for case in config.use_cases):
+            yield f"{operand.name} needs a use case with `{setting}`. Add one."
+    if metric.needs_scores and not any(model.has_scores for model in config.models):
+        yield "needs scores, and the models have only a `prediction`. Add their scores."
+    weighs_rows = any(one.grows_with_rows and not one.counts_all_rows for one in metric.operands)
+    if config.weight and weighs_rows and any(one.counts_all_rows for one in metric.operands):
+        yield "with `weight`, counts are sums of weights and rows_used is not. Use (tp + fp + tn + fn) for it."
+    if config.weight and metric.on_rows and not takes_weights(function_of(config.metrics[metric.name])):
+        yield "the rows have a `weight`, which the function would ignore. Give it a `sample_weight` parameter."
+
+
 def _use_case(key: Key, case: UseCase, metrics: Registry) -> Faults:
     usable = [metric for metric in metrics.values() if metric.needs_threshold]
     for kind, limits in (("at_least", case.at_least), ("at_most", case.at_most)):
         for name, limit in limits.items():
             yield from _name((*key, kind, name), name, usable, metrics)
+            yield from _searchable((*key, kind, name), metrics[name])
+            if metrics[name].calls_python:
+                fix = "Write it as a formula over tp, fp, tn and fn"
+                yield (*key, kind, name), f"a Python function can be maximized, but cannot be a limit. {fix}."
             yield from _limit((*key, kind, name), metrics[name], limit, difference=False)
     if case.maximize:
         higher_is_better = [metric for metric in usable if metric.better == "higher"]
         yield from _name((*key, "maximize"), case.maximize, higher_is_better, metrics)
+        yield from _searchable((*key, "maximize"), metrics[case.maximize])
+
+
+def _searchable(key: Key, metric: Metric) -> Faults:
+    if not metric.of_counts_alone:
+        fixed = ", ".join(one.name for one in metric.operands if not one.needs_threshold)
+        problem = f"{metric.name} uses {fixed}, which no threshold changes"
+        yield key, f"{problem}. Choose the threshold by a formula of the confusion matrix alone."
 
 
 def _gate(key: Key, gate: Gate, metric: Metric) -> Faults:
@@ -72,7 +111,8 @@ def _gate(key: Key, gate: Gate, metric: Metric) -> Faults:
 def _name(key: Key, name: str, usable: Sequence[Metric], metrics: Registry) -> Faults:
     names = [metric.name for metric in usable]
     if name not in names:
-        guess = "" if name in metrics else closest(name, names)
+        aliases = [alias for alias, meant in METRIC_ALIASES.items() if meant in names]
+        guess = "" if name in metrics else closest(name, names) or closest(name, aliases)
         fix = guess or f"Use one of: {', '.join(names)}."
         yield key, f'"{name}" is not a metric that can be used here. {fix}'
 

@@ -9,11 +9,14 @@ from reportgen.evaluation import comparisons, thin_data
 from reportgen.evaluation.changes import Change, changes_since, drift_since, profile
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import AnyEvaluator, Evaluator, ScopeMeasurements
+from reportgen.evaluation.formulas import with_formulas
+from reportgen.evaluation.functions import Functions
 from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
 from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, metrics_of
+from reportgen.progress import progress_bar
 from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
@@ -93,14 +96,16 @@ def evaluate(
     Without `compare`, the models are not compared with each other.
     """
     facts, level = dataset.facts, config.intervals.level
-    metrics = metrics_of(config)
+    functions = Functions(config, dataset, evaluator)
+    metrics = metrics_of(config, functions.metrics)
     kept = [
         choice for name, other in (frozen or {}).items() for choice in other.choices if choice.name == name
     ]
     task = evaluator(config, replace(Wanted.of(config, metrics), compare=compare), dataset, kept)
     found = _Collected(task)
-    for measured in task.measure():
-        found.add(measured)
+    with progress_bar("Resampling your functions", "replicates") as progress:
+        for measured in task.measure():
+            found.add(functions.added_to(measured, task, measured.details or found.details, progress))
     models = found.details
     choices = tuple(choice for model in models for choice in model.choices)
     estimates = Estimates(_with_corrections(found.estimates, choices, metrics))
@@ -158,7 +163,10 @@ class _Collected:
         self.sizes[scope] = replace(
             measured.size, clusters=census.clusters.count if census.clusters else None
         )
-        self.estimates += self._row_counts(scope, census.rows)
+        rows = self.task.facts.rows
+        if scope != WHOLE:
+            rows = RowCounts(read=census.rows, used=census.rows, reasons={})
+        self.estimates += self._row_counts(scope, rows)
         if scope != WHOLE and census.rows < config.min_group:
             # Any estimate from so few rows could give away one person's values.
             self.withheld.add(scope)
@@ -167,6 +175,7 @@ class _Collected:
             self.outcomes[scope] = measured.outcomes
         size = self.sizes[scope]
         measured = thin_data.prepared(measured, size, config.intervals, self.task.facts.block_days)
+        measured = with_formulas(measured, self.task, rows, measured.details or self.details)
         for name, measurements in zip([None, *names], [measured.data, *measured.models], strict=True):
             for key, measurement in measurements.items():
                 estimate = measurement.estimate(name, key, scope, config.intervals.level)
@@ -195,8 +204,7 @@ class _Collected:
             return thin_data.borrowed(estimate, size, whole, self.sizes[WHOLE], measurement.metric)
         return thin_data.with_caution(estimate, measurement, size)
 
-    def _row_counts(self, scope: Scope, rows: int) -> Iterator[Estimate]:
-        counts = self.task.facts.rows if scope == WHOLE else RowCounts(read=rows, used=rows, reasons={})
+    def _row_counts(self, scope: Scope, counts: RowCounts) -> Iterator[Estimate]:
         for metric in self.task.wanted.metrics_in(scope, RowCounts):
             counted = Measurement(metric=metric, value=float(metric(counts)))
             yield counted.estimate(None, Key(metric.name), scope, self.task.config.intervals.level)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeAlias
 
-from reportgen.arrays import Floats, Summary
+from reportgen.arrays import Floats, Ints, Summary
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, TaskRows
+from reportgen.dataset.rows import Dataset, ModelFacts, RowCounts, TaskRows
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.groups import GroupEstimates
@@ -50,6 +50,8 @@ class Evaluator(ABC, Generic[TaskRows]):
 
     @classmethod
     def has(cls, metric: Metric) -> bool:
+        if metric.operands:
+            return all(operand.reads is RowCounts or cls.has(operand) for operand in metric.operands)
         return metric.reads in cls.families
 
     @classmethod
@@ -61,6 +63,16 @@ class Evaluator(ABC, Generic[TaskRows]):
     def averages(cls, metric: Metric) -> tuple[str, ...]:
         """The averages that are taken of the classes' values."""
         return ()
+
+    @classmethod
+    def labels(cls, predictions: Any, model: ModelFacts, threshold: float | None) -> Ints | None:
+        """Each row's predicted class, for a team's function, where the task has classes."""
+        return None
+
+    @classmethod
+    def numbers(cls, predictions: Any) -> Floats | None:
+        """Each row's scores or predicted value, for a team's function, where the model has them."""
+        return None
 
     def __init__(
         self, config: Config, wanted: Wanted, dataset: Dataset[TaskRows], frozen: Sequence[Choice] = ()

@@ -53,11 +53,14 @@ class Measurement:
     baseline: float | None = None
     p_value: float | None = None
     error_bound: float | None = None
+    settled: Interval | None = None  # of a formula, where its operand's interval gives it
 
     def interval(self, level: float) -> Interval:
         metric = self.metric
         if metric.is_count or math.isnan(self.value):
             return Interval()
+        if self.settled:
+            return self.settled
         if self.size is not None:
             return Interval.of(intervals.wilson(self.value, self.size, level), "Wilson", metric.range)
         if self.variance is not None and self.by_delong:
@@ -71,9 +74,9 @@ class Measurement:
         """The interval that suits the metric's range, and the name of its method."""
         metric, value = self.metric, self.value
         low, high = metric.range
-        if self.assumed_size is not None:
+        if self.assumed_size is not None and not metric.own:  # whose range is not known
             return self._score_ends(level), "score"
-        if metric.needs_threshold or metric.strays or math.isfinite(high - low):
+        if metric.own or metric.needs_threshold or metric.strays or math.isfinite(high - low):
             lower, upper = intervals.percentile(self.replicates, level)
             ends = value + self.stretch * (lower - value), value + self.stretch * (upper - value)
             return ends, "bootstrap"
@@ -152,7 +155,17 @@ class Measurement:
             baseline=known(self.baseline),
             p_value=known(self.p_value),
             error_bound=known(self.error_bound),
+            caution=self._why_no_interval() if self.metric.own and interval.lower is None else None,
         )
+
+    def _why_no_interval(self) -> str | None:
+        if math.isnan(self.value):
+            return None
+        if self.replicates is None and not self.settled:
+            return "it has no replicates"
+        if self.replicates is None or np.isnan(self.replicates).any():
+            return "it is undefined in too many replicates"
+        return "it is the same in every replicate"
 
 
 Measurements: TypeAlias = dict[Key, Measurement]

@@ -1,6 +1,7 @@
 """What a run must estimate: every metric on the whole data, and what the config asks for beyond that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen.config import Config, Gate, UseCase
 from reportgen.config.origin import Key as ConfigKey
@@ -51,6 +52,16 @@ class Wanted:
         asked = [(request.model, request.rival) for request in self.requests if request.rival is not None]
         return list(dict.fromkeys([*routine, *asked]))
 
+    @cached_property
+    def combined(self) -> list[Metric]:
+        """The team's formulas that are worked out from other metrics' measurements."""
+        return [metric for metric in self.metrics.values() if metric.is_combined]
+
+    @property
+    def needs_pairing(self) -> bool:
+        """Whether replicates must share their draws: between models, or between a formula's operands."""
+        return bool(self.pairs or self.combined)
+
     @property
     def thresholds(self) -> list[float]:
         """Those that were asked for by their value."""
@@ -59,11 +70,12 @@ class Wanted:
     def asked_by_group(self, reads: type) -> list[Metric]:
         """The metrics of one kind of summary that were asked for in each group."""
         asked = (request.metric for request in self.requests if request.by_group)
-        return [metric for metric in asked if metric.reads is reads]
+        operands = (operand for formula in self.combined for operand in formula.operands)
+        return [metric for metric in (*asked, *operands) if metric.reads is reads]
 
     def metrics_in(self, scope: Scope, reads: type) -> list[Metric]:
         """The metrics of one kind of summary to estimate in this scope."""
-        family = self.metrics.family(reads)
+        family = [metric for metric in self.metrics.family(reads) if not (metric.on_rows or metric.is_combined)]
         if scope == WHOLE:
             return family
         asked = self.asked_by_group(reads)
@@ -71,7 +83,7 @@ class Wanted:
 
     def each_class_in(self, scope: Scope) -> bool:
         """Whether this scope keeps each class's estimates, and not only their averages."""
-        if scope == WHOLE:
+        if scope == WHOLE or any(not formula.all_classes for formula in self.combined):
             return True
         return any(request.by_group and request.label is not None for request in self.requests)
 

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import effective_size
@@ -83,8 +83,8 @@ class BucketDraws:
     seed: int
 
     @cached_property
-    def _times_drawn(self) -> Floats:
-        """(replicates, filled buckets), scaled to stand for all of them."""
+    def times_drawn(self) -> Ints:
+        """(replicates, filled buckets)."""
         units = int(np.count_nonzero(self.mass))
         shares = self.mass / self.mass.sum()
         drawn = _to_draw(units, effective=1 / float(shares @ shares))
@@ -92,8 +92,18 @@ class BucketDraws:
         # Each replicate gets its own range, so that one bincount serves them all.
         picks += np.arange(self.replicates)[:, None] * units
         times = np.bincount(picks.ravel(), minlength=self.replicates * units)
-        return times.reshape(self.replicates, units) * (units / drawn)
+        return times.reshape(self.replicates, units)
+
+    @property
+    def scale(self) -> float:
+        """What makes the buckets of one replicate stand for all of them."""
+        first = self.times_drawn[0]
+        return len(first) / int(first.sum())
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.times_drawn * self.scale
 
     def __call__(self, sums: Floats) -> Floats:
         """Sums by bucket, as (buckets, ...), to their totals in each replicate, as (replicates, ...)."""
-        return np.tensordot(self._times_drawn, sums[self.mass > 0], 1)
+        return np.tensordot(self._weights, sums[self.mass > 0], 1)

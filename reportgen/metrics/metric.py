@@ -100,6 +100,12 @@ class Metric:
         return self.needs_threshold and all(given)
 
     @property
+    def is_combined(self) -> bool:
+        """Whether it is a formula that is worked out from its operands' measurements, not from the counts."""
+        levels = {one.all_classes for one in self.operands if not one.counts_all_rows}
+        return bool(self.operands) and (not self.of_counts_alone or self.calls_python or len(levels) > 1)
+
+    @property
     def calls_python(self) -> bool:
         return self.on_rows or any(operand.on_rows for operand in self.operands)
 

@@ -91,6 +91,10 @@ def parameters(function: Callable[..., object]) -> Mapping[str, inspect.Paramete
         return {}
 
 
+def takes_weights(function: Callable[..., object]) -> bool:
+    return any(name == "sample_weight" or one.kind is one.VAR_KEYWORD for name, one in parameters(function).items())
+
+
 def _of_function(name: str, config: Config) -> Metric:
     own = config.metrics[name]
     function = function_of(own)
@@ -106,14 +110,14 @@ def _of_function(name: str, config: Config) -> Metric:
     better: Better = None
     if called.endswith(("_loss", "_error", "_deviance")):
         better = "lower"
-    elif called.endswith("_score") and function_is_from(function, "sklearn"):
+    elif called.endswith("_score") and _is_from(function, "sklearn"):
         better = "higher"
     formula = f"the Python function {own.function}, on {given}"
     metric = _declared(name, config, reads=SUMMARY_OF[given], formula=formula, better=better)
     return replace(metric, on_rows=True, all_classes=True, undefined="the function gives no number")
 
 
-def function_is_from(function: Callable[..., object], package: str) -> bool:
+def _is_from(function: Callable[..., object], package: str) -> bool:
     module = getattr(getattr(function, "func", function), "__module__", None) or ""
     return module.partition(".")[0] == package
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.comparisons import Pairing
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
 from reportgen.evaluation.scopes import together
@@ -18,7 +19,7 @@ from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.multiclass import passes
-from reportgen.tasks.multiclass.data import MulticlassRows
+from reportgen.tasks.multiclass.data import MulticlassPredictions, MulticlassRows
 from reportgen.tasks.multiclass.measuring import ScopeSums
 
 _GROUP_THINNING = 8  # a group's bounded table keeps one in this many of the whole's edges
@@ -33,17 +34,27 @@ class Multiclass(Evaluator[MulticlassRows]):
 
     @classmethod
     def is_by_class(cls, metric: Metric) -> bool:
+        if metric.operands:
+            return any(map(cls.is_by_class, metric.operands))
         return metric.reads in (Classes, Confusion, ScoreTable) and not metric.all_classes
 
     @classmethod
     def averages(cls, metric: Metric) -> tuple[str, ...]:
-        if not cls.is_by_class(metric) or metric.better is None or metric.is_count:
+        if not cls.is_by_class(metric) or (metric.better is None and not metric.own) or metric.is_count:
             return ()
-        if metric.reads is Confusion:
+        if metric.reads is Confusion and not metric.is_combined:
             return "macro", "weighted", "micro"
         if metric.hand_till:
             return "macro", "weighted", "hand_till"
         return "macro", "weighted"
+
+    @classmethod
+    def labels(cls, predictions: MulticlassPredictions, model: ModelFacts, threshold: float | None) -> Ints:
+        return predictions.classes
+
+    @classmethod
+    def numbers(cls, predictions: MulticlassPredictions) -> Floats | None:
+        return predictions.scores
 
     def measure(self) -> Iterator[ScopeMeasurements]:
         column_edges = self._column_edges()

@@ -33,6 +33,10 @@ _ZERO = Distribution(values=np.zeros(1), mass=np.ones(1))
 class Regression(Evaluator[RegressionRows]):
     families = (Moments,)
 
+    @classmethod
+    def numbers(cls, predictions: Floats) -> Floats:
+        return predictions
+
     def measure(self) -> Iterator[ScopeMeasurements]:
         columns = self.dataset.aggregate(self.scopes.each({s: self._first_pass(s) for s in self.scopes}))
         sizes = [error_sizes(errors) for errors in columns[WHOLE].errors]
