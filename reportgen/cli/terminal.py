@@ -2,16 +2,15 @@
 
 import os
 import sys
-import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
 from reportgen.errors import ReportgenError
 from reportgen.formatting import visible
+from reportgen.progress import progress_bar as progress_bar
 
 
 def tell(text: str, error: bool = False) -> None:

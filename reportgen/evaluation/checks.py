@@ -69,9 +69,9 @@ def _own(metric: Metric, config: Config, evaluator: type[AnyEvaluator]) -> Itera
         yield "needs scores, and the models have only a `prediction`. Add their scores."
     weighs_rows = any(one.grows_with_rows and not one.counts_all_rows for one in metric.operands)
     if config.weight and weighs_rows and any(one.counts_all_rows for one in metric.operands):
-        yield "with `weight`, counts are sums of weights and rows_used is not. Use (tp + fp + tn + fn) for it."
+        yield "with `weight`, counts are sums of weights and rows_used is not. Write (tp + fp + tn + fn)."
     if config.weight and metric.on_rows and not takes_weights(function_of(config.metrics[metric.name])):
-        yield "the rows have a `weight`, which the function would ignore. Give it a `sample_weight` parameter."
+        yield "the rows have a `weight`, which the function would ignore. Give it a `sample_weight`."
 
 
 def _use_case(key: Key, case: UseCase, metrics: Registry) -> Faults:

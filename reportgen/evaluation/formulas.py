@@ -41,7 +41,9 @@ class _Operands:
         if formula.needs_use_case:
             return [choice.name for choice in self.choices]
         if formula.needs_threshold:
-            return list(dict.fromkeys(key.threshold for key, m in self.model.items() if m.metric.needs_threshold))
+            return list(
+                dict.fromkeys(key.threshold for key, m in self.model.items() if m.metric.needs_threshold)
+            )
         return [None]
 
     def of(self, formula: Metric, key: Key) -> dict[str, Measurement] | None:
@@ -89,7 +91,9 @@ def _measured(formula: Metric, operands: _Operands) -> Iterator[tuple[Key, Measu
     yield from found.items()
     if found and task.averages(formula):
         by_class = list(found.values())
-        shares = _class_shares([operands.data[Key(prevalence.name, label=label)] for label in labels], by_class)
+        shares = _class_shares(
+            [operands.data[Key(prevalence.name, label=label)] for label in labels], by_class
+        )
         yield Key(formula.name, average="macro"), averaged(by_class, shares, equally=True)
         yield Key(formula.name, average="weighted"), averaged(by_class, shares, equally=False)
 
@@ -136,7 +140,9 @@ def _combined(formula: Metric, operands: Mapping[str, Measurement], level: float
         ((name, sole),) = varying.items()
         lower, upper, method = sole.interval(level)
         if lower is not None and upper is not None and method:
-            image = combine({**values, name: np.append(np.linspace(lower, upper, _POINTS_IN_AN_INTERVAL), sole.value)})
+            image = combine(
+                {**values, name: np.append(np.linspace(lower, upper, _POINTS_IN_AN_INTERVAL), sole.value)}
+            )
             found = replace(found, settled=Interval.of((float(image.min()), float(image.max())), method))
     return found
 
@@ -153,7 +159,7 @@ def _unbiased(operand: Measurement, paired: Floats, level: float) -> Floats:
 
 
 def _corrected(choice: Choice, operands: _Operands) -> Choice:
-    """A formula is corrected for a search's optimism through its operands, unless the counts alone give it."""
+    """A search's optimism is taken off a formula's operands, unless the counts alone give it."""
     corrected = dict(choice.corrected)
     for formula in operands.task.wanted.combined:
         if not choice.corrected or formula.of_counts_alone:
@@ -163,5 +169,7 @@ def _corrected(choice: Choice, operands: _Operands) -> Choice:
         if given := operands.of(formula, Key(formula.name, choice.name)):
             assert formula.combine
             values = {name: choice.corrected.get(name, one.value) for name, one in given.items()}
-            corrected[formula.name] = known(formula.combine({n: math.nan if v is None else v for n, v in values.items()}))
+            corrected[formula.name] = known(
+                formula.combine({n: math.nan if v is None else v for n, v in values.items()})
+            )
     return replace(choice, corrected=corrected)

@@ -5,9 +5,9 @@ and the replicates pair with those of other models and of other metrics.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +35,6 @@ _FEWER_REPLICATES = 200  # in a group, and on many rows
 _MANY_ROWS = 50_000
 
 
-
 def replicates_for(config: Config, scope: Scope, rows: int) -> int:
     """How many replicates a function gets. Each is a call."""
     most = _REPLICATES if scope == WHOLE and rows <= _MANY_ROWS else _FEWER_REPLICATES
@@ -56,9 +55,7 @@ def _keep(bucketed: BucketedRows[AnyRows]) -> list[AnyRows]:
 class Functions:
     """One run's functions, and the rows that they are given. Without any, it reads nothing."""
 
-    def __init__(
-        self, config: Config, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator]
-    ) -> None:
+    def __init__(self, config: Config, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator]) -> None:
         self._config, self._facts, self._evaluator = config, dataset.facts, evaluator
         self._done = 0.0  # replicates, for the progress bar
         self._held: dict[Scope, _HeldRows] = {}
@@ -107,7 +104,11 @@ class Functions:
         self.metrics[metric.name] = replace(metric, is_total=once != 0 and math.isclose(twice, 2 * once))
 
     def added_to(
-        self, measured: ScopeMeasurements, task: AnyEvaluator, details: Sequence[Detail], progress: Progress | None
+        self,
+        measured: ScopeMeasurements,
+        task: AnyEvaluator,
+        details: Sequence[Detail],
+        progress: Progress | None,
     ) -> ScopeMeasurements:
         """With the functions' measurements. `details` are those of the whole data."""
         scope = measured.scope
@@ -151,7 +152,9 @@ class Functions:
                     if progress:
                         progress(round(self._done), sum(replicates.values()))
                 drawn = np.array(values)
-            models[index][key] = Measurement(metric=metric, value=outcome.value, replicates=drawn, paired=drawn)
+            models[index][key] = Measurement(
+                metric=metric, value=outcome.value, replicates=drawn, paired=drawn
+            )
         return replace(measured, models=models)
 
     def _predicted(
@@ -168,9 +171,12 @@ class Functions:
             if error and not (isinstance(error, ArithmeticError) and key.metric in working):
                 problem = f"the function raised {type(error).__name__}: {str(error).rstrip('.')}"
                 given = "labels" if self.metrics[key.metric].needs_threshold else "numbers"
-                call = f"It was given the truth and the predicted {given} of {quote(self._facts.models[index].name)}"
+                model = quote(self._facts.models[index].name)
+                call = f"It was given the truth and the predicted {given} of {model}"
                 fix = ' For scores, write {"function": ..., "on": "scores"}.' if given == "labels" else ""
-                raise self._config.origin.fault(("metrics", key.metric), f"{problem}. {call}.{fix}") from error
+                raise self._config.origin.fault(
+                    ("metrics", key.metric), f"{problem}. {call}.{fix}"
+                ) from error
 
     def _replicates(
         self, metric: Metric, given: Arguments, held: _HeldRows, draws: BucketDraws, count: int

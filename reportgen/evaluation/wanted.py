@@ -75,7 +75,9 @@ class Wanted:
 
     def metrics_in(self, scope: Scope, reads: type) -> list[Metric]:
         """The metrics of one kind of summary to estimate in this scope."""
-        family = [metric for metric in self.metrics.family(reads) if not (metric.on_rows or metric.is_combined)]
+        family = [
+            metric for metric in self.metrics.family(reads) if not (metric.on_rows or metric.is_combined)
+        ]
         if scope == WHOLE:
             return family
         asked = self.asked_by_group(reads)

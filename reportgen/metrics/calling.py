@@ -85,7 +85,9 @@ class Caller:
             returned = returned.item()
         if isinstance(returned, bool) or not isinstance(returned, int | float | np.integer | np.floating):
             found = "None" if returned is None else f"a value of type {type(returned).__name__}"
-            raise self.origin.fault(("metrics", self.name), f"the function returned {found}. Return one number.")
+            raise self.origin.fault(
+                ("metrics", self.name), f"the function returned {found}. Return one number."
+            )
         return Outcome(float(returned) if math.isfinite(returned) else math.nan)
 
     def with_labels_it_knows(self, truth: Ints, predicted: NDArray[Any], weight: Floats | None) -> "Caller":
@@ -106,7 +108,9 @@ class Caller:
             caller = replace(self, labels=np.array(labels))
             return caller(caller.arguments(truth, telling_scores, weight)).value
 
-        goes_by_order = with_labels([negative, positive]) == with_labels(["b", "a"]) != with_labels(["a", "b"])
+        goes_by_order = (
+            with_labels([negative, positive]) == with_labels(["b", "a"]) != with_labels(["a", "b"])
+        )
         return coded if goes_by_order else self
 
 
@@ -157,5 +161,7 @@ class OnCounts:
             centre = self._possible(points[members].mean(0))
             steps = self._possible(0.01 * centre + least)
             at_centre, *beside = self._exact(np.vstack([centre, centre + np.diag(steps)]))
-            values[members] = at_centre + (points[members] - centre) @ ((np.array(beside) - at_centre) / steps)
+            values[members] = at_centre + (points[members] - centre) @ (
+                (np.array(beside) - at_centre) / steps
+            )
         return values

@@ -92,7 +92,9 @@ def parameters(function: Callable[..., object]) -> Mapping[str, inspect.Paramete
 
 
 def takes_weights(function: Callable[..., object]) -> bool:
-    return any(name == "sample_weight" or one.kind is one.VAR_KEYWORD for name, one in parameters(function).items())
+    return any(
+        name == "sample_weight" or one.kind is one.VAR_KEYWORD for name, one in parameters(function).items()
+    )
 
 
 def _of_function(name: str, config: Config) -> Metric:

@@ -32,7 +32,8 @@ def blocks(report: Report) -> Iterator[Block]:
 def _methods(report: Report) -> Iterator[str]:
     evaluation, config, say = report.evaluation, report.evaluation.config, report.say
     model, cluster, replicates = evaluation.model.facts, evaluation.facts.cluster, config.intervals.replicates
-    cautions = (estimate.caution for estimate in evaluation.estimates if estimate.scope == WHOLE)
+    # An own metric's section says why it has no interval.
+    cautions = (e.caution for e in evaluation.estimates if e.scope == WHOLE and not report.metric(e).own)
     yield say(
         "appendix.intervals",
         opposite=[
@@ -109,4 +110,5 @@ def _provenance(report: Report) -> Iterator[tuple[str, str]]:
 
 def _columns(model: Model) -> list[str]:
     """What a model's predictions come from: its columns, or its formula."""
-    return [name for name in (model.score, *model.scores.values(), model.prediction, model.fit) if name]
+    scores = [model.scores] if isinstance(model.scores, str) else model.scores.values()
+    return [name for name in (model.score, *scores, model.prediction, model.confidence, model.fit) if name]
