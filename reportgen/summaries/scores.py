@@ -22,7 +22,7 @@ class ScoreTable:
     """Arrays by class have the negatives first. Only `mass` takes leading axes."""
 
     scores: Floats  # (cells,) ascending; in a merged cell, its lowest
-    mass: Floats  # (..., 2, cells)
+    mass: Floats  # (..., 2, cells); bytes where each cell is one row, since such tables are the largest
     squares: Floats  # (2, cells): summed squared weights; the very array `mass` without weights
     highest: Floats  # (cells,) the very array `scores` until cells are merged
     edges: Floats | None = None  # what the cells were merged by
@@ -41,12 +41,14 @@ class ScoreTable:
         distinct = scores if starts is None else scores[starts]
 
         def by_class(weight: Floats | None) -> Floats:
-            totals = np.empty((2, len(distinct)))
+            in_class = np.array([~positive, positive])
+            values = in_class.view(np.int8) if weight is None else in_class * weight
+            if starts is None:
+                return values
+            totals = np.empty((2, len(starts)))
 
             def fill(side: int) -> None:
-                in_class = positive if side else ~positive
-                values = in_class if weight is None else in_class * weight
-                totals[side] = values if starts is None else np.add.reduceat(values, starts, dtype=float)
+                np.add.reduceat(values[side], starts, dtype=float, out=totals[side])
 
             in_parallel(fill, (0, 1), len(scores) > _LARGE)
             return totals
@@ -103,7 +105,7 @@ class ScoreTable:
         """The table whose cells are the runs that begin at `starts`."""
 
         def total(values: Floats) -> Floats:
-            return np.add.reduceat(values, starts, -1)
+            return np.add.reduceat(values, starts, -1, dtype=float)
 
         mass, means = total(self.mass), None
         if probability or self.means is not None:
@@ -122,7 +124,11 @@ class ScoreTable:
         running = np.zeros((*self.mass.shape[:-1], len(self) + 1))
 
         def fill(side: int) -> None:
-            np.cumsum(self.mass[..., side, ::-1], -1, out=running[..., side, -2::-1])
+            downwards, totals = self.mass[..., side, ::-1], running[..., side, ::-1]
+            for span in self.spans():
+                terms = downwards[..., span].astype(float)
+                terms[..., 0] += totals[..., span.start]
+                np.cumsum(terms, -1, out=totals[..., 1:][..., span])
 
         in_parallel(fill, (0, 1), self.large)
         return running
@@ -157,7 +163,7 @@ class ScoreTable:
         return self if self.squares is self.mass else replace(self, mass=self.squares)
 
     def distribution(self) -> Distribution:
-        return Distribution(self.scores, self.mass.sum(0))
+        return Distribution(self.scores, self.mass.sum(0, dtype=float))
 
     def losses(self) -> Losses:
         assert self.means is not None
