@@ -28,6 +28,7 @@ class Document:
         self.report = report
         self.config = report.evaluation.config
         self.warnings: list[str] = []  # from the renderers
+        self._is_drawing = False
         self._drawings: dict[str, Future[str]] = {}
 
     @property
@@ -45,7 +46,12 @@ class Document:
 
     @cached_property
     def sections(self) -> list[Section]:
-        return compose(self.report)
+        sections = []
+        for section in compose(self.report):
+            sections.append(section)
+            if self._is_drawing:  # the drawer need not wait for the later sections
+                self._hand_over(charts_of([section]))
+        return sections
 
     @cached_property
     def page_one_figure(self) -> Figure | None:
@@ -59,12 +65,17 @@ class Document:
     def start_drawing(self) -> None:
         """Hands every chart to the worker processes."""
         workers.start_drawers()
-        for name, chart in self.charts.items():
-            self._drawings[name] = workers.DRAWERS.submit(workers.draw_svg, chart, self.report.theme)
+        self._is_drawing = True
+        self._hand_over(self.charts)
+
+    def _hand_over(self, charts: Mapping[str, Chart]) -> None:
+        for name, chart in charts.items():
+            if name not in self._drawings:
+                self._drawings[name] = workers.DRAWERS.submit(workers.draw_svg, chart, self.report.theme)
 
     def svg(self, chart: Chart) -> str:
         """Waits until the chart is drawn."""
-        if not self._drawings:
+        if not self._is_drawing:
             self.start_drawing()
         return self._drawings[chart.name].result()
 

@@ -69,12 +69,11 @@ def check_sections(config: Config) -> None:
         check(name, ("output", "notes", name))
 
 
-def compose(report: Report) -> list[Section]:
+def compose(report: Report) -> Iterator[Section]:
     """The sections that the config wants and that have something to say."""
     output = report.evaluation.config.output
     builders = {**_SHARED, **report.task.sections}
     wanted = SECTIONS if output.sections is None else output.sections
-    sections = []
     for name in dict.fromkeys([PAGE_ONE, *wanted]):
         blocks: list[Block] = []
         if name in output.notes:
@@ -83,8 +82,7 @@ def compose(report: Report) -> list[Section]:
             blocks += _in_pairs(builders[name](report))
         if blocks:
             title = report.say(f"sections.{name}", scores=report.evaluation.model.facts.has_scores)
-            sections.append(Section(id="note" if name == PAGE_ONE else name, title=title, blocks=blocks))
-    return sections
+            yield Section(id="note" if name == PAGE_ONE else name, title=title, blocks=blocks)
 
 
 def _in_pairs(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -21,7 +21,7 @@ class Drawn:
     def __init__(self, case):
         config, columns = case
         self.result = evaluate({"intervals": {"replicates": 100}, **config}, columns)
-        sections = compose(self.result._report)
+        sections = list(compose(self.result._report))
         self.charts = charts_of(sections)
         self.blocks = list(_flat(block for section in sections for block in section.blocks))
 
