@@ -100,7 +100,7 @@ class ScopeSums:
             exact=exact,
             coarse=exact,
             replicates=replicates,
-            paired=replicates if self.plan.pairings else None,
+            paired=replicates if self.task.wanted.needs_pairing else None,
             squares=squares if self.task.independent else None,
             by_bucket=None if self.task.independent else Confusion.against_rest(*np.moveaxis(buckets, 1, 0)),
         )
@@ -112,7 +112,7 @@ class ScopeSums:
 
     def _resampled(self, grains: CoarsenedTable, buckets: Floats) -> Resampled[ScoreTable]:
         replicates = grains.drawn(buckets, self.draws)
-        paired = replicates if self.plan.pairings else None
+        paired = replicates if self.task.wanted.needs_pairing else None
         return grains.resampled(
             replicates=replicates, paired=paired, clusters=None if self.task.independent else buckets
         )
@@ -124,7 +124,7 @@ class ScopeSums:
             exact=self.balanced[column],
             coarse=replace(grains.coarse, mass=grains.in_coarse_cells(buckets).sum(0)),
             replicates=replicates,
-            paired=replicates if self.plan.pairings else None,
+            paired=replicates if self.task.wanted.needs_pairing else None,
         )
 
     def _losses(self, index: int, support: Resampled[Floats]) -> Resampled[Losses]:
