@@ -1,19 +1,22 @@
 """From a config to a report: check it, read the data, evaluate, and review."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypeAlias
 
 from reportgen.config import Config
+from reportgen.config.samples import config_of, sample_names
 from reportgen.dataset import Dataset, Facts, open_dataset
-from reportgen.dataset.rows import Predictions, Rows, Truth
-from reportgen.dataset.task import TaskData
+from reportgen.dataset.rows import AnyRows
+from reportgen.dataset.samples import OpenSamples, open_samples
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.checks import check_classes, check_metrics
 from reportgen.evaluation.evaluation import Evaluation, evaluate
-from reportgen.metrics.registry import BUILT_IN
+from reportgen.evaluation.samples import compare_samples
+from reportgen.metrics import metrics_of
+from reportgen.progress import Progress
 from reportgen.record.history import History, read_history
 from reportgen.render.images import logo_url
 from reportgen.report.compose import check_sections
@@ -23,7 +26,7 @@ from reportgen.review import review
 from reportgen.review.checks import check_fail_on, check_gate_thresholds, check_still_probabilities
 from reportgen.tasks.registry import TASKS
 
-Progress: TypeAlias = Callable[[int, int | None], None]  # takes the rows read so far, and their total
+_Data: TypeAlias = Dataset[AnyRows] | OpenSamples
 
 
 def analyze(
@@ -37,22 +40,24 @@ def analyze(
     """`table` stands in for the config's data. With `history_through`, later entries are left unread."""
     task, created = TASKS[config.task], _now()
     history = _check_config(config, accept=accept, history_through=history_through)
-    with _checked_dataset(config, task.data, history, table, progress) as dataset:
-        evaluation = evaluate(config, dataset, history, task.evaluator)
+    with _opened(config, history, table, progress) as data:
+        _check_data(config, _judged(data).facts, history)
+        evaluation = _evaluate(config, data, history)
     return Report(evaluation, review(evaluation, task.review, accepted=accept), created, task.report)
 
 
 def check(config: Config, progress: Progress | None = None) -> Facts:
     """Raise what `analyze` would, short of computing the estimates."""
-    with _checked_dataset(config, TASKS[config.task].data, _check_config(config), None, progress) as dataset:
-        return dataset.facts
+    history = _check_config(config)
+    with _opened(config, history, None, progress) as data:
+        _check_data(config, _judged(data).facts, history)
+        return _judged(data).facts
 
 
 def measure(config: Config, table: object = None, progress: Progress | None = None) -> Evaluation:
     """The estimates alone: no history is read, and no gate is checked or judged."""
-    task = TASKS[config.task]
-    with open_dataset(config, task.data, table, progress) as dataset:
-        return evaluate(config, dataset, History(), task.evaluator)
+    with _opened(config, History(), table, progress) as data:
+        return _evaluate(config, data, History())
 
 
 def _check_config(config: Config, *, accept: bool = False, history_through: str | None = None) -> History:
@@ -67,22 +72,59 @@ def _check_config(config: Config, *, accept: bool = False, history_through: str 
         raise config.origin.fault(
             ("history",), "is needed to accept a run. Add a folder, as in `history: history/`."
         )
-    return read_history(config, BUILT_IN, through=history_through, accept=accept)
+    return read_history(config, metrics_of(config), through=history_through, accept=accept)
 
 
-@contextmanager
-def _checked_dataset(
-    config: Config,
-    task: TaskData[Truth, Predictions],
-    history: History,
-    table: object,
-    progress: Progress | None,
-) -> Iterator[Dataset[Rows[Truth, Predictions]]]:
-    with open_dataset(config, task, table, progress, kept_cuts=history.kept_cuts()) as dataset:
-        check_still_probabilities(config, dataset.facts, history, BUILT_IN)
-        check_classes(config, dataset.facts)
-        check_gate_thresholds(config, dataset.facts, BUILT_IN)
-        yield dataset
+def _opened(
+    config: Config, history: History, table: object, progress: Progress | None
+) -> AbstractContextManager[_Data]:
+    opener = open_samples if config.samples else open_dataset
+    return opener(config, TASKS[config.task].data, table, progress, history.kept_cuts())
+
+
+def _judged(data: _Data) -> Dataset[AnyRows]:
+    return data.datasets[-1] if isinstance(data, OpenSamples) else data
+
+
+def _check_data(config: Config, facts: Facts, history: History) -> None:
+    metrics = metrics_of(config)
+    check_still_probabilities(config, facts, history, metrics)
+    check_classes(config, facts)
+    check_gate_thresholds(config, facts, metrics)
+
+
+def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
+    if not isinstance(data, OpenSamples):
+        return evaluate(config, data, history, TASKS[config.task].evaluator)
+    evaluations = _evaluate_samples(config, data, history)
+    judged = evaluations[config.samples[-1].name]
+    return replace(
+        judged,
+        facts=replace(judged.facts, sources=data.facts.sources),
+        samples=compare_samples(evaluations, data.facts),
+    )
+
+
+def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> dict[str, Evaluation]:
+    """Every sample, in order. Those that choose a threshold go first, and the others keep it."""
+    names, evaluator = sample_names(config), TASKS[config.task].evaluator
+    choosers = {case.name: config.chosen_on(case) or names[-1] for case in config.use_cases if case.searched}
+    done: dict[str, Evaluation] = {}
+
+    def evaluate_sample(name: str) -> Evaluation:
+        position = names.index(name)
+        frozen = {case: done[other] for case, other in choosers.items() if other != name and other in done}
+        own, dataset = config_of(config, position), data.datasets[position]
+        if name == names[-1]:
+            return evaluate(own, dataset, history, evaluator, frozen=frozen)
+        return evaluate(own, dataset, History(), evaluator, frozen=frozen, compare=False)
+
+    choosing = [name for name in names if name in choosers.values()]
+    for name in choosing:
+        done[name] = evaluate_sample(name)
+    # Of several that choose, all but the last are evaluated again, at the thresholds that came after them.
+    done |= {name: evaluate_sample(name) for name in names if name not in choosing[-1:]}
+    return {name: done[name] for name in names}
 
 
 def _now() -> datetime:

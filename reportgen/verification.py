@@ -12,6 +12,8 @@ from reportgen.config import load_config
 from reportgen.dataset.rows import Facts
 from reportgen.errors import ReportgenError
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics.stability import psi
+from reportgen.progress import Progress
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import WHOLE, Estimate, Key, as_number
 from reportgen.record.results import Results, as_plain, parse_results
@@ -43,7 +45,7 @@ def verify_results(
     *,
     path: str | None = None,
     table: object = None,
-    progress: pipeline.Progress | None = None,
+    progress: Progress | None = None,
 ) -> Verification:
     """`path` or `table` stands in for the data that the results name."""
     stored = _read(stored_source)
@@ -125,7 +127,8 @@ def _everything(found: Results) -> dict[str, Any]:
 def _estimate_differences(stored: Results, evaluation: Evaluation) -> list[str]:
     """Over the stored estimates alone, since this version may compute more."""
     config, rows = evaluation.config, evaluation.facts.rows
-    estimates = [estimate for estimate in stored.metrics if _is_still_given(estimate, evaluation)]
+    judged = (found for found in stored.metrics if found.sample == stored.sample and found.metric != psi.name)
+    estimates = [estimate for estimate in judged if _is_still_given(estimate, evaluation)]
     comparisons = [found for found in stored.comparisons if _is_still_given(found, evaluation)]
     then = {
         "rows": {"read": stored.rows.read, "excluded": stored.rows.excluded},

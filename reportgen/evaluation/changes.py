@@ -12,6 +12,7 @@ from reportgen.config import Config
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Facts
 from reportgen.evaluation.details import Detail
+from reportgen.evaluation.own import own_keys
 from reportgen.metrics import intervals, significance
 from reportgen.metrics.stability import Shares, psi, psi_noise
 from reportgen.record.estimates import Estimate, Key, Profile, known
@@ -87,7 +88,8 @@ def run_names(times: Sequence[datetime]) -> list[str]:
 
 
 def changes_since(run: Run, model: Detail, estimates: Estimates, config: Config) -> list[Change]:
-    followed = [estimates[model.name, key] for key in dict.fromkeys([*model.headline, *model.watched])]
+    keys = dict.fromkeys([*model.headline, *model.watched, *own_keys(model, estimates, config)])
+    followed = [estimates[model.name, key] for key in keys]
     followed += filter(None, [estimates.get(None, Key("prevalence")), estimates.get(None, Key("rows_used"))])
     changes = [
         change(now, then, level=config.intervals.level, then_level=run.results.provenance.level)

@@ -13,6 +13,7 @@ from reportgen.metrics import Registry
 from reportgen.record.groups import kept_cuts
 from reportgen.record.location import RESULTS, Location, entry_order, history_location
 from reportgen.record.previous import FailOnSearch, GateSearch, Reference, Search
+from reportgen.record.redefinitions import without_redefined
 from reportgen.record.results import parse_results
 from reportgen.record.run import Run
 
@@ -70,7 +71,7 @@ def read_history(
         assert location
         content = location.results_of(entry) or b""
         try:
-            run = Run(name=entry, results=parse_results(content))
+            run = Run(name=entry, results=without_redefined(parse_results(content), config))
         except ValueError:
             if since_accepted:
                 damaged.append(entry)
@@ -140,7 +141,8 @@ def pinned_paths(config: Config) -> Iterator[tuple[ConfigKey, Gate, Path]]:
 def _pinned(config: Config) -> Iterator[tuple[Gate, Reference]]:
     for key, gate, path in pinned_paths(config):
         try:
-            run = Run(name=str(gate.versus), results=parse_results(path.read_bytes()))
+            results = without_redefined(parse_results(path.read_bytes()), config)
+            run = Run(name=str(gate.versus), results=results)
         except (OSError, ValueError):
             problem = 'is not a model, "previous", or the path of a readable results.json.'
             raise config.origin.fault(key, f"{quote(str(gate.versus))} {problem}") from None

@@ -10,7 +10,7 @@ from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import Grouping
 from reportgen.metrics import Metric
 from reportgen.metrics.stability import Shares
-from reportgen.record.estimates import WHOLE, Key, Profile, Scope
+from reportgen.record.estimates import WHOLE, Key, Profile, Scope, Threshold
 from reportgen.record.lookup import Estimates
 from reportgen.record.migration import groupings_of
 from reportgen.record.results import Results
@@ -91,7 +91,9 @@ class Run:
         owner = None if model is None or metric.of_data else model.name
         if metric.reads is Shares:  # every run keeps its models' profiles
             return Address(owner, Key(metric.name))
-        thresholds = self._thresholds_for(gate, model, config) if model and metric.needs_threshold else [None]
+        thresholds: Sequence[Threshold] = [None]
+        if model and (metric.needs_threshold or metric.needs_use_case):
+            thresholds = self._thresholds_for(gate, metric, model, config)
         label = gate.label and class_named(gate.label, self.results.classes)
         averages = [gate.average] if gate.average or gate.label else ["macro", None]
         keys = [
@@ -108,15 +110,15 @@ class Run:
                 return Address(owner, key)
         return None
 
-    def _thresholds_for(self, gate: Gate, model: Profile, config: Config) -> list[float | None]:
+    def _thresholds_for(self, gate: Gate, metric: Metric, model: Profile, config: Config) -> list[Threshold]:
         """Those that stand for the gate's threshold, the best first. None is the prediction column."""
         if gate.threshold is not None:
             return [gate.threshold]
         if use_case := config.use_case_of(gate):
             if choice := self.choice_for(model, use_case.name, config):
-                return [choice.nearest]
+                return [choice.name if metric.needs_use_case else choice.nearest]
             fixed = use_case.threshold_for(config.judged_by(gate).name)
-            return [] if fixed is None else [fixed]
+            return [] if fixed is None or metric.needs_use_case else [fixed]
         if config.judged_by(gate).prediction:
             return [None, model.headline_threshold]
         return [model.headline_threshold]

@@ -31,7 +31,7 @@ class SampleResult:
 
 @dataclass(frozen=True, kw_only=True)
 class SampleGap(Addressed):
-    """The judged sample minus the sample `versus`."""
+    """The judged sample minus the sample `versus`. A total, such as a cost, is for every 100 rows."""
 
     versus: str
     difference: Number

@@ -17,6 +17,7 @@ from reportgen.report.sections import (
     folds,
     groups,
     over_time,
+    own_metrics,
     reference_models,
 )
 from reportgen.report.task import Blocks
@@ -25,7 +26,9 @@ from reportgen.report.task import Blocks
 SECTIONS = (
     "criteria",
     "data",
+    "samples",
     "comparison",
+    "own_metrics",
     "use_cases",
     "thresholds",
     "prevalence",
@@ -46,6 +49,7 @@ _SHARED: dict[str, Blocks] = {
     "criteria": criteria.blocks,
     "data": data.blocks,
     "comparison": comparison.blocks,
+    "own_metrics": own_metrics.blocks,
     "calibration": calibration.blocks,
     "groups": groups.blocks,
     "folds": folds.blocks,

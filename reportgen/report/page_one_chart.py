@@ -23,6 +23,7 @@ _EVIDENCE = {
     "calibration": "calibration",
     "comparison": "differences",
     "curved_errors": "residuals",
+    "sample_gap": "samples",
     "scores_inverted": "roc",
 }
 

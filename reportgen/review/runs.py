@@ -12,14 +12,14 @@ from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.trends import LEAST_CHANGE
 
-_LEAST_PSI = 0.1
+LEAST_PSI = 0.1
 
 
 def shift_of(drift: Drift) -> Literal["none", "small", "large"]:
     """How far the model's outputs are shown to have moved."""
     if drift.psi <= drift.noise:
         return "none"
-    return "large" if drift.psi > _LEAST_PSI else "small"
+    return "large" if drift.psi > LEAST_PSI else "small"
 
 
 def moved_since_last_run(evaluation: Evaluation) -> tuple[list[Change], list[Change]]:

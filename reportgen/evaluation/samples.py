@@ -1,0 +1,172 @@
+"""Each model on each sample, and the gaps between the judged sample and the earlier ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from reportgen.config import UseCase
+from reportgen.dataset.samples import SampleFacts
+from reportgen.evaluation.changes import Change, change
+from reportgen.evaluation.details import Detail
+from reportgen.evaluation.own import own_keys
+from reportgen.evaluation.shifts import Shift, TruthShift, shift_between, truth_shift
+from reportgen.metrics import significance
+from reportgen.record.estimates import Estimate, Key, known
+
+if TYPE_CHECKING:
+    from reportgen.evaluation.evaluation import Evaluation
+
+PER_ROWS = 100  # samples differ in size, so a total is given for this many rows
+
+_OF_A_USE_CASE = ("recall", "precision", "false_positive_rate", "flagged_rate", "value_found", "total_cost")
+# Precision moves with the prevalence, so it is tested only where the use case asks for it.
+_TESTED_IN_A_USE_CASE = ("recall", "false_positive_rate", "value_found", "total_cost")
+_TESTED_IN_A_QUEUE = ("recall", "value_found")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Followed:
+    """One figure of one model, from sample to sample."""
+
+    use_case: str | None
+    by_sample: Mapping[str, Estimate]
+    gaps: Mapping[str, Change]  # the judged sample minus each earlier one
+    # Where the model is judged on this figure: the gaps from what each earlier sample leads one to expect.
+    tests: Mapping[str, Change]
+
+    @property
+    def judged(self) -> Estimate:
+        return list(self.by_sample.values())[-1]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Samples:
+    evaluations: Mapping[str, "Evaluation"]  # by name, in order
+    facts: SampleFacts
+    followed: Mapping[str, Sequence[Followed]]  # by model, the foremost first
+    shifts: Mapping[tuple[str, str, str], Shift]  # by model, earlier sample and later sample
+    truth_shifts: Mapping[tuple[str, str], TruthShift | None]  # by earlier and later sample
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.evaluations)
+
+    @property
+    def judged(self) -> str:
+        return self.names[-1]
+
+    @property
+    def earlier(self) -> list[str]:
+        return self.names[:-1]
+
+
+def compare_samples(evaluations: Mapping[str, "Evaluation"], facts: SampleFacts) -> Samples:
+    """The samples are taken as independent, so a gap's interval combines those of its two estimates."""
+    *_, judged = evaluations.values()
+    followed = {model.name: list(_followed(evaluations, n)) for n, model in enumerate(judged.models)}
+    pairs = list(combinations(evaluations, 2))
+    return Samples(
+        evaluations=evaluations,
+        facts=facts,
+        followed=_adjusted(followed),
+        shifts={
+            (model.name, earlier, later): shift_between(evaluations[earlier], evaluations[later], n)
+            for earlier, later in pairs
+            for n, model in enumerate(judged.models)
+        },
+        truth_shifts={(a, b): truth_shift(evaluations[a], evaluations[b]) for a, b in pairs},
+    )
+
+
+def _followed(evaluations: Mapping[str, "Evaluation"], position: int) -> Iterator[Followed]:
+    *_, judged = evaluations.values()
+    model = judged.models[position]
+    for key in _usual_keys(judged, model):
+        found = {name: sample.estimates.get(model.name, key) for name, sample in evaluations.items()}
+        # A threshold that the user did not choose is no ground for a finding.
+        tested = key in model.watched and key.threshold is None
+        yield from _follow(evaluations, found, case=None, tested=tested)
+    for case in judged.config.use_cases if model.choices else ():
+        asked = [*case.at_least, *case.at_most, *filter(None, [case.maximize])]
+        tested_metrics = [*asked, *(_TESTED_IN_A_QUEUE if case.top else _TESTED_IN_A_USE_CASE)]
+        for metric in dict.fromkeys([*_OF_A_USE_CASE, *asked, *judged.config.metrics]):
+            found = {name: at_use_case(e, model.name, case.name, metric) for name, e in evaluations.items()}
+            yield from _follow(evaluations, found, case=case, tested=metric in tested_metrics)
+
+
+def _usual_keys(evaluation: "Evaluation", model: Detail) -> list[Key]:
+    """The model's figures apart from its use cases: the usual ones, and those that the gates name."""
+    gated = [Key(gate.metric) for gate in evaluation.config.gates]
+    own = own_keys(model, evaluation.estimates, evaluation.config)
+    keys = dict.fromkeys([model.watched[0], *model.headline, *model.watched, *gated, *own])
+    leads_with_headline = not model.choices and model.suggested is None
+    return [key for key in keys if key.threshold is None or leads_with_headline]
+
+
+def at_use_case(evaluation: "Evaluation", model: str, use_case: str, metric: str) -> Estimate | None:
+    """A model's estimate at what a use case flags in this sample."""
+    choice = next(c for c in evaluation.choices if (c.model, c.name) == (model, use_case))
+    return evaluation.estimates.get(
+        model, Key(metric, use_case if evaluation.metrics[metric].needs_use_case else choice.nearest)
+    )
+
+
+def _follow(
+    evaluations: Mapping[str, "Evaluation"],
+    found: Mapping[str, Estimate | None],
+    *,
+    case: UseCase | None,
+    tested: bool,
+) -> Iterator[Followed]:
+    """Nothing, unless every sample has the figure."""
+    by_sample = {name: _comparable(one, evaluations[name]) for name, one in found.items() if one}
+    if len(by_sample) < len(found):
+        return
+    *earlier, last = by_sample
+    now, judged = by_sample[last], evaluations[last]
+    gaps, tests = {}, {}
+    for name in earlier:
+        then = by_sample[name]
+        gaps[name] = change(now, then, level=judged.level, then_level=judged.level)
+        if tested and judged.metrics[now.metric].better:
+            expected = _expected(then, evaluations[name], judged, case)
+            tests[name] = change(now, expected, level=judged.level, then_level=judged.level)
+    yield Followed(use_case=case.name if case else None, by_sample=by_sample, gaps=gaps, tests=tests)
+
+
+def _comparable(estimate: Estimate, sample: "Evaluation") -> Estimate:
+    if not sample.metrics[estimate.metric].grows_with_rows:
+        return estimate
+    mass = sample.facts.weights.total if sample.facts.weights else sample.facts.rows.used
+    return _moved(estimate, times=PER_ROWS / mass)
+
+
+def _expected(then: Estimate, sample: "Evaluation", judged: "Evaluation", case: UseCase | None) -> Estimate:
+    """What an earlier estimate leads one to expect of the judged sample, if the model does as well there."""
+    if then.corrected is not None and then.value is not None:  # its threshold was searched for on these rows
+        return _moved(then, plus=then.corrected - then.value)
+    if case and case.top and then.model:
+        # A queue that holds a smaller share of the rows finds less, at worst in proportion.
+        before, now = (at_use_case(one, then.model, case.name, "flagged_rate") for one in (sample, judged))
+        if before and before.value and now and now.value:
+            return _moved(then, times=min(1, now.value / before.value))
+    return then
+
+
+def _moved(estimate: Estimate, *, times: float = 1, plus: float = 0) -> Estimate:
+    numbers = (estimate.value, estimate.lower, estimate.upper, estimate.corrected)
+    value, lower, upper, corrected = (None if x is None else x * times + plus for x in numbers)
+    return replace(estimate, value=value, lower=lower, upper=upper, corrected=corrected)
+
+
+def _adjusted(followed: Mapping[str, Sequence[Followed]]) -> dict[str, list[Followed]]:
+    """With Holm's adjustment over the tests of all models, figures and samples."""
+    tests = [test for figures in followed.values() for figure in figures for test in figure.tests.values()]
+    p_values = iter(significance.holm([test.p_value for test in tests]))
+
+    def with_adjustment(figure: Followed) -> Followed:
+        adjusted = {name: replace(t, p_adjusted=known(next(p_values))) for name, t in figure.tests.items()}
+        return replace(figure, tests=adjusted)
+
+    return {model: [with_adjustment(figure) for figure in figures] for model, figures in followed.items()}

@@ -1,0 +1,126 @@
+"""The charts that lay the samples over each other."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.charts.chart import Axis, Dot, DotChart, Line, Panel, Plot, guide
+from reportgen.charts.names import name_part
+from reportgen.charts.theme import THIRD
+from reportgen.evaluation.details import Curve, Detail
+from reportgen.evaluation.samples import Samples
+from reportgen.report.blocks import Figure
+from reportgen.report.report import Report
+from reportgen.report.sections.plots import roc_plot
+
+OVERVIEW = "samples"
+
+_MOST_PANELS = 3
+_HEIGHT = 120
+_LEVELS = np.linspace(0.005, 0.995, 199)
+
+
+def overview(report: Report, samples: Samples) -> Figure:
+    """A panel for each model, those that do worse first, or for each figure of the only model."""
+    models = report.evaluation.models
+    losses = report.review.samples.losses if report.review.samples else {}
+    colours = dict(zip((model.name for model in models), report.series_colours(), strict=False))
+    by_need = sorted(colours, key=lambda name: name != models[0].name and name not in losses)
+    shown = [(name, losses[name].figure if name in losses else samples.followed[name][0]) for name in by_need]
+    if len(models) == 1:
+        name, lead = shown[0]
+        shown += [(name, figure) for figure in samples.followed[name] if figure.tests and figure is not lead]
+    panels = []
+    for name, figure in shown[:_MOST_PANELS]:
+        estimates = figure.by_sample.values()
+        dots = [
+            None
+            if one.value is None
+            else Dot(value=one.value, lower=one.lower, upper=one.upper, colour=colours[name])
+            for one in estimates
+        ]
+        ends = [end for one in estimates for end in (one.value, one.lower, one.upper)]
+        axis = report.axis(figure.judged, ends, threshold=False)
+        title = report.say(
+            "samples.panel",
+            label=axis.label,
+            use_case=figure.use_case,
+            is_total=report.metric(figure.judged).grows_with_rows,
+            model=name if len(models) > 1 else None,
+        )
+        panels.append(Panel(axis=replace(axis, label=title), dots=dots, reference=None))
+    chart = DotChart(name=OVERVIEW, rows=samples.names, panels=panels)
+    return report.figure("samples", chart, left_out=max(len(models) - _MOST_PANELS, 0))
+
+
+def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure]:
+    """One model's curves, a line for each sample. The judged one has the accent."""
+    details = {
+        name: samples.evaluations[name].models[position] for name in [samples.judged, *samples.earlier]
+    }
+    model = details[samples.judged]
+    charts = []
+    if lines := _lines(report, details, "roc"):
+        charts.append(roc_plot(lines, name="roc"))
+    if lines := _lines(report, details, "calibration_bins"):
+        charts.append(_calibration(report, lines))
+    if lines := _lines(report, details, "mean_error"):
+        charts.append(_mean_error(lines))
+    if model.facts.has_scores or not report.evaluation.facts.classes:
+        charts.append(_outputs(report, details))
+    if not charts:
+        return
+    of_model = ""
+    if position:
+        of_model = f"_of_{name_part(model.name, among=[other.name for other in report.evaluation.models])}"
+    width = THIRD if len(charts) == 3 else charts[0].width
+    named = [replace(chart, name=f"{chart.name}{of_model}_by_sample", width=width) for chart in charts]
+    shown = [chart.name for chart in charts]
+    yield report.figure("sample_curves", *named, model=model.name, shown=shown, of=model.outputs_are)
+
+
+def _lines(report: Report, details: Mapping[str, Detail], curve: str) -> list[Line]:
+    return report.lines((name, model.curve(curve)) for name, model in details.items())
+
+
+def _calibration(report: Report, lines: Sequence[Line]) -> Plot:
+    extent = Axis.around(
+        "", [value for line in lines for value in (*line.x, *line.y)], percent=True, limits=(0, 1)
+    )
+    diagonal = [extent.low, extent.high]
+    return Plot(
+        name="calibration",
+        x=replace(extent, label=report.say("calibration.x")),
+        y=replace(extent, label=report.say("calibration.y")),
+        height=_HEIGHT,
+        square=True,
+        lines=[*(replace(line, markers=True) for line in lines), guide(x=diagonal, y=diagonal)],
+    )
+
+
+def _mean_error(lines: Sequence[Line]) -> Plot:
+    x = Axis.around("Predicted", [value for line in lines for value in line.x])
+    return Plot(
+        name="mean_error",
+        x=x,
+        y=Axis.around("Mean error", [0, *(value for line in lines for value in line.y)]),
+        height=_HEIGHT,
+        lines=[*(replace(line, markers=True) for line in lines), guide(x=[x.low, x.high], y=[0, 0])],
+    )
+
+
+def _outputs(report: Report, details: Mapping[str, Detail]) -> Plot:
+    """The cumulative distributions, which stay readable where histograms would hide each other."""
+    curves = {
+        name: Curve("outputs", model.outputs.quantiles(_LEVELS), _LEVELS) for name, model in details.items()
+    }
+    kind = next(iter(details.values())).outputs_are
+    return Plot(
+        name="outputs",
+        x=Axis.around(kind.capitalize(), [value for curve in curves.values() for value in curve.x[[0, -1]]]),
+        y=Axis("Share at or below", percent=True),
+        height=_HEIGHT,
+        square=True,
+        lines=report.lines(curves.items()),
+    )

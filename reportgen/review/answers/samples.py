@@ -1,0 +1,31 @@
+"""Does the model do as well on the judged sample as on the earlier ones?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from reportgen.evaluation.samples import Followed
+from reportgen.evaluation.shifts import Shift, TruthShift
+
+# overfitting: the rows look alike.  population: they do not.  either: the data cannot tell.
+# later_change: the loss is from a sample after the first, which the model is taken not to be fitted on.
+Cause: TypeAlias = Literal["overfitting", "population", "later_change", "either"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loss:
+    """A model does worse on the judged sample than on an earlier one."""
+
+    figure: Followed
+    sample: str  # the earlier one
+    cause: Cause
+    seen_in: str  # the first sample in which the loss shows; the shifts are from `sample` to this one
+    shift: Shift
+    outputs_moved: bool  # other than by drawing together, as those of an overfitted model do
+    truth_shift: TruthShift | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldsUp:
+    losses: Mapping[str, Loss]  # by model
+    holding: Sequence[str]  # the models for which a loss that matters is ruled out in the foremost figure

@@ -1,0 +1,170 @@
+"""Does the model do as well on the judged sample as on the earlier ones, and are the samples apart?"""
+
+from collections.abc import Sequence
+
+from reportgen.evaluation.changes import Change
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.groups import worsening
+from reportgen.evaluation.samples import Followed, Samples
+from reportgen.record.estimates import Estimate
+from reportgen.review.answers import Answers
+from reportgen.review.answers.samples import Cause, HoldsUp, Loss
+from reportgen.review.findings import Alert, Raised, beyond_chance, rule
+from reportgen.review.runs import LEAST_PSI, shift_of
+
+_LEAST_LOSS = 0.6  # as a share of the least worsening that matters in a group: 3 points, or 12% more error
+_LEAST_TAIL_GROWTH = 1.5
+_CONFIDENCE = "top probabilities"  # outputs that fall on new rows when a model is overfitted
+
+
+def judge_samples(evaluation: Evaluation) -> HoldsUp | None:
+    """None without an earlier sample."""
+    samples = evaluation.samples
+    if samples is None or not samples.earlier:
+        return None
+    losses, holding = {}, []
+    for model, figures in samples.followed.items():
+        if loss := _loss(evaluation, samples, model, figures):
+            losses[model] = loss
+        elif figures[0].tests and all(_is_ruled_out(evaluation, t) for t in figures[0].tests.values()):
+            holding.append(model)
+    return HoldsUp(losses=losses, holding=holding)
+
+
+def is_a_loss(evaluation: Evaluation, test: Change | None) -> bool:
+    """Whether the judged sample is worse beyond chance, and by enough to matter."""
+    if test is None or test.difference is None or not beyond_chance(test.p_adjusted, evaluation):
+        return False
+    return _matters(evaluation, test.then, test.difference)
+
+
+def _is_ruled_out(evaluation: Evaluation, test: Change) -> bool:
+    if test.lower is None or test.upper is None or test.now.caution or test.then.caution:
+        return False
+    return not any(_matters(evaluation, test.then, end) for end in (test.lower, test.upper))
+
+
+def _matters(evaluation: Evaluation, then: Estimate, difference: float) -> bool:
+    assert then.value is not None
+    return worsening(evaluation.metrics[then.metric], then.value + difference, then.value) >= _LEAST_LOSS
+
+
+def _loss(evaluation: Evaluation, samples: Samples, model: str, figures: Sequence[Followed]) -> Loss | None:
+    """In the foremost figure that shows one, and from the latest sample that does."""
+    for figure in figures:
+        for sample in reversed(samples.earlier):
+            if is_a_loss(evaluation, figure.tests.get(sample)):
+                return _explained(samples, model, figure, sample)
+    return None
+
+
+def _explained(samples: Samples, model: str, figure: Followed, sample: str) -> Loss:
+    later = samples.names[samples.names.index(sample) + 1 :]
+    seen_in = next(name for name in later if _is_nearer_to_judged(figure, name, than_to=sample))
+    shift, truth_shift = samples.shifts[model, sample, seen_in], samples.truth_shifts[sample, seen_in]
+    outputs_moved = shift_of(shift) == "large" and shift.tail_growth >= _LEAST_TAIL_GROWTH
+    cause: Cause
+    if sample != samples.names[0]:
+        cause = "later_change"
+    elif truth_shift or (outputs_moved and shift.of != _CONFIDENCE):
+        cause = "population"
+    elif outputs_moved or LEAST_PSI < shift.psi <= shift.noise:
+        cause = "either"
+    else:
+        cause = "overfitting"
+    return Loss(
+        figure=figure,
+        sample=sample,
+        cause=cause,
+        seen_in=seen_in,
+        shift=shift,
+        outputs_moved=outputs_moved,
+        truth_shift=truth_shift,
+    )
+
+
+def _is_nearer_to_judged(figure: Followed, sample: str, *, than_to: str) -> bool:
+    value, before, judged = (
+        figure.by_sample[sample].value,
+        figure.by_sample[than_to].value,
+        figure.judged.value,
+    )
+    assert before is not None and judged is not None
+    return value is not None and abs(value - judged) <= abs(value - before)
+
+
+def _no_earlier_sample(evaluation: Evaluation) -> str | None:
+    return None if evaluation.samples and evaluation.samples.earlier else "there is no earlier sample"
+
+
+def _untested(evaluation: Evaluation) -> str | None:
+    if evaluation.samples is None or not evaluation.samples.earlier:
+        return _no_earlier_sample(evaluation)
+    followed = [figure for figures in evaluation.samples.followed.values() for figure in figures]
+    if all(test.p_value is None for figure in followed for test in figure.tests.values()):
+        return "the gaps have no intervals"
+    return None
+
+
+@rule(section="samples", decisive=True, needs="samples", obstacle=_untested)
+def sample_gap(evaluation: Evaluation, answers: Answers) -> Raised:
+    assert evaluation.samples and answers.samples
+    for model, loss in answers.samples.losses.items():
+        values = {
+            **vars(loss),
+            "model": model,
+            "reviewed": model == evaluation.model.name,
+            "gap": loss.figure.gaps[loss.sample],
+            "is_total": evaluation.metrics[loss.figure.judged.metric].grows_with_rows,
+            "judged": evaluation.samples.judged,
+            "holding": answers.samples.holding,
+        }
+        explains = ["sample_shift"] if model == evaluation.model.name and loss.outputs_moved else []
+        yield Alert("warning", values, about=[model, loss.sample], explains=explains)
+
+
+@rule(section="samples", needs="samples", obstacle=_no_earlier_sample)
+def sample_shift(evaluation: Evaluation, answers: Answers) -> Raised:
+    samples, model = evaluation.samples, evaluation.model.name
+    assert samples and answers.samples
+    loss = answers.samples.losses.get(model)
+    for sample in reversed(samples.earlier):
+        shift = samples.shifts[model, sample, samples.judged]
+        is_overfitting = loss and (loss.cause, loss.sample) == ("overfitting", sample)
+        if shift_of(shift) == "large" and not is_overfitting:
+            values = {"shift": shift, "sample": sample, "judged": samples.judged}
+            yield Alert("warning", values, about=[model, sample])
+            return
+
+
+def _not_searched_in_full(evaluation: Evaluation) -> str | None:
+    if evaluation.samples is None or not evaluation.samples.earlier:
+        return _no_earlier_sample(evaluation)
+    facts = evaluation.samples.facts
+    return None if facts.overlaps or facts.searched_in_full else "the data is too large to compare every id"
+
+
+@rule(section="samples", decisive=True, needs="samples", obstacle=_not_searched_in_full)
+def samples_overlap(evaluation: Evaluation, answers: Answers) -> Raised:
+    samples = evaluation.samples
+    assert samples
+    if not samples.facts.overlaps:
+        return
+    gravest = max(samples.facts.overlaps, key=lambda found: (found.later == samples.judged, found.shared))
+    values = {
+        "overlap": gravest,
+        "more": len(samples.facts.overlaps) - 1,
+        "in_full": samples.facts.searched_in_full or gravest.column is None,
+        "of_clusters": gravest.column is not None and gravest.column == evaluation.config.cluster,
+    }
+    about = [name for name in (gravest.column, gravest.earlier, gravest.later) if name]
+    yield Alert("critical", values, about=about)
+
+
+@rule(section="samples", needs="samples")
+def rows_in_no_sample(evaluation: Evaluation, answers: Answers) -> Raised:
+    if evaluation.samples and evaluation.samples.facts.unassigned:
+        yield Alert("info", {"rows": evaluation.samples.facts.unassigned})
+
+
+RULES = (samples_overlap, sample_gap, sample_shift, rows_in_no_sample)
