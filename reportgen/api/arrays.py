@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reportgen.arrays import Floats
 from reportgen.config.limits import CLASSES
 from reportgen.errors import ReportgenError
 from reportgen.sources.memory import is_instance
@@ -112,9 +113,9 @@ def is_numeric(column: pd.Series) -> bool:
     return pd.api.types.infer_dtype(column.dropna()) in _NUMBERS
 
 
-def as_floats(values: pd.DataFrame | pd.Series) -> Any:
+def as_floats(values: pd.DataFrame | pd.Series) -> Floats:
     """For NumPy, with NaN for any kind of missing value."""
-    return values.to_numpy(np.float64, na_value=np.nan)
+    return np.asarray(values.to_numpy(np.float64, na_value=np.nan))
 
 
 def is_continuous(column: pd.Series) -> bool:

@@ -11,6 +11,7 @@ from reportgen.api.arrays import as_floats, is_numeric
 from reportgen.api.outputs import Output
 from reportgen.api.table import Table
 from reportgen.api.truth import Truth, class_key
+from reportgen.arrays import Floats
 from reportgen.errors import ReportgenError
 
 _METHODS = ("predict_proba", "decision_function", "predict")
@@ -78,11 +79,11 @@ def _take_margins(output: Output, margins: pd.Series, predicted: pd.Series | Non
         finds_inliers = "-1" in truth.keys and class_key(truth.positive) == "1"
         output.settings["direction"] = "higher" if finds_inliers else "lower"
         return
-    classes = output.classes or ([0, 1] if truth.keys <= {"0", "1"} else truth.column_order)
+    classes = list(map(truth.mapped, output.classes)) or truth.column_order
     is_second = truth.position_of_positive(classes, output.argument) == 1
     output.columns["score"] = margins if is_second else -margins
     of_both = np.outer(as_floats(margins), [-1, 1])
-    if predicted is not None and not _chooses_highest(predicted, of_both, classes).all():
+    if predicted is not None and not _chooses_highest(predicted, of_both, output.classes or classes).all():
         output.columns["prediction"] = predicted
 
 
@@ -108,9 +109,9 @@ def _are_by_class(margins: pd.DataFrame, predicted: pd.Series, classes: list[Any
     return bool(follows.groupby(predicted, observed=True).mean().min() >= 0.5)
 
 
-def _chooses_highest(predicted: pd.Series, scores: Any, classes: list[Any]) -> pd.Series:
+def _chooses_highest(predicted: pd.Series, scores: Floats, classes: list[Any]) -> pd.Series:
     """For each row, whether no class has a higher score than the predicted one."""
-    positions = pd.Index(classes).get_indexer(predicted)
+    positions = pd.Index(classes, dtype=object).get_indexer(predicted.astype(object))
     chosen = scores[np.arange(len(scores)), positions]
     return pd.Series((positions >= 0) & ~(chosen < scores.max(axis=1)))
 

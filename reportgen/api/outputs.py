@@ -10,6 +10,7 @@ import pandas as pd
 from reportgen.api.arrays import as_floats, has_own_names, is_continuous, is_numeric, own_name
 from reportgen.api.table import Table
 from reportgen.api.truth import Truth, class_key, listed
+from reportgen.dataset.texts import natural
 from reportgen.errors import ReportgenError
 
 _SINGLE_COLUMNS = ("score", "prediction", "confidence")
@@ -96,12 +97,12 @@ def infer_task(truth: Truth, outputs: Sequence[Output]) -> str:
         return "regression"
     if any(classes > _FEW_CLASSES or not column.dropna().between(0, 1).all() for column in continuous):
         return "regression"
-    if predicted and not continuous and classes <= _FEW_CLASSES:  # noqa: SIM102
-        if all(truth.keys_in(column) <= truth.keys for column in predicted):
-            return "multiclass"
+    may_be_codes = bool(predicted) and not continuous and classes <= _FEW_CLASSES
+    if may_be_codes and all(truth.keys_in(column) <= truth.keys for column in predicted):
+        return "multiclass"
     raise ReportgenError(
         f"task: is needed, since the truth's whole numbers may be classes or amounts: "
-        f'{listed(truth.column_order)}. Pass `task="multiclass"` or `task="regression"`.'
+        f'{listed(sorted(truth.keys, key=natural))}. Pass `task="multiclass"` or `task="regression"`.'
     )
 
 
@@ -133,7 +134,9 @@ def _are_scores(column: pd.Series, truth: Truth) -> bool:
     return is_continuous(column) or (is_numeric(column) and len(truth.keys_in(column)) > 2)
 
 
-def _positive_score(output: Output, scores: pd.DataFrame, truth: Truth, settings: Mapping[str, Any]) -> Any:
+def _positive_score(
+    output: Output, scores: pd.DataFrame, truth: Truth, settings: Mapping[str, Any]
+) -> pd.Series:
     if scores.shape[1] != 2:
         raise ReportgenError(
             f"{output.argument}: has {scores.shape[1]} columns, and a binary task takes one or two. "
@@ -161,17 +164,15 @@ def _classes_of(output: Output, scores: pd.DataFrame, truth: Truth) -> list[Any]
             '`{"gbm": {"prediction": labels, "confidence": scores}}`.'
         )
     if output.classes:
-        classes = output.classes
-    elif has_own_names(scores) and truth.keys <= set(map(class_key, names)):
-        classes = names
+        classes = list(map(truth.mapped, output.classes))
+    elif has_own_names(scores) and truth.keys <= {class_key(truth.mapped(name)) for name in names}:
+        classes = list(map(truth.mapped, names))
     elif has_own_names(scores) and not truth.classes:
         raise ReportgenError(
             f"{output.argument}: its columns {listed(names)} are not named after the classes "
             f"{listed(truth.found)}. If each is a class's, list the classes in that order in `classes=`. "
             "If each is a model's, pass a dict of arrays by name."
         )
-    elif width == 2 and not truth.declared and truth.keys <= {"0", "1"}:
-        classes = [0, 1]
     else:
         classes = truth.column_order
     if len(classes) != width:

@@ -20,8 +20,8 @@ class Table:
         self._columns: list[tuple[str, pd.Series]] = []  # as a table may repeat a name
         self._features: dict[str, pd.Series] = {}
 
-    def has_feature(self, name: object) -> bool:
-        return isinstance(name, str) and name in self._features
+    def has_feature(self, name: str) -> bool:
+        return name in self._features
 
     def add_features(self, features: object, argument: str) -> None:
         """Makes a table's columns, and the named levels of its index, known by their names."""

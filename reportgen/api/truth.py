@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reportgen.api.arrays import as_floats, distinct, has_own_names, is_array, is_numeric, own_name
@@ -15,14 +16,21 @@ from reportgen.messages import listing, quote
 _BOOLEANS = {"false": "0", "true": "1"}
 
 
+def _text(value: object) -> str:
+    """A value as the table's reader spells it."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return plain(value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value))
+
+
 def class_key(value: object) -> str:
     """Equal for the values that stand for one class, such as 1, 1.0, "1" and True."""
-    key = label_key(str(value))
+    key = label_key(_text(value))
     return _BOOLEANS.get(key, key)
 
 
 def listed(values: Iterable[object]) -> str:
-    return listing(quote(plain(str(value))) for value in values)
+    return listing(quote(_text(value)) for value in values)
 
 
 def as_list(setting: Any) -> list[Any]:
@@ -33,33 +41,41 @@ def as_list(setting: Any) -> list[Any]:
 
 
 class Truth:
-    """`classes` is the caller's order of the columns of scores, and is empty where they are sorted."""
+    """Its classes are those after `labels.missing` and `labels.map`."""
 
     def __init__(self, frame: pd.DataFrame, labels: Mapping[str, Any], classes: list[Any]) -> None:
-        self.classes = classes
-        if frame.shape[1] == 1:
-            self.column = frame.iloc[:, 0]
-        else:
-            self.classes = list(frame.columns) if has_own_names(frame) or not classes else classes
-            self.column = _from_one_hot(frame, self.classes)
-        self.name = own_name(self.column) or "truth"
         self._labels = labels
         typed_map = labels.get("map")
         targets = typed_map if isinstance(typed_map, Mapping) else {}
         self._targets = {class_key(value): target for value, target in targets.items()}
         self._missing = {class_key(value) for value in as_list(labels.get("missing"))}
+        if frame.shape[1] == 1:
+            self.column = frame.iloc[:, 0]
+        else:
+            names = list(frame.columns)
+            are_classes = has_own_names(frame) and set(map(class_key, names)) == set(map(class_key, classes))
+            self.column = _from_one_hot(frame, names if are_classes or not classes else classes)
+            classes = classes or names
+        self.name = own_name(self.column) or "truth"
+        self.classes = [self._named(label) for label in classes]  # in the caller's order, if there is one
 
-    def classes_in(self, column: pd.Series) -> list[Any]:
-        """The classes that a column's values stand for, after `labels.missing` and `labels.map`."""
-        values = [value for value in distinct(column) if class_key(value) not in self._missing]
-        return list(dict.fromkeys(self._targets.get(class_key(value), value) for value in values))
+    def mapped(self, value: object) -> Any:
+        """The class that a value of the truth or of a model stands for."""
+        return self._targets.get(class_key(value), value)
+
+    def _named(self, label: object) -> Any:
+        """The class that a setting names, itself or through a value that maps to it."""
+        return label if class_key(label) in map(class_key, self._targets.values()) else self.mapped(label)
+
+    def _values_in(self, column: pd.Series) -> list[Any]:
+        return [value for value in distinct(column) if class_key(value) not in self._missing]
 
     def keys_in(self, column: pd.Series) -> set[str]:
-        return {class_key(value) for value in self.classes_in(column)} - {"", *MISSING_WORDS}
+        return {class_key(self.mapped(value)) for value in self._values_in(column)} - {"", *MISSING_WORDS}
 
     @cached_property
     def found(self) -> list[Any]:
-        return self.classes_in(self.column)
+        return list(dict.fromkeys(map(self.mapped, self._values_in(self.column))))
 
     @cached_property
     def keys(self) -> set[str]:
@@ -75,45 +91,48 @@ class Truth:
         """The classes of an array's columns of scores."""
         if self.classes:
             return self.classes
-        classes = self.declared or self.found
+        fix = "List the classes in `classes=`, in the order of the columns of scores."
         try:
-            return sorted(classes)
+            order = [0, 1] if self.keys <= {"0", "1"} else sorted(self.declared or self.found)
+            unmapped = sorted(self._values_in(self.column)) if self._targets else []
         except TypeError:
             raise ReportgenError(
-                f"truth: the classes {listed(classes)} are of mixed types, so they have no sorted order. "
-                "List them in `classes=`, in the order of the columns of scores."
+                f"truth: its values are of mixed types, so they cannot be sorted. {fix}"
             ) from None
+        keys = [class_key(self.mapped(value)) for value in unmapped]
+        if len(keys) == len(order) and keys != list(map(class_key, order)):
+            raise ReportgenError(f"truth: its values sort in another order before `map` than after. {fix}")
+        return order
 
-    def spelled(self, value: object) -> str:
+    def spelled(self, label: object) -> str:
         """A class as the truth spells it, for a config."""
-        alike = [found for found in self.found if class_key(found) == class_key(value)]
-        text = plain(str(alike[0] if len(alike) == 1 else value))
-        return text if isinstance(value, str) or text not in ("True", "False") else text.lower()
+        alike = [found for found in self.found if class_key(found) == class_key(label)]
+        return _text(alike[0] if len(alike) == 1 else label)
 
     @cached_property
     def positive(self) -> str:
         """The class that a binary task looks for."""
         if self._labels.get("positive") is not None:
-            return self.spelled(self._labels["positive"])
+            return self.spelled(self._named(self._labels["positive"]))
         if not self.keys <= {"0", "1"}:
+            classes = self.declared or self.found
             other = ', or pass `task="regression"`' if is_numeric(self.column) else ""
             raise ReportgenError(
-                f"positive: is needed, since the truth is not 0/1 or boolean. It holds {listed(self.found)}. "
-                f"Name the class to be found, as in `positive={self.found[-1]!r}`{other}."
+                f"positive: is needed, since the truth is not 0/1 or boolean. It holds {listed(classes)}. "
+                f"Name the class to be found, as in `positive={quote(_text(classes[-1]))}`{other}."
             )
-        is_boolean = any(label_key(str(value)) in _BOOLEANS for value in self.found)
+        is_boolean = any(label_key(_text(label)) in _BOOLEANS for label in self.found)
         return self.spelled(True if is_boolean else 1)
 
     def position_of_positive(self, classes: list[Any], argument: str) -> int:
         """Which of a model's two classes is the positive one."""
-        keys = [class_key(self._targets.get(class_key(value), value)) for value in classes]
-        positive = class_key(self._targets.get(class_key(self.positive), self.positive))
-        if keys.count(positive) != 1:
+        keys = [class_key(label) for label in classes]
+        if keys.count(class_key(self.positive)) != 1:
             raise ReportgenError(
                 f"{argument}: its classes are {listed(classes)}, and the positive class is "
-                f"{quote(self.positive)}. Name one of them in `positive=`, and spell the truth as they are."
+                f"{quote(self.positive)}. Name one of them in `positive=`, or say which is which in `map=`."
             )
-        return keys.index(positive)
+        return keys.index(class_key(self.positive))
 
 
 def _from_one_hot(frame: pd.DataFrame, classes: list[Any]) -> pd.Series:
