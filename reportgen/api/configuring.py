@@ -52,6 +52,8 @@ def _nested(keywords: Mapping[str, Any]) -> dict[str, Any]:
     for key in ("truth", "models"):
         if key in settings:
             raise ReportgenError(f"{key}: follows from the first arguments. Leave this keyword out.")
+    if not isinstance(settings.get("data", {}), Mapping):
+        raise ReportgenError("data: pass a table of columns as `features=`, or a file to `evaluate`.")
     labels = settings.get("labels", {})
     if not isinstance(labels, Mapping):
         raise ReportgenError('labels: expected a dict such as {"map": ...}. List the classes in `classes=`.')

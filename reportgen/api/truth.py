@@ -127,10 +127,11 @@ class Truth:
     def position_of_positive(self, classes: list[Any], argument: str) -> int:
         """Which of a model's two classes is the positive one."""
         keys = [class_key(label) for label in classes]
-        if keys.count(class_key(self.positive)) != 1:
+        if not self.keys <= set(keys) or keys.count(class_key(self.positive)) != 1:
             raise ReportgenError(
-                f"{argument}: its classes are {listed(classes)}, and the positive class is "
-                f"{quote(self.positive)}. Name one of them in `positive=`, or say which is which in `map=`."
+                f"{argument}: its classes are {listed(classes)}, and the truth has {listed(self.found)} with "
+                f"{quote(self.positive)} as the positive class. Check `positive=`, or say in `map=` which "
+                "is which."
             )
         return keys.index(class_key(self.positive))
 

@@ -143,11 +143,14 @@ def test_texts_go_to_the_model_as_they_are_and_features_stand_beside_them():
 
 def test_a_model_and_a_truth_that_spell_the_classes_differently_are_refused():
     model = LogisticRegression().fit(X_TRAIN, (TRAIN["status"] == "fraud").astype(int))
-    with pytest.raises(ReportgenError, match='its classes are "0", "1", and the positive class is "fraud"'):
+    with pytest.raises(ReportgenError, match='its classes are "0", "1", and the truth has'):
         report(model, X, TEST["status"], positive="fraud")
     mapped = report({"m": model}, X, TEST["status"], positive="fraud", map={0: "ok", 1: "fraud"})
     expected = metrics.roc_auc_score(FRAUD, model.predict_proba(X)[:, 1])
     assert mapped.flat_metrics()["m/roc_auc"] == pytest.approx(expected)
+    counted_from_one = LogisticRegression().fit(X, FRAUD + 1)
+    with pytest.raises(ReportgenError, match='its classes are "1", "2", and the truth has'):
+        report(counted_from_one, X, FRAUD.astype(int))
     with pytest.raises(ReportgenError, match="Pass arrays to `from_predictions`"):
         report(model.predict(X), X, FRAUD)
     with pytest.raises(ReportgenError, match="Pass a fitted model to `from_estimators`"):

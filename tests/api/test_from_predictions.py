@@ -167,6 +167,7 @@ def test_the_task_follows_from_the_arrays(truth, predictions, task):
         (Y, [[0.5, 0.5]] * 119 + [[1]], {}, "Each row needs"),
         (Y, iter(P), {}, "expected an array"),
         (Y, "p", {}, "features="),
+        (Y, P, {"data": "other.csv"}, "features="),
         (Y, {}, {}, "empty"),
         ([], [], {}, "no rows"),
         ([None] * 120, P, {}, "truth"),
