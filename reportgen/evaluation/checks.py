@@ -14,6 +14,7 @@ from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import Metric, Registry, intervals, metrics_of, search, stakes
 from reportgen.metrics.own import function_of, takes_weights
+from reportgen.summaries.probabilities import Forecasts
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so each relies on those before it
 
@@ -219,7 +220,13 @@ def _faults_given_facts(request: Request, config: Config, facts: Facts) -> Fault
         yield (*request.origin, "class"), f"no class {quote(label)}. {suggest(label, facts.classes)}"
     for position in request.models:
         model = facts.models[position]
-        if _needs_probabilities(request.metric) and not model.probability:
+        if model.has_confidence:
+            parts = request.metric.operands or (request.metric,)
+            if any(part.needs_scores and part.reads is not Forecasts for part in parts):
+                lack = f"{quote(model.name)} has only the `confidence` of one"
+                problem = f"{request.metric.name} needs a score for every class, and {lack}"
+                yield _key_of_model(request, position), f"{problem}. Add its `scores`, or use another metric."
+        elif _needs_probabilities(request.metric) and not model.probability:
             message = _without_probabilities(request.metric, model.name, "has scores of another kind")
             yield _key_of_model(request, position), message
     if request.with_interval and facts.cluster:

@@ -94,7 +94,10 @@ class Functions:
         if metric.needs_threshold:  # no threshold is known yet, so these are the truth with some errors
             predicted = np.where(np.arange(len(rows)) % 3, rows.truth, np.roll(rows.truth, len(rows) // 2))
         else:
-            predicted = next(n for model in rows.models if (n := self._evaluator.numbers(model)) is not None)
+            numbers = [one for one in map(self._evaluator.numbers, rows.models) if one is not None]
+            if not numbers:
+                return
+            predicted = numbers[0]
         if has_positive:
             caller = caller.with_labels_it_knows(rows.truth, predicted, rows.weight)
             metric = replace(metric, compute=OnCounts(caller=caller, weighted=rows.weight is not None))
