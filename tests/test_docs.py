@@ -12,6 +12,7 @@ import yaml
 
 import reportgen
 from reportgen.config import load_config
+from reportgen.config.values import METRIC_ALIASES
 from reportgen.metrics import BUILT_IN
 from reportgen.report.compose import SECTIONS
 
@@ -40,14 +41,19 @@ def metric_reference():
     lines = [
         "# Metrics",
         "",
-        "Gates, use cases and `results.json` use these names. A config may say `sensitivity` for `recall`",
+        "Gates, use cases, [your own metrics](own-metrics.md) and `results.json` use these names.",
+        "[Methods](methods.md) has the finer points, and the intervals.",
     ]
-    lines += ["and `ppv` for `precision`. [Methods](methods.md) has the finer points, and the intervals."]
     metrics = sorted(BUILT_IN.values(), key=lambda metric: list(FAMILIES).index(metric.reads.__name__))
     for family, members in groupby(metrics, lambda metric: FAMILIES[metric.reads.__name__]):
         lines += ["", f"## {family}", "", "| Name | Formula | Better | Meaning |", "|---|---|---|---|"]
         cells = [(f"`{m.name}`", m.formula.replace("|", "\\|"), m.better or "", m.meaning) for m in members]
         lines += [f"| {' | '.join(row)} |" for row in cells]
+    lines += ["", "## Other names", "", "| Name | A config may also say |", "|---|---|"]
+    for name in dict.fromkeys(METRIC_ALIASES.values()):
+        aliases = [f"`{alias}`" for alias, meant in METRIC_ALIASES.items() if meant == name]
+        lines.append(f"| `{name}` | {', '.join(aliases)} |")
+    lines += ["", "`pr_auc` is the step-wise area, which is average precision, and not a trapezoid's."]
     return "\n".join(lines) + "\n"
 
 

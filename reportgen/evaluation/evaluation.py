@@ -18,7 +18,7 @@ from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, metrics_of
 from reportgen.progress import progress_bar
 from reportgen.record.comparisons import Agreement, Comparison
-from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope
+from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope, Threshold
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
 from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
@@ -65,7 +65,7 @@ class Evaluation:
     def clusters(self) -> int | None:
         return self.sizes[WHOLE].clusters
 
-    def estimate(self, metric: str, threshold: float | None = None, label: str | None = None) -> Estimate:
+    def estimate(self, metric: str, threshold: Threshold = None, label: str | None = None) -> Estimate:
         """An estimate on the whole data: of the model under review, or of the data itself."""
         key = Key(metric, threshold, label)
         return self.estimates.get(None, key) or self.estimates[self.model.name, key]

@@ -20,7 +20,7 @@ from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics import Metric, intervals
 from reportgen.metrics.data import prevalence
 from reportgen.metrics.own import on_counts
-from reportgen.record.estimates import Key, known
+from reportgen.record.estimates import Key, Threshold, known
 from reportgen.record.use_cases import Choice
 
 _POINTS_IN_AN_INTERVAL = 201
@@ -36,7 +36,7 @@ class _Operands:
     rows: RowCounts
     choices: Sequence[Choice]
 
-    def thresholds(self, formula: Metric) -> list[float | str | None]:
+    def thresholds(self, formula: Metric) -> list[Threshold]:
         """Those at which the formula may have a value. A use case's name stands for its threshold."""
         if formula.needs_use_case:
             return [choice.name for choice in self.choices]

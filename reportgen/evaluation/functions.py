@@ -25,7 +25,7 @@ from reportgen.metrics.bootstrap import BucketDraws
 from reportgen.metrics.calling import Arguments, Caller, OnCounts, Outcome, as_spelt
 from reportgen.metrics.own import function_of
 from reportgen.progress import Progress
-from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.record.estimates import WHOLE, Key, Scope, Threshold
 from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.counts import Confusion
 
@@ -192,7 +192,7 @@ class Functions:
             yield scale * self._callers[metric.name](given.take(drawn)).value
 
 
-def _thresholds(model: Measurements) -> list[float | str | None]:
+def _thresholds(model: Measurements) -> list[Threshold]:
     """Those at which the model has a confusion matrix."""
     return list(dict.fromkeys(key.threshold for key, one in model.items() if one.metric.needs_threshold))
 
