@@ -34,6 +34,7 @@ FAMILIES = {
     "Forecasts": "Calibration",
     "Stakes": "Costs and value",
     "Moments": "Regression",
+    "Shares": "Stability",
 }
 
 

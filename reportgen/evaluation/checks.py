@@ -14,6 +14,7 @@ from reportgen.evaluation.wanted import Request, Wanted
 from reportgen.messages import closest, quote, suggest
 from reportgen.metrics import Metric, Registry, intervals, metrics_of, search, stakes
 from reportgen.metrics.own import function_of, takes_weights
+from reportgen.metrics.stability import Shares
 from reportgen.summaries.probabilities import Forecasts
 
 Faults: TypeAlias = Iterator[tuple[Key, str]]  # only the first is shown, so each relies on those before it
@@ -44,7 +45,7 @@ def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Re
             if goal and not goal.own and goal.name in config.metrics:
                 problem = f"is also the goal of the use case {quote(case.name)}"
                 yield ("metrics", goal.name), f"{problem}. Give yours a name such as our_{goal.name}."
-    usable = [m for m in metrics.values() if m.reads is RowCounts or evaluator.has(m)]
+    usable = [m for m in metrics.values() if m.reads in (RowCounts, Shares) or evaluator.has(m)]
     for index, gate in enumerate(config.gates):
         yield from _name(("gates", index, "metric"), gate.metric, usable, metrics)
         yield from _gate(("gates", index), gate, metrics[gate.metric])
@@ -61,6 +62,8 @@ def _own(metric: Metric, config: Config, evaluator: type[AnyEvaluator]) -> Itera
     if metric.on_rows and not evaluator.has(metric):
         yield f"a {config.task} model has no {config.metrics[metric.name].on}. Remove `on`."
     for operand in metric.operands:
+        if operand.reads is Shares:
+            yield f"{operand.name} is of two samples or runs, so a formula cannot use it."
         if operand.reads is not RowCounts and not evaluator.has(operand):
             yield f"a {config.task} model has no {operand.name}. Use other metrics."
         setting = stakes.SETTINGS.get(operand.name)
@@ -101,7 +104,9 @@ def _searchable(key: Key, metric: Metric) -> Faults:
 def _gate(key: Key, gate: Gate, metric: Metric) -> Faults:
     for kind, limit in (("at_least", gate.at_least), ("at_most", gate.at_most)):
         if limit is not None:
-            yield from _limit((*key, kind), metric, limit, difference=bool(gate.versus))
+            yield from _limit(
+                (*key, kind), metric, limit, difference=bool(gate.versus) and metric.reads is not Shares
+            )
     if gate.threshold is not None and metric.needs_use_case:
         yield (*key, "threshold"), f"{metric.name} belongs to a use case. Name one in `use_case` instead."
     for name, given in (("use_case", gate.use_case), ("threshold", gate.threshold)):
@@ -136,6 +141,9 @@ def _subject(request: Request, config: Config) -> Faults:
     if metric.of_data and request.rival is not None:
         problem = f"{metric.name} describes the data, so it is the same for every model"
         yield (*request.origin, "versus"), f"{problem}. Remove this key, or compare with an earlier run."
+    if metric.reads is Shares and (request.rival is not None or not request.has_versus):
+        problem = f"{metric.name} sets a model's outputs against its own earlier ones"
+        yield (*request.origin, "versus"), f"{problem}. Give `versus` an earlier sample, or `previous`."
     if request.by_group and metric.by_group == "never":
         yield (*request.origin, "slice"), f"{metric.name} is known only for the whole data. Remove this key."
     for position in request.models:
@@ -197,6 +205,8 @@ def _interval(request: Request, config: Config, evaluator: type[AnyEvaluator]) -
     if metric.reads is RowCounts or (metric.is_count and request.rival is None):
         problem = f"{metric.name} is counted and not estimated, so it has no interval"
         yield (*request.origin, "confident"), f"{problem}. Remove this key."
+    if metric.reads is Shares:
+        yield (*request.origin, "confident"), f"{metric.name} has no interval. Remove this key."
     if request.rival is not None:
         by_formula = bool(metric.per_auc) and evaluator.pairs_by_delong
     elif request.label is None and evaluator.is_by_class(metric):

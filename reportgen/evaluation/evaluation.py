@@ -14,6 +14,7 @@ from reportgen.evaluation.functions import Functions
 from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests, repeated_scopes
 from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.outcomes import Outcomes
+from reportgen.evaluation.samples import Samples
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, metrics_of
 from reportgen.progress import progress_bar
@@ -51,6 +52,7 @@ class Evaluation:
     history: History
     changes: tuple[Change, ...]  # since the run before this one
     drift: Drift | None
+    samples: Samples | None = None  # with `samples`, of which this is the judged one
 
     @property
     def model(self) -> Detail:

@@ -23,6 +23,7 @@ class Request:
     average: str | None
     by_group: bool
     with_interval: bool
+    has_versus: bool
 
     @property
     def models(self) -> list[int]:
@@ -103,4 +104,5 @@ def _request(gate: Gate, origin: ConfigKey, config: Config, metrics: Registry) -
         average=gate.average,
         by_group=gate.slice is not None,
         with_interval=gate.confident,
+        has_versus=gate.versus is not None,
     )

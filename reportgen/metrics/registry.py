@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from types import ModuleType
 
-from reportgen.metrics import calibration, confusion, data, losses, ranking, regression, stakes
+from reportgen.metrics import calibration, confusion, data, losses, ranking, regression, stability, stakes
 from reportgen.metrics.metric import Metric
 
 
@@ -36,4 +36,6 @@ def _declared_in(*modules: ModuleType) -> Iterator[Metric]:
         yield from (value for value in vars(module).values() if isinstance(value, Metric))
 
 
-BUILT_IN = Registry(_declared_in(calibration, confusion, data, losses, ranking, regression, stakes))
+BUILT_IN = Registry(
+    _declared_in(calibration, confusion, data, losses, ranking, regression, stability, stakes)
+)

@@ -126,7 +126,7 @@ def test_gates_against_a_rival_by_group_and_with_confidence():
         binary(models=[{"score": "p"}, {"score": "q"}], metrics=own, gates=gates, **QUICK), rows
     )
     found = result.to_dict()
-    assert [gate["status"] for gate in found["gates"]] == ["pass", "pass", "fail"]
+    assert [gate["status"] for gate in found["gates"][:3]] == ["pass", "pass", "fail"]
     ours, theirs = (sk.fbeta_score(rows["y"], rows[name] >= 0.5, beta=2) for name in "pq")
     assert record(found["comparisons"], "f2", threshold=0.5)["difference"] == pytest.approx(ours - theirs)
     text = page_text(result)
@@ -180,6 +180,7 @@ def test_a_changed_formula_is_not_held_to_the_old_one(tmp_path):
         ({"mine": "other", "other": "mine + tp"}, "depends on itself: mine → other → mine"),
         ({"mine": "+".join(["tp"] * 300)}, "has over 200 steps"),
         ({"mine": "rmse * 2"}, "a binary model has no rmse"),
+        ({"mine": "psi * 2"}, "a formula cannot use it"),
         ({"mine": "tp / rows_used"}, "counts are sums of weights"),
         ({"mine": {"function": "os.getcwd"}}, "takes a Python function itself"),
         ({"f1": "tp"}, "is a built-in metric"),
@@ -202,7 +203,7 @@ def test_aliases_are_accepted_wherever_a_metric_is_named():
     gates = [{"metric": name, "at_least": 0} for name in ("pr_auc", "auc", "auroc", "tpr")]
     cases = [{"name": "Few alarms", "at_most": {"fpr": 0.1}}]
     found = results(binary(gates=gates, use_cases=cases, **QUICK), scored(100))
-    assert [gate["metric"] for gate in found["gates"]] == [
+    assert [gate["metric"] for gate in found["gates"][:4]] == [
         "average_precision",
         "roc_auc",
         "roc_auc",
