@@ -19,6 +19,7 @@ from reportgen.report.sections import (
     over_time,
     own_metrics,
     reference_models,
+    samples,
 )
 from reportgen.report.task import Blocks
 
@@ -48,6 +49,7 @@ PAGE_ONE = "summary"  # always there, but a config may list it or put a note und
 _SHARED: dict[str, Blocks] = {
     "criteria": criteria.blocks,
     "data": data.blocks,
+    "samples": samples.blocks,
     "comparison": comparison.blocks,
     "own_metrics": own_metrics.blocks,
     "calibration": calibration.blocks,

@@ -1,18 +1,23 @@
 """A report's results, as results.json stores them."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from itertools import chain
 
-from reportgen.record.estimates import WHOLE
+from reportgen.dataset.rows import RowCounts
+from reportgen.evaluation.samples import Samples
+from reportgen.metrics.stability import psi
+from reportgen.record.estimates import WHOLE, Estimate, Key
 from reportgen.record.provenance import config_hash, software_versions
 from reportgen.record.results import Provenance, Results, Verdict, WordedFinding
-from reportgen.record.samples import RowTotals
+from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
 from reportgen.report.report import Report
 from reportgen.report.verdict import verdict_sentences
 
 
 def results(report: Report) -> Results:
     evaluation, review = report.evaluation, report.review
-    config, facts = evaluation.config, evaluation.facts
+    config, facts, samples = evaluation.config, evaluation.facts, evaluation.samples
     return Results(
         format=1,
         title=report.title,
@@ -30,11 +35,12 @@ def results(report: Report) -> Results:
         ),
         accepted=review.accepted,
         series=config.series_name,
-        rows=RowTotals(**asdict(facts.rows), excluded=facts.rows.excluded),
+        sample=samples.judged if samples else None,
+        rows=_totals(facts.rows),
         clusters=evaluation.sizes[WHOLE].clusters,
         models=evaluation.profiles,
         groupings=facts.groupings,
-        metrics=list(evaluation.estimates),
+        metrics=list(_estimates(samples) if samples else evaluation.estimates),
         comparisons=evaluation.comparisons,
         agreements=evaluation.agreements,
         use_cases=evaluation.choices,
@@ -62,8 +68,53 @@ def results(report: Report) -> Results:
         },
         fits={model.name: model.fit for model in facts.models if model.fit},
         drift=evaluation.drift,
+        samples=list(_samples(samples)) if samples else (),
+        sample_gaps=list(_gaps(samples)) if samples else (),
+        sample_shifts=list(_shifts(samples)) if samples else (),
         provenance=provenance(report),
     )
+
+
+def _totals(rows: RowCounts) -> RowTotals:
+    return RowTotals(**asdict(rows), excluded=rows.excluded)
+
+
+def _estimates(samples: Samples) -> Iterator[Estimate]:
+    """Every sample's, with the PSI of each later one against the first."""
+    first = samples.names[0]
+    for name, sample in samples.evaluations.items():
+        yield from (replace(estimate, sample=name) for estimate in sample.estimates)
+        for model in sample.models if name != first else ():
+            shift = samples.shifts[model.name, first, name]
+            yield Estimate(model.name, *Key(psi.name), *WHOLE, value=shift.psi, sample=name)
+
+
+def _samples(samples: Samples) -> Iterator[SampleResult]:
+    for name, sample in samples.evaluations.items():
+        rows = _totals(sample.facts.rows)
+        yield SampleResult(name=name, rows=rows, clusters=sample.clusters, use_cases=sample.choices)
+
+
+def _gaps(samples: Samples) -> Iterator[SampleGap]:
+    for figure in chain.from_iterable(samples.followed.values()):
+        for name, gap in figure.gaps.items():
+            yield SampleGap(
+                gap.now.model,
+                *gap.now.key,
+                *WHOLE,
+                use_case=figure.use_case,
+                versus=name,
+                difference=gap.difference,
+                lower=gap.lower,
+                upper=gap.upper,
+                p_value=gap.p_value,
+            )
+
+
+def _shifts(samples: Samples) -> Iterator[SampleShift]:
+    for (model, earlier, later), shift in samples.shifts.items():
+        if later == samples.judged:
+            yield SampleShift(model=model, versus=earlier, of=shift.of, psi=shift.psi, noise=shift.noise)
 
 
 def provenance(report: Report) -> Provenance:

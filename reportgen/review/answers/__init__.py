@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reportgen.review.answers.calibration import Calibration
 from reportgen.review.answers.comparison import ModelComparison
 from reportgen.review.answers.groups import WeakSpots
+from reportgen.review.answers.samples import HoldsUp
 from reportgen.review.answers.skill import Skill
 
 
@@ -16,4 +17,5 @@ class Answers:
     comparison: ModelComparison
     calibration: Calibration | None  # None without probabilities
     groups: WeakSpots
+    samples: HoldsUp | None  # None without an earlier sample
     of_task: object  # what only this task concludes; its own rules and sections know the type
