@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from reportgen.cli.terminal import progress_bar, reporting_errors, tell
+from reportgen.cli.terminal import reporting_errors, tell
 from reportgen.errors import ReportgenError
+from reportgen.progress import progress_bar
 from reportgen.version import VERSION
 
 app = typer.Typer(
@@ -99,6 +100,7 @@ def run(
 def init(
     data: Annotated[str, typer.Argument(metavar="DATA")],
     out: Annotated[Path | None, typer.Option(metavar="CONFIG", help="The file to write.")] = None,
+    truth: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of true values.")] = None,
     debug: Debug = False,
 ) -> None:
     """Write a commented config for a predictions file."""
@@ -106,7 +108,7 @@ def init(
         from reportgen.publish.destination import local_path
         from reportgen.starter import write_starter
 
-        path = write_starter(data, None if out is None else local_path(out, "--out"))
+        path = write_starter(data, None if out is None else local_path(out, "--out"), truth=truth, tell=tell)
         tell(f"Wrote {path}. Check the guesses marked in it, then: reportgen run {path}")
 
 

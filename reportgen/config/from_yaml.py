@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from reportgen.config.choices import open_choice
 from reportgen.config.origin import Key, Place
 from reportgen.config.tree import Budget, Node, fault, shown_key, storable
 from reportgen.messages import quote
@@ -89,6 +90,8 @@ class _Converter:
         self.budget.spend(place, depth=depth, size=len(node.value))
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise fault(place, key, "YAML tags are not read. Put quotes around text that starts with !")
+        if question := open_choice(self.text, node, named_by):
+            return Node(question, place)
         if isinstance(node, yaml.MappingNode):
             return Node(self.entries(node, key, depth + 1), place)
         if isinstance(node, yaml.SequenceNode):

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from reportgen.config import limits
 from reportgen.config.checks import find_faults
+from reportgen.config.choices import refuse_open_choices
 from reportgen.config.defaults import add_gated_slices, name_models
 from reportgen.config.faults import explain
 from reportgen.config.from_python import parse_python
@@ -48,6 +49,7 @@ def load_config(
     changes += [Override.parse(item, reader.budget) for item in overrides]
     for change in changes:
         tree = change.apply(tree)
+    refuse_open_choices(tree)
 
     settings = tree.plain()
     origin = Origin(

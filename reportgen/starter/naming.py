@@ -1,8 +1,9 @@
-"""What people and their tools call the columns of a predictions file."""
+"""What people call the columns of a predictions file. A name is a lead, which the data may overrule."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 # Patterns over a name's words joined by "_". In a list, the earlier is the surer.
@@ -13,28 +14,50 @@ TRUTH = [
     r"labels?|y",
 ]
 PERHAPS_TRUTH = r"class|response|reference|expected|measured|(.+_)(label|target|outcome)"
+TRUTH_OR_PREDICTION = r"(.+_)?(label|class)"
 PREDICTION = [
     r"(y_?)?(pred(icted|iction)?_)(class|label|value)|y_?(preds?|hat)",
     r"preds?|predict(ed|ions?)?|estimated?|fitted|forecast",
     r"(.+_)?(preds?|predict(ed|ions?)?|hat|forecast)(_.+)?",
 ]
+LOGIT = r"(.+_)?(logits?|log_?odds)(_.+)?"
+SURELY_SCORE = r"(y_?)?(pred(icted|iction)?_)?(scores?|prob(s|as?|abilit(y|ies))?)"
 SCORE = [
-    r"(y_?)?(pred(icted|iction)?_)?(scores?|prob(s|as?|abilit(y|ies))?)",
+    SURELY_SCORE,
     r"(.+_)?(scores?|prob(s|as?|abilit(y|ies))?)(_.+)?",
-    r"(.+_)?(p|risk|logits?|confidence|likelihood|propensity|decision)(_.+)?",
+    r"(.+_)?(p|pr|risk|conf|confidence|likelihood|propensity|decision)(_.+)?",
+    LOGIT,
 ]
+OUTPUT = [*PREDICTION, *SCORE]
+CONFIDENCE = r"(.+_)?(conf|confidence|certainty)(_.+)?"
+ABOUT_AN_OUTPUT = (
+    r"(.+_)?(lower|upper|lo|hi|min|max|std|sd|se|var|err(or)?|resid(ual)?|diff|correct|rank)(_.+)?"
+)
+
 FOLD = r"resample|(cv_?|k_?)?folds?(_(id|index|number))?|repeat"
-CANDIDATE = ".config"  # the very name of the column in which tidymodels tells tuning candidates apart
-RESAMPLE_LABEL = r"(fold|repeat|bootstrap|resample|slice)\d+"  # tidymodels puts these in `id` and `id2`
-ID = r"(.+_)?(id|uuid|key)\d?|index|row(_?(index|number))?|unnamed_0"
+SPLIT = r"(.+_)?(split|set|subset|partition|sample)"
+CANDIDATE = r"(.+_)?(config|model|method|algorithm|classifier|estimator|candidate|trial|epoch)(_(name|id))?"
+ID = r"(.+_)?(id|uuid|key)(_\d)?|index|row(_?(index|number))?|unnamed_0"
+PERSON = r"(patient|subject|participant|person|user|customer|client|account|case)_?(id|no|nr|number)?"
 WEIGHT = r"((case|sample|sampling)_)?weights?"
 TIME = r"(.+_)?(date|time|timestamp|datetime|at)"
-POSITIVE = r"1|true|t|yes|y|pos|positive"
-NEGATIVE = r"0|-1|false|f|no|n|neg|negative"
+OCCASION = r"(.+_)?(visit|day|week|month|year|wave|session|eye|side|view|slice|frame|seed)(_.+)?"
 
-_SCORE_WORD = r"(?:probability|prediction|predicted|proba|prob|pred|score|logit|class|pr|p|y)"
-_PREFIX = re.compile(rf"\.?{_SCORE_WORD}(?:[_. (:-]|(?=\d))", re.IGNORECASE)
-_SUFFIX = re.compile(rf"(?:[_. -]{_SCORE_WORD})+$|\)$", re.IGNORECASE)
+# Patterns over a label's key.
+POSITIVE = r"\+?1|true|t|yes|y|pos|positive"
+NEGATIVE = r"0|-1|false|f|no|n|neg|negative"
+NO_LABEL = r"-1|-9+|-100|\?|none|missing|unknown|unlabell?ed"
+FOLD_LABEL = r"(fold|repeat|bootstrap|resample)[ _]?\d+(\.rep\d+)?|slice\d+"
+# In the order in which a model meets them.
+SPLIT_LABELS = [
+    r"(train|training|development|fit)([ _-]?(set|data))?",
+    r"(val|valid|validation|dev|calibration)([ _-]?(set|data))?",
+    r"(test|testing|eval|evaluation|hold[ _-]?out)([ _-]?(set|data))?",
+    r"oot|out[ _-]of[ _-]time|external",
+]
+
+_WORD_BOUNDARY = re.compile(r"^|$|(?<=[\W_])|(?=[\W_])|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
+_MOST_BOUNDARIES = 30
 
 
 class Split(NamedTuple):
@@ -47,11 +70,12 @@ class Split(NamedTuple):
 
 @cache
 def words(name: str) -> str:
-    """A name's words in lower case, joined by "_": `predictedClass` gives `predicted_class`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    """A name's words in lower case, joined by "_": `predictedClass2` gives `predicted_class_2`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", name)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
+@cache
 def is_named(name: str, *patterns: str) -> bool:
     return any(re.fullmatch(pattern, words(name)) for pattern in patterns)
 
@@ -62,12 +86,9 @@ def sureness(name: str, patterns: list[str]) -> int:
 
 
 def splits(name: str) -> Iterator[Split]:
-    """Each way to take a column's name as a class with words for a score around it."""
-    start = 0
-    while True:
-        yield Split(prefix=name[:start], label=name[start:], suffix="")
-        if suffix := _SUFFIX.search(name, start):
-            yield Split(prefix=name[:start], label=name[start : suffix.start()], suffix=suffix[0])
-        if not (prefix := _PREFIX.match(name, start)):
-            return
-        start = prefix.end()
+    """Each way to take some of a name's words as a class."""
+    boundaries = sorted({match.start() for match in _WORD_BOUNDARY.finditer(name)} | {len(name)})
+    if len(boundaries) > _MOST_BOUNDARIES:
+        boundaries = boundaries[: _MOST_BOUNDARIES // 2] + boundaries[-_MOST_BOUNDARIES // 2 :]
+    for start, end in combinations(boundaries, 2):
+        yield Split(prefix=name[:start], label=name[start:end], suffix=name[end:])

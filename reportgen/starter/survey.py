@@ -1,115 +1,106 @@
-"""What each column of a source holds. Every row is seen, since a file may be sorted by class."""
+"""Reading a file's columns. Every row is seen, since a file may be sorted by class, and some are kept."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from reportgen.config import Origin, Source, limits
+from reportgen.arrays import Floats
+from reportgen.config import Origin, Source
 from reportgen.config.origin import Place
-from reportgen.dataset.labels import label_key, plain
-from reportgen.dataset.scores import ROUNDING
+from reportgen.dataset.labels import label_key
 from reportgen.dataset.texts import MISSING_WORDS
-from reportgen.sources import Batch, Need, open_source, peek
-from reportgen.sources.numbers import BadValueError, as_numbers, shown_mark
+from reportgen.sources import Batch, Need, column_names, open_source, peek
+from reportgen.sources.nested import inner_columns
+from reportgen.starter import naming
+from reportgen.starter.column import Column, column_of
+from reportgen.starter.guesses import Guess, Value, choice
+from reportgen.starter.naming import is_named
 
 _ORIGIN = Origin(places={(): Place("init", Path())})
 _KEY = ("data",)
+_FIRST_ROWS = 500
+_MOST_NESTING = 4
+_MOST_KEPT_ROWS = 50_000
+_MOST_KEPT_CELLS = 2_000_000
+_FEW_LABELS = 20
+_KEPT_OF_A_RARE_LABEL = 20
 
 
-@dataclass(eq=False)
-class Column:
-    """What is known of one column, added to a batch at a time."""
-
-    name: str
-    spellings: dict[str, str] = field(default_factory=dict)  # by label key; empty once there are too many
-    counts: Counter[str] = field(default_factory=Counter)
-    has_many_values: bool = False
-    has_text: bool = False
-    has_fractions: bool = False
-    lowest: float = math.inf
-    highest: float = -math.inf
-    total: float = 0
-    number_count: int = 0
-
-    @property
-    def labels(self) -> dict[str, str]:
-        return {key: label for key, label in self.spellings.items() if key not in MISSING_WORDS}
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.number_count > 0 and not self.has_text
-
-    @property
-    def is_continuous(self) -> bool:
-        return self.is_numeric and (self.has_fractions or self.has_many_values)
-
-    @property
-    def is_share(self) -> bool:
-        return self.is_numeric and self.lowest >= -ROUNDING and self.highest <= 1 + ROUNDING
-
-    @property
-    def mean(self) -> float:
-        return self.total / self.number_count
-
-    def add(self, texts: pa.StringArray) -> None:
-        if not self.has_many_values:
-            self._add_labels(texts.drop_null().value_counts())
-        if not self.has_text:
-            self._add_numbers(texts)
-
-    def _add_labels(self, counted: pa.StructArray) -> None:
-        has_too_many = len(counted) > 2 * limits.CLASSES  # even allowing for other spellings
-        if not has_too_many:
-            for entry in counted.to_pylist():
-                key = label_key(entry["values"])
-                self.spellings.setdefault(key, plain(entry["values"]))
-                self.counts[key] += entry["counts"]
-        if has_too_many or len(self.labels) > limits.CLASSES:
-            self.has_many_values, self.spellings = True, {}
-
-    def _add_numbers(self, texts: pa.StringArray) -> None:
-        try:
-            numbers = as_numbers(texts, lambda: shown_mark(texts) or ".", "decimal")
-        except BadValueError:
-            self.has_text = True
-            return
-        numbers = numbers[~np.isnan(numbers)]
-        self.has_fractions |= bool((numbers != np.floor(numbers)).any())
-        self.lowest = float(numbers.min(initial=self.lowest))
-        self.highest = float(numbers.max(initial=self.highest))
-        self.total += float(numbers.sum())
-        self.number_count += len(numbers)
+def survey(source: Source) -> tuple[list[Column], Guess[Value] | None]:
+    """The columns that hold anything, and the `header` of a file whose first row may be data."""
+    first_rows = peek(source, _ORIGIN, _KEY, rows=_FIRST_ROWS)
+    header = _header(column_names(source, _ORIGIN, _KEY), first_rows)
+    if header and not header.is_open:
+        source = source.model_copy(update={"header": header.value})
+        first_rows = peek(source, _ORIGIN, _KEY, rows=_FIRST_ROWS)
+    columns = list(_innermost(first_rows))
+    _read(source, columns)
+    return [column for column in columns if column.labels or column.has_many_values], header
 
 
-def survey(source: Source) -> list[Column]:
-    """The columns that hold anything."""
-    columns = [Column(name) for name in peek(source, _ORIGIN, _KEY, rows=1)]
-    for batch in _batches(source, [Need(column.name, "text", asked_by="") for column in columns]):
+def _header(names: Sequence[str], first_rows: dict[str, list[str | None]]) -> Guess[Value] | None:
+    """A row is data where each cell is like those below it."""
+    below = [column_of(name, pa.array(texts, pa.string())) for name, texts in first_rows.items()]
+    cells = [(column_of("", pa.array([column.name])), column) for column in below]
+    has_name_over_numbers = any(cell.has_text and column.is_numeric for cell, column in cells)
+    if has_name_over_numbers or any(is_named(name, *naming.TRUTH, *naming.OUTPUT) for name in names):
+        return None
+    recurs = [label_key(column.name) in column.labels.keys() - MISSING_WORDS for column in below]
+    if list(names) == [str(n) for n in range(len(names))]:  # as pandas names unnamed columns
+        seen = "The first row counts from 0, as names may, but the same values recur below. If it is data,"
+        return choice([list(names), []], f"{seen} keep the names here.") if all(recurs) else None
+    if any(recurs) or any(cell.is_numeric and column.is_numeric for cell, column in cells):
+        numbered = [f"column_{n + 1}" for n in range(len(names))]
+        return Guess(tuple(numbered), "the first row is like those below it, so it is data", by_data=True)
+    return None
+
+
+def _innermost(
+    first_rows: dict[str, list[str | None]], parent: str | None = None, depth: int = 0
+) -> Iterator[Column]:
+    for name, texts in first_rows.items():
+        is_numeric = column_of(name, pa.array(texts, pa.string())).is_numeric  # 0,85 is no pair
+        if depth < _MOST_NESTING and not is_numeric and (inner := inner_columns(name, texts)):
+            own = {field: values for field, values in inner.items() if field not in first_rows}
+            yield from _innermost(own, name, depth + 1)
+        else:
+            yield Column(name, parent=parent)
+
+
+def _read(source: Source, columns: Sequence[Column]) -> None:
+    """Keeps the rows with the lowest lots, which are a random sample, and the first of each rare label."""
+    most = min(_MOST_KEPT_ROWS, _MOST_KEPT_CELLS // max(len(columns), 1))
+    random = np.random.default_rng(0)
+    kept_lots, highest_lot = np.empty(0), 1.0
+    for batch in _batches(source, columns):
+        lots = random.random(batch.size)
         for column in columns:
+            known = set(column.spellings)
             column.add(batch.texts[column.name])
-    return [column for column in columns if column.labels or column.has_many_values]
+            if len(column.spellings) <= _FEW_LABELS:
+                _favour(lots, batch.texts[column.name], set(column.spellings) - known)
+        drawn = lots <= highest_lot
+        kept_lots = np.concatenate([kept_lots, lots[drawn]])
+        if len(kept_lots) > most:
+            highest_lot = np.partition(kept_lots, most)[most]
+        stays = kept_lots <= highest_lot
+        kept_lots = kept_lots[stays]
+        for column in columns:
+            column.texts = pa.concat_arrays([column.texts, batch.texts[column.name].filter(drawn)]).filter(
+                stays
+            )
 
 
-def mean_by_label(source: Source, labels: Column, numbers: Column) -> dict[str, float]:
-    """The mean of one column for each label key of another."""
-    totals: defaultdict[str, float] = defaultdict(float)
-    counts: Counter[str] = Counter()
-    for batch in _batches(source, [Need(labels.name, "label", "init"), Need(numbers.name, "number", "init")]):
-        coded, values = batch.labels[labels.name], batch.numbers[numbers.name]
-        codes = coded.indices.fill_null(-1).to_numpy()
-        for code, label in enumerate(coded.dictionary.to_pylist()):
-            own = values[(codes == code) & ~np.isnan(values)]
-            totals[label_key(label)] += float(own.sum())
-            counts[label_key(label)] += len(own)
-    return {key: totals[key] / count for key, count in counts.items() if count}
+def _favour(lots: Floats, texts: pa.StringArray, new_labels: set[str]) -> None:
+    for label in new_labels:
+        rows = np.flatnonzero(Column("", texts=texts).positions_in([label]) == 0)
+        lots[rows[:_KEPT_OF_A_RARE_LABEL]] = 0
 
 
-def _batches(source: Source, needs: list[Need]) -> Iterator[Batch]:
+def _batches(source: Source, columns: Sequence[Column]) -> Iterator[Batch]:
+    needs = [Need(column.name, "text", asked_by="") for column in columns]
     with open_source(source, needs, _ORIGIN, _KEY) as opened:
         for part in opened.parts:
             yield from part.batches()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from reportgen.config import Source
@@ -11,7 +12,7 @@ from reportgen.redaction import redact
 from reportgen.starter.files import create
 
 _BY_HAND = """\
-Name the columns `truth` and `prediction` (or `score`), or write a config such as:
+Name the truth with `--truth COLUMN`, call the model's column `prediction` or `score`, or write a config:
 
 task: binary    # or multiclass, or regression
 data: FILE
@@ -21,12 +22,18 @@ models:
   - score: COLUMN    # or prediction: COLUMN"""
 
 
-def write_starter(data: str, out: Path | None = None) -> Path:
-    """Returns the config's path: `out`, or one in the working directory that is named for the data."""
+def write_starter(
+    data: str, out: Path | None = None, *, truth: str | None = None, tell: Callable[[str], None] | None = None
+) -> Path:
+    """Returns the config's path: `out`, or one in the working directory that is named for the data.
+
+    `tell` hears of each guess that is left open, or that rests on the data alone.
+    """
     # These import Arrow, which listing and copying the examples can do without.
-    from reportgen.sources.names import listed
+    from reportgen.sources import Need
+    from reportgen.sources.names import listed, positions
     from reportgen.starter.draft import draft
-    from reportgen.starter.guess import NoGuessError, guess
+    from reportgen.starter.guesses import Guess, NoGuessError, Settings
     from reportgen.starter.survey import survey
 
     if not data.strip():
@@ -37,18 +44,25 @@ def write_starter(data: str, out: Path | None = None) -> Path:
     taken = ReportgenError(f"{out} already exists, and was left as it is. Choose another name with --out.")
     if os.path.lexists(out):
         raise taken
-    source = Source(path=data)
-    columns = survey(source)
+    columns, header = survey(Source(path=data))
     if not columns:
         raise ReportgenError(f"{shown} has no rows, so there is nothing to guess from. Check the export.")
+    names = [column.name for column in columns]
+    given = positions([Need(truth, "text", asked_by="--truth")] if truth else [], names, shown)
+    source: Settings = {"path": Guess(*_location(data, out), is_sure=True)}
+    if header:
+        source["header"] = header
     try:
-        guesses = guess(source, columns)
+        config = draft(source, columns, truth=next((columns[n] for n in given.values()), None))
     except NoGuessError as what:
-        found = listed([column.name for column in columns])
-        raise ReportgenError(f"{shown}: cannot tell {what}. Its columns are {found}.\n{_BY_HAND}") from None
-    location, note = _location(data, out)
-    if not create(out, draft(location, note, guesses, columns).encode()):
+        raise ReportgenError(
+            f"{shown}: cannot tell {what}. Its columns are {listed(names)}.\n{_BY_HAND}"
+        ) from None
+    if not create(out, config.text.encode()):
         raise taken
+    if tell:
+        for remark in config.remarks:
+            tell(remark)
     return out
 
 

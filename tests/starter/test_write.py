@@ -108,8 +108,10 @@ def test_tuning_candidates_are_not_pooled_and_repeats_make_folds():
         for repeat in (1, 2)
         for row in range(4)
     ]
-    config = start(" ".join([".pred,mass,id,id2,.row,.config", *rows]))
-    assert (config.data.where, config.folds.columns) == ({".config": "Model1"}, ("id", "id2"))
+    with pytest.raises(ReportgenError, match=r"(?s)data.where: is still to be chosen.*\{.config: Model2\}"):
+        start(" ".join([".pred,mass,id,id2,.row,.config", *rows]))
+    config = load_config("p.yaml", overrides=["data.where={.config: Model1}"])
+    assert config.folds.columns == ("id", "id2")
     assert rows_used(config) == 8
 
 
@@ -174,7 +176,6 @@ def test_never_overwrites():
     ("rows", "message"),
     [
         ("name,city a,b c,d e,f", 'cannot tell which column holds the truth. Its columns are "name", "city"'),
-        ("sick,old,score 0,1,.1 1,0,.8", '"sick", "old" could each be'),
         ("label,text a,x b,y", 'which column predicts "label"'),
         ("label,score a,.1 a,.2", 'holds only "a"'),
         ("label,score", "no rows"),

@@ -1,0 +1,141 @@
+"""The classes of a truth, and how a column of predicted labels spells them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.dataset.labels import label_key
+from reportgen.messages import quote
+from reportgen.starter import naming
+from reportgen.starter.column import Column
+from reportgen.starter.evidence import ranking
+from reportgen.starter.guesses import Guess
+from reportgen.starter.matching import Spelling, customary_positive, match
+from reportgen.starter.naming import is_named
+from reportgen.starter.outputs import Outputs
+
+
+@dataclass(frozen=True)
+class Truth:
+    column: Column
+    classes: list[str]  # sorted
+    missing: list[str]
+
+    def __str__(self) -> str:
+        return str(self.column)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each kept row's position among the classes."""
+        return self.column.positions_in(self.classes)
+
+    @property
+    def rarest(self) -> str:
+        return min(self.classes, key=self.count)
+
+    def count(self, label: str) -> int:
+        return self.column.counts[label_key(label)]
+
+
+@dataclass(frozen=True)
+class PredictedLabels:
+    column: Column
+    classes: Guess[list[str]]  # of its sorted labels
+
+    def rows(self, truth: Truth) -> Ints:
+        """Each kept row's position among the truth's classes."""
+        positions = [
+            truth.classes.index(label) if label in truth.classes else -1 for label in self.classes.value
+        ]
+        return np.array([*positions, -1])[self.column.codes]
+
+    @property
+    def is_literal(self) -> bool:
+        spelling = Spelling(self.classes.value)
+        return not self.classes.is_open and all(
+            spelling.literal(text) == label and label_key(text) == label_key(label)
+            for text, label in zip(self.column.sorted_labels, self.classes.value, strict=True)
+        )
+
+
+def proper_labels(column: Column) -> list[str]:
+    """The labels without any such as -1 or "unknown", if that leaves two."""
+    proper = [label for label in column.sorted_labels if not re.fullmatch(naming.NO_LABEL, label_key(label))]
+    has_other_negatives = any(label.startswith("-") for label in proper)
+    return proper if len(proper) >= 2 and not has_other_negatives else column.sorted_labels
+
+
+def truth_of(column: Column, others: Sequence[Column], outputs: Outputs) -> Truth:
+    """A label such as -1 marks rows without a label, unless a model treats it as a class."""
+    proper = proper_labels(column)
+    doubtful = [label for label in column.sorted_labels if label not in proper]
+    named = [other for other in others if is_named(other.name, *naming.OUTPUT) or other in outputs.own_labels]
+    has_a_score_each = any(len(group) == len(column.labels) for group in outputs.summed)
+
+    def is_class(label: str) -> bool:
+        is_predicted = any(label_key(label) in other.labels and len(other.labels) > 2 for other in others)
+        is_scored = any(label_key(label) in label_key(other.name) for other in others if other.is_continuous)
+        return has_a_score_each or is_predicted or is_scored or _is_lowest_grade(label, column, proper, named)
+
+    missing = [label for label in doubtful if not is_class(label)]
+    return Truth(column, [label for label in column.sorted_labels if label not in missing], missing)
+
+
+def _is_lowest_grade(label: str, column: Column, proper: list[str], outputs: Sequence[Column]) -> bool:
+    """As -1 is on a scale of -1, 0 and 1: a score ranks it below 0, as it does 0 below 1."""
+    below, above = column.positions_in([label, proper[0]]), column.positions_in([proper[0], proper[-1]])
+    for score in outputs:
+        if score.is_continuous and column.is_numeric:
+            step, rest = ranking(score.numbers, below), ranking(score.numbers, above)
+            if step.is_clear and step.z * rest.z > 0:
+                return True
+    return False
+
+
+def predicted_labels(column: Column, truth: Truth) -> PredictedLabels | None:
+    """None unless the column's labels can be paired with the classes."""
+    if not column.is_discrete:
+        return None
+    texts = column.sorted_labels
+    same = [truth.column.labels.get(label_key(text)) for text in texts]
+    is_renumbered = column.is_numeric and len(texts) == len(truth.classes) and not _has_ends_of(column, truth)
+    is_other_word = len(texts) == len(truth.classes) == 2 and not all(same)
+    if all(same) or (any(same) and not is_renumbered and not is_other_word):
+        return PredictedLabels(
+            column, Guess([label or text for label, text in zip(same, texts, strict=True)], "")
+        )
+    flags = (column.codes[:, None] == np.arange(len(texts))).astype(float)
+    flags[column.codes < 0] = np.nan
+    classes = match(texts, flags, what=f"the labels of {column}", classes=truth.classes, rows=truth.rows)
+    if classes and classes.is_open and _marks_outliers(column, truth, classes):
+        seen = f"-1 is the rarer label of {column} and goes with {quote(truth.rarest)}, as outliers do"
+        classes = Guess(classes.others[0], seen, by_data=True)
+    return PredictedLabels(column, classes) if classes else None
+
+
+def _has_ends_of(column: Column, truth: Truth) -> bool:
+    """Whether the numbers start or end where the classes do, unlike a count from 1 beside one from 0."""
+    first, last = column.sorted_labels[0], column.sorted_labels[-1]
+    return first == truth.classes[0] or last == truth.classes[-1]
+
+
+def _marks_outliers(column: Column, truth: Truth, classes: Guess[list[str]]) -> bool:
+    """Outlier detectors write -1 and 1 whatever the truth's labels, which a classifier would have kept."""
+    if column.sorted_labels != ["-1", "1"] or len(truth.classes) != 2:
+        return False
+    is_rare = column.counts["-1"] < column.counts["1"] / 2
+    rarest_is_sought = customary_positive(truth.classes) in (None, truth.rarest)
+    flagged = ranking(
+        -column.numbers, np.where(truth.rows < 0, -1, truth.rows == truth.classes.index(truth.rarest))
+    )
+    return (
+        is_rare
+        and rarest_is_sought
+        and flagged.z > 0
+        and flagged.is_clear
+        and classes.others[0][0] == truth.rarest
+    )

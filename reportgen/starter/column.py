@@ -1,0 +1,123 @@
+"""What is known of one column: its labels and range over all rows, and its values on some of them."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.arrays import Floats, Ints
+from reportgen.config import limits
+from reportgen.dataset.labels import label_key, plain
+from reportgen.dataset.scores import ROUNDING
+from reportgen.dataset.texts import MISSING_WORDS, natural
+from reportgen.messages import quote
+from reportgen.sources.numbers import BadValueError, as_numbers, shown_mark
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    parent: str | None = None  # the nested column that this is a field or an item of
+    spellings: dict[str, str] = field(default_factory=dict)  # by label key; empty once there are too many
+    counts: Counter[str] = field(default_factory=Counter)
+    has_many_values: bool = False
+    has_text: bool = False
+    has_fractions: bool = False
+    lowest: float = math.inf
+    highest: float = -math.inf
+    filled: int = 0
+    # The values on the kept rows, which are the same rows for every column, in the file's order.
+    texts: pa.StringArray = field(default_factory=lambda: pa.nulls(0, pa.string()))
+    one_hot: dict[str, "Column"] = field(default_factory=dict)  # by class, if it is made of 0/1 columns
+
+    def __str__(self) -> str:
+        return quote(self.name)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The spellings by label key, without the words for a missing value."""
+        return {key: label for key, label in self.spellings.items() if key not in MISSING_WORDS}
+
+    @cached_property
+    def sorted_labels(self) -> list[str]:
+        return sorted(self.labels.values(), key=natural)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.lowest <= self.highest and not self.has_text
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.is_numeric and (self.has_fractions or self.has_many_values)
+
+    @property
+    def is_discrete(self) -> bool:
+        return not self.has_many_values and not self.is_continuous
+
+    @property
+    def is_share(self) -> bool:
+        return self.is_numeric and self.lowest >= -ROUNDING and self.highest <= 1 + ROUNDING
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """Of the kept rows, with NaN for a missing value."""
+        return _as_numbers(self.texts)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Of the kept rows: equal for equal values, and -1 for a missing one."""
+        if not self.has_many_values:
+            return self.positions_in(self.sorted_labels)
+        codes: Ints = self.texts.dictionary_encode().indices.fill_null(-1).to_numpy()
+        return codes
+
+    def positions_in(self, labels: list[str]) -> Ints:
+        """Of the kept rows: where each one's value is among the labels, or -1."""
+        position = {label_key(label): n for n, label in enumerate(labels)}
+        encoded = self.texts.fill_null("").dictionary_encode()
+        found = np.array([position.get(label_key(text), -1) for text in encoded.dictionary.to_pylist()])
+        positions: Ints = found[encoded.indices.to_numpy()]
+        return positions
+
+    def add(self, texts: pa.StringArray) -> None:
+        """Takes in one batch of all the rows."""
+        self.filled += len(texts) - texts.null_count
+        if not self.has_many_values:
+            self._add_labels(texts.drop_null().value_counts())
+        if not self.has_text:
+            self._add_numbers(texts)
+
+    def _add_labels(self, counted: pa.StructArray) -> None:
+        has_too_many = len(counted) > 2 * limits.CLASSES  # even allowing for other spellings
+        if not has_too_many:
+            for entry in counted.to_pylist():
+                key = label_key(entry["values"])
+                self.spellings.setdefault(key, plain(entry["values"]))
+                self.counts[key] += entry["counts"]
+        if has_too_many or len(self.labels) > limits.CLASSES:
+            self.has_many_values, self.spellings = True, {}
+
+    def _add_numbers(self, texts: pa.StringArray) -> None:
+        try:
+            numbers = _as_numbers(texts)
+        except BadValueError:
+            self.has_text = True
+            return
+        numbers = numbers[~np.isnan(numbers)]
+        self.has_fractions |= bool((numbers != np.floor(numbers)).any())
+        self.lowest = float(numbers.min(initial=self.lowest))
+        self.highest = float(numbers.max(initial=self.highest))
+
+
+def column_of(name: str, texts: pa.StringArray) -> Column:
+    """A column whose every row is kept."""
+    column = Column(name, texts=texts)
+    column.add(texts)
+    return column
+
+
+def _as_numbers(texts: pa.StringArray) -> Floats:
+    return as_numbers(texts, lambda: shown_mark(texts) or ".", "decimal")

@@ -1,0 +1,128 @@
+"""The checks that guesses are held to. Each works on plain arrays, in which -1 or NaN is missing."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.probabilities import MOST_ROUNDING_OF_A_SUM, ROUNDING_OF_A_CLASS
+
+FEWEST_ROWS = 20  # fewer show nothing, and names decide
+CLEAR = 3.0  # standard errors from chance
+DOUBT = 2.0  # enough to ask, which costs less than to be wrong
+NEARLY_ALL = 0.98
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """How a score ranks the rows of class 1 against those of class 0."""
+
+    auc: float
+    z: float  # Mann and Whitney's statistic, in standard errors from chance
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.z) >= CLEAR
+
+    @property
+    def strength(self) -> float:
+        """The AUC, whichever way round."""
+        return max(self.auc, 1 - self.auc)
+
+
+def ranking(scores: Floats, classes: Ints) -> Ranking:
+    known = ~np.isnan(scores)
+    low, high = np.sort(scores[known & (classes == 0)]), np.sort(scores[known & (classes == 1)])
+    pairs = len(low) * len(high)
+    if not pairs:
+        return Ranking(auc=0.5, z=0)
+    auc = (
+        float(np.searchsorted(low, high, "left").sum() + np.searchsorted(low, high, "right").sum())
+        / 2
+        / pairs
+    )
+    return Ranking(auc=auc, z=(auc - 0.5) / math.sqrt((len(low) + len(high) + 1) / (12 * pairs)))
+
+
+def cut_between(scores: Floats, classes: Ints) -> tuple[float, float] | None:
+    """The scores on either side of a threshold that gives exactly these two classes, if one does."""
+    known = ~np.isnan(scores)
+    sides = scores[known & (classes == 0)], scores[known & (classes == 1)]
+    orderings = math.comb(sum(map(len, sides)), min(*map(len, sides), 10))
+    if sum(map(len, sides)) < FEWEST_ROWS or orderings < 1000:  # it could well be chance
+        return None
+    for low, high in (sides, sides[::-1]):
+        tied = (low == high.min()).mean() * (high == low.max()).mean()  # rounding leaves a few on the cut
+        if low.max() <= high.min() and tied < 1 - NEARLY_ALL:
+            return float(low.max()), float(high.min())
+    return None
+
+
+def decides(one: Ints, other: Ints) -> bool:
+    """Whether the first column's value gives the second's, on nearly all rows of each kind."""
+    known = (one >= 0) & (other >= 0)
+    one, other = one[known], other[known]
+    if len(one) < FEWEST_ROWS:
+        return False
+    table = crossed(one, other)
+    beyond_the_commonest = len(one) - table.sum(axis=0).max()
+    exceptions = len(one) - table.max(axis=1).sum()
+    return bool(exceptions < (1 - NEARLY_ALL) * beyond_the_commonest)
+
+
+def are_related(one: Ints, other: Ints) -> bool:
+    """Whether two columns of labels clearly go together, by Pearson's chi-squared."""
+    known = (one >= 0) & (other >= 0)
+    if known.sum() < FEWEST_ROWS:
+        return False
+    table = crossed(one[known], other[known])
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
+    return bool(((table - expected) ** 2 / expected).sum() > (math.sqrt(freedom) + CLEAR - 1) ** 2)
+
+
+def crossed(one: Ints, other: Ints) -> Ints:
+    """The number of rows with each pair of codes."""
+    table = np.zeros((one.max() + 1, other.max() + 1), np.int64)
+    np.add.at(table, (one, other), 1)
+    return table
+
+
+def rises(scores: Floats, classes: Ints, count: int) -> Floats:
+    """For each of `count` classes and each column of scores: their correlation, in standard errors."""
+    known = (classes >= 0) & ~np.isnan(scores).any(axis=1)
+    scores, classes = scores[known], classes[known]
+    sums = np.zeros((count, scores.shape[1]))
+    if not len(scores):
+        return sums
+    np.add.at(sums, classes, scores - scores.mean(axis=0))
+    sizes = np.bincount(classes, minlength=count)
+    errors = np.outer(np.sqrt(sizes * (1 - sizes / len(classes))), scores.std(axis=0))
+    return sums / np.where(errors > 0, errors, np.inf)
+
+
+def skill(predicted: Floats, truth: Floats) -> float:
+    """R squared: above 0 where the numbers, taken as they are, beat the truth's mean."""
+    known = ~np.isnan(predicted + truth)
+    if not known.any() or not (spread := truth[known].var()):
+        return -math.inf
+    return float(1 - np.mean((predicted[known] - truth[known]) ** 2) / spread)
+
+
+def rise_together(one: Floats, other: Floats) -> bool:
+    """Whether two columns of numbers clearly have a positive correlation."""
+    known = ~np.isnan(one + other)
+    one, other = one[known], other[known]
+    if len(one) < FEWEST_ROWS or not one.std() * other.std():
+        return False
+    return bool(np.corrcoef(one, other)[0, 1] * math.sqrt(len(one)) >= CLEAR)
+
+
+def add_up_to_one(scores: Floats) -> bool:
+    """Whether the columns are probabilities of which one class holds, allowing for rounding."""
+    complete = scores[~np.isnan(scores).any(axis=1)]
+    rounding = min(ROUNDING_OF_A_CLASS * scores.shape[1], MOST_ROUNDING_OF_A_SUM) + 1e-9
+    fits = (np.abs(complete.sum(axis=1) - 1) <= rounding) & (complete.min(axis=1) >= -rounding)
+    return bool(len(complete)) and bool(fits.mean() >= NEARLY_ALL)
