@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -12,9 +12,10 @@ import numpy as np
 from reportgen.arrays import Additive, Bools, Floats
 from reportgen.evaluation.measurements import Interval, Measurement, Measurements
 from reportgen.metrics import Metric, intervals, significance
+from reportgen.metrics.confusion import recall
 from reportgen.metrics.search import Goals
 from reportgen.record.comparisons import Agreement, Comparison
-from reportgen.record.estimates import WHOLE, Key, Scope, known
+from reportgen.record.estimates import WHOLE, Key, Scope, Threshold, known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.weights import Weights
 
@@ -26,8 +27,8 @@ class Pairing(NamedTuple):
 
     model: int
     versus: int
-    threshold: float | None = None
-    versus_threshold: float | None = None
+    threshold: Threshold = None
+    versus_threshold: Threshold = None
 
     @property
     def models(self) -> tuple[int, int]:
@@ -40,11 +41,38 @@ class WhoIsRight(Additive):
 
     mass: Floats
     squares: Floats
+    positives: Floats | None = None  # of a binary task: their part of the mass
 
     @classmethod
     def of(cls, first: Bools, second: Bools, weights: Weights) -> "WhoIsRight":
         mass, squares = weights.totals(2 * first.view(np.int8) + second, 4)
         return cls(mass, squares)
+
+    @classmethod
+    def of_flags(cls, first: Bools, second: Bools, positive: Bools, weights: Weights) -> "WhoIsRight":
+        """From the rows that each of two binary models flags."""
+        first_is_right, second_is_right = (
+            np.equal(flags, positive).view(np.int8) for flags in (first, second)
+        )
+        cells = 4 * positive.view(np.int8) + 2 * first_is_right + second_is_right
+        mass, squares = weights.totals(cells, 8).reshape(2, 2, 4)
+        return cls(mass=mass.sum(0), squares=squares.sum(0), positives=mass[1])
+
+    @classmethod
+    def of_shares(cls, first: Floats, second: Floats, positive: Bools, weights: Weights) -> "WhoIsRight":
+        """Likewise where a part of a row can be flagged. The two parts overlap as far as they can."""
+        is_split = (first > 0) & (first < 1) | (second > 0) & (second < 1)
+        split = np.flatnonzero(is_split)
+        found = cls.of_flags(first == 1, second == 1, positive, weights.times(~is_split))
+        less, more = np.minimum(first[split], second[split]), np.maximum(first[split], second[split])
+        first_has_more, everyone = first[split] > second[split], np.ones(len(split), bool)
+        for share, by_first, by_second in [
+            (less, everyone, everyone),
+            (more - less, first_has_more, ~first_has_more),
+            (1 - more, ~everyone, ~everyone),
+        ]:
+            found += cls.of_flags(by_first, by_second, positive[split], weights.take(split).times(share))
+        return found
 
     def mcnemar(self) -> float:
         """The p-value, from the rows on which the two differ, at their effective number."""
@@ -59,7 +87,7 @@ class RepeatedSearch:
 
     use_case: str
     goals: Goals
-    thresholds: Sequence[float | None]
+    thresholds: Sequence[Threshold]
     counts: Sequence[Confusion]
     replicates: Sequence[Confusion | None]
 
@@ -109,12 +137,16 @@ def compare(
 ) -> Iterator[Comparison]:
     """Each pairing's differences and, on the whole data, those that it takes to name the best model."""
     found = list(_of_pairings(models, contrasts, level, independent=independent))
-    if scope == WHOLE:
+    pairs = [pairing.models for pairing in contrasts.who_is_right]
+
+    def add(further: Iterable[_Tested]) -> None:
         made = {(one.pairing, one.key) for one in found}
-        deciding = (
-            _of_use_cases(contrasts, level) if contrasts.searches else _of_leaders(models, contrasts, level)
-        )
-        found += [one for one in deciding if (one.pairing, one.key) not in made]
+        found.extend(one for one in further if (one.pairing, one.key) not in made)
+
+    if scope == WHOLE and pairs:
+        pairs += combinations(range(len(models)), 2)
+        add(_of_use_cases(contrasts, level) if contrasts.searches else _of_leaders(models, contrasts, level))
+    add(_of_stakes(models, contrasts, dict.fromkeys(pairs), level))
     for tested in found:
         yield Comparison(
             names[tested.pairing.model],
@@ -176,7 +208,7 @@ def _of_use_cases(contrasts: Contrasts, level: float) -> Iterator[_Tested]:
     for search in contrasts.searches:
         for model, versus in combinations(range(len(search.counts)), 2):
             pairing = search.pairing(model, versus)
-            for metric in filter(None, search.goals):
+            for metric in (goal for goal in search.goals if goal and not goal.needs_use_case):
                 ours, theirs = metric(search.counts[model]), metric(search.counts[versus])
                 if metric is search.goals.shortfall and ours == theirs == 0:
                     continue
@@ -186,11 +218,30 @@ def _of_use_cases(contrasts: Contrasts, level: float) -> Iterator[_Tested]:
                 yield _Tested(pairing, key, search.use_case, difference, interval, p_value)
 
 
+def _of_stakes(
+    models: Sequence[Measurements], contrasts: Contrasts, pairs: Iterable[tuple[int, int]], level: float
+) -> Iterator[_Tested]:
+    """These pairs on each use case's cost and value, and on what each queue finds."""
+    searches = {search.use_case: search for search in contrasts.searches}
+    for model, versus in pairs:
+        for key, ours in models[model].items():
+            name, metric, theirs = key.threshold, ours.metric, models[versus].get(key)
+            if not isinstance(name, str) or theirs is None or not (metric.needs_use_case or metric is recall):
+                continue
+            pairing = Pairing(model, versus, name, name)
+            difference = float(_difference(ours.value, theirs.value))
+            error, method = significance.standard_error(_paired_differences(ours, theirs)), "normal bootstrap"
+            if name in searches and not metric.own:
+                error = float(np.fmax(error, searches[name].standard_error(metric, pairing)))
+                method = _SEARCH_REPEATED
+            yield _Tested(pairing, key, name, difference, *_by_normal(difference, error, level, method))
+
+
 def _of_leaders(models: Sequence[Measurements], contrasts: Contrasts, level: float) -> Iterator[_Tested]:
     """On each metric that a rival leads, that rival against the other rivals, at the headline thresholds."""
     if len(models) < 3:
         return
-    headline: dict[int, float | None] = {}
+    headline: dict[int, Threshold] = {}
     for pairing in contrasts.who_is_right:  # the first of two models' pairings is at those thresholds
         headline.setdefault(pairing.model, pairing.threshold)
         headline.setdefault(pairing.versus, pairing.versus_threshold)
@@ -273,6 +324,8 @@ def adjusted(comparisons: Sequence[Comparison]) -> list[Comparison]:
 def agreements(contrasts: Contrasts, names: Sequence[str]) -> Iterator[Agreement]:
     for pairing, who_is_right in contrasts.who_is_right.items():
         neither, only_versus, only_model, both = who_is_right.mass.tolist()
+        positives = who_is_right.positives
+        queue = pairing.threshold if isinstance(pairing.threshold, str) else None
         yield Agreement(
             model=names[pairing.model],
             versus=names[pairing.versus],
@@ -282,4 +335,7 @@ def agreements(contrasts: Contrasts, names: Sequence[str]) -> Iterator[Agreement
             only_model=only_model,
             only_versus=only_versus,
             neither=neither,
+            use_case=queue or contrasts.use_cases.get(pairing),
+            only_model_positives=None if positives is None else float(positives[2]),
+            only_versus_positives=None if positives is None else float(positives[1]),
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import ModelFacts
-from reportgen.record.estimates import Key
+from reportgen.record.estimates import Key, Threshold
 from reportgen.record.use_cases import Choice
 from reportgen.summaries.distribution import Distribution
 
@@ -35,7 +35,7 @@ class Detail:
     beside_watched: tuple[Key, ...] = field(default=(), kw_only=True)  # also in a table of groups, unjudged
     choices: tuple[Choice, ...] = field(default=(), kw_only=True)  # by use case, where the task has them
     # The thresholds to show, ascending, each with a text that reproduces its counts. None is `prediction`.
-    points: Mapping[float | None, str] = field(default_factory=dict, kw_only=True)
+    points: Mapping[Threshold, str] = field(default_factory=dict, kw_only=True)
     # A threshold that suits the data, where the config names none and our default is useless. It moves
     # with the scores, so gates and comparisons between runs keep to `threshold`.
     suggested: float | None = field(default=None, kw_only=True)
@@ -45,7 +45,7 @@ class Detail:
         return self.facts.name
 
     @property
-    def threshold(self) -> float | None:
+    def threshold(self) -> Threshold:
         """The headline threshold."""
         return next((key.threshold for key in self.headline if key.threshold is not None), None)
 

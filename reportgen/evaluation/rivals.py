@@ -14,13 +14,13 @@ from reportgen.evaluation.outcomes import RankedOutcomes
 from reportgen.metrics import Metric, search, significance
 from reportgen.metrics.intervals import critical_value
 from reportgen.record.comparisons import Comparison
-from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, known
+from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, Threshold, known
 from reportgen.summaries.counts import Confusion
 
 _POWER_QUANTILE = 0.84  # of the normal distribution: four times in five
 
 
-def goal_estimate(evaluation: Evaluation, goal: Metric, model: str, threshold: float | None) -> Estimate:
+def goal_estimate(evaluation: Evaluation, goal: Metric, model: str, threshold: Threshold) -> Estimate:
     """A model's value of a use case's goal. Those that no registry has are worked out from its counts."""
     key = Key(goal.name, threshold)
     if evaluation.metrics.get(goal.name) is goal and (estimate := evaluation.estimates.get(model, key)):
@@ -29,7 +29,7 @@ def goal_estimate(evaluation: Evaluation, goal: Metric, model: str, threshold: f
         np.array(evaluation.estimates[model, Key(count, threshold)].value)
         for count in ("tp", "fp", "tn", "fn")
     )
-    odds = math.nan if threshold is None else search.odds(threshold)
+    odds = search.odds(threshold) if isinstance(threshold, float) else math.nan
     value = float(goal(Confusion(tp=tp, fp=fp, tn=tn, fn=fn, odds=odds)))
     return Estimate(model, *key, *WHOLE, value=known(value))
 

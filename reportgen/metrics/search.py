@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.config import Costs, UseCase
+from reportgen.config import Costs, RowCost, UseCase
 from reportgen.metrics.confusion import fp, recall
 from reportgen.metrics.metric import Formula, Metric, evaluated
 from reportgen.metrics.registry import Registry
+from reportgen.metrics.stakes import total_cost, value_found
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import Stakes, StakeTables
 
 SLACK = 1e-12  # relative: rounding must not break a tie, nor fail a limit that is met exactly
 _STEPS_IN_A_CELL = 16
@@ -45,10 +47,27 @@ def limits(use_case: UseCase, metrics: Registry) -> list[Limit]:
     return floors + ceilings
 
 
+def has_row_costs(use_case: UseCase) -> bool:
+    return any(isinstance(price, RowCost) for _, price in use_case.costs or ())
+
+
+def is_decided_by_cost(use_case: UseCase) -> bool:
+    """Beside limits or a metric to maximize, costs are only summed."""
+    return bool(use_case.costs) and not (use_case.at_least or use_case.at_most or use_case.maximize)
+
+
+def has_goals(use_case: UseCase) -> bool:
+    """A fixed threshold alone does not say what would make one model better than another."""
+    return use_case.threshold is None or use_case.costs is not None
+
+
 def goals(use_case: UseCase, metrics: Registry) -> Goals:
-    """Of a use case that searches for its threshold."""
-    if use_case.costs:
-        return Goals(_to_minimize("cost", partial(cost, costs=use_case.costs)), shortfall=None)
+    if is_decided_by_cost(use_case):
+        if use_case.searched and not has_row_costs(use_case):
+            return Goals(_to_minimize("cost", partial(cost, costs=use_case.costs)), shortfall=None)
+        return Goals(total_cost, shortfall=None)
+    if use_case.top:
+        return Goals(value_found if use_case.value else recall, shortfall=None)
     if use_case.maximize:
         return Goals(metrics[use_case.maximize], shortfall=None)
     shortfall = _to_minimize("shortfall", partial(_shortfall, use_case=use_case, metrics=metrics))
@@ -74,8 +93,11 @@ def _limits_misses(use_case: UseCase, metrics: Registry) -> bool:
     return all(limit.metric.limits_misses for limit in limits(use_case, metrics))
 
 
-def cost(confusion: Confusion, costs: Costs) -> Floats:
+def cost(confusion: Confusion, costs: Costs | None) -> Floats:
     """The cost of the errors, per row."""
+    if isinstance(confusion, Stakes):
+        return confusion.cost / confusion.total
+    assert costs and isinstance(costs.fp, int | float) and isinstance(costs.fn, int | float)
     return (costs.fp * confusion.fp + costs.fn * confusion.fn) / confusion.total
 
 
@@ -105,15 +127,16 @@ def meets(confusion: Confusion, use_case: UseCase, metrics: Registry) -> bool:
     return bool(_shortfall(confusion, use_case, metrics) == 0)
 
 
-def thresholds_of_replicates(replicates: ScoreTable, use_case: UseCase, metrics: Registry) -> Floats:
+def thresholds_of_replicates(tables: StakeTables, use_case: UseCase, metrics: Registry) -> Floats:
     """The threshold that the search comes to in each replicate of a coarse table."""
-    cells, _ = choose(sweep(replicates, with_odds=True), use_case, metrics)
+    replicates = tables.counts
+    cells, _ = choose(tables.read(partial(sweep, with_odds=True)), use_case, metrics)
     # A limit is mostly reached inside a merged cell: the chosen one, or the one below it.
     around = np.maximum(cells[:, None] + np.array([-1, 0]), 0)
     lowest, highest = replicates.scores[around, None], replicates.highest[around, None]
     steps = np.arange(_STEPS_IN_A_CELL) / _STEPS_IN_A_CELL
     finer = np.clip(lowest * (1 - steps) + highest * steps, lowest, highest).reshape(len(cells), -1)
-    best, _ = choose(counts_within_cells(replicates, finer), use_case, metrics)
+    best, _ = choose(tables.read(partial(counts_within_cells, thresholds=finer)), use_case, metrics)
     return finer[np.arange(len(cells)), best]
 
 
@@ -133,7 +156,7 @@ def counts_within_cells(replicates: ScoreTable, thresholds: Floats) -> Confusion
 
 def _criteria(confusion: Confusion, use_case: UseCase, metrics: Registry) -> list[Floats]:
     """What to make least, and then what breaks its ties."""
-    if use_case.costs:
+    if is_decided_by_cost(use_case):
         return [cost(confusion, use_case.costs)]
     if use_case.maximize:
         return [-metrics[use_case.maximize](confusion)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import FiniteFloat
 
-from reportgen.record.estimates import Addressed, Number
+from reportgen.record.estimates import Addressed, Number, StoredThreshold
 
 
 @dataclass(frozen=True)
@@ -12,8 +12,7 @@ class Comparison(Addressed):
     """The model minus `versus`, on the same rows."""
 
     versus: str
-    versus_threshold: Number
-    use_case: str | None
+    versus_threshold: StoredThreshold
     difference: Number
     lower: Number
     upper: Number
@@ -28,9 +27,13 @@ class Agreement:
 
     model: str
     versus: str
-    threshold: Number
-    versus_threshold: Number
+    threshold: StoredThreshold
+    versus_threshold: StoredThreshold
     both: FiniteFloat
     only_model: FiniteFloat
     only_versus: FiniteFloat
     neither: FiniteFloat
+    use_case: str | None = None  # the first that these thresholds, or this queue, are for
+    # Binary: the positives among the rows that only one gets right, which are those that only it flags.
+    only_model_positives: Number = None
+    only_versus_positives: Number = None

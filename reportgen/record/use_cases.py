@@ -3,9 +3,22 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from reportgen.record.estimates import Number
+from pydantic import FiniteFloat
+
+from reportgen.metrics import Metric
+from reportgen.record.estimates import Key, Number, StoredThreshold
 
 Missed: TypeAlias = Literal["within chance", "beyond chance"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    """Weights, and rows that are tied at the end of a queue, can make these fractional."""
+
+    tp: FiniteFloat
+    fp: FiniteFloat
+    fn: FiniteFloat
+    tn: FiniteFloat
 
 
 @dataclass(frozen=True)
@@ -14,8 +27,8 @@ class Choice:
 
     name: str
     model: str
-    threshold: Number  # null where nothing meets the requirement
-    nearest: Number  # the threshold, or else the nearest to the requirement
+    threshold: StoredThreshold  # null where nothing meets the requirement, and for a queue
+    nearest: StoredThreshold  # the threshold, or else the nearest to the requirement
     searched: bool
     corrected: dict[str, Number]  # by metric, for a searched threshold
     chosen_on: str | None = None  # the earlier sample that it was searched for on
@@ -23,9 +36,34 @@ class Choice:
     cost: Number = None  # per row
     cost_corrected: Number = None
     cost_flagging_nobody: Number = None
-    cost_flagging_everybody: Number = None
+    cost_flagging_everybody: Number = None  # null for a queue, which has no room for that
+    top: int | None = None  # the places in each queue
+    per: str | None = None
+    counts: Counts | None = None  # at `nearest`, or in the queues; null in results of version 0.1.0
+    total_cost: Number = None
+    value_found: Number = None  # the share of the positive rows' value that is flagged
+
+    def __post_init__(self) -> None:
+        if self.top is not None:  # a queue has no one threshold, so its figures go by its name
+            object.__setattr__(self, "threshold", self.name)
+            object.__setattr__(self, "nearest", self.name)
+
+    def key(self, metric: Metric) -> Key:
+        """The key of the use case's estimate of a metric."""
+        return Key(metric.name, self.name if metric.needs_use_case else self.nearest)
 
     @property
     def is_met(self) -> bool:
         """Whether its threshold serves the use case on the rows that are judged."""
         return self.threshold is not None and self.missed is None
+
+    @property
+    def expected_cost(self) -> float | None:
+        """Per row, on new data."""
+        return self.cost if self.cost_corrected is None else self.cost_corrected
+
+    @property
+    def cost_without_a_model(self) -> float | None:
+        """Per row, of the cheaper of flagging nobody and flagging everybody."""
+        costs = (self.cost_flagging_nobody, self.cost_flagging_everybody)
+        return min((cost for cost in costs if cost is not None), default=None)

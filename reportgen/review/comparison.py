@@ -9,7 +9,7 @@ from reportgen.evaluation import rivals
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.comparisons import Comparison
-from reportgen.record.estimates import Scope
+from reportgen.record.estimates import Scope, as_number
 from reportgen.review.answers import Answers
 from reportgen.review.answers.comparison import Contest, Duel, ModelComparison, Reversal
 from reportgen.review.contests import Referee, judge
@@ -158,6 +158,12 @@ def _deserves_a_warning(comparison: Comparison, evaluation: Evaluation) -> bool:
     return p_value is not None and beyond_chance(_FOR_A_WARNING * p_value, evaluation)
 
 
+def _threshold_of(evaluation: Evaluation, duel: Duel) -> float | None:
+    """The winner's, where a use case with a threshold decides."""
+    address = (duel.winner, duel.use_case.name if duel.use_case else None)
+    return next((as_number(c.nearest) for c in evaluation.choices if (c.model, c.name) == address), None)
+
+
 @rule(section="comparison", decisive=True)
 def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
     comparison, reviewed = answers.comparison, evaluation.model.name
@@ -172,7 +178,12 @@ def rival_better(evaluation: Evaluation, answers: Answers) -> Raised:
     in_most_classes = len(comparison.regressed) > len(evaluation.facts.classes) / 2
     yield Alert(
         "warning" if is_clear else "info",
-        {"duel": strongest, "contest": strongest.contest, "more": len(lost) - 1},
+        {
+            "duel": strongest,
+            "contest": strongest.contest,
+            "more": len(lost) - 1,
+            "threshold": _threshold_of(evaluation, strongest),
+        },
         about=[duel.opponent(reviewed) for duel in lost],
         explains=["class_regressed"] if in_most_classes else (),
     )

@@ -9,6 +9,8 @@ from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.rivals import goal_estimate
 from reportgen.metrics import Metric, search
+from reportgen.metrics.confusion import recall
+from reportgen.metrics.stakes import value_found
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.review.answers.comparison import Contest, Duel
@@ -40,8 +42,7 @@ class Referee:
         tested = Key(task.baseline_metric, model.threshold)
         self.keys = list(dict.fromkeys([model.watched[0], tested, *model.headline, *model.watched]))
         self.proper_score = Key(evaluation.metrics.family(Losses)[0].name)
-        # A fixed threshold states no objective.
-        self.use_case = next((case for case in evaluation.config.use_cases if case.searched), None)
+        self.use_case = next(filter(search.has_goals, evaluation.config.use_cases), None)
 
     def contest(self, first: Detail, second: Detail, key: Key, scope: Scope = WHOLE) -> Contest | None:
         """On one metric, each at its headline threshold. None where they were not compared on it."""
@@ -51,8 +52,10 @@ class Referee:
         return self._contest(self._evaluation.metrics[key.metric], ours, theirs)
 
     def estimate(self, model: Detail, key: Key, scope: Scope = WHOLE) -> Estimate | None:
-        threshold = model.threshold if self._evaluation.metrics[key.metric].needs_threshold else None
-        return self._evaluation.estimates.get(model.name, key._replace(threshold=threshold), scope)
+        metric = self._evaluation.metrics[key.metric]
+        if not metric.needs_use_case:
+            key = key._replace(threshold=model.threshold if metric.needs_threshold else None)
+        return self._evaluation.estimates.get(model.name, key, scope)
 
     def primary_key(self, *models: Detail) -> Key:
         """The foremost metric that all of these models have."""
@@ -72,14 +75,15 @@ class Referee:
             return Duel(contest=primary, winner=primary.winner, equivalent=primary.equivalent)
         if not proper:
             return None
-        if primary and not primary.equivalent:
-            p_value = proper.comparison.p_adjusted
-            is_clear = p_value is not None and beyond_chance(_SECOND_LOOK * p_value, self._evaluation)
-            if not (proper.winner and is_clear):
-                return Duel(contest=primary, winner=None)
+        if primary and not primary.equivalent and not (proper.winner and self._bears_a_second_look(proper)):
+            return Duel(contest=primary, winner=None)
         if primary and proper.equivalent:
             return Duel(contest=primary, winner=None, equivalent=True)
         return Duel(contest=proper, winner=proper.winner, tie=primary)
+
+    def _bears_a_second_look(self, contest: Contest) -> bool:
+        p_value = contest.comparison.p_adjusted
+        return p_value is not None and beyond_chance(_SECOND_LOOK * p_value, self._evaluation)
 
     def worseness(self, model: Detail) -> tuple[bool, float, float]:
         """What ranks the models: an unmet requirement and its shortfall, and then the deciding metric."""
@@ -107,6 +111,11 @@ class Referee:
         objective, shortfall = on(goals.objective), on(goals.shortfall)
         if objective is None:
             return None
+        if case.top and goals.objective is value_found and not (objective.winner or objective.equivalent):
+            # A few large amounts can leave the value open, where the cases found are plain and agree with it.
+            cases = on(recall)
+            if cases and cases.winner == objective.ahead.model and self._bears_a_second_look(cases):
+                return Duel(contest=cases, winner=cases.winner, use_case=case, tie=objective)
         able = [model.name for model in (first, second) if self._meets(model, case)]
         unable = [model.name for model in (first, second) if model.name not in able]
         winner, equivalent = objective.winner, objective.equivalent
@@ -123,6 +132,8 @@ class Referee:
 
     def _reached(self, model: Detail, goal: Metric, case: UseCase) -> Estimate:
         threshold = next((choice.nearest for choice in model.choices if choice.name == case.name), None)
+        if case.top or goal.needs_use_case:
+            threshold = case.name
         return goal_estimate(self._evaluation, goal, model.name, threshold)
 
     def _meets(self, model: Detail, case: UseCase) -> bool:
@@ -163,7 +174,9 @@ def judge(
 
     if difference == 0 and lower is None and comparison.p_value is not None:
         # Scores that tie in every replicate are the same scores, but labels and perfect scores tie by luck.
-        could_be_luck = metric.needs_threshold or theirs.value in metric.range
+        could_be_luck = (
+            contest.ours.threshold is not None or metric.needs_threshold or theirs.value in metric.range
+        )
         is_proven = not could_be_luck or _fewest_rows(evaluation, contest) >= _ROWS_TO_TRUST_A_TIE
         return replace(contest, identical=True, equivalent=is_proven)
     is_within_margin = lower is not None and upper is not None and -margin < lower and upper < margin

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.summaries.counts import Confusion
+from reportgen.summaries.scores import ScoreTable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,7 @@ class Stakes(Confusion):
     @classmethod
     def of(cls, counts: Confusion, *, costs: Confusion | None, values: Confusion | None) -> "Stakes":
         """From the same four cells, summed in rows, in what an error on each would cost, and in value."""
-        unknown = np.full(np.shape(counts.tp), np.nan)
+        unknown = np.broadcast_to(np.nan, np.shape(counts.tp))
         return cls(
             tp=counts.tp,
             fp=counts.fp,
@@ -41,4 +42,23 @@ class Stakes(Confusion):
             cost=change(self.cost),
             value_flagged=change(self.value_flagged),
             value_missed=change(self.value_missed),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class StakeTables:
+    """A score table, and the same cells with sums of money in place of its mass."""
+
+    counts: ScoreTable
+    costs: ScoreTable | None = None  # what an error on each row would cost
+    values: ScoreTable | None = None
+
+    def read(self, confusion: Callable[[ScoreTable], Confusion]) -> Confusion:
+        """The counts that a function reads off a table, with the stakes beside them where there are any."""
+        if self.costs is None and self.values is None:
+            return confusion(self.counts)
+        return Stakes.of(
+            confusion(self.counts),
+            costs=None if self.costs is None else confusion(self.costs),
+            values=None if self.values is None else confusion(self.values),
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.rows import AnyRows
 
 
@@ -26,6 +26,13 @@ class Weights:
         return Weights(
             mass=None if self.mass is None else self.mass[index],
             squares=None if self.squares is None else self.squares[index],
+        )
+
+    def times(self, shares: Floats | Bools) -> "Weights":
+        """The weights of a part of each row."""
+        part = np.asarray(shares, float)
+        return Weights(
+            mass=weighted(part, self.mass), squares=None if self.squares is None else part * self.squares
         )
 
     def totals(self, cells: Ints, size: int) -> Floats:

@@ -2,26 +2,18 @@
 
 from reportgen.config.checks.common import Faults, empty_range, given_keys, repeated_names
 from reportgen.config.origin import Key
-from reportgen.config.settings import Config
+from reportgen.config.settings import Config, UseCase
 from reportgen.messages import quote, suggest
+
+_GOALS = ("threshold", "top", "at_least", "at_most", "maximize")
 
 
 def use_cases_faults(config: Config) -> Faults:
     if config.use_cases and not any(model.has_scores for model in config.models):
         yield ("use_cases",), "a use case chooses a threshold, so it needs a model with a `score`. Add one."
     for i, use_case in enumerate(config.use_cases):
-        key, goals = (
-            ("use_cases", i),
-            [
-                name
-                for name in given_keys(use_case)
-                if name in ("threshold", "top", "at_least", "at_most", "costs", "maximize")
-            ],
-        )
-        if not goals:
-            yield key, "has no goal. Add `threshold`, `at_least`, `at_most`, `costs` or `maximize`."
-        if len(goals) > 1 and goals != ["at_least", "at_most"]:
-            yield key, f"has more than one goal ({', '.join(goals)}). Keep one, or make a use case of each."
+        key = ("use_cases", i)
+        yield from _goal(key, use_case)
         if isinstance(use_case.threshold, dict):
             yield from _own_thresholds((*key, "threshold"), use_case.threshold, config)
         if use_case.confident and not (use_case.at_least or use_case.at_most):
@@ -29,6 +21,17 @@ def use_cases_faults(config: Config) -> Faults:
         for metric, lowest in use_case.at_least.items():
             yield from empty_range((*key, "at_least", metric), lowest, use_case.at_most.get(metric))
     yield from repeated_names("use_cases", [use_case.name for use_case in config.use_cases])
+
+
+def _goal(key: Key, use_case: UseCase) -> Faults:
+    """Costs are a goal where there is no other, and are otherwise summed beside it."""
+    goals = [name for name in given_keys(use_case) if name in _GOALS]
+    if use_case.per and not use_case.top:
+        yield (*key, "per"), "is for a queue. Add `top`, the number of rows to flag in each."
+    if not goals and not use_case.costs:
+        yield key, "has no goal. Add `threshold`, `top`, `at_least`, `at_most`, `costs` or `maximize`."
+    if len(goals) > 1 and goals != ["at_least", "at_most"]:
+        yield key, f"has more than one goal ({', '.join(goals)}). Keep one, or make a use case of each."
 
 
 def _own_thresholds(key: Key, thresholds: dict[str, float], config: Config) -> Faults:

@@ -88,6 +88,8 @@ def _ranking(report: Report) -> Table:
 
 def _at_own_threshold(report: Report, model: Detail, key: Key) -> Estimate | None:
     """The model's estimate at its own headline threshold, or without one where the metric has none."""
+    if report.metric(key).needs_use_case:
+        return report.evaluation.estimates.get(model.name, key)
     found = report.estimates_of(
         model, [key._replace(threshold=model.threshold), key._replace(threshold=None)]
     )

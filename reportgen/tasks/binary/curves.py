@@ -1,8 +1,9 @@
 """The curves and tables drawn from a binary model's scores. Every point is an exact count."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from reportgen.record.estimates import known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.edges import HUNDREDTHS, union
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import StakeTables
 from reportgen.tasks.binary.details import Decile, Explorer
 from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, cuts, printable
 
@@ -31,6 +33,7 @@ def threshold_sweep(
     chosen: ModelThresholds,
     use_cases: Sequence[UseCase],
     metrics: Registry,
+    row_costs: Mapping[str, ScoreTable],
 ) -> tuple[Explorer, list[Curve]]:
     """Every metric and cost at a few hundred thresholds, and the curves of those that are drawn."""
     exact = table.exact
@@ -38,14 +41,22 @@ def threshold_sweep(
     named = set(np.searchsorted(exact.scores, cuts(chosen.numbers, model)))
     observed = [printable(exact, cell, model) for cell in cells if cell not in named]
     thresholds = union(observed, chosen.numbers, HUNDREDTHS if model.probability else [])
-    counts = confusion_at(exact, thresholds, model)
-    costs = {case.name: search.cost(counts, case.costs) for case in use_cases if case.costs}
-    assert chosen.headline is not None
+    at_each = partial(confusion_at, thresholds=thresholds, model=model)
+    counts = at_each(exact)
+    costs = {
+        case.name: search.cost(
+            StakeTables(counts=exact, costs=row_costs.get(case.name)).read(at_each), case.costs
+        )
+        for case in use_cases
+        if case.costs and not case.top
+    }
     leading = chosen.headline if chosen.suggested is None else chosen.suggested
+    if not isinstance(leading, int | float):  # a queue
+        leading = chosen.numbers[len(chosen.numbers) // 2]
     explorer = Explorer(
         thresholds=tuple(chosen.shown.get(t) or formatting.exact(t) for t in thresholds),
         start=int(np.searchsorted(thresholds, leading)),
-        metrics={metric.name: metric(counts) for metric in metrics.family(Confusion)},
+        metrics={metric.name: metric(counts) for metric in metrics.family(Confusion) if not metric.own},
         costs=costs,
     )
     drawn = [Curve("threshold", thresholds, m(counts), series=m.name, thresholds=thresholds) for m in _SWEPT]

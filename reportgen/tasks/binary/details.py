@@ -53,6 +53,24 @@ class Assurance:
     more_positives: int | None  # that a safe threshold would then take, if any number would do
 
 
+@dataclass(frozen=True, kw_only=True)
+class Filling:
+    """How a use case's queues are filled."""
+
+    queues: int
+    short: int  # those with fewer rows than places, all of which are flagged
+    flagged: float  # rows in all, whatever their weights
+    tied: int  # queues whose last places are shared by rows with the same score
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cheapest:
+    """Of the explorer's thresholds, the one that costs least on these rows."""
+
+    text: str
+    cost: float  # per row
+
+
 @dataclass(frozen=True)
 class BinaryDetail(Detail):
     deciles: tuple[Decile, ...] = ()
@@ -61,3 +79,5 @@ class BinaryDetail(Detail):
     net_benefit_lead: tuple[float, float] | None = None
     unexplained: float = 0  # the share of predictions that differ from the likeliest threshold's
     assurances: Mapping[str, Assurance] = field(default_factory=dict)  # by use case
+    queues: Mapping[str, Filling] = field(default_factory=dict)  # likewise
+    cheapest: Mapping[str, Cheapest] = field(default_factory=dict)  # where it was not searched for here

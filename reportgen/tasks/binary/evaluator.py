@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.concurrency import in_parallel
+from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.comparisons import Pairing
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
@@ -27,21 +28,24 @@ from reportgen.summaries.counts import Classes, Confusion
 from reportgen.summaries.distribution import CELLS
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import Stakes
 from reportgen.tasks.binary import passes
 from reportgen.tasks.binary.assuring import ClusteredTable
-from reportgen.tasks.binary.data import BinaryRows
+from reportgen.tasks.binary.data import BinaryPredictions, BinaryRows
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.gaps import gaps_at
 from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
 from reportgen.tasks.binary.prevalence import at_prevalences
-from reportgen.tasks.binary.searches import Search, paired_tables
+from reportgen.tasks.binary.queues import Queues
+from reportgen.tasks.binary.searches import Search
 from reportgen.tasks.binary.suggestion import ROUND_PROBABILITIES
 from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, cuts
 
 _SCOPES_AT_A_TIME = 8  # each holds its replicates until it has been measured
 _GROUP_THINNING = 16  # a group's bounded table keeps one in this many of the whole's edges
 
+_Tables: TypeAlias = tuple[dict[Scope, passes.ScopeTables], passes.UseCaseTables]
 _InBucketsOfClusters: TypeAlias = Summarizer[BinaryRows, dict[Scope, InBuckets[dict[int, Floats]]]]
 
 
@@ -53,11 +57,25 @@ class Tabulation:
     sketches: Mapping[int, passes.Sketch]  # by model, where the tables are bounded
     edges: Mapping[int, Floats]  # likewise: of the whole data's cells
     clustered: Mapping[int, ClusteredTable]  # by model, where limits must be judged on clustered rows
+    costs: Mapping[int, Mapping[str, ScoreTable]]  # by model and use case, where costs go by row
+    queues: Sequence[Queues]
 
 
 class Binary(Evaluator[BinaryRows]):
-    families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
+    families = (Classes, Confusion, ScoreTable, Losses, Forecasts, Stakes)
     pairs_by_delong = True
+
+    @classmethod
+    def labels(cls, predictions: BinaryPredictions, model: ModelFacts, threshold: float | None) -> Ints:
+        if threshold is None:
+            assert predictions.classes is not None
+            return predictions.classes
+        assert predictions.scores is not None
+        return (predictions.scores >= cuts(threshold, model)).astype(np.int8)
+
+    @classmethod
+    def numbers(cls, predictions: BinaryPredictions) -> Floats | None:
+        return predictions.scores
 
     def measure(self) -> Iterator[ScopeMeasurements]:
         significance.load_ahead()
@@ -74,19 +92,36 @@ class Binary(Evaluator[BinaryRows]):
                 scopes = [WHOLE]  # a group's table would have to be made again, cut at the thresholds
         bounds = {index: self._bounding_edges(index, sketch) for index, sketch in sketches.items()}
         fixed = [[*rules.fixed, *(ROUND_PROBABILITIES if rules.left_to_us else ())] for rules in self._rules]
-        tabulating = self._tabulating(scopes, bounds, fixed)
+        tabulating = together(
+            self._tabulating(scopes, bounds, fixed),
+            partial(passes.for_use_cases, config=self.config, edges=self._also_cut_at(bounds, fixed)),
+        )
         clustered: dict[int, ClusteredTable] = {}
         if self.independent or not any(case.at_least or case.at_most for case in self.config.use_cases):
-            tables = self.dataset.aggregate(tabulating)
+            tables, of_cases = self.dataset.aggregate(tabulating)
         else:
-            tables, clustered = self._tabulate_with_clusters(tabulating, bounds)
-        return Tabulation(scopes=tables, sketches=sketches, edges=bounds, clustered=clustered)
+            (tables, of_cases), clustered = self._tabulate_with_clusters(tabulating, bounds)
+        queues = [
+            Queues.of(heads[case.name], index, case, self.config)
+            for index, heads in of_cases.heads.items()
+            for case in self.config.use_cases
+            if case.top
+        ]
+        return Tabulation(
+            scopes=tables,
+            sketches=sketches,
+            edges=bounds,
+            clustered=clustered,
+            costs=of_cases.costs,
+            queues=queues,
+        )
 
     def choose(self, tabulation: Tabulation) -> list[ModelThresholds]:
         """Each model's thresholds."""
         tables, clustered = tabulation.scopes[WHOLE].scores, tabulation.clustered
         return [
-            rules.choose(tables.get(index), clustered.get(index)) for index, rules in enumerate(self._rules)
+            rules.choose(tables.get(index), clustered.get(index), tabulation.costs[index])
+            for index, rules in enumerate(self._rules)
         ]
 
     def judge(
@@ -97,7 +132,10 @@ class Binary(Evaluator[BinaryRows]):
         tables = dict(tabulation.scopes)
         plans = {}
         if self._needs_tally:
-            plans = {scope: self._plan(scope, tables[scope], thresholds, list(paired)) for scope in tables}
+            plans = {
+                scope: self._plan(scope, tables[scope], thresholds, list(paired), tabulation.queues)
+                for scope in tables
+            }
         uncut = [scope for scope in self.scopes if not self._is_cut_at(tables.get(scope), thresholds)]
         likeliest = self._likeliest_cuts(tabulation)
         tallies: Mapping[Scope, InBuckets[passes.Tally]] = {}
@@ -127,12 +165,14 @@ class Binary(Evaluator[BinaryRows]):
                 tally=tally.sums if tally else passes.Tally(),
                 draws=self.draws(tally.mass) if tally else None,
                 disagreeing=disagreeing,
+                costs=tabulation.costs,
+                queues=tabulation.queues,
             )
-            measured = _with_assurances(sums.measure(), thresholds)
+            measured, own = sums.measure()
+            measured = _with_assurances(measured, thresholds)
             if not searching:
                 return measured
             models = self.facts.models
-            own = list(paired_tables(models, sums.tables, coarse, sums.tally, sums.draws))
             if scope == WHOLE:
                 searches.extend(
                     Search.repeated(case, models, thresholds, own, self.wanted.metrics) for case in searching
@@ -166,14 +206,15 @@ class Binary(Evaluator[BinaryRows]):
 
     @property
     def _needs_tally(self) -> bool:
-        """A table alone can be redrawn only for one model's independent rows."""
-        return bool(self.wanted.pairs) or not self.independent
+        """A table can be redrawn only for one model's independent rows, and holds no queue or amount."""
+        beyond_tables = any(case.top or case.amount_columns for case in self.config.use_cases)
+        return self.wanted.needs_pairing or not self.independent or beyond_tables
 
     def _tabulate_with_clusters(
         self,
-        tabulating: Summarizer[BinaryRows, dict[Scope, passes.ScopeTables]],
+        tabulating: Summarizer[BinaryRows, _Tables],
         bounds: Mapping[int, Floats],
-    ) -> tuple[dict[Scope, passes.ScopeTables], dict[int, ClusteredTable]]:
+    ) -> tuple[_Tables, dict[int, ClusteredTable]]:
         """Also each cluster's coarse table. It shares the pass where a sketch has given the edges."""
 
         def by_cluster(cut_at: Mapping[int, Floats]) -> _InBucketsOfClusters:
@@ -184,12 +225,13 @@ class Binary(Evaluator[BinaryRows]):
             tables, sums = self.dataset.aggregate(together(tabulating, by_cluster(cut_at)))
         else:
             tables = self.dataset.aggregate(tabulating)
-            scores = tables[WHOLE].scores
+            scores = tables[0][WHOLE].scores
             cut_at = {index: coarse_edges(scores[index], GROUP_CELLS, probability=False) for index in scores}
             sums = self.dataset.aggregate(by_cluster(cut_at))
+        by_scope, _ = tables
         clustered = {}
         for index, buckets in sums[WHOLE].sums.items():
-            grains = CoarsenedTable.of(tables[WHOLE].scores[index], cut_at[index], probability=False)
+            grains = CoarsenedTable.of(by_scope[WHOLE].scores[index], cut_at[index], probability=False)
             clustered[index] = ClusteredTable(table=grains.coarse, by_cluster=grains.in_coarse_cells(buckets))
         return tables, clustered
 
@@ -204,14 +246,16 @@ class Binary(Evaluator[BinaryRows]):
     ) -> Summarizer[BinaryRows, dict[Scope, passes.ScopeTables]]:
         """The pass that tabulates these scopes. Bounded tables are also cut at each model's thresholds."""
         models = self.facts.models
-        of_whole, of_groups = {}, {}
-        for index, bound in bounds.items():
-            kept = cuts(thresholds[index], models[index])
-            of_whole[index] = edges.union(bound, kept)
-            of_groups[index] = edges.union(bound[::_GROUP_THINNING], kept, edges.CERTAINTY)
-        whole = partial(passes.tabulate, models=models, edges=of_whole)
-        group = partial(passes.tabulate, models=models, edges=of_groups)
+        thinned = {i: edges.union(bound[::_GROUP_THINNING], edges.CERTAINTY) for i, bound in bounds.items()}
+        whole = partial(passes.tabulate, models=models, edges=self._also_cut_at(bounds, thresholds))
+        group = partial(passes.tabulate, models=models, edges=self._also_cut_at(thinned, thresholds))
         return self.scopes.each({scope: whole if scope == WHOLE else group for scope in scopes})
+
+    def _also_cut_at(
+        self, bounds: Mapping[int, Floats], thresholds: Sequence[list[float]]
+    ) -> dict[int, Floats]:
+        models = self.facts.models
+        return {i: edges.union(bound, cuts(thresholds[i], models[i])) for i, bound in bounds.items()}
 
     def _is_cut_at(self, tables: passes.ScopeTables | None, thresholds: Sequence[ModelThresholds]) -> bool:
         """Whether the tables give exact counts at these thresholds."""
@@ -252,13 +296,17 @@ class Binary(Evaluator[BinaryRows]):
         tables: passes.ScopeTables,
         thresholds: Sequence[ModelThresholds],
         paired: Sequence[Pairing],
+        queues: Sequence[Queues],
     ) -> passes.TallyPlan:
         delong_pairs = [
             pair for pair in self.wanted.pairs if self.independent and set(pair) <= {*tables.scores}
         ]
         ranked = {index: tables.scores[index] for pair in delong_pairs for index in pair}
         return passes.TallyPlan(
+            config=self.config,
+            whole=scope == WHOLE,
             models=self.facts.models,
+            queues=queues,
             edges=self._coarse_edges(scope, tables, thresholds),
             pairings=paired,
             delong_pairs=delong_pairs,

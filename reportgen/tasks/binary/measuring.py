@@ -4,8 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from reportgen.arrays import Floats
 from reportgen.concurrency import in_parallel
+from reportgen.config import UseCase
 from reportgen.evaluation.comparisons import Contrasts, Pairing
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
 from reportgen.evaluation.measurements import Measurements, measure
@@ -14,21 +17,26 @@ from reportgen.evaluation.resampled import Resampled, resampled_losses
 from reportgen.evaluation.score_tables import CoarsenedTable
 from reportgen.metrics.bootstrap import BucketDraws, redrawn
 from reportgen.metrics.ranking import delong_variance
-from reportgen.record.estimates import WHOLE, Key, Scope
+from reportgen.metrics.stakes import has_setting_for
+from reportgen.record.estimates import WHOLE, Key, Scope, as_number
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.probabilities import Forecasts, Losses
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import Stakes, StakeTables
 from reportgen.summaries.weights import Size
 from reportgen.tasks.binary import passes
 from reportgen.tasks.binary.describe import describe_labels, describe_scores
 from reportgen.tasks.binary.details import BinaryDetail
-from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, needs_odds
+from reportgen.tasks.binary.queues import Queues, resampled_queue
+from reportgen.tasks.binary.stakes import MONEY, ByUseCase, resampled_stakes
+from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, flagged_at, needs_odds
 
 
 @dataclass(frozen=True, kw_only=True)
 class _MeasuredModel:
     measurements: Measurements
     table: Resampled[ScoreTable]  # of its scores, or else of its predictions
+    use_cases: ByUseCase
     detail: BinaryDetail | None
 
 
@@ -45,15 +53,18 @@ class ScopeSums:
     tally: passes.Tally
     draws: BucketDraws | None
     disagreeing: Mapping[int, float]  # in the whole data
+    costs: Mapping[int, Mapping[str, ScoreTable]]  # likewise, by use case
+    queues: Sequence[Queues]
 
-    def measure(self) -> ScopeMeasurements:
+    def measure(self) -> tuple[ScopeMeasurements, list[ByUseCase]]:
+        """Also each model's tables for the use cases, in which a search can be repeated."""
         models = in_parallel(self._measure_model, range(len(self.thresholds)), self.scope == WHOLE)
         table = models[0].table
         auc_variances = {
             pair: delong_variance(self.tables.scores[pair[0]], scatter)
             for pair, scatter in self.tally.scatters.items()
         }
-        return ScopeMeasurements(
+        measured = ScopeMeasurements(
             scope=self.scope,
             census=self.tables.census,
             size=Size.of(table.coarse.mass.sum(1), table.coarse.squares.sum(1)),
@@ -65,6 +76,7 @@ class ScopeSums:
             details=tuple(model.detail for model in models if model.detail),
             outcomes=RankedOutcomes(table.coarse),
         )
+        return measured, [model.use_cases for model in models]
 
     def _measure_model(self, index: int) -> _MeasuredModel:
         model = self.task.facts.models[index]
@@ -73,7 +85,9 @@ class ScopeSums:
             detail = None
             if self.scope == WHOLE:
                 detail = describe_labels(labels.exact, model, self.thresholds[index])
-            return _MeasuredModel(measurements=self._counts(index, labels), table=labels, detail=detail)
+            use_cases = self._use_case_tables(index, labels, passes.LABEL_EDGES)
+            found = self._counts(index, labels) | self._of_use_cases(index, use_cases)
+            return _MeasuredModel(measurements=found, table=labels, use_cases=use_cases, detail=detail)
         calibrated = any(m.by_group != "always" for m in self.task.metrics_in(self.scope, Forecasts))
         grains = CoarsenedTable.of(
             self.tables.scores[index],
@@ -82,12 +96,14 @@ class ScopeSums:
             calibrated=calibrated,
         )
         scores = self._resampled(grains, self.tally.scores.get(index))
-        found = self._counts(index, scores) | self.task.measure_family(self.scope, scores)
+        use_cases = self._use_case_tables(index, scores, grains.edges)
+        found = self._counts(index, scores) | self._of_use_cases(index, use_cases)
+        found |= self.task.measure_family(self.scope, scores)
         if model.probability:
             found |= self.task.measure_family(self.scope, self._losses(index, scores))
             found |= self.task.measure_family(self.scope, grains.forecasts(scores))
-        detail = self._detail(index, scores) if self.scope == WHOLE else None
-        return _MeasuredModel(measurements=found, table=scores, detail=detail)
+        detail = self._detail(index, scores, use_cases) if self.scope == WHOLE else None
+        return _MeasuredModel(measurements=found, table=scores, use_cases=use_cases, detail=detail)
 
     def _labels(self, index: int) -> Resampled[ScoreTable]:
         table = self.tables.labels[index]
@@ -113,6 +129,8 @@ class ScopeSums:
         )
         found: Measurements = {}
         for threshold in self.thresholds[index].every:
+            if isinstance(threshold, str):
+                continue
             if threshold is None:
                 labels = self._labels(index) if model.has_scores else table
                 counts = labels.map(lambda form: form.at(1.0))
@@ -121,6 +139,37 @@ class ScopeSums:
             for metric in task.metrics_in(self.scope, Confusion):
                 if not metric.needs_odds or (with_odds and threshold is not None):
                     found[Key(metric.name, threshold)] = measure(metric, counts)
+        return found
+
+    def _use_case_tables(self, index: int, table: Resampled[ScoreTable], edges: Floats) -> ByUseCase:
+        def of_use_case(case: UseCase) -> Resampled[StakeTables]:
+            if case.top:
+                sums = self.tally.queues[index, case.name]
+                return resampled_queue(sums, case, self.draws, independent=self.task.independent)
+            cells = np.searchsorted(edges, table.coarse.scores, "right")  # a table has no empty ones
+            between_edges = self.tally.amounts.get((index, case.name), {})
+            buckets = {ledger: sums.take(cells, -1) for ledger, sums in between_edges.items()}
+            drawn = {
+                ledger: self.draws(buckets[ledger]) for ledger in MONEY if self.draws and ledger in buckets
+            }
+            return resampled_stakes(table, case, buckets, drawn)
+
+        return {case.name: of_use_case(case) for case in self.task.config.use_cases}
+
+    def _of_use_cases(self, index: int, tables: ByUseCase) -> Measurements:
+        """Each use case's cost and value, and every metric of a queue."""
+        model = self.task.facts.models[index]
+        found: Measurements = {}
+        thresholds = {choice.name: as_number(choice.nearest) for choice in self.thresholds[index].choices}
+        for case in self.task.config.use_cases:
+            metrics = [m for m in self.task.metrics_in(self.scope, Stakes) if has_setting_for(m, case)]
+            if case.top:
+                metrics += [m for m in self.task.metrics_in(self.scope, Confusion) if not m.needs_odds]
+            at = partial(flagged_at, threshold=thresholds.get(case.name), model=model)
+            counts = tables[case.name].map(partial(StakeTables.read, confusion=at))
+            if case.top and self.scope == WHOLE and self.draws:
+                counts = replace(counts, overlapping=True)  # Wilson's formula takes the flagged rows as given
+            found |= {Key(metric.name, case.name): measure(metric, counts) for metric in metrics}
         return found
 
     def _losses(self, index: int, scores: Resampled[ScoreTable]) -> Resampled[Losses]:
@@ -135,15 +184,20 @@ class ScopeSums:
         classes = replace(scores, replicates=None, paired=None).map(lambda form: form.classes.mass)
         return resampled_losses(exact, classes, replicates=replicates, paired=paired)
 
-    def _detail(self, index: int, scores: Resampled[ScoreTable]) -> BinaryDetail:
+    def _detail(self, index: int, scores: Resampled[ScoreTable], use_cases: ByUseCase) -> BinaryDetail:
         detail = describe_scores(
             scores,
             self.task.facts.models[index],
             self.thresholds[index],
             self.task.config,
             self.task.wanted.metrics,
+            use_cases=use_cases,
+            costs=self.costs[index],
         )
+        queues = {queues.case.name: queues.filling() for queues in self.queues if queues.model == index}
         unexplained = 0.0
         if index in self.disagreeing:
             unexplained = self.disagreeing[index] / float(self.tables.labels[index].classes.total)
-        return replace(detail, clipped=self.tables.clipped.get(index, 0), unexplained=unexplained)
+        return replace(
+            detail, clipped=self.tables.clipped.get(index, 0), unexplained=unexplained, queues=queues
+        )

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.scales import listed_thresholds
-from reportgen.record.estimates import Estimate
+from reportgen.record.estimates import Estimate, Threshold
 from reportgen.review.answers import Answers
 from reportgen.review.findings import above
 from reportgen.tasks.binary.details import BinaryDetail
@@ -25,9 +25,9 @@ _LEAST_RIGHT_TO_TEACH = 0.1  # of each class, for a threshold that the user did 
 
 @dataclass(frozen=True, kw_only=True)
 class Point:
-    """The model under review at one threshold, or at its prediction column where that is None."""
+    """The model under review at one threshold, in a queue, or at its prediction column."""
 
-    threshold: float | None
+    threshold: Threshold
     tp: float
     fp: float
     tn: float
@@ -38,6 +38,14 @@ class Point:
     chosen: bool  # by the user: in `thresholds`, by a use case or as the prediction column
     neighbour: "Point | None" = None  # the next threshold towards the headline one
     beaten_by: "Point | None" = None  # one with no more of either error, and fewer of one
+
+    @property
+    def is_queue(self) -> bool:
+        return isinstance(self.threshold, str)
+
+    @property
+    def is_on_scores(self) -> bool:
+        return isinstance(self.threshold, int | float)
 
     @property
     def errors(self) -> float:
@@ -60,7 +68,7 @@ class Point:
 class OperatingPoints:
     """What a binary review concludes beyond the shared answers."""
 
-    shown: list[Point]  # by rising threshold, then the prediction column
+    shown: list[Point]  # by rising threshold, then the queues and the prediction column
     headline: Point  # the one to lead with
     every: list[Point]  # also our defaults that teach nothing
     suggested: bool  # the headline one is ours, picked to suit the data
@@ -86,10 +94,10 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
         points = [p for p in points if p.chosen or p.threshold in needed or not _is_much_like(p, ours)]
     headline = [point.threshold for point in points].index(leading)
 
-    on_scores = [point for point in points if point.threshold is not None]
+    on_scores = [point for point in points if point.is_on_scores]
     for position, point in enumerate(on_scores):
         neighbour = None
-        if position != headline:
+        if position != headline and headline < len(on_scores):
             neighbour = on_scores[position + 1 if position < headline else position - 1]
         points[position] = replace(point, neighbour=neighbour, beaten_by=_best_to_beat(point, on_scores))
     suggested = model.suggested is not None
@@ -102,7 +110,7 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     )
 
 
-def _gated_thresholds(evaluation: Evaluation) -> set[float | None]:
+def _gated_thresholds(evaluation: Evaluation) -> set[Threshold]:
     """Those that a criterion may be judged at, so that the reader can find its counts."""
     gates = [gate for gate in evaluation.config.gates if evaluation.metrics[gate.metric].needs_threshold]
     return {evaluation.model.threshold if gate.threshold is None else gate.threshold for gate in gates}
@@ -121,7 +129,7 @@ def _teaches(point: Point) -> bool:
     return finds_some and clears_some
 
 
-def _point_at(evaluation: Evaluation, threshold: float | None) -> Point:
+def _point_at(evaluation: Evaluation, threshold: Threshold) -> Point:
     config = evaluation.config
     tp, fp, tn, fn = (evaluation.estimate(name, threshold).value for name in ("tp", "fp", "tn", "fn"))
     assert tp is not None and fp is not None and tn is not None and fn is not None

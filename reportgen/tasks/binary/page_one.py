@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from reportgen import formatting
 from reportgen.charts.chart import Chart, Plot
+from reportgen.metrics.search import is_decided_by_cost
+from reportgen.record.estimates import Estimate
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
+from reportgen.tasks.binary.sections.model import stakes_in_use
 
 _RARE = 0.1  # a share of positive rows at which the ROC curve would flatter the model
 _LONGEST_NAME = 80
@@ -31,15 +35,24 @@ def table(report: Report) -> Table | None:
     if not model.facts.has_scores:
         return None
     points = {point.threshold: point for point in operating_points(report.review).shown}
-    rows = []
+    rows, stakes = [], stakes_in_use(report)
     if model.choices:
         caption, heading = "Use cases", "Use case"
         for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
             name = formatting.shortened(case.name, _LONGEST_NAME)
-            goal = say("summary.goal", case=case, choice=choice)
+            goal = say(
+                "summary.goal", case=case, choice=choice, by_cost=case.searched and is_decided_by_cost(case)
+            )
             if assurance := model.assurances.get(case.name):
                 goal = f"{goal}: {say('use_cases.holds', assurance=assurance)}"
-            rows.append([Cell(name, goal), *_outcome(report, points[choice.nearest])])
+            at_stake = (report.evaluation.estimates.get(model.name, choice.key(m)) for m in stakes)
+            rows.append(
+                [
+                    Cell(name, goal),
+                    *_outcome(report, points[choice.nearest]),
+                    *map(partial(_value, report), at_stake),
+                ]
+            )
     else:
         caption, heading = "Thresholds", "Suits"
         for point in points.values():
@@ -47,7 +60,14 @@ def table(report: Report) -> Table | None:
                 rows.append([Cell(say("use_cases.job", point=point)), *_outcome(report, point)])
     return Table(
         caption=caption,
-        columns=[heading, "Threshold", "Finds", "False alarms", "Precision"],
+        columns=[
+            heading,
+            "Threshold",
+            "Finds",
+            "False alarms",
+            "Precision",
+            *(metric.label for metric in stakes),
+        ],
         rows=rows,
     )
 
@@ -66,6 +86,10 @@ def _outcome(report: Report, point: Point) -> list[Cell]:
         _out_of(point.fp, point.fp + point.tn, share=false_positive_rate.value),
         Cell(report.say.value(point.precision)),
     ]
+
+
+def _value(report: Report, estimate: Estimate | None) -> Cell:
+    return report.cell(None) if estimate is None else Cell(report.say.value(estimate))
 
 
 def _out_of(part: float, whole: float, share: float | None) -> Cell:

@@ -5,6 +5,7 @@ from itertools import product
 
 from reportgen.evaluation.comparisons import Pairing
 from reportgen.evaluation.wanted import Wanted
+from reportgen.record.estimates import Threshold
 from reportgen.tasks.binary.thresholds import ModelThresholds
 
 
@@ -22,14 +23,15 @@ def pairings(wanted: Wanted, thresholds: Sequence[ModelThresholds]) -> dict[Pair
 
 def _like_thresholds(
     ours: ModelThresholds, theirs: ModelThresholds, asked: Sequence[float]
-) -> Iterator[tuple[float | None, float | None]]:
+) -> Iterator[tuple[Threshold, Threshold]]:
     yield ours.headline, theirs.headline
     shared = [threshold for threshold in ours.every if threshold in theirs.every]
     if len(ours.listed) == len(theirs.listed) and set(ours.listed) != set(theirs.listed):
         # Each has a scale of its own, so they meet in turn, and at one value only where that is asked for.
         yield from zip(ours.listed, theirs.listed, strict=True)
-        shared = [threshold for threshold in shared if threshold is None or threshold in asked]
+        shared = [threshold for threshold in shared if not isinstance(threshold, float) or threshold in asked]
     yield from zip(shared, shared, strict=True)
     if not ours.numbers or not theirs.numbers:
         # A model without scores meets each of the other's thresholds with its one prediction.
-        yield from product(ours.every, theirs.every)
+        every_pair = product(ours.every, theirs.every)
+        yield from (pair for pair in every_pair if not any(isinstance(side, str) for side in pair))

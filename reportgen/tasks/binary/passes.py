@@ -3,7 +3,9 @@
 1. `sketch`, only where the tables must be bounded, shows where to put their edges.
 2. `tabulate` makes each scope's score tables. For one model on independent rows, they are all it takes.
    `by_cluster` joins or follows it only where a use case's limits must be judged on clustered rows.
-3. `tally` sums by bucket what pairs the models or resamples clusters. `disagreeing` shares that pass.
+   `for_use_cases` joins it, to find where queues end and what each score's rows would cost.
+3. `tally` sums by bucket what pairs the models or resamples clusters, and also queues and amounts.
+   `disagreeing` shares that pass.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,16 +15,22 @@ import numpy as np
 
 from reportgen.arrays import Additive, Bools, Floats, add
 from reportgen.concurrency import in_parallel
+from reportgen.config import Config
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.comparisons import Pairing, WhoIsRight
 from reportgen.metrics.ranking import placements
+from reportgen.metrics.search import has_row_costs
+from reportgen.record.estimates import Threshold
 from reportgen.summaries.buckets import BucketedRows
 from reportgen.summaries.census import Census
 from reportgen.summaries.distribution import CELLS, Distribution
 from reportgen.summaries.probabilities import CLIP, surprise
+from reportgen.summaries.queues import QueueHeads
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
 from reportgen.tasks.binary.data import BinaryRows
+from reportgen.tasks.binary.queues import Queues, QueueSums, queue_heads
+from reportgen.tasks.binary.stakes import Ledgers, amounts, cost_table
 from reportgen.tasks.binary.thresholds import cuts
 
 LABEL_EDGES = np.array([1.0])  # a prediction column is a score of 0 or 1
@@ -101,6 +109,28 @@ def tabulate(rows: BinaryRows, models: Sequence[ModelFacts], edges: Mapping[int,
     return ScopeTables(census=Census.of(rows), scores=tables, labels=labels, clipped=clipped)
 
 
+@dataclass(frozen=True, kw_only=True)
+class UseCaseTables(Additive):
+    """Of the whole data, by model and use case."""
+
+    costs: dict[int, dict[str, ScoreTable]]  # where costs go by row
+    heads: dict[int, dict[str, QueueHeads]]
+
+
+def for_use_cases(rows: BinaryRows, config: Config, edges: Mapping[int, Floats]) -> UseCaseTables:
+    """The tables of costs have the cells of `tabulate`'s, given the same edges."""
+    priced = [case for case in config.use_cases if has_row_costs(case) and not case.top]
+    found = UseCaseTables(costs={}, heads={})
+    for index, model in enumerate(rows.models):
+        found.costs[index] = {}
+        found.heads[index] = {c.name: queue_heads(rows, index, c, config) for c in config.use_cases if c.top}
+        for case in priced:
+            if model.scores is not None:
+                table = cost_table(rows, model.scores, case, config)
+                found.costs[index][case.name] = table.merged(edges[index]) if index in edges else table
+    return found
+
+
 def _reaches_certainty(table: ScoreTable) -> bool:
     return bool(table.scores[0] < CLIP or table.highest[-1] > 1 - CLIP)
 
@@ -142,7 +172,10 @@ class Ranking:
 class TallyPlan:
     """What `tally` must know of one scope."""
 
+    config: Config
+    whole: bool
     models: Sequence[ModelFacts]
+    queues: Sequence[Queues]
     edges: Mapping[int, Floats]  # by model, of its coarse table
     pairings: Sequence[Pairing]
     delong_pairs: Sequence[tuple[int, int]]
@@ -156,6 +189,8 @@ class Tally(Additive):
     scores: dict[int, Floats] = field(default_factory=dict)  # (buckets, 2, cells between the edges)
     labels: dict[int, Floats] = field(default_factory=dict)
     losses: dict[int, Floats] = field(default_factory=dict)  # (buckets, squared error and log loss)
+    amounts: dict[tuple[int, str], Ledgers] = field(default_factory=dict)  # by use case, in those cells
+    queues: dict[tuple[int, str], QueueSums] = field(default_factory=dict)
     who_is_right: dict[Pairing, WhoIsRight] = field(default_factory=dict)
     scatters: dict[tuple[int, int], Floats] = field(default_factory=dict)  # as `delong_variance` takes them
 
@@ -166,32 +201,55 @@ def tally(bucketed: BucketedRows[BinaryRows], plan: TallyPlan) -> Tally:
     sums = Tally()
     deviations: dict[int, Floats] = {}
 
+    queued: dict[tuple[int, Threshold], Floats] = {}  # how much of each row a queue flags
+    factors = {
+        (case.name, ledger): factor
+        for case in plan.config.use_cases
+        if not case.top
+        for ledger, factor in amounts(rows, case, plan.config).items()
+    }
+
+    def mass_with_amounts(index: int, scores: Floats, edges: Floats) -> Floats:
+        mass, *totals = bucketed.tables(scores, positive, edges, [None, *factors.values()])
+        for (name, ledger), total in zip(factors, totals, strict=True):
+            sums.amounts.setdefault((index, name), {})[ledger] = total
+        return mass
+
     def tally_model(index: int) -> None:
         model = rows.models[index]
+        for queues in plan.queues:
+            if queues.model == index:
+                address = index, queues.case.name
+                sums.queues[address], queued[address] = queues.tally(bucketed, whole=plan.whole)
+        if model.scores is None:
+            sums.labels[index] = mass_with_amounts(index, np.asarray(model.classes, float), LABEL_EDGES)
+            return
         if model.classes is not None:
             (sums.labels[index],) = bucketed.tables(model.classes.astype(float), positive, LABEL_EDGES)
-        if model.scores is None:
-            return
-        (sums.scores[index],) = bucketed.tables(model.scores, positive, plan.edges[index])
+        sums.scores[index] = mass_with_amounts(index, model.scores, plan.edges[index])
         if plan.models[index].probability:
             given = np.clip(_probability_of_truth(model.scores, positive), 0, 1)
             sums.losses[index] = np.array([bucketed.sums((1 - given) ** 2), bucketed.sums(surprise(given))]).T
         if index in plan.rankings:
             deviations[index] = plan.rankings[index].deviations(model.scores, positive)
 
-    def is_right(index: int, threshold: float | None) -> Bools:
+    def flags(index: int, threshold: Threshold) -> Bools:
         model = rows.models[index]
         if threshold is None:
-            assert model.classes is not None
-            return np.equal(model.classes, positive)
-        assert model.scores is not None
-        return np.equal(model.scores >= cuts(threshold, plan.models[index]), positive)
+            return np.asarray(model.classes, bool)
+        assert model.scores is not None and not isinstance(threshold, str)
+        return model.scores >= cuts(threshold, plan.models[index])
 
     in_parallel(tally_model, range(len(rows.models)), rows.many)
     for pairing in plan.pairings:
-        first = is_right(pairing.model, pairing.threshold)
-        second = is_right(pairing.versus, pairing.versus_threshold)
-        sums.who_is_right[pairing] = WhoIsRight.of(first, second, weights)
+        sides = (pairing.model, pairing.threshold), (pairing.versus, pairing.versus_threshold)
+        if any(side in queued for side in sides):
+            first, second = (queued[side] if side in queued else flags(*side).astype(float) for side in sides)
+            sums.who_is_right[pairing] = WhoIsRight.of_shares(first, second, positive, weights)
+        else:
+            sums.who_is_right[pairing] = WhoIsRight.of_flags(
+                flags(*sides[0]), flags(*sides[1]), positive, weights
+            )
     squares = weights.mass if weights.squares is None else weights.squares
     for ours, theirs in plan.delong_pairs:
         scatter = weighted((deviations[ours] - deviations[theirs]) ** 2, squares)

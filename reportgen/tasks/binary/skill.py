@@ -60,9 +60,7 @@ def serves_a_use_case(evaluation: Evaluation) -> bool:
 
 
 def _gains(evaluation: Evaluation, choice: Choice) -> bool:
-    cost = choice.cost if choice.cost_corrected is None else choice.cost_corrected
-    nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
-    if cost is not None and nobody is not None and everybody is not None:
-        return cost < min(nobody, everybody)
+    if choice.expected_cost is not None and choice.cost_without_a_model is not None:
+        return choice.expected_cost < choice.cost_without_a_model
     separation = evaluation.estimate("youden_j", choice.nearest).value
     return separation is not None and separation > 0

@@ -1,6 +1,6 @@
 """Choosing the thresholds at which a binary model is judged. Judging them may take other rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from functools import partial
@@ -14,11 +14,14 @@ from reportgen.dataset.rows import Facts, ModelFacts
 from reportgen.evaluation.scales import listed_thresholds, meant_for
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, search
+from reportgen.record.estimates import Threshold
 from reportgen.record.use_cases import Choice
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
+from reportgen.summaries.stakes import StakeTables
 from reportgen.tasks.binary.assuring import Assurer, ClusteredTable
 from reportgen.tasks.binary.details import Assurance
+from reportgen.tasks.binary.queues import FLAGGED, queue_text
 from reportgen.tasks.binary.suggestion import suggest_threshold
 
 DEFAULT_THRESHOLDS = (0.2, 0.5, 0.8)
@@ -27,12 +30,12 @@ _PREDICTION = "prediction"
 
 @dataclass(frozen=True, kw_only=True)
 class ModelThresholds:
-    """One model's thresholds. None stands for its prediction column."""
+    """One model's thresholds. None stands for its prediction column, and a name for that use case's queue."""
 
-    shown: dict[float | None, str]  # ascending, each with a text that reproduces its counts
+    shown: dict[Threshold, str]  # ascending, each with a text that reproduces its counts
     listed: tuple[float | None, ...]  # by the config, or by default
-    every: tuple[float | None, ...]  # those shown, and those that are only asked for
-    headline: float | None
+    every: tuple[Threshold, ...]  # those shown, and those that are only asked for
+    headline: Threshold
     choices: tuple[Choice, ...]  # by use case
     assurances: Mapping[str, Assurance] = field(
         default_factory=dict
@@ -41,11 +44,11 @@ class ModelThresholds:
 
     @property
     def numbers(self) -> list[float]:
-        return [threshold for threshold in self.every if threshold is not None]
+        return [threshold for threshold in self.every if isinstance(threshold, int | float)]
 
     @property
     def searched(self) -> list[float]:
-        return [choice.nearest for choice in self.choices if choice.searched and choice.nearest is not None]
+        return _numbers(choice for choice in self.choices if choice.searched)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,25 +95,26 @@ class ThresholdRules:
     @property
     def fixed(self) -> list[float]:
         """The thresholds that do not depend on these rows."""
-        return [*self.typed, *(kept.nearest for kept in self.frozen.values() if kept.nearest is not None)]
+        return [*self.typed, *_numbers(self.frozen.values())]
 
     @property
     def depend_on_scores(self) -> bool:
         searching = any(case.searched and case.name not in self.frozen for case in self.use_cases)
         return self.model.has_scores and (searching or not self.listed)
 
-    def choose(self, table: ScoreTable | None, clustered: ClusteredTable | None = None) -> ModelThresholds:
-        """Settle the thresholds on these scores. A model without scores has only its prediction."""
+    def choose(
+        self, table: ScoreTable | None, clustered: ClusteredTable | None, costs: Mapping[str, ScoreTable]
+    ) -> ModelThresholds:
+        """Settle the thresholds on these scores. `costs` has the tables of use cases with costs by row."""
+        queues = {case.name: queue_text(case) for case in self.use_cases if case.top}
         if table is None:
-            only = (None,)
             return ModelThresholds(
-                shown={None: _PREDICTION}, listed=only, every=only, headline=None, choices=()
+                shown={None: _PREDICTION}, listed=(None,), every=(None, *queues), headline=None, choices=()
             )
         listed = self.listed or self._quartiles(table)
-        settled = [self._choice(case, table, clustered) for case in self.use_cases]
+        settled = [self._choice(case, table, clustered, costs.get(case.name)) for case in self.use_cases]
         choices = tuple(choice for choice, _ in settled)
-        chosen = [choice.nearest for choice in choices if choice.nearest is not None]
-        texts = {threshold: self._text(threshold, table) for threshold in {*listed, *chosen}}
+        texts = {threshold: self._text(threshold, table) for threshold in {*listed, *_numbers(choices)}}
         suggested = None
         if self.left_to_us:
             as_cut = partial(cuts, model=replace(self.model, sign=1))
@@ -118,7 +122,8 @@ class ThresholdRules:
         if suggested is not None:
             suggested = self.model.sign * suggested + 0.0
             texts[suggested] = formatting.exact(suggested)
-        shown: dict[float | None, str] = {threshold: texts[threshold] for threshold in sorted(texts)}
+        shown: dict[Threshold, str] = {threshold: texts[threshold] for threshold in sorted(texts)}
+        shown.update(queues.items())
         if self.model.has_prediction:
             shown[None] = _PREDICTION
         usual = 0.5 if 0.5 in listed else listed[0]
@@ -126,7 +131,7 @@ class ThresholdRules:
             shown=shown,
             listed=listed,
             every=tuple(dict.fromkeys([*shown, *self.fixed])),
-            headline=chosen[0] if chosen else usual,
+            headline=choices[0].nearest if choices else usual,
             choices=choices,
             assurances={choice.name: assurance for choice, assurance in settled if assurance},
             suggested=suggested,
@@ -137,14 +142,15 @@ class ThresholdRules:
         return tuple(self._as_written(score) for score in np.unique(quartiles))
 
     def _choice(
-        self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None
+        self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None, costs: ScoreTable | None
     ) -> tuple[Choice, Assurance | None]:
         if case.name in self.frozen:
             return self._kept(case, table, clustered)
         nearest, met, assurance = case.threshold_for(self.model.name), True, None
-        if nearest is None:
+        if case.searched:
             with_odds = self.model.probability and needs_odds(case, self.metrics)
-            best, meets = search.choose(search.sweep(table, with_odds=with_odds), case, self.metrics)
+            swept = StakeTables(counts=table, costs=costs).read(partial(search.sweep, with_odds=with_odds))
+            best, meets = search.choose(swept, case, self.metrics)
             cell, met = int(best), bool(meets)
             if met and (case.at_least or case.at_most):
                 cell, assurance = self._assurer(case, table, clustered).assure(cell)
@@ -157,6 +163,8 @@ class ThresholdRules:
             nearest=nearest,
             searched=case.searched,
             corrected={},
+            top=case.top,
+            per=case.per,
         )
         return choice, assurance
 
@@ -174,7 +182,7 @@ class ThresholdRules:
             corrected={},
             chosen_on=earlier.chosen_on,
         )
-        if choice.threshold is None or not (case.at_least or case.at_most):
+        if not isinstance(choice.threshold, float) or not (case.at_least or case.at_most):
             return choice, None
         cell = int(np.searchsorted(table.scores, cuts(choice.threshold, self.model)))
         flags_some = cell < len(table)
@@ -207,6 +215,10 @@ class ThresholdRules:
         if threshold not in self.typed:
             threshold = _shortest_alike(table, float(cuts(threshold, self.model)), self.model)
         return formatting.exact(threshold)
+
+
+def _numbers(choices: Iterable[Choice]) -> list[float]:
+    return [choice.nearest for choice in choices if isinstance(choice.nearest, int | float)]
 
 
 def cuts(thresholds: Floats | list[float] | float, model: ModelFacts) -> Floats:
@@ -244,3 +256,8 @@ def _shortest_alike(table: ScoreTable, cut: float, model: ModelFacts) -> float:
 def confusion_at(table: ScoreTable, thresholds: Floats | float, model: ModelFacts) -> Confusion:
     confusion = table.at(cuts(thresholds, model))
     return replace(confusion, odds=search.odds(thresholds)) if model.probability else confusion
+
+
+def flagged_at(table: ScoreTable, threshold: float | None, model: ModelFacts) -> Confusion:
+    """Without a threshold, the table is a prediction column's or a queue's, whose upper cell is flagged."""
+    return table.at(FLAGGED) if threshold is None else confusion_at(table, threshold, model)

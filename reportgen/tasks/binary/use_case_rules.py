@@ -2,7 +2,6 @@
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
-from reportgen.record.use_cases import Choice
 from reportgen.review.answers import Answers
 from reportgen.review.findings import Alert, Raised, rule
 from reportgen.tasks.binary.details import Assurance, BinaryDetail
@@ -71,8 +70,8 @@ def _replacement(evaluation: Evaluation, answers: Answers) -> str | None:
 def _could_matter(assurance: Assurance, metric: Metric) -> bool:
     """Whether the limit could well be missed by enough to change a decision."""
     shortfall = abs(assurance.bound - assurance.limit)
-    if metric.is_count:
-        return shortfall >= max(_SHORTFALL_OF_A_COUNT * assurance.limit, 1)
+    if metric.grows_with_rows:
+        return shortfall >= max(_SHORTFALL_OF_A_COUNT * abs(assurance.limit), 1)
     is_floor = assurance.bound < assurance.limit
     allowed_errors = 1 - assurance.limit if is_floor else assurance.limit
     return shortfall >= min(_WIDE_SHORTFALL, max(allowed_errors, _NARROW_SHORTFALL))
@@ -80,29 +79,27 @@ def _could_matter(assurance: Assurance, metric: Metric) -> bool:
 
 @rule(section="use_cases", needs="use_cases")
 def costs_not_lowered(evaluation: Evaluation, answers: Answers) -> Raised:
-    for choice, case in zip(_model(evaluation).choices, evaluation.config.use_cases, strict=False):
-        cost = _expected_cost(choice)
-        nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
-        if cost is None or nobody is None or everybody is None:
+    model = _model(evaluation)
+    for choice, case in zip(model.choices, evaluation.config.use_cases, strict=False):
+        cost, to_beat = choice.expected_cost, choice.cost_without_a_model
+        if cost is None or to_beat is None or cost < to_beat:
             continue
-        if cost >= min(nobody, everybody):
-            cheaper_rule = "nobody" if nobody <= everybody else "everybody"
-            costs = {
-                other.model: _expected_cost(other) for other in evaluation.choices if other.name == case.name
-            }
-            saving = {model: c for model, c in costs.items() if c is not None and c < min(nobody, everybody)}
-            values = {
-                "case": case,
-                "choice": choice,
-                "cost": cost,
-                "rule": cheaper_rule,
-                "cheaper_with": sorted(saving, key=lambda model: saving[model]),
-            }
-            yield Alert("warning", values, about=[choice.name])
-
-
-def _expected_cost(choice: Choice) -> float | None:
-    return choice.cost if choice.cost_corrected is None else choice.cost_corrected
+        costs = {other.model: other.expected_cost for other in evaluation.choices if other.name == case.name}
+        saving = {
+            name: their_cost
+            for name, their_cost in costs.items()
+            if their_cost is not None and their_cost < to_beat
+        }
+        cheapest = model.cheapest.get(case.name)
+        values = {
+            "case": case,
+            "choice": choice,
+            "cost": cost,
+            "rule": "nobody" if to_beat == choice.cost_flagging_nobody else "everybody",
+            "cheaper_with": sorted(saving, key=lambda name: saving[name]),
+            "cheapest": cheapest if cheapest and cheapest.cost < to_beat else None,
+        }
+        yield Alert("warning", values, about=[choice.name])
 
 
 RULES = (requirement_not_met, requirement_unsure, costs_not_lowered)

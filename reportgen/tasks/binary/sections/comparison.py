@@ -1,12 +1,16 @@
 """The binary task's part of the comparison of models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from reportgen.record.estimates import Key
+from reportgen import formatting
+from reportgen.metrics import Metric, confusion
+from reportgen.record.comparisons import Agreement
+from reportgen.record.estimates import WHOLE
 from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Cell, Figure, Table
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.plots import precision_recall_plot, roc_plot
+from reportgen.tasks.binary.sections.model import stakes_in_use
 
 _MOST_CURVES = 10
 
@@ -29,19 +33,61 @@ def curves(report: Report) -> Iterator[Figure]:
 def use_cases(report: Report) -> Iterator[Table]:
     """How each model serves each use case, where more than one has a threshold for it."""
     cases, choices = report.evaluation.config.use_cases, report.evaluation.choices
-    rows = [_row(report, choice) for case in cases for choice in choices if choice.name == case.name]
+    stakes = stakes_in_use(report)
+    rows = [_row(report, choice, stakes) for case in cases for choice in choices if choice.name == case.name]
     if len(rows) > len(cases):
         columns = ["Use case", "Model", "Threshold", "Recall", "Precision", "False alarms"]
+        columns += [metric.label for metric in stakes]
         yield report.estimate_table(report.say("tables.use_cases_by_model"), columns, rows, text_columns=2)
+    if len(rows) > len(cases) and report.evaluation.model.choices:
+        yield _swaps(report, stakes)
 
 
-def _row(report: Report, choice: Choice) -> Row:
+def _row(report: Report, choice: Choice, stakes: Sequence[Metric]) -> Row:
     remark = "" if choice.is_met else "not met"
     threshold = Cell(report.say.threshold(choice.nearest, choice.model), detail=remark)
-    keys = [Key(metric, choice.nearest) for metric in ("recall", "precision", "fp")]
+    keys = [choice.key(metric) for metric in (confusion.recall, confusion.precision, confusion.fp, *stakes)]
     return [
         choice.name,
         choice.model,
         threshold,
-        *(report.evaluation.estimates[choice.model, key] for key in keys),
+        *(report.evaluation.estimates.get(choice.model, key) for key in keys),
+    ]
+
+
+def _swaps(report: Report, stakes: Sequence[Metric]) -> Table:
+    """The rows that the model under review and each rival decide differently, and what that is worth."""
+    evaluation, say = report.evaluation, report.say
+    agreements = {(a.model, a.versus, a.threshold, a.versus_threshold): a for a in evaluation.agreements}
+    differences = {(c.model, c.versus, c.key): c for c in evaluation.comparisons if c.scope == WHOLE}
+    rows: list[Row] = []
+    for ours in evaluation.model.choices:
+        for theirs in evaluation.choices:
+            agreement = agreements.get((ours.model, theirs.model, ours.nearest, theirs.nearest))
+            if theirs.name == ours.name and agreement:
+                gaps = (differences.get((ours.model, theirs.model, ours.key(metric))) for metric in stakes)
+                cells = (
+                    Cell(say.gap(gap, gap.metric), say.gap_interval(gap, gap.metric)) if gap else None
+                    for gap in gaps
+                )
+                rows.append([ours.name, theirs.model, *_decided_differently(report, agreement), *cells])
+    columns = say("comparison.swap_columns").split(" | ")
+    columns += [metric.label + (" (points)" if metric.style == "percent" else "") for metric in stakes]
+    caption = say("tables.swaps", model=evaluation.model.name, stakes=[metric.label for metric in stakes])
+    return report.estimate_table(caption, columns, rows, text_columns=2)
+
+
+def _decided_differently(report: Report, agreement: Agreement) -> list[Cell]:
+    """In all, then those that only the first flags, and those that only the second does."""
+    ours, theirs = agreement.only_model_positives, agreement.only_versus_positives
+    assert ours is not None and theirs is not None
+    differing = agreement.only_model + agreement.only_versus
+    share = differing / (differing + agreement.both + agreement.neither)
+    sides = [(ours, agreement.only_versus - theirs), (theirs, agreement.only_model - ours)]
+    return [
+        Cell(formatting.count(differing), formatting.percent(share)),
+        *(
+            Cell(formatting.count(found + false_alarms), report.say("comparison.swap_found", found=found))
+            for found, false_alarms in sides
+        ),
     ]

@@ -1,6 +1,8 @@
 """What the binary sections share."""
 
 from reportgen.charts.chart import Axis
+from reportgen.metrics import Metric
+from reportgen.metrics.stakes import has_setting_for, total_cost, value_found
 from reportgen.report.report import Report
 from reportgen.tasks.binary.details import BinaryDetail
 
@@ -17,3 +19,9 @@ def score_axis(model: BinaryDetail, label: str) -> Axis:
     histogram = model.curve("scores", "all")
     assert histogram
     return Axis(label, low=histogram.x[0], high=histogram.x[-1])
+
+
+def stakes_in_use(report: Report) -> list[Metric]:
+    """The metrics of value and cost that any use case has."""
+    cases = report.evaluation.config.use_cases
+    return [metric for metric in (value_found, total_cost) if any(has_setting_for(metric, c) for c in cases)]

@@ -8,8 +8,10 @@ import numpy as np
 from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, guide
+from reportgen.charts.names import name_part
 from reportgen.charts.theme import DOTTED, HALF, QUARTER, THIRD
-from reportgen.record.estimates import Key
+from reportgen.metrics.stakes import value_found
+from reportgen.record.estimates import Key, as_number
 from reportgen.report.blocks import Block, Figure, Pair, Slider, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
@@ -24,13 +26,16 @@ _SLIDER_METRICS = ("recall", "precision", "specificity", "accuracy", "f1", "flag
 
 def describe_skill(report: Report) -> str:
     """What the model is good for, at which threshold, and what that catches and costs."""
-    points = operating_points(report.review)
+    points, model = operating_points(report.review), binary_model(report)
+    choice = next(iter(model.choices), None)
     return report.say(
         "skill.shown",
         skill=report.review.skill,
         point=points.headline,
         suggested=points.suggested,
-        choice=next(iter(binary_model(report).choices), None),
+        choice=choice,
+        case=next(iter(report.evaluation.config.use_cases), None),
+        value=report.evaluation.estimates.get(model.name, choice.key(value_found)) if choice else None,
     )
 
 
@@ -90,6 +95,9 @@ def _matrices(report: Report, points: Sequence[Point]) -> Iterator[Figure]:
 def _matrix_name(report: Report, point: Point) -> str:
     if point.threshold is None:
         return "confusion"
+    if isinstance(point.threshold, str):
+        names = [choice.name for choice in binary_model(report).choices]
+        return f"confusion_of_{name_part(point.threshold, among=names)}"
     return f"confusion_at_{report.say.threshold(point.threshold)}"
 
 
@@ -102,6 +110,8 @@ def _title(report: Report, point: Point) -> str:
     """The threshold, and the first use case that it serves."""
     if point.threshold is None:
         return "Prediction column"
+    if isinstance(point.threshold, str):
+        return point.threshold
     threshold = report.say.threshold(point.threshold)
     for choice in binary_model(report).choices:
         if choice.nearest == point.threshold:
@@ -132,8 +142,9 @@ def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figu
     metrics = report.evaluation.metrics
     curves = [curve for curve in model.curves if curve.name == "threshold"]
     lines = report.lines((metrics[curve.series].label, curve) for curve in curves if curve.series)
-    on_scores = [point for point in points if point.threshold is not None]
-    lines += [guide(x=[point.threshold, point.threshold], y=[0, 1], dashes=DOTTED) for point in on_scores]
+    on_scores = [point for point in points if point.is_on_scores]
+    marked = [as_number(point.threshold) for point in on_scores]
+    lines += [guide(x=[threshold, threshold], y=[0, 1], dashes=DOTTED) for threshold in marked]
     chart = Plot(
         name="threshold_sweep",
         x=score_axis(model, "Threshold"),
@@ -141,7 +152,9 @@ def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figu
         height=96,
         lines=lines,
     )
-    return report.figure("threshold_sweep", chart, first=points[0], last=on_scores[-1])
+    return report.figure(
+        "threshold_sweep", chart, first=next(iter(on_scores), None), last=next(reversed(on_scores), None)
+    )
 
 
 def _slider(report: Report, explorer: Explorer) -> Slider:
@@ -153,7 +166,7 @@ def _slider(report: Report, explorer: Explorer) -> Slider:
             formatting.number(value, metrics[name].style) for value in explorer.metrics[name].tolist()
         ]
     for number, (use_case, costs) in enumerate(explorer.costs.items()):
-        labels[f"cost{number}"] = f"Cost per row: {use_case}"
+        labels[f"cost{number}"] = f"{report.say('use_cases.cost_axis')}: {use_case}"
         texts[f"cost{number}"] = [formatting.amount(cost) for cost in costs.tolist()]
     negative, positive = report.say.classes
     return Slider(start=explorer.start, classes=(positive, negative), labels=labels, texts=texts)

@@ -6,6 +6,8 @@ from reportgen.charts.chart import Axis, Line, Mark, Plot, guide
 from reportgen.charts.names import name_part
 from reportgen.charts.theme import DASHED, DOTTED
 from reportgen.config import UseCase
+from reportgen.metrics.search import is_decided_by_cost
+from reportgen.metrics.stakes import total_cost, value_found
 from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
@@ -49,7 +51,8 @@ def _conclusion(report: Report) -> Text:
         unmet=[choice.name for choice in model.choices if not choice.is_met],
         unsure=[name for name, assurance in assurances.items() if not assurance.sure],
         sure=[name for name, assurance in assurances.items() if assurance.sure],
-        unlimited=[choice for choice in met if choice.name not in assurances],
+        unlimited=[choice for choice in met if choice.name not in assurances and not choice.top],
+        queues=[point for point in operating_points(report.review).shown if point.is_queue],
     )
     return Text(text)
 
@@ -60,13 +63,7 @@ def _named_cases(
     """The use cases that share one threshold. Only the first gives its counts."""
     say = report.say
     for index, (case, choice) in enumerate(cases):
-        sentences = [
-            counts if index == 0 else "",
-            say("use_cases.goal", case=case, choice=choice),
-            say("use_cases.correction", choice=choice, point=point),
-        ]
-        if assurance := binary_model(report).assurances.get(case.name):
-            sentences.insert(2, say("use_cases.on_new_data", assurance=assurance, point=point))
+        sentences = [counts if index == 0 else "", *_outcome(report, point, case, choice)]
         texts = [
             Text(
                 " ".join(filter(None, sentences)),
@@ -75,10 +72,36 @@ def _named_cases(
         ]
         if case.note:
             texts.append(Text(case.note, style="note"))
-        if case.costs:
+        if case.costs and not case.top:
             yield Pair(left=texts, right=[_cost_curve(report, choice)])
         else:
             yield from texts
+
+
+def _outcome(report: Report, point: Point, case: UseCase, choice: Choice) -> Iterator[str]:
+    """How the use case came by its threshold or fills its queues, and what that is worth."""
+    say, model, estimates = report.say, binary_model(report), report.evaluation.estimates
+    by_cost = case.searched and is_decided_by_cost(case)
+    if filling := model.queues.get(case.name):
+        yield say("use_cases.queue", case=case, filling=filling, point=point)
+    yield say("use_cases.goal", case=case, choice=choice, by_cost=by_cost)
+    if assurance := model.assurances.get(case.name):
+        yield say("use_cases.on_new_data", assurance=assurance, point=point)
+    if cost := estimates.get(model.name, choice.key(total_cost)):
+        mass = point.tp + point.tn + point.errors
+        cheapest = model.cheapest.get(case.name)
+        yield say(
+            "use_cases.cost",
+            case=case,
+            choice=choice,
+            cost=cost,
+            mass=mass,
+            by_cost=by_cost,
+            cheapest=cheapest,
+        )
+    if value := estimates.get(model.name, choice.key(value_found)):
+        yield say("use_cases.value", case=case, value=value)
+    yield say("use_cases.correction", choice=choice, point=point)
 
 
 def _cost_curve(report: Report, choice: Choice) -> Figure:
@@ -86,7 +109,7 @@ def _cost_curve(report: Report, choice: Choice) -> Figure:
     curve, x = model.curve("cost", choice.name), score_axis(model, "Threshold")
     nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
     assert curve and nobody is not None and everybody is not None
-    assert choice.nearest is not None and choice.cost is not None
+    assert isinstance(choice.nearest, float) and choice.cost is not None
     # The dearer rule is left out where it would flatten the model's curve.
     cheaper, dearer = sorted([nobody, everybody])
     top = 1.1 * max(min(dearer, 3 * cheaper), choice.cost) or 1
@@ -99,9 +122,9 @@ def _cost_curve(report: Report, choice: Choice) -> Figure:
     chart = Plot(
         name=f"cost_of_{name_part(choice.name, among=[other.name for other in model.choices])}",
         x=x,
-        y=Axis("Cost per row", high=top),
+        y=Axis(report.say("use_cases.cost_axis"), high=top),
         height=82,
         lines=[Line(x=curve.x, y=curve.y, colour=report.accent, label="Model"), *guides],
         marks=[Mark(x=choice.nearest, y=choice.cost, label=report.say.threshold(choice.nearest))],
     )
-    return report.figure("cost", chart, choice=choice)
+    return report.figure("cost", chart, choice=choice, is_cheapest=choice.name not in model.cheapest)
