@@ -19,6 +19,7 @@ from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
 FEWEST_ROWS = 30  # effective rows, below which a group is too few to judge
+FEWEST_EVENTS = 5  # seen or expected, of the rarer outcome; below it a score test does not hold
 LEAST_GROWTH = 0.2  # the share by which a group's errors must be larger, to matter
 
 
@@ -68,6 +69,21 @@ class GroupEstimates:
     def judged(self, model: str, key: Key, grouping: Grouping) -> list[Estimate]:
         """The estimates of those groups that can be judged."""
         return [group for group in self.estimates.by_group(model, key, grouping) if self.can_judge(group)]
+
+
+def unflagged(flagged_rate: Estimate) -> Estimate:
+    """The share of the same rows that is not flagged."""
+
+    def rest(share: float | None) -> float | None:
+        return None if share is None else 1 - share
+
+    return replace(
+        flagged_rate,
+        value=rest(flagged_rate.value),
+        lower=rest(flagged_rate.upper),
+        upper=rest(flagged_rate.lower),
+        numerator=None,
+    )
 
 
 def repeated_scopes(groupings: Sequence[Grouping], censuses: Mapping[Scope, Census]) -> dict[Scope, Scope]:

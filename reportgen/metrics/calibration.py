@@ -40,6 +40,13 @@ def calibration_slope(forecasts: Forecasts) -> Floats:
     return recalibration(forecasts, free_slope=True)[..., 1]
 
 
+@metric("Mean probability", "Σ probability / N", better=None, style="percent")
+def mean_probability(forecasts: Forecasts) -> Floats:
+    """The rate that the model expects."""
+    mean: Floats = np.tensordot(forecasts.mass, forecasts.probability, 2) / forecasts.mass.sum((-2, -1))
+    return mean
+
+
 @metric(
     "Observed / expected",
     "positive rows / Σ probability",

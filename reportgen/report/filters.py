@@ -103,6 +103,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "paired_label": _of_this_run(Notation.paired_label),
     "value": _of_this_run(Notation.value_with_unit),
     "figure": _of_this_run(Notation.value_with_interval),
+    "ratio": notation.ratio_with_interval,
     "complement": _complement,
     "like": _of_this_run(Notation.like),
     "rounded_like": _of_this_run(Notation.rounded_like),

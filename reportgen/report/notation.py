@@ -11,6 +11,7 @@ from reportgen.metrics.metric import Style
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
+from reportgen.record.group_estimates import RateRatio
 
 NO_BREAK = "\u00a0"
 
@@ -88,6 +89,20 @@ def interval(estimate: Estimate, style: Style) -> str:
     if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
         return f"{rounded[1]} to {rounded[2]}"
     return ends(estimate.lower, estimate.upper, style)
+
+
+def ratio(found: RateRatio) -> tuple[str, str]:
+    """The value and the interval of a ratio of two groups' rates."""
+    if rounded := _to_precision(found.value, found.lower, found.upper, "score"):
+        return rounded[0], f"{rounded[1]} to {rounded[2]}"
+    extra = formatting.digits_apart(found.lower, found.upper, "score")
+    return formatting.number(found.value, "score", extra), ends(found.lower, found.upper, "score")
+
+
+def ratio_with_interval(found: RateRatio) -> str:
+    """As in "0.74 (0.70 to 0.78)"."""
+    text, interval = ratio(found)
+    return f"{text} ({'roughly ' if found.caution else ''}{interval})" if interval else text
 
 
 def gap(difference: float | Comparison | Change | None, style: Style) -> str:

@@ -58,10 +58,19 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
 
 def _subtitle(report: Report) -> list[str]:
     evaluation, config, say = report.evaluation, report.evaluation.config, report.say
+    facts = evaluation.facts
     return [
-        say("summary.task", classes=evaluation.facts.classes, truth=config.truth),
+        say("summary.task", classes=facts.classes, truth=config.truth),
         say("summary.model", model=evaluation.model.name, version=config.about.version),
-        say("summary.rows", rows=evaluation.facts.rows),
+        say(
+            "summary.rows",
+            rows=facts.rows,
+            clusters=evaluation.clusters,
+            cluster=facts.cluster,
+            block_days=facts.block_days,
+            weight=config.weight,
+            where=config.data.where if config.data else {},
+        ),
         date(report.created),
     ]
 

@@ -1,11 +1,15 @@
 """Where is the model weak? The findings about groups, folds and periods."""
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from typing import get_args
 
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.standings.records import Gap
 from reportgen.metrics.data import rows_used
-from reportgen.record.estimates import Key
+from reportgen.record.estimates import Key, Scope
+from reportgen.record.group_estimates import Gaps, Rate, RateRatio
 from reportgen.review import weak_spots
 from reportgen.review.answers import Answers
 from reportgen.review.answers.groups import GroupingVerdict, WeakSpots
@@ -147,9 +151,39 @@ def trend(evaluation: Evaluation, answers: Answers) -> Raised:
 @rule(section="groups")
 def group_rates_differ(evaluation: Evaluation, answers: Answers) -> Raised:
     gaps = [found.rate_gap for found in answers.groups.of_kind("slice") if found.rate_gap]
+    gaps.sort(key=lambda gap: gap.cause == "bands")  # that is no news
     if gaps:
         values = {"gap": gaps[0], "more": len(gaps) - 1}
         yield Alert("info", values, about=[gap.test.group or "" for gap in gaps])
 
 
-RULES = (no_skill_within_groups, group_worse, fold_worse, group_biased, trend, group_rates_differ)
+@rule(section="groups", needs="slices")
+def rates_against_reference(evaluation: Evaluation, answers: Answers) -> Raised:
+    for found in answers.groups.of_kind("slice"):
+        if found.gaps and (lowest := lowest_ratios(evaluation, found.gaps[0])):
+            values = {"gaps": found.gaps[0], "lowest": lowest, "slice": found.grouping.name}
+            yield Alert("info", values, about=list(dict.fromkeys(ratio.group for ratio in lowest)))
+
+
+def lowest_ratios(evaluation: Evaluation, gaps: Gaps) -> list[RateRatio]:
+    """Of each rate: the lowest ratio to the reference, among the groups that are large enough to judge."""
+    if gaps.reference is None:
+        return []
+    judged = [
+        ratio
+        for ratio in gaps.ratios
+        if ratio.value is not None and evaluation.sizes[Scope(gaps.slice, ratio.group)].rows >= FEWEST_ROWS
+    ]
+    by_rate = ([ratio for ratio in judged if ratio.rate == rate] for rate in get_args(Rate))
+    return [min(ratios, key=attrgetter("value")) for ratios in by_rate if ratios]
+
+
+RULES = (
+    no_skill_within_groups,
+    group_worse,
+    fold_worse,
+    group_biased,
+    trend,
+    rates_against_reference,
+    group_rates_differ,
+)

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar, get_args
 import numpy as np
 
 from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.back_tests import back_test
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import folds_of, worsening
 from reportgen.evaluation.standings import standings
@@ -17,6 +18,7 @@ from reportgen.metrics import significance
 from reportgen.metrics.data import prevalence
 from reportgen.metrics.intervals import critical_value
 from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.record.group_estimates import Gaps
 from reportgen.review.answers.groups import Doubt, Evenness, GroupingVerdict, RateGap, WeakSpots
 from reportgen.review.findings import above, below, beyond_chance
 from reportgen.review.trends import over_periods, over_runs
@@ -112,6 +114,9 @@ def _with_faults(
         bias=bias,
         all_bias=stood.bias,
         overall_events=stood.overall_events,
+        back_test=back_test(evaluation, grouping) if grouping.kind == "slice" else None,
+        are_score_bands=stood.are_score_bands,
+        gaps=_gaps_in_use(evaluation, grouping),
         worse=worse,
         guessed=[gap for gap in worse if _is_guessed(gap)],
         doubt=_widest_doubt(skill, z),
@@ -119,6 +124,14 @@ def _with_faults(
         biased=biased,
         miscalibrated=[gap.scope for gap in biased],
     )
+
+
+def _gaps_in_use(evaluation: Evaluation, grouping: Grouping) -> list[Gaps]:
+    model = evaluation.model
+    headline = model.threshold if model.suggested is None else model.suggested
+    thresholds = dict.fromkeys([headline, *(choice.nearest for choice in model.choices)])
+    found = {g.threshold: g for g in evaluation.gaps if (g.model, g.slice) == (model.name, grouping.name)}
+    return [found[threshold] for threshold in thresholds if threshold in found]
 
 
 def _is_guessed(gap: SkillGap) -> bool:
@@ -205,8 +218,10 @@ def _rate_gaps(evaluation: Evaluation, verdict: GroupingVerdict) -> Iterator[Rat
             continue
         own = evaluation.estimates.get(None, Key(prevalence.name), test.scope)
         gap = as_expected[test.scope]
-        cause: Literal["risk", "scale", "mix"] = "mix"
-        if own and overall and overall.value and (above(own, overall.value) or below(own, overall.value)):
+        cause: Literal["bands", "risk", "scale", "mix"] = "mix"
+        if verdict.are_score_bands:
+            cause = "bands"
+        elif own and overall and overall.value and (above(own, overall.value) or below(own, overall.value)):
             cause = "risk"
         elif gap.relative and gap.partly_explained:
             cause = "scale"

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.groups import least_difference, standard_errors
+from reportgen.evaluation.groups import FEWEST_EVENTS, least_difference, standard_errors
 from reportgen.evaluation.outcomes import ClassOutcomes, RankedOutcomes
 from reportgen.evaluation.standings.records import (
     BiasGap,
@@ -30,7 +30,6 @@ from reportgen.summaries.scores import ScoreTable
 
 _LEAST_BIAS = 0.2  # in log odds: the odds are off by about a fifth
 _LEAST_AUC = 0.05  # above chance
-_FEWEST_EVENTS = 5  # seen or expected, of the rarer outcome; below it a score test does not hold
 _REFITTED = 8  # the largest groups; any other is too small a part of the curve to move it
 
 
@@ -60,6 +59,7 @@ def of_two_classes(evaluation: Evaluation, outcomes: Mapping[Scope, RankedOutcom
         bias=bias,
         within=measured.within(by_pooled_curve),
         overall_events=_events(whole.table) if bias else None,
+        are_score_bands=len(tables) > 1 and _are_bands(list(tables.values())),
     )
 
 
@@ -240,7 +240,7 @@ def _bias_gaps(
         if estimate is None:
             continue
         effect = float(np.fmax(overall_effect, _design_effect(evaluation, estimate, table)))
-        if events[index] < _FEWEST_EVENTS:
+        if events[index] < FEWEST_EVENTS:
             effect = math.nan
         # The exact shift, with the standard error that gives it the score test's z.
         own = -float(shifted.levels[index])

@@ -76,6 +76,7 @@ class Standings:
     bias: Sequence[BiasGap] = ()
     within: SkillWithin | None = None
     overall_events: tuple[float, float] | None = None  # observed and expected, in all rows
+    are_score_bands: bool = False  # no two groups' scores overlap, as with rating grades
 
 
 def sum_of_others(values: Floats) -> Floats:

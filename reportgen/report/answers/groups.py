@@ -11,9 +11,12 @@ def sentence(report: Report) -> str:
         return fault(report, found)
     if spots.run_trend and spots.run_trend.worsens:
         return report.say("groups.trend", trend=spots.run_trend, runs=True)
+    slices = spots.of_kind("slice")
+    if graded := next((other for other in slices if other.grades_off), None):
+        is_other = graded.back_test and graded.back_test.model != report.evaluation.model.name
+        return report.say("groups.grades_off", found=graded, other=is_other)
     if found is None or found.verdict == "untested":
         return ""
-    slices = spots.of_kind("slice")
     return no_fault(report, found, slices=[other.grouping.name for other in slices if other.skill])
 
 

@@ -8,14 +8,17 @@ from reportgen import formatting
 from reportgen.charts.chart import Dot, DotChart, Panel
 from reportgen.charts.names import name_part
 from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.back_tests import BackTest
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Content, Report, Row
+from reportgen.report.sections import back_test, rate_ratios
 from reportgen.review.answers.groups import GroupingVerdict
 
 ROWS = Key("rows_used")
 _MOST_GROUPS = 16
+_FEWEST_FOR_A_BACK_TEST = 3
 _MOST_SLICES = 3  # beyond this, an overview stands in for the charts that show nothing
 
 
@@ -30,17 +33,37 @@ def blocks(report: Report) -> Iterator[Block]:
     if is_crowded:
         yield _overview(report, slices)
     for found in [*slices, *periods]:
-        grouping = found.grouping
-        scopes = shown(report, found, most=_MOST_GROUPS)
-        yield Heading(
-            report.say("groups.heading", slice=grouping.name), anchor=report.anchor_of(grouping.name)
-        )
-        yield _verdict(report, found)
-        if not is_crowded or found.verdict == "weak" or found.rate_gap:
-            yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
-        total = len(grouping.groups)
-        caption = report.say("tables.groups", slice=grouping.name, shown=len(scopes), total=total)
-        yield table(report, scopes, caption=caption, heading="Group")
+        name = found.grouping.name
+        yield Heading(report.say("groups.heading", slice=name), anchor=report.anchor_of(name))
+        with_charts = not is_crowded or found.verdict == "weak" or found.rate_gap is not None
+        test = _own_back_test(found)
+        # Within a grade the scores hardly differ, so its skill and its error rates say nothing.
+        only_back_test = test and found.are_score_bands and found.verdict != "weak"
+        if not only_back_test:
+            yield from _skill(report, found, with_chart=with_charts)
+        if test:
+            yield back_test.conclusion(report, found, test)
+            if only_back_test or (with_charts and test.marked):
+                yield back_test.figure(report, found, test, name=f"back_test_by_{slice_name(report, found.grouping)}")
+            yield back_test.table(report, found, test)
+        yield from rate_ratios.blocks(report, found)
+
+
+def _own_back_test(found: GroupingVerdict) -> BackTest | None:
+    """The slice's back-test, unless the groups are so few that it goes in the table of their skill."""
+    test = found.back_test
+    if test is None or not test.groups or (len(test.groups) < _FEWEST_FOR_A_BACK_TEST and found.overall_events):
+        return None
+    return test
+
+
+def _skill(report: Report, found: GroupingVerdict, *, with_chart: bool) -> Iterator[Block]:
+    grouping, scopes = found.grouping, shown(report, found, most=_MOST_GROUPS)
+    yield _verdict(report, found)
+    if with_chart:
+        yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
+    caption = report.say("tables.groups", slice=grouping.name, shown=len(scopes), total=len(grouping.groups))
+    yield table(report, scopes, caption=caption, heading="Group")
 
 
 def slice_name(report: Report, grouping: Grouping) -> str:
@@ -58,6 +81,11 @@ def _conclusion(report: Report, slices: Sequence[GroupingVerdict]) -> str:
         weak=named("weak"),
         unclear=[*named("unclear"), *named("untested")],
         even=named("even"),
+        marked=[
+            found.grouping.name
+            for found in slices
+            if found.verdict != "weak" and (test := _own_back_test(found)) and test.marked
+        ],
     )
 
 
@@ -79,15 +107,13 @@ def _overview(report: Report, slices: Sequence[GroupingVerdict]) -> Table:
 
 
 def _verdict(report: Report, found: GroupingVerdict) -> Text:
-    evaluation, model, grouping = report.evaluation, report.evaluation.model, found.grouping
+    grouping = found.grouping
     if found.verdict == "weak":
         conclusion = answer.fault(report, found)
     elif found.skill:
         conclusion = answer.no_fault(report, found, slices=[grouping.name])
     else:
         conclusion = ""
-    threshold = model.threshold if model.suggested is None else model.suggested
-    address = (model.name, grouping.name, threshold)
     text = report.say(
         "groups.verdict",
         conclusion=conclusion,
@@ -95,7 +121,7 @@ def _verdict(report: Report, found: GroupingVerdict) -> Text:
         worse=[(gap.estimate, report.metric(gap.estimate).better, [gap.scope.group]) for gap in found.worse],
         judged=len(found.skill),
         total=len(grouping.groups),
-        gaps=[gaps for gaps in evaluation.gaps if (gaps.model, gaps.slice, gaps.threshold) == address],
+        gaps=found.gaps[:1],
     )
     return Text(text)
 
@@ -178,10 +204,13 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
     ratio = found.all_bias[0].estimate.key if found.overall_events else None
     judged = report.estimates_of(model, [key for key in watched(report, scopes) if key != ratio])
     beside = report.estimates_of(model, map(model.as_shown, model.beside_watched))
+    statistics = report.task.group_statistics
+    if _own_back_test(found):
+        ratio, statistics = None, ()  # they are in its table
     columns = [
         heading,
         "Rows",
-        *(report.metric(key).label for key in report.task.group_statistics),
+        *(report.metric(key).label for key in statistics),
         *map(report.heading, [*judged, *beside]),
     ]
     if ratio:
@@ -189,7 +218,7 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
 
     def row(scope: Scope) -> Row:
         estimates = report.evaluation.estimates
-        of_data = [estimates.get(None, key, scope) for key in (ROWS, *report.task.group_statistics)]
+        of_data = [estimates.get(None, key, scope) for key in (ROWS, *statistics)]
         unjudged = [_estimate(report, whole.key, scope) for whole in beside]
         cells = [_marked(report, found, _estimate(report, whole.key, scope)) for whole in judged]
         if ratio is None:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reportgen.dataset.rows import Grouping
+from reportgen.evaluation.back_tests import BackTest, Tested
 from reportgen.evaluation.standings.records import BiasGap, SkillGap, SkillWithin
 from reportgen.record.estimates import Estimate, Scope
-from reportgen.record.group_estimates import GroupTest
+from reportgen.record.group_estimates import Gaps, GroupTest
 
 Evenness: TypeAlias = Literal["weak", "unclear", "even", "untested"]  # the gravest first
+_FAIR_RATIO = (1 / 1.2, 1.2)  # of observed to expected
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +33,7 @@ class RateGap:
 
     test: GroupTest
     figure: Estimate
-    cause: Literal["risk", "scale", "mix"]
+    cause: Literal["bands", "risk", "scale", "mix"]
     prevalence: Estimate | None  # the group's
     overall_prevalence: Estimate | None
 
@@ -53,6 +55,9 @@ class GroupingVerdict:
     bias: Sequence[BiasGap]  # likewise, the most biased first
     all_bias: Sequence[BiasGap]  # of every group that has estimates
     overall_events: tuple[float, float] | None  # observed and expected, where the model gives probabilities
+    back_test: BackTest | None = None  # of a slice
+    are_score_bands: bool = False  # the groups then have little skill within them, by construction
+    gaps: Sequence[Gaps] = ()  # of the model under review: for each use case, or else at its threshold
     # Each of these is shown, is of a size that matters, and has no cause among the others.
     worse: Sequence[SkillGap] = ()
     biased: Sequence[BiasGap] = ()
@@ -75,6 +80,15 @@ class GroupingVerdict:
         if not self.skill:
             return "untested"
         return "even" if self.gaps_ruled_out else "unclear"
+
+    @property
+    def grades_off(self) -> list[Tested]:
+        """The bands of the score that the back-test marks, where the gap is of a size that matters."""
+        if not self.are_score_bands or self.back_test is None:
+            return []
+        least, most = _FAIR_RATIO
+        marked = self.back_test.marked
+        return [one for one in marked if one.ratio.value is None or not least < one.ratio.value < most]
 
     @property
     def unjudged(self) -> int:

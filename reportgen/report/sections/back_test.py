@@ -1,0 +1,86 @@
+"""A slice as a back-test: what the probabilities lead one to expect in each group, and what was observed."""
+
+from collections.abc import Sequence
+
+from reportgen import formatting
+from reportgen.charts.chart import Axis, Dot, DotChart, Panel
+from reportgen.evaluation.back_tests import FAULTS, BackTest, Tested
+from reportgen.record.estimates import WHOLE, Key
+from reportgen.report.blocks import Cell, Figure, Table, Text
+from reportgen.report.report import Report, Row
+from reportgen.review.answers.groups import GroupingVerdict
+
+_MOST_GROUPS = 30  # a master scale of rating grades has up to about 25
+
+
+def conclusion(report: Report, found: GroupingVerdict, test: BackTest) -> Text:
+    text = report.say(
+        "groups.back_test",
+        test=test,
+        other=test.model != report.evaluation.model.name,
+        bands=found.are_score_bands,
+        judged=len(test.named(*FAULTS, "in line")),
+        total=len(found.grouping.groups),
+        one_in=round(1 / (1 - report.evaluation.level)),
+    )
+    return Text(text)
+
+
+def _shown(report: Report, test: BackTest) -> Sequence[Tested]:
+    """All the groups or, where they are many, those at fault and the largest, in their order."""
+
+    def need(group: Tested) -> tuple[bool, float]:
+        return group.reading in FAULTS, report.evaluation.sizes[group.scope].rows
+
+    kept = {group.scope for group in sorted(test.groups, key=need, reverse=True)[:_MOST_GROUPS]}
+    return [group for group in test.groups if group.scope in kept]
+
+
+def figure(report: Report, found: GroupingVerdict, test: BackTest, *, name: str) -> Figure:
+    groups = _shown(report, test)
+    dots = [
+        Dot(
+            value=group.observed.value,
+            lower=group.observed.lower,
+            upper=group.observed.upper,
+            colour=report.accent,
+            hollow=group.reading == "too few",
+        )
+        for group in groups
+        if group.observed.value is not None
+    ]
+    expected = [group.expected.value for group in groups if group.expected.value is not None]
+    ends = [end for dot in dots for end in (dot.value, dot.lower, dot.upper)]
+    axis = Axis.around(report.say("groups.back_test_axis"), [*ends, *expected], percent=True, limits=(0, 1))
+    chart = DotChart(
+        name=name,
+        rows=[group.scope.group or "" for group in groups],
+        panels=[Panel(axis=axis, dots=dots, reference=None, marks=expected)],
+    )
+    few = any(dot.hollow for dot in dots)
+    return report.figure("back_test", chart, slice=found.grouping.name, test=test, few=few)
+
+
+def table(report: Report, found: GroupingVerdict, test: BackTest) -> Table:
+    groups, say = _shown(report, test), report.say
+    total = len(found.grouping.groups)
+    caption = say("tables.back_test", slice=found.grouping.name, test=test, shown=len(groups), total=total)
+    note = say("groups.back_test_note", test=test, small=total - len(test.groups))
+    rows = [_row(report, group) for group in [*groups, test.whole]]
+    return report.estimate_table(caption, say("groups.back_test_columns").split(" | "), rows, note=note)
+
+
+def _row(report: Report, group: Tested) -> Row:
+    name = Cell("All rows", style="strong")
+    if group.scope != WHOLE:
+        reading = report.say("groups.back_test_reading", reading=group.reading)
+        name = Cell(group.scope.group or "", detail=reading, style="fail" if group.reading in FAULTS else "")
+    return [
+        name,
+        report.evaluation.estimates.get(None, Key("rows_used"), group.scope),
+        formatting.count(group.expected_events),
+        formatting.count(group.observed_events),
+        formatting.number(group.expected.value, "percent"),
+        group.observed,
+        group.ratio,
+    ]

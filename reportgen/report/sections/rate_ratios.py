@@ -1,0 +1,58 @@
+"""Each group's flagged and unflagged rates, against those of the slice's reference group."""
+
+from collections.abc import Iterator, Sequence
+
+from reportgen.evaluation.groups import unflagged
+from reportgen.metrics.confusion import flagged_rate
+from reportgen.record.estimates import Key, Scope
+from reportgen.record.group_estimates import Gaps, RateRatio
+from reportgen.report import notation
+from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.report import Report, Row
+from reportgen.review.answers.groups import GroupingVerdict
+from reportgen.review.groups import lowest_ratios
+
+_MOST_GROUPS = 30
+
+
+def blocks(report: Report, found: GroupingVerdict) -> Iterator[Block]:
+    for gaps in found.gaps:
+        if gaps.reference is None or not gaps.ratios:
+            continue
+        if lowest := lowest_ratios(report.evaluation, gaps):
+            yield Text(report.say("findings.rates_against_reference", gaps=gaps, lowest=lowest, slice=gaps.slice))
+        yield _table(report, gaps, _shown(gaps, found.grouping.groups))
+
+
+def _shown(gaps: Gaps, groups: Sequence[str]) -> list[str]:
+    """All the groups that have rates or, where they are many, those with the lowest ratios, in their order."""
+    lowest_first = sorted(gaps.ratios, key=lambda ratio: (ratio.value is None, ratio.value))
+    kept = list(dict.fromkeys([gaps.reference, *(ratio.group for ratio in lowest_first)]))[:_MOST_GROUPS]
+    return [group for group in groups if group in kept]
+
+
+def _table(report: Report, gaps: Gaps, groups: Sequence[str]) -> Table:
+    ratios = {(ratio.group, ratio.rate): ratio for ratio in gaps.ratios}
+    key = Key(flagged_rate.name, gaps.threshold)
+    rows: list[Row] = []
+    for group in groups:
+        flagged = report.evaluation.estimates.get(gaps.model, key, Scope(gaps.slice, group))
+        assert flagged
+        if group == gaps.reference:
+            rows.append([Cell(group, detail="reference", style="strong"), flagged, None, unflagged(flagged), None])
+            continue
+        remark = "too few to judge" if report.evaluation.too_few(flagged) else ""
+        of_flagged, of_unflagged = _cell(ratios[group, "flagged"]), _cell(ratios[group, "unflagged"])
+        rows.append([Cell(group, detail=remark), flagged, of_flagged, unflagged(flagged), of_unflagged])
+    total = 1 + len({ratio.group for ratio in gaps.ratios})
+    return report.estimate_table(
+        report.say("tables.rate_ratios", gaps=gaps, shown=len(groups), total=total),
+        report.say("groups.ratio_columns").split(" | "),
+        rows,
+        note=report.say("groups.ratio_note", undefined=any(ratio.value is None for ratio in gaps.ratios)),
+    )
+
+
+def _cell(ratio: RateRatio) -> Cell:
+    text, interval = notation.ratio(ratio)
+    return Cell(text, detail=f"{interval}†" if interval and ratio.caution else interval)
