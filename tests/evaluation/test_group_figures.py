@@ -40,12 +40,17 @@ def ratios(found, threshold):
 def flagged_by_group(**counts):
     """Each group has 1,000 rows, of which so many score 0.9 and the rest 0.1."""
     flagged = np.concatenate([np.arange(1000) < count for count in counts.values()])
-    return {"g": np.repeat(list(counts), 1000), "p": np.where(flagged, 0.9, 0.1), "y": np.arange(len(flagged)) % 2}
+    return {
+        "g": np.repeat(list(counts), 1000),
+        "p": np.where(flagged, 0.9, 0.1),
+        "y": np.arange(len(flagged)) % 2,
+    }
 
 
 @pytest.mark.parametrize("mode", ["held", "streamed", "bounded"])
 @pytest.mark.parametrize(
-    ("seed", "settings"), list(enumerate([{}, {"weight": "w"}, {"cluster": "c"}, {"weight": "w", "cluster": "c"}]))
+    ("seed", "settings"),
+    list(enumerate([{}, {"weight": "w"}, {"cluster": "c"}, {"weight": "w", "cluster": "c"}])),
 )
 def test_every_figure_agrees_with_pandas(seed, settings, mode, tmp_path, monkeypatch):
     frame = applicants(seed)
@@ -59,14 +64,19 @@ def test_every_figure_agrees_with_pandas(seed, settings, mode, tmp_path, monkeyp
 
     weight = frame.w if "weight" in settings else pd.Series(1, frame.index)
     band = pd.cut(frame.age, [0, 25, 40, 62, 200], right=False, labels=NAMES)
-    columns = frame.assign(flagged=frame.p >= 0.3, unflagged=frame.p < 0.3)[["flagged", "unflagged", "p", "y"]]
+    columns = frame.assign(flagged=frame.p >= 0.3, unflagged=frame.p < 0.3)[
+        ["flagged", "unflagged", "p", "y"]
+    ]
     means = columns.mul(weight, axis=0).groupby(band).sum().div(weight.groupby(band).sum(), axis=0)
     to_reference = (means / means.loc["40 to 61"]).drop("40 to 61")[["flagged", "unflagged"]].stack()
     assert {key: one["value"] for key, one in ratios(found, 0.3).items()} == approx(to_reference.to_dict())
     assert all(one["lower"] < one["value"] < one["upper"] for one in ratios(found, 0.3).values())
     for rate in ("flagged", "unflagged"):
         assert gaps_at(found, 0.3)[f"{rate}_rate_ratio"] == approx(means[rate].min() / means[rate].max())
-    for metric, expected in {"mean_probability": means.p, "observed_over_expected": means.y / means.p}.items():
+    for metric, expected in {
+        "mean_probability": means.p,
+        "observed_over_expected": means.y / means.p,
+    }.items():
         assert [value(found, metric, group=name) for name in NAMES] == approx(expected.tolist())
     assert found["clusters"] == (frame.c.nunique() if "cluster" in settings else None)
 
@@ -75,7 +85,9 @@ def test_the_interval_is_where_the_two_wilson_intervals_put_it():
     rows = flagged_by_group(a=300, b=100)
     found = ratios(results(binary(slices=[{"column": "g", "reference": "b"}], **QUICK), rows), 0.5)
     for rate, (ours, theirs) in {"flagged": (300, 100), "unflagged": (700, 900)}.items():
-        (low, high), (their_low, their_high) = (binomtest(k, 1000).proportion_ci(method="wilson") for k in (ours, theirs))
+        (low, high), (their_low, their_high) = (
+            binomtest(k, 1000).proportion_ci(method="wilson") for k in (ours, theirs)
+        )
         p, q = ours / 1000, theirs / 1000
         lower = brentq(lambda r: p - r * q - math.hypot(p - low, r * (their_high - q)), 0, 9)  # noqa: B023
         upper = brentq(lambda r: p - r * q + math.hypot(high - p, r * (q - their_low)), 0, 9)  # noqa: B023
@@ -107,11 +119,16 @@ def test_the_two_ratios_are_named_apart():
     assert "do not show compliance with any law" in text
 
     text = page_text(evaluate(binary(slices=["g"], thresholds=[0.5], **QUICK), rows))
-    assert "ratio of flagged rates is 0.50 (0.36 to 0.69), for “b” to “a”; that of unflagged rates is 0.947" in text
+    assert (
+        "ratio of flagged rates is 0.50 (0.36 to 0.69), for “b” to “a”; that of unflagged rates is 0.947"
+        in text
+    )
 
 
 def test_a_reference_that_is_never_flagged_gives_no_ratio():
-    result = evaluate(binary(slices=[{"column": "g", "reference": "b"}], **QUICK), flagged_by_group(a=100, b=0))
+    result = evaluate(
+        binary(slices=[{"column": "g", "reference": "b"}], **QUICK), flagged_by_group(a=100, b=0)
+    )
     found = ratios(result.to_dict(), 0.5)
     assert [found["a", "flagged"][end] for end in ("value", "lower", "upper")] == [None] * 3
     assert found["a", "unflagged"]["value"] == approx(0.9)
@@ -123,7 +140,12 @@ def graded(**grades):
     probabilities, defaults = zip(*grades.values(), strict=True)
     truth = np.concatenate([np.arange(1000) < count for count in defaults])
     p = np.repeat(probabilities, 1000)
-    return {"grade": np.repeat(list(grades), 1000), "p": p, "points": -100 * np.log(p), "y": truth.astype(int)}
+    return {
+        "grade": np.repeat(list(grades), 1000),
+        "p": p,
+        "points": -100 * np.log(p),
+        "y": truth.astype(int),
+    }
 
 
 GRADES = graded(B=(0.2, 200), A=(0.02, 40), AA=(0.01, 0), AAA=(0.001, 1))

@@ -44,7 +44,9 @@ def blocks(report: Report) -> Iterator[Block]:
         if test:
             yield back_test.conclusion(report, found, test)
             if only_back_test or (with_charts and test.marked):
-                yield back_test.figure(report, found, test, name=f"back_test_by_{slice_name(report, found.grouping)}")
+                yield back_test.figure(
+                    report, found, test, name=f"back_test_by_{slice_name(report, found.grouping)}"
+                )
             yield back_test.table(report, found, test)
         yield from rate_ratios.blocks(report, found)
 
@@ -52,7 +54,11 @@ def blocks(report: Report) -> Iterator[Block]:
 def _own_back_test(found: GroupingVerdict) -> BackTest | None:
     """The slice's back-test, unless the groups are so few that it goes in the table of their skill."""
     test = found.back_test
-    if test is None or not test.groups or (len(test.groups) < _FEWEST_FOR_A_BACK_TEST and found.overall_events):
+    if (
+        test is None
+        or not test.groups
+        or (len(test.groups) < _FEWEST_FOR_A_BACK_TEST and found.overall_events)
+    ):
         return None
     return test
 

@@ -20,7 +20,9 @@ def blocks(report: Report, found: GroupingVerdict) -> Iterator[Block]:
         if gaps.reference is None or not gaps.ratios:
             continue
         if lowest := lowest_ratios(report.evaluation, gaps):
-            yield Text(report.say("findings.rates_against_reference", gaps=gaps, lowest=lowest, slice=gaps.slice))
+            yield Text(
+                report.say("findings.rates_against_reference", gaps=gaps, lowest=lowest, slice=gaps.slice)
+            )
         yield _table(report, gaps, _shown(gaps, found.grouping.groups))
 
 
@@ -39,7 +41,9 @@ def _table(report: Report, gaps: Gaps, groups: Sequence[str]) -> Table:
         flagged = report.evaluation.estimates.get(gaps.model, key, Scope(gaps.slice, group))
         assert flagged
         if group == gaps.reference:
-            rows.append([Cell(group, detail="reference", style="strong"), flagged, None, unflagged(flagged), None])
+            rows.append(
+                [Cell(group, detail="reference", style="strong"), flagged, None, unflagged(flagged), None]
+            )
             continue
         remark = "too few to judge" if report.evaluation.too_few(flagged) else ""
         of_flagged, of_unflagged = _cell(ratios[group, "flagged"]), _cell(ratios[group, "unflagged"])
