@@ -11,6 +11,7 @@ from reportgen.summaries.probabilities import Forecasts
 
 _ANY = (-math.inf, math.inf)
 _MOST_STEPS = 500
+_BLOCK = 128  # replicates that are fitted at once, so that their arrays stay in the processor's cache
 _MOST_REPLICATES = 200  # of the isotonic fit, which is slow
 
 
@@ -100,7 +101,8 @@ def recalibration(forecasts: Forecasts, *, free_slope: bool) -> Floats:
         start = np.array([[0.0, 0.0 if free_slope else 1.0]])
         if len(mass) > 1:  # replicates lie near the fit to their sum
             start = fit(mass.sum(0, keepdims=True), start).repeat(len(mass), 0)
-        fits[solvable] = fit(mass, start)
+        blocks = [slice(first, first + _BLOCK) for first in range(0, len(mass), _BLOCK)]
+        fits[solvable] = np.concatenate([fit(mass[block], start[block]) for block in blocks])
     return fits.reshape(*leading, 2)
 
 
