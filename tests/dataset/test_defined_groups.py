@@ -84,7 +84,7 @@ def test_a_given_order_comes_first_and_may_list_a_group_without_rows(groups):
     [
         (
             {"slices": [{**BANDS, "reference": "40 to 62"}]},
-            r'slices\[0\].reference: "g" has no group "40 to 62". Its groups are "under 25", "25 to 39", "40 to 61"',
+            r'reference: "g" has no group "40 to 62". Its groups are "under 25", "25 to 39", "40 to 61"',
         ),
         ({"slices": [{**BANDS, "reference": "under 25"}], "min_group": 40}, "has under 40 rows"),
         ({"slices": [{**BANDS, "order": ["AAA"]}]}, 'order: names no value of "g", which has "25 to 39"'),

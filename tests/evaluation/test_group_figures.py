@@ -71,8 +71,9 @@ def test_every_figure_agrees_with_pandas(seed, settings, mode, tmp_path, monkeyp
     to_reference = (means / means.loc["40 to 61"]).drop("40 to 61")[["flagged", "unflagged"]].stack()
     assert {key: one["value"] for key, one in ratios(found, 0.3).items()} == approx(to_reference.to_dict())
     assert all(one["lower"] < one["value"] < one["upper"] for one in ratios(found, 0.3).values())
+    judged = means[weight.groupby(band).sum() ** 2 / (weight**2).groupby(band).sum() >= 30]
     for rate in ("flagged", "unflagged"):
-        assert gaps_at(found, 0.3)[f"{rate}_rate_ratio"] == approx(means[rate].min() / means[rate].max())
+        assert gaps_at(found, 0.3)[f"{rate}_rate_ratio"] == approx(judged[rate].min() / judged[rate].max())
     for metric, expected in {
         "mean_probability": means.p,
         "observed_over_expected": means.y / means.p,

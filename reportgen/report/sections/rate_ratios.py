@@ -27,7 +27,7 @@ def blocks(report: Report, found: GroupingVerdict) -> Iterator[Block]:
 
 
 def _shown(gaps: Gaps, groups: Sequence[str]) -> list[str]:
-    """All the groups that have rates or, where they are many, those with the lowest ratios, in their order."""
+    """All the groups that have rates or, where they are many, those of the lowest ratios, in order."""
     lowest_first = sorted(gaps.ratios, key=lambda ratio: (ratio.value is None, ratio.value))
     kept = list(dict.fromkeys([gaps.reference, *(ratio.group for ratio in lowest_first)]))[:_MOST_GROUPS]
     return [group for group in groups if group in kept]
