@@ -8,9 +8,11 @@ from reportgen.dataset.rows import MISSING, Grouping
 from reportgen.evaluation.changes import change
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.sample_gates import SampleChanges, changes_from, earlier_sample, psi_against
 from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
 from reportgen.metrics.intervals import FEWEST_CLUSTERS
+from reportgen.metrics.stability import Shares
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, Threshold
 from reportgen.record.gates import for_class, is_for_each_class
 from reportgen.record.groups import match_groups
@@ -89,6 +91,8 @@ def missing_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
 def _gated_values(evaluation: Evaluation, gate: Gate, reference: Reference | None) -> GatedValues:
     model = _model_named(evaluation, evaluation.config.judged_by(gate).name)
     assert model
+    if evaluation.metrics[gate.metric].reads is Shares:
+        return _shift(evaluation, gate, model, reference)
     rival = _model_named(evaluation, gate.versus)
     key, choice = _key_for(evaluation, gate, model, rival)
     owner = None if evaluation.metrics[gate.metric].of_data else model.name
@@ -118,6 +122,8 @@ def _gated_values(evaluation: Evaluation, gate: Gate, reference: Reference | Non
 
     if reference:
         gated = _against_run(evaluation, gate, reference, gated, estimates, grouping)
+    elif sample := earlier_sample(evaluation, gate):
+        gated = _against_sample(gated, changes_from(sample, estimates, choice, grouping))
     elif rival:
         differences = {
             scope: _against_model(evaluation, now, rival, choice) for scope, now in estimates.items()
@@ -253,6 +259,33 @@ def _against_model(evaluation: Evaluation, now: Estimate, rival: Detail, choice:
     )
     metric = evaluation.metrics[now.metric]
     return _minus_correction(difference, _correction(their_choice, theirs, evaluation.estimates, metric))
+
+
+def _shift(evaluation: Evaluation, gate: Gate, model: Detail, reference: Reference | None) -> GatedValues:
+    obstacle = reference.obstacle if reference else None
+    gated = GatedValues(
+        model=model.name, key=Key(gate.metric), choice=None, slice=None, by_scope={}, obstacle=obstacle
+    )
+    if reference and reference.run is None:
+        return gated
+    psi = psi_against(evaluation, gate, reference.run if reference else None)
+    if psi is None:
+        return replace(gated, obstacle="the earlier run does not have such outputs of this model")
+    return replace(gated, by_scope={WHOLE: GatedValue(value=psi, size=psi)})
+
+
+def _against_sample(gated: GatedValues, changes: SampleChanges) -> GatedValues:
+    by_scope = {
+        scope: GatedValue(value=gap.difference, lower=gap.lower, upper=gap.upper, caution=gap.then.caution)
+        for scope, gap in changes.by_scope.items()
+    }
+    return replace(
+        gated,
+        by_scope=by_scope,
+        obstacle=changes.obstacle,
+        missing_groups=changes.missing_groups,
+        new_groups=changes.new_groups,
+    )
 
 
 def _against_run(

@@ -9,6 +9,7 @@ from reportgen.dataset.groups.bands import band_start
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.rows import MISSING, OTHER, Grouping
 from reportgen.record.estimates import Key, Scope
+from reportgen.record.lookup import Estimates
 from reportgen.record.run import Run
 
 # A group with this many rows, or this share of them, does not vanish by chance.
@@ -24,7 +25,11 @@ class GroupMatch:
 
 def match_groups(now: Grouping, run: Run) -> GroupMatch | None:
     """None where the run lacks the grouping, or cut its bands elsewhere."""
-    then = run.grouping_for(now.columns)
+    return match_grouping(now, run.grouping_for(now.columns), run.estimates)
+
+
+def match_grouping(now: Grouping, then: Grouping | None, estimates: Estimates) -> GroupMatch | None:
+    """The same, given the grouping and the estimates of an earlier run or sample."""
     if then is None or any(then.cuts.get(column, ()) != cuts for column, cuts in now.cuts.items()):
         return None
     earlier = {_identity(group, then.columns, now.cuts): group for group in then.groups}
@@ -34,7 +39,7 @@ def match_groups(now: Grouping, run: Run) -> GroupMatch | None:
         return GroupMatch(earlier=matched, missing=())
 
     gone = [group for key, group in earlier.items() if key not in today and _is_named(group)]
-    missing = tuple(group for group in gone if _was_sizeable(Scope(then.name, group), run))
+    missing = tuple(group for group in gone if _was_sizeable(Scope(then.name, group), estimates))
     return GroupMatch(earlier=matched, missing=missing)
 
 
@@ -65,8 +70,8 @@ def _is_named(group: str) -> bool:
     return group != OTHER and MISSING not in group.split(" × ")
 
 
-def _was_sizeable(scope: Scope, run: Run) -> bool:
-    rows = run.estimates.get(None, Key("rows_used"), scope)
-    if rows is None or rows.value is None:
+def _was_sizeable(scope: Scope, estimates: Estimates) -> bool:
+    rows, total = estimates.get(None, Key("rows_used"), scope), estimates[None, Key("rows_used")]
+    if rows is None or rows.value is None or total.value is None:
         return False
-    return rows.value >= min(_SIZEABLE_ROWS, _SIZEABLE_SHARE * run.results.rows.used)
+    return rows.value >= min(_SIZEABLE_ROWS, _SIZEABLE_SHARE * total.value)

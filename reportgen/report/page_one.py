@@ -64,6 +64,7 @@ def _subtitle(report: Report) -> list[str]:
         say("summary.model", model=evaluation.model.name, version=config.about.version),
         say(
             "summary.rows",
+            sample=evaluation.samples.judged if evaluation.samples else None,
             rows=facts.rows,
             clusters=evaluation.clusters,
             cluster=facts.cluster,

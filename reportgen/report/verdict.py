@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.report.answers import calibration, comparison, data, groups, skill
+from reportgen.report.answers import calibration, comparison, data, groups, samples, skill
 from reportgen.report.blocks import Remark
 from reportgen.report.report import Report
 
@@ -31,10 +31,11 @@ class _Question:
 
 _DATA = _Question(data.sentence, ["data"])
 _SKILL = _Question(skill.sentence, ["use_cases", "thresholds", "ranking", "classes"])
+_SAMPLES = _Question(samples.sentence, ["samples"])
 _COMPARISON = _Question(comparison.sentence, ["comparison"])
 _CALIBRATION = _Question(calibration.sentence, ["calibration", "errors"])
 _GROUPS = _Question(groups.sentence, ["groups", "folds", "over_time"])
-_QUESTIONS = (_SKILL, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # as the paragraph goes through them
+_QUESTIONS = (_SKILL, _SAMPLES, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # in the paragraph's order
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -102,7 +102,7 @@ def test_excluded_rows_weights_and_clusters_are_named():
     columns["p"][:10] = np.nan
     says(
         page((config, columns | {"w": np.ones(1000), "c": np.arange(1000) % 50})),
-        "990 rows, weighted, 10 excluded",
+        "990 rows in 50 clusters of “c”, weighted by “w”, 10 excluded",
         "it finds 74.4% of the “ill” rows",
         "allowing for the clusters in “c”.",
     )

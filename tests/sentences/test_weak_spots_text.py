@@ -48,8 +48,8 @@ def test_a_weak_group():
     )
     says(
         page_text(result),
-        "recall differs by 25.0 points and the false positive rate by 16.7 points; "
-        "the ratio of the lowest share flagged to the highest is 1.000.",
+        "recall differs by 25.0 points and the false positive rate by 16.7 points. "
+        "The lowest ratio of flagged rates is 1.00 (",
         "By “g”, ROC AUC runs from 0.583 in “south” to 0.850 in “north”.",
         "south worse ROC AUC 1,000",
     )

@@ -47,11 +47,11 @@ def _slice(key: Key, gated: Slice, config: Config) -> Faults:
 
 
 def _versus(key: Key, versus: str, model: Model, config: Config) -> Faults:
-    others = [other.name for other in config.models if other is not model]
+    others = [other.name for other in (*config.models, *config.samples) if other is not model]
     if versus == model.name:
         yield key, f"compares {quote(versus)} with itself. Name another model, here or in `model`."
     if versus == "previous" and not config.history:
         yield key, '"previous" needs earlier runs. Add a folder for them, as in `history: history/`.'
     if versus not in [*others, "previous"] and not versus.lower().endswith(".json"):
         fix = suggest(versus, [*others, "previous"])
-        yield key, f"{quote(versus)} is neither a model nor the path of a results.json. {fix}"
+        yield key, f"{quote(versus)} is neither a model, a sample nor the path of a results.json. {fix}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen import formatting
+from reportgen.metrics.stability import Shares
 from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
 from reportgen.report.blocks import Cell, Table
@@ -51,16 +52,23 @@ def outcomes(report: Report, worded: list[Criterion]) -> list[str]:
 
 def _of_gate(report: Report, gate: GateResult) -> Criterion:
     requirement, measured = _requirement(report, gate), _measured(report, gate)
-    remark = report.say("criteria.remark", gate=gate)
+    is_against_a_sample = any(sample.name == gate.versus for sample in report.evaluation.config.samples)
+    earlier = "sample" if is_against_a_sample else "run"
+    remark = report.say("criteria.remark", gate=gate, earlier=earlier)
     outcome = ""
     if gate.status in ("fail", "warn"):
         outcome = report.say(
-            "criteria.failure", found=measured, gate=gate, criterion=requirement, remark=remark
+            "criteria.failure",
+            found=measured,
+            gate=gate,
+            difference=_is_difference(report, gate),
+            criterion=requirement,
+            remark=remark,
         )
     elif gate.status == "skipped":
         outcome = report.say("criteria.skipped", criterion=requirement, reason=gate.reason)
     elif gate.new_groups or gate.new_classes:
-        outcome = report.say("criteria.new_groups", gate=gate)
+        outcome = report.say("criteria.new_groups", gate=gate, earlier=earlier)
     return Criterion(
         status=gate.status, requirement=requirement, remark=remark, measured=measured, outcome=outcome
     )
@@ -81,7 +89,7 @@ def _of_finding(report: Report, result: FindingGateResult) -> Criterion:
 
 
 def _requirement(report: Report, gate: GateResult) -> str:
-    style, is_difference = report.evaluation.metrics[gate.metric].style, gate.versus is not None
+    style, is_difference = report.evaluation.metrics[gate.metric].style, _is_difference(report, gate)
     unit = report.say.unit(gate.metric, difference=is_difference)
     limits = []
     for is_floor, limit in ((True, gate.at_least), (False, gate.at_most)):
@@ -90,7 +98,19 @@ def _requirement(report: Report, gate: GateResult) -> str:
             limits.append({"floor": is_floor, "sign": limit, "text": text + unit})
     of_a_rival = gate.model not in (None, report.evaluation.model.name)
     label = report.say.label_of_gate(gate)
-    return report.say("criteria.criterion", gate=gate, label=label, limits=limits, other=of_a_rival)
+    return report.say(
+        "criteria.criterion",
+        gate=gate,
+        label=label,
+        limits=limits,
+        other=of_a_rival,
+        difference=is_difference,
+    )
+
+
+def _is_difference(report: Report, gate: GateResult) -> bool:
+    """PSI is against another sample or run, but is no difference."""
+    return gate.versus is not None and report.metric(gate).reads is not Shares
 
 
 def _measured(report: Report, gate: GateResult) -> Cell:
