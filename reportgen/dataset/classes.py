@@ -96,7 +96,7 @@ class ObservedLabels:
                 names = [self.name(label) for label in allowed]
                 sentences = [
                     f"{quote(text)} {problem} {listing(map(quote, names))}.",
-                    closest(text, names),
+                    closest(text, names) if any(map(str.isalpha, text)) else "",  # -1 is no slip for 1
                     f"Labels found: {self.listed(column)}.",
                     fix,
                     self._lines_to_write(column, text),

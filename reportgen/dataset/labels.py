@@ -125,9 +125,9 @@ class Vocabulary:
             return typed
         return next((value for value, target in self.targets.items() if target == name), typed)
 
-    def are_numbered(self, count: int) -> bool:
-        """Whether the classes that the config names are all among the labels 0, 1 and so on."""
-        return set(self.classes) <= {self._typed(str(number)) for number in range(count)}
+    def is_within(self, labels: Iterable[str]) -> bool:
+        """Whether these labels stand for all the classes that the config names."""
+        return set(self.classes) <= set(map(self._typed, labels))
 
     def resolve(self, typed: str, key: Key, otherwise: str = "Name one of them.") -> str:
         """The class that a setting refers to."""

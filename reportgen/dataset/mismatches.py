@@ -5,60 +5,78 @@ from collections.abc import Sequence
 
 from reportgen.config.limits import CLASSES
 from reportgen.dataset.classes import ObservedLabels
-from reportgen.dataset.labels import label_key
-from reportgen.dataset.model_columns import column_of, unknown_order
+from reportgen.dataset.labels import Vocabulary, label_key
+from reportgen.dataset.model_columns import column_of
 from reportgen.dataset.plan import ColumnPlan
-from reportgen.messages import quote
+from reportgen.dataset.shapes import list_the_classes
+from reportgen.messages import listing, quote
 
 _FRACTION = re.compile(r"-?\d*[.,]\d+(e-?\d+)?", re.IGNORECASE)
 
 
-def check_numbered(plan: ColumnPlan, found: ObservedLabels) -> None:
-    """Without `labels.classes`, item i of a list is the label i, which needs labels that count from 0."""
-    truth = found.in_column(plan.config.truth)
-    for n, count in plan.numbered.items():
-        numbered = [plan.vocabulary.read(str(number)) for number in range(count)]
-        if numbered[0] not in truth or not set(truth) <= set(numbered):
-            raise unknown_order(plan.config, n, count, [found.name(label) for label in truth])
+def check_scored_labels(plan: ColumnPlan, found: ObservedLabels) -> None:
+    """Without `labels.classes`, a column of all the scores must itself say which class each is for.
 
-
-def check_shared_labels(plan: ColumnPlan, found: ObservedLabels) -> None:
-    """A model that spells every class otherwise than the truth would be wrong on every row."""
+    Item i of a list is then the label i, which is believed only of a truth that counts from 0.
+    """
     config = plan.config
+    if config.labels.classes:
+        return
     truth = found.in_column(config.truth)
+    names = [found.name(label) for label in truth]
+    for n, labels in plan.scored_labels.items():
+        scored, is_read = [plan.vocabulary.read(label) for label in labels], bool(plan.models[n].scores)
+        key = ("models", n, "scores")
+        if isinstance(plan.entries[n][0], int) and "0" not in config.models[n].map:
+            is_numbered = is_read and set(truth) <= set(scored)
+            if not (is_numbered and scored[0] in truth):
+                problem = f"its lists hold {len(labels)} scores, and nothing says which is which class."
+                fix = list_the_classes(len(labels), plan.vocabulary.classes if is_numbered else names)
+                raise config.origin.fault(key, f"{problem} {fix}")
+        elif set(truth).isdisjoint(scored):
+            problem = f"the scores share no label with the truth. They are for {listing(map(quote, labels))}"
+            raise config.origin.fault(key, f"{problem}, {_truth_has(plan, found)}. {_map(labels, names)}")
+        elif not is_read:
+            Vocabulary(config, scored=labels)  # which names the setting whose class has no score
+            raise config.origin.fault(key, "lacks a class of `labels`. Give a score for every class.")
+
+
+def check_predicted_labels(plan: ColumnPlan, found: ObservedLabels) -> None:
+    """A model that spells every class otherwise than the truth would be wrong on every row."""
+    truth = found.in_column(plan.config.truth)
     for n, model in enumerate(plan.models):
         for column in model.predictions:
             predicted = found.in_column(column.name)
-            # A few rows may all be of one class, and all be wrong.
-            may_be_wrong = len(truth) == len(predicted) == 1 or (
-                plan.vocabulary.declared and any(label.known for label in predicted)
-            )
-            if may_be_wrong or not set(truth).isdisjoint(predicted):
+            are_classes = plan.vocabulary.declared and any(label.known for label in predicted)
+            one_class_each = len(truth) == len(predicted) == 1  # as a few rows may have, all of them wrong
+            if are_classes or one_class_each or not set(truth).isdisjoint(predicted):
                 continue
-            name = quote(column_of(column.name))
-            fix = _fix(
-                [found.name(label) for label in predicted], [found.name(label) for label in truth], name
-            )
-            raise config.origin.fault(
+            name, labels = quote(column_of(column.name)), [found.name(label) for label in predicted]
+            if len(labels) > CLASSES or any(map(_FRACTION.fullmatch, labels)):
+                fix = f"If these are scores, write `score: {name}`; for amounts, set `task: regression`."
+            else:
+                fix = _map(labels, [found.name(label) for label in truth])
+            raise plan.config.origin.fault(
                 ("models", n, "prediction"),
                 f"the predictions share no label with the truth. Column {name} has "
-                f"{found.listed(column.name)}, and {quote(config.truth)} has {found.listed(config.truth)}. "
-                f"{fix}",
+                f"{found.listed(column.name)}, {_truth_has(plan, found)}. {fix}",
             )
 
 
-def _fix(predicted: Sequence[str], truth: Sequence[str], column: str) -> str:
-    if len(predicted) > CLASSES or any(map(_FRACTION.fullmatch, predicted)):
-        return f"If these are scores, write `score: {column}`; for amounts, set `task: regression`."
+def _truth_has(plan: ColumnPlan, found: ObservedLabels) -> str:
+    return f"and {quote(plan.config.truth)} has {found.listed(plan.config.truth)}"
+
+
+def _map(own: Sequence[str], truth: Sequence[str]) -> str:
+    """The `map` to write, from a model's own labels to the truth's."""
     by_key = {label_key(name): name for name in truth}
-    pairs = {name: by_key.get(_last_word(name)) for name in predicted}  # LABEL_2 is 2, and __label__a is a
+    classes = [by_key.get(_last_word(label), "") for label in own]  # LABEL_2 is 2, and __label__a is a
     advice = "Add this line to the model:"
-    if not all(pairs.values()):
-        in_order = truth if len(truth) == len(predicted) else ["?"] * len(predicted)
-        pairs = dict(zip(predicted, in_order, strict=True))
-        advice = "Add a line like this to the model, with each label's own class, which the data cannot tell:"
-    line = ", ".join(f"{quote(label)}: {quote(name or '')}" for label, name in pairs.items())
-    return f"{advice}\n  map: {{{line}}}"
+    if not all(classes):
+        classes = list(truth) if len(truth) == len(own) else ["its class"] * len(own)
+        advice = "Add a line like this to the model, and check each pair, since the data cannot tell:"
+    pairs = ", ".join(f"{quote(label)}: {quote(name)}" for label, name in zip(own, classes, strict=True))
+    return f"{advice}\n  map: {{{pairs}}}"
 
 
 def _last_word(label: str) -> str:

@@ -17,7 +17,6 @@ from reportgen.dataset.shapes import (
     list_the_classes,
 )
 from reportgen.dataset.texts import natural
-from reportgen.errors import ReportgenError
 from reportgen.messages import listing, quote
 from reportgen.sources import paths
 from reportgen.sources.routes import best_label_only
@@ -177,9 +176,3 @@ def _in_order_of_classes(config: Config, n: int, pairs: Sequence[tuple[str, str]
         problem = "the model's `map` numbers the classes in another order than `labels.classes`."
         raise config.origin.fault(key, f"{problem} Say which item is which:\n  scores: {{{line}}}")
     return [(name, column) for name, (_, column) in zip(classes, pairs, strict=True)]
-
-
-def unknown_order(config: Config, n: int, count: int, labels: Sequence[str] = ()) -> ReportgenError:
-    """The error for lists of scores whose classes are not simply 0, 1 and so on."""
-    problem = f"its lists hold {count} scores, and nothing says which is which class."
-    return config.origin.fault(("models", n, "scores"), f"{problem} {list_the_classes(count, labels)}")

@@ -13,7 +13,7 @@ from reportgen.dataset.labels import Vocabulary
 from reportgen.dataset.model_columns import Column as Column
 from reportgen.dataset.model_columns import ModelColumns as ModelColumns
 from reportgen.dataset.model_columns import column_of as column_of
-from reportgen.dataset.model_columns import model_columns, scores_by_label, unknown_order
+from reportgen.dataset.model_columns import model_columns, scores_by_label
 from reportgen.dataset.shapes import OneHotColumns, OneHotLists, Step
 from reportgen.dataset.use_cases import may_be_a_period
 from reportgen.fitting.formula import Formula
@@ -62,28 +62,22 @@ class ColumnPlan:
             for n, model in enumerate(self.config.models)
             if isinstance(model.scores, str)
         }
-        if entries == self._entries:
+        if entries == self.entries:
             return self
         plan = copy(self)
         plan._settle_columns(entries)
         return plan
 
     def _settle_columns(self, entries: Mapping[int, Sequence[paths.Step]]) -> None:
-        config, self._entries = self.config, entries
+        config, self.entries = self.config, entries
+        named = Vocabulary(config)
         scores = [scores_by_label(config, n, entries.get(n, ())) for n in range(len(config.models))]
-        # The models whose lists are taken to be of the labels 0, 1 and so on, with the lists' length.
-        self.numbered = {
-            n: len(steps)
-            for n, steps in entries.items()
-            if isinstance(steps[0], int) and not (config.labels.classes or "0" in config.models[n].map)
-        }
-        for n, count in self.numbered.items():
-            if not self.vocabulary.are_numbered(count):
-                raise unknown_order(config, n, count)
-        typed_first = sorted(range(len(scores)), key=entries.__contains__)
-        self.vocabulary = Vocabulary(
-            config, scored=next((list(scores[n]) for n in typed_first if scores[n]), ())
-        )
+        self.scored_labels = {n: list(scores[n]) for n in entries}
+        for n in entries:
+            if not (config.labels.classes or named.is_within(scores[n])):
+                scores[n] = {}  # refused once the truth's labels are known, which show what to write
+        typed_first = [scores[n] for n in sorted(range(len(scores)), key=entries.__contains__)]
+        self.vocabulary = Vocabulary(config, scored=list(next(filter(None, typed_first), ())))
         self.models = tuple(
             model_columns(config, n, self.task.prediction_columns(config, n), by_label, self.vocabulary)
             for n, by_label in enumerate(scores)

@@ -101,7 +101,8 @@ class OneHotLists:
         if sum(flags) != 1:
             return _not_one_hot(quote(text), sum(flags))
         count = len(flags)
-        fits = count == len(self.classes) if self.classes else self.vocabulary.are_numbered(count)
+        numbers = map(str, range(count))
+        fits = count == len(self.classes) if self.classes else self.vocabulary.is_within(numbers)
         return None if fits else f"{quote(text)} is one of {count} classes. {list_the_classes(count)}"
 
 

@@ -1,18 +1,20 @@
 """Lists and objects that are stored as text: as JSON, or as Python, NumPy, PyTorch or Spark prints them."""
 
 import ast
+import builtins
 import json
 import re
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.sources.texts import bytes_of, null_where
+from reportgen.sources.texts import bytes_of, null_where, with_byte
 
 # What Python prints around a number or a list, as in np.float32(0.5) and array([0.5], dtype=float32).
 _WRAPPERS = (r"\bnp\.\w+\(([^()]*)\)", r"(?s)\b(?:array|tensor|DenseVector)\((\[[^()]*\])[^()\]]*\)")
-_NOT_IN_PLAIN_LISTS = (b'"', b"'", b"{", b"(", b"None")
+_NOT_IN_PLAIN_LISTS = (b'"', b"'", b"{", b"(", b"None", b"...")
 _WITHOUT_COMMAS = re.compile(r"""\[([^,\[\]{}()"']*)\]""")
 _CONSTANTS = {"nan": float("nan"), "inf": float("inf")}
 
@@ -34,14 +36,11 @@ def plain_lists(texts: pa.StringArray) -> pa.ListArray | None:
         return None
     if any(mark in present for mark in _NOT_IN_PLAIN_LISTS):
         return None
-    inside = pc.ascii_trim(texts, characters="[] \t\r\n")
+    inside = pc.ascii_trim(with_byte(texts, old=",", new=" "), characters="[] \t\r\n")
     inside = null_where(pc.invert(pc.binary_length(inside).cast(pa.bool_())), inside)
-    if b"," not in present:
-        return pc.ascii_split_whitespace(inside)
-    if pc.match_substring(inside, ",").false_count:
-        return None
-    lists = pc.split_pattern(inside, ",")
-    return pa.ListArray.from_arrays(lists.offsets, pc.ascii_trim_whitespace(lists.values))
+    lists = pc.ascii_split_whitespace(inside)
+    gaps = len(lists.values) - (len(lists) - lists.null_count)
+    return lists if np.count_nonzero(bytes_of(texts) == ord(",")) in (0, gaps) else None
 
 
 def value_of(text: str) -> object:
@@ -76,4 +75,6 @@ def _literal(node: ast.expr | None) -> object:
             return _CONSTANTS[name]
         case None:
             raise ValueError("** in a dictionary")
+        case ast.Constant(value=builtins.Ellipsis):
+            raise ValueError("items were left out in printing")
     return ast.literal_eval(node)

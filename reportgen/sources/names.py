@@ -64,7 +64,9 @@ def located(
 
 
 def _header_hint(columns: Sequence[str]) -> str:
-    if not has_number(columns):
+    numbers = list(filter(_NUMBER.fullmatch, columns))
+    # A column of scores is often named after its class, such as 1, but hardly after 0.8.
+    if not numbers or (len(numbers) < len(columns) and all(map(str.isdigit, numbers))):
         return ""
     names = ", ".join(f"column{n + 1}" for n in range(min(len(columns), _LISTED)))
     return f" If it has no header row, name its columns under `data`, beside `path`:\n  header: [{names}]"

@@ -1,6 +1,7 @@
 """A column of lists or objects, however it is stored, as something whose entries can be taken out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -18,6 +19,8 @@ from reportgen.sources.number_grammar import MISSING_NUMBERS
 from reportgen.sources.numbers import BadValueError
 from reportgen.sources.paths import Step, inner_name
 from reportgen.sources.texts import as_labels, as_texts, null_where
+
+NOT_NESTED = "is not a whole list or object. Correct it, or leave it blank."
 
 _LABEL_FIELDS = ("label", "class", "classname", "class_name", "name", "category", "tagname")
 _SCORE_FIELDS = ("score", "probability", "prob", "confidence", "value")
@@ -155,7 +158,7 @@ def nested(column: pa.Array) -> Nested:
     if is_list(column.type):
         return _lists(column)
     if pa.types.is_struct(column.type) and column.type != CELLS:
-        return _vectors(column) if set(column.type.names) in _VECTOR_KEYS else _Fields(column)
+        return _vectors(column) if _is_vector(column.type) else _Fields(column)
     return _parsed(as_texts(column))
 
 
@@ -196,6 +199,12 @@ def _lists(column: pa.Array) -> _Lists:
     return _Lists(sizes=sizes, items=column.flatten())
 
 
+def _is_vector(kind: pa.StructType) -> bool:
+    if set(kind.names) not in _VECTOR_KEYS:
+        return False
+    return pa.types.is_integer(kind.field("type").type) and is_list(kind.field("values").type)
+
+
 def _vectors(column: pa.StructArray) -> Nested:
     """Spark's vectors, which are stored as objects."""
     values = _lists(pc.struct_field(column, "values"))
@@ -223,7 +232,7 @@ def _parsed(texts: pa.StringArray) -> Nested:
     for row, text in enumerate(texts.to_pylist()):
         cell = [] if text is None else value_of(text)
         if not isinstance(cell, list | dict):
-            raise BadValueError(row, "is not a list or an object. Correct it, or leave it blank.")
+            raise BadValueError(row, NOT_NESTED)
         cells.append(cell)
     return _from_python(cells)
 
@@ -235,7 +244,8 @@ def _from_python(cells: Sequence[list[object] | dict[object, object]]) -> Nested
         return _Lists(sizes=np.array(list(map(len, cells)), np.int64), items=items)
     if all(set(cell) in _VECTOR_KEYS for cell in objects):
         vectors = [cell if isinstance(cell, dict) else {"type": DENSE, "values": cell} for cell in cells]
-        return _vectors(pa.array(vectors, _VECTOR))
+        with suppress(pa.ArrowException, OverflowError):  # else they only have a vector's keys
+            return _vectors(pa.array(vectors, _VECTOR))
     pairs = [cell.items() if isinstance(cell, dict) else enumerate(cell) for cell in cells]
     filled = [{key: item for key, item in row if item is not None} for row in pairs]
     return _Keyed(

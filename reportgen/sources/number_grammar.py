@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Bools
-from reportgen.sources.texts import bytes_of, to_numpy
+from reportgen.sources.texts import bytes_of, to_numpy, with_byte
 
 MISSING_NUMBERS = ("na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null")  # in lower case
 OTHER_MARK = {".": ",", ",": "."}
@@ -69,16 +69,7 @@ def plain_numbers(texts: pa.Array, mark: str) -> pa.Array:
 
 
 def _with_point(texts: pa.Array, mark: str) -> pa.Array:
-    """Turns decimal commas into points. On the bytes, which is several times quicker than text by text."""
-    validity, offsets, data = texts.buffers()
-    if mark == "." or data is None:
-        return texts
-    characters = np.frombuffer(data, np.uint8)
-    pointed = (characters == ord(",")).view(np.uint8)
-    pointed *= ord(".") - ord(",")
-    pointed += characters
-    buffers = [validity, offsets, pa.py_buffer(pointed)]
-    return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
+    return texts if mark == "." else with_byte(texts, old=",", new=".")
 
 
 def _percent_as_exponent(texts: pa.Array) -> pa.Array:

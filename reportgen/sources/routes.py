@@ -11,7 +11,7 @@ from reportgen.errors import ReportgenError
 from reportgen.messages import listing, quote
 from reportgen.sources.columns import Need
 from reportgen.sources.names import located, suggestion
-from reportgen.sources.nested import Nested, by_class, has, nested
+from reportgen.sources.nested import NOT_NESTED, Nested, by_class, has, nested
 from reportgen.sources.numbers import BadValueError
 from reportgen.sources.paths import Step, inner_name
 from reportgen.sources.tables import Table
@@ -98,9 +98,7 @@ def _first_route(route: Route, tables: Sequence[Table]) -> Route:
                     if found := _followed(route, unpacker):
                         return found
                 except BadValueError as bad:
-                    value = quote(as_texts(rows[bad.row : bad.row + 1])[0].as_py())
-                    place = f"{block.locate(bad.row)}: column {quote(table.columns[position])}"
-                    raise _not_nested(route, f"{place}: {value} {bad.problem}", table) from None
+                    raise _not_nested(route, table, rows[: bad.row + 1], block.locate(bad.row), bad) from None
             names |= dict.fromkeys(_names_inside(table.columns[position], route.steps, unpacker))
     if not route.steps:
         raise ReportgenError(f"{need.asked_by}: the column {quote(need.column)} is blank. Name another.")
@@ -131,12 +129,17 @@ def _names_inside(column: str, steps: Sequence[Step], unpacker: Unpacker) -> Ite
         column = inner_name(column, step)
 
 
-def _not_nested(route: Route, fault: str, table: Table) -> ReportgenError:
-    need = route.need
-    if need.each_entry:
-        fix = "For a column of each class, write `scores: {class: column, …}`; for one number a row, `score`."
-        return ReportgenError(f"{need.asked_by}: {fault} {fix}")
-    hint = suggestion(need.column, table.columns, "columns")
+def _not_nested(route: Route, table: Table, rows: pa.Array, place: str, bad: BadValueError) -> ReportgenError:
+    """The error for the last of these rows. If no list or object comes before it, the config is at fault."""
+    need, values = route.need, as_texts(rows).drop_null()
+    value = quote(values[-1].as_py())
+    if len(values) > 1 or bad.problem != NOT_NESTED:
+        return ReportgenError(f"{place}: column {quote(need.column)}: {value} {bad.problem}")
+    if route.steps:
+        hint = f"{suggestion(need.column, table.columns, 'columns')} Nothing lies inside {value}, at {place}."
+        return ReportgenError(f"{need.asked_by}: no column {quote(need.column)} in {table.name}. {hint}")
     return ReportgenError(
-        f"{need.asked_by}: no column {quote(need.column)} in {table.name}. {hint} ({fault})"
+        f"{need.asked_by}: {quote(need.column)} holds {value} at {place}, and not a score for every class. "
+        f"For the positive class's score, write `score: {quote(need.column)}`; for a column of each class, "
+        "`scores: {class1: column1, class2: column2}`."
     )

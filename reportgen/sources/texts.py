@@ -60,6 +60,19 @@ def bytes_of(texts: pa.StringArray) -> NDArray[np.uint8]:
     return np.frombuffer(data, np.uint8)[first:last]
 
 
+def with_byte(texts: pa.StringArray, *, old: str, new: str) -> pa.StringArray:
+    """Replaces an ASCII character. On the bytes, which is several times quicker than text by text."""
+    validity, offsets, data = texts.buffers()
+    if data is None:
+        return texts
+    characters = np.frombuffer(data, np.uint8)
+    replaced = (characters == ord(old)).view(np.uint8)
+    replaced *= ord(old) ^ ord(new)
+    replaced ^= characters
+    buffers = [validity, offsets, pa.py_buffer(replaced)]
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
+
+
 def to_numpy(numbers: pa.Array) -> NDArray[Any]:
     """An array of numbers for NumPy, with NaN for null.
 

@@ -8,7 +8,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, ObservedLabels, Tallies
 from reportgen.dataset.labels import Label
-from reportgen.dataset.mismatches import check_numbered, check_shared_labels
+from reportgen.dataset.mismatches import check_predicted_labels, check_scored_labels
 from reportgen.dataset.plan import ColumnPlan, ModelColumns
 from reportgen.dataset.rows import Predictions
 from reportgen.dataset.task import TaskData
@@ -28,8 +28,8 @@ class ClassificationData(TaskData[Ints, Predictions]):
 
     def settle_classes(self, plan: ColumnPlan, *, seen: Tallies, used: Tallies) -> Classes:
         found = ObservedLabels(plan.vocabulary, seen, used)
-        check_numbered(plan, found)
-        check_shared_labels(plan, found)
+        check_scored_labels(plan, found)
+        check_predicted_labels(plan, found)
         return found.as_classes(self.class_order(plan, found))
 
     def truths_differ(self, ours: Chunk, theirs: Chunk, column: str, plan: ColumnPlan) -> Bools:

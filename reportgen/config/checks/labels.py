@@ -47,6 +47,14 @@ def _one_hot(config: Config) -> Faults:
     if len(columns) == 1 or "classes" not in config.task_keys.own:
         problem = "several columns are one-hot classes, with a column for every class of a classifier"
         yield ("truth",), f"{problem}. For one column, write `truth: {quote(columns[0])}`."
+    labels = config.labels
+    named = {folded(name) for name in [*labels.classes, *filter(None, [labels.positive])]}
+    if isinstance(config.truth_columns, tuple) and not labels.map and not named <= set(map(folded, columns)):
+        pairs = ", ".join(f"class{n + 1}: {quote(column)}" for n, column in enumerate(columns))
+        yield (
+            ("truth",),
+            f"these columns are not named after the classes. Say which is which:\n  truth: {{{pairs}}}",
+        )
     for i in repeats(columns):
         yield ("truth",), f"gives the column {quote(columns[i])} to two classes. Each needs its own."
 

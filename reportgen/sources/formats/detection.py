@@ -36,7 +36,7 @@ _PICKLE = (
 # Files that are not read, by how they start: what each is, and what to do.
 _OTHER_FILES = {
     rb"SQLite format 3\0": "a SQLite database. " + _QUERY.replace("{scheme}", "sqlite"),
-    rb"(?s).{8}DUCK.\0": "a DuckDB database. " + _QUERY.replace("{scheme}", "duckdb"),
+    rb"(?s).{8}DUCK.{1,7}\0": "a DuckDB database. " + _QUERY.replace("{scheme}", "duckdb"),
     rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*+)*+@relation\s": (
         "a Weka ARFF file. Save it as CSV, or keep only the lines below @data and name their columns:\n"
         "  data: {{path: predictions.csv, header: [truth, prediction]}}"

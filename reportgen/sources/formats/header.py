@@ -119,10 +119,17 @@ def _trial(text: TextFile, head: bytes, delimiter: str, request: Request) -> _Tr
         header = next((n for n, row in enumerate(rows) if any(row)), 0)
     else:
         header = header_row(request.needs, rows)
-    # numpy.savetxt starts its header with "# ".
-    if delimiter == " " and rows[header][:1] == ["#"] and len(rows[header]) > usual(list(map(len, rows[1:]))):
-        rows[header] = rows[header][1:]
+    rows[header] = _uncommented(delimiter, rows[header:], request)
     return _Trial(text=text, head=head, starts=starts, delimiter=delimiter, rows=rows, header=header)
+
+
+def _uncommented(delimiter: str, rows: Sequence[list[str]], request: Request) -> list[str]:
+    """The first row, without the "# " that numpy.savetxt puts before a header."""
+    names, *below = rows
+    if delimiter == " " and names[:1] == ["#"] and len(names) == usual(list(map(len, below))) + 1:
+        return names[1:]
+    bare = [name.removeprefix("# ") for name in names[:1]] + names[1:]
+    return bare if names_found(request.needs, bare) > names_found(request.needs, names) else names
 
 
 def _header(delimiter: str, names: Sequence[str], head: bytes, *, end: int) -> Header:
@@ -173,6 +180,7 @@ def _has_row_names(names: int, rows: Sequence[Sequence[bytes]]) -> bool:
     if 2 * len(longer) <= len(rows) or not any(value_of(row[-1]) for row in longer):
         return False
     firsts = [row[0] for row in rows]
-    count_up = len(rows) > 2 and firsts == [b"%d" % (n + 1) for n in range(len(rows))]
+    numbers = [b"%d" % n for n in range(len(rows) + 1)]
+    count_up = len(rows) > 2 and firsts in (numbers[:-1], numbers[1:])  # as pandas counts, or R
     are_quoted_names = len(set(firsts)) == len(firsts) and all(first.startswith(b'"') for first in firsts)
     return count_up or are_quoted_names

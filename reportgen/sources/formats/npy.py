@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reportgen.errors import ReportgenError
 from reportgen.sources.files import File
-from reportgen.sources.names import named_by_config
+from reportgen.sources.names import located, named_by_config
 from reportgen.sources.tables import Block, Request, Table, Wanted, block_rows, row_locator
 
 ROW_NUMBER = "row"  # an array holds no ids, so this column lets `id` join two of them
@@ -25,6 +25,8 @@ def tables(file: File, request: Request) -> Sequence[Table]:
     if request.source.header:
         names = named_by_config(request, len(names), file.name)
     if ROW_NUMBER not in names:
+        # First, so that a message about a missing column lists only the array's own.
+        located([need for need in request.needs if need.column != ROW_NUMBER], names, file.name)
         names.append(ROW_NUMBER)
     return [Array(file=file, columns=tuple(names), as_lists=as_lists)]
 
