@@ -437,9 +437,8 @@ class Config(Settings):
 
     @property
     def queue_columns(self) -> list[str]:
-        """The columns that divide the rows into queues. A period of `time` is not a column."""
-        periods = self.time.every if self.time else None
-        return list(dict.fromkeys(case.per for case in self.use_cases if case.per and case.per != periods))
+        """What divides the rows into queues: columns, or periods of `time`."""
+        return list(dict.fromkeys(case.per for case in self.use_cases if case.per))
 
     @property
     def series_name(self) -> str:

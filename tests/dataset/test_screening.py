@@ -82,21 +82,6 @@ def test_a_row_of_weight_0_needs_no_match_in_a_models_file(opened, write_columns
     assert facts.rows == RowCounts(read=4, used=2, reasons={}, filtered=2)
 
 
-@pytest.mark.parametrize(
-    ("settings", "key"),
-    [
-        ({"thresholds": [0.5, 50]}, "thresholds[1]"),
-        ({"models": [{"score": "p", "thresholds": [50]}]}, "models[0].thresholds[0]"),
-        ({"use_cases": [{"name": "Triage", "threshold": 50}]}, "use_cases[0].threshold"),
-        ({"gates": [{"metric": "recall", "threshold": 50, "at_least": 0.5}]}, "gates[0].threshold"),
-    ],
-)
-def test_a_threshold_of_50_is_for_other_scores(opened, refusal, settings, key):
-    message = refusal({"y": "yes no", "p": ".1 .9"}, **settings)
-    assert f": {key}: " in message and "write 0.5" in message
-    assert not opened({"y": "yes no", "p": "10 90"}, **settings)[0].models[0].probability
-
-
 def test_float32_is_widened_exactly_and_marked(configure):
     table = pa.table({"y": ["yes"], "p": pa.array([0.7], pa.float32())})
     with open_data(configure(), table) as dataset:

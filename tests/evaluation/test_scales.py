@@ -125,3 +125,18 @@ def test_shared_thresholds_go_to_the_models_whose_scale_they_are_on():
 def test_a_threshold_on_the_wrong_scale_is_refused(settings, message):
     with pytest.raises(ReportgenError, match=re.escape(message)):
         results(binary(**{"models": [POINTS, RISK], **settings}), loans())
+
+
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        ({"thresholds": [0.5, 50]}, "thresholds[1]"),
+        ({"models": [{"score": "p", "thresholds": [50]}]}, "models[0].thresholds[0]"),
+        ({"use_cases": [{"name": "Triage", "threshold": 50}]}, "use_cases[0].threshold"),
+        ({"gates": [{"metric": "recall", "threshold": 50, "at_least": 0.5}]}, "gates[0].threshold"),
+    ],
+)
+def test_a_threshold_of_50_is_for_other_scores(settings, key):
+    with pytest.raises(ReportgenError, match=re.escape(f": {key}: ") + ".*write 0.5"):
+        results(binary(**settings), {"y": [1, 0], "p": [0.1, 0.9]})
+    assert value(results(binary(**settings), {"y": [1, 0], "p": [10, 90]}), "fp", threshold=50) == 1
