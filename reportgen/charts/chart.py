@@ -133,8 +133,9 @@ class DotChart(Chart):
 
 @dataclass(frozen=True, kw_only=True)
 class ClassBars(Chart):
-    """The number of rows in each class."""
+    """The rows, or their weight, in each class."""
 
+    label: str = "Rows, by true class"
     classes: Sequence[str]
     counts: Sequence[float]
 

@@ -154,6 +154,7 @@ class Notation:
         self._evaluation = evaluation
         self.classes = evaluation.facts.classes  # as the report calls them
         self.weighted = evaluation.config.weight is not None
+        self.by_weight = " by weight" if self.weighted else ""
         self.mass_heading = "Weight" if self.weighted else "Rows"
         self._stand_ins: dict[str, str] = {}
         # Long names would swamp every sentence, and numbers be taken for counts. Page one has the names.
@@ -192,7 +193,8 @@ class Notation:
 
     def label(self, estimate: Addressed, threshold: bool = True) -> str:
         """What an estimate is of, as in "Recall at 0.5" or "Macro F1"."""
-        label = self._evaluation.metrics[estimate.metric].label
+        metric = self._evaluation.metrics[estimate.metric]
+        label = metric.label + (self.by_weight if metric.is_count and not metric.of_data else "")
         if estimate.average:
             label = f"{estimate.average.title().replace('_', '-')} {lowered(label)}"
         if estimate.label is not None:

@@ -22,7 +22,8 @@ class Wording(Notation):
             "task": config.task,
             "level": f"{100 * config.intervals.level:.10g}%",
             "weighted": self.weighted,
-            "by_weight": " by weight" if self.weighted else "",
+            "queued": isinstance(evaluation.model.threshold, str),  # the first use case is a queue
+            "by_weight": self.by_weight,
             "units": "units of weight" if self.weighted else "rows",
             "negative": self.class_name(classes[0]) if classes else None,
             "positive": self.class_name(classes[-1]) if classes else None,

@@ -31,7 +31,7 @@ def draw_class_bars(chart: ClassBars, accent: str, font: Font) -> Figure:
     figure, (axes,) = layout.new_figure(chart.width, frame)
     longest_bar = room - font.widest(labels)
     axes.set(xlim=(0, max(chart.counts) * frame.width / longest_bar), xticks=[])
-    axes.set_xlabel("Rows, by true class", loc="left")
+    axes.set_xlabel(chart.label, loc="left")
     axes.spines["bottom"].set_visible(False)
     layout.label_rows(axes, labels, row_heights)
     bars = axes.barh(layout.centres(row_heights), chart.counts, height=thickness, color=accent)

@@ -52,7 +52,13 @@ def describe_classes(report: Report) -> tuple[Text, Figure]:
         bars.append((f"{len(others)} others", sum(counts[label] for label in others)))
     labels = [name for name, _ in bars]
     width = HALF if sum(map(len, labels)) <= _MOST_CHARACTERS_BESIDE_TEXT else FULL
-    chart = ClassBars(name="classes", width=width, classes=labels, counts=[count for _, count in bars])
+    chart = ClassBars(
+        name="classes",
+        width=width,
+        label=f"{report.say.mass_heading}, by true class",
+        classes=labels,
+        counts=[count for _, count in bars],
+    )
     largest, smallest = largest_first[0], largest_first[-1]
     return (
         Text(report.say("data.null_error_rate", largest=largest, null=null_error_rate)),

@@ -187,7 +187,7 @@ def figure(report: Report, scopes: Sequence[Scope], *, name: str) -> Iterator[Fi
 def _panel(report: Report, whole: Estimate, scopes: Sequence[Scope]) -> Panel:
     dots = [_dot(report, _estimate(report, whole.key, scope)) for scope in scopes]
     ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
-    axis = report.axis(whole, [whole.value, *ends], threshold=True)
+    axis = report.axis(whole, [whole.value, *ends], threshold=not _is_of_a_queue(whole))
     return Panel(axis=axis, dots=dots, reference=whole.value)
 
 
@@ -217,7 +217,7 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
         heading,
         "Rows",
         *(report.metric(key).label for key in statistics),
-        *map(report.heading, [*judged, *beside]),
+        *(report.heading(whole, threshold=not _is_of_a_queue(whole)) for whole in [*judged, *beside]),
     ]
     if ratio:
         columns += report.say("groups.event_columns").split(" | ")
@@ -239,7 +239,15 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
             _marked(report, found, _estimate(report, ratio, scope)),
         ]
 
-    return report.estimate_table(caption, columns, [row(scope) for scope in [*scopes, WHOLE]])
+    rows = [row(scope) for scope in [*scopes, WHOLE]]
+    return report.estimate_table(
+        caption, columns, rows, note=report.say("groups.of_queue", queue=model.threshold)
+    )
+
+
+def _is_of_a_queue(estimate: Estimate) -> bool:
+    """Its name is then said once, since it would make every heading several lines long."""
+    return isinstance(estimate.threshold, str)
 
 
 def _bare(report: Report, estimate: Estimate | None) -> Content:

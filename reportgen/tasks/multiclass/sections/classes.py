@@ -82,7 +82,7 @@ def _classes_table(report: Report, model: MulticlassDetail) -> Table:
     for average in ("macro", "weighted", "micro"):
         averages = [evaluation.estimates.get(model.name, Key(name, average=average)) for name in metrics]
         rows.append([Cell(f"{average.title()} average", style="strong"), "", *averages])
-    columns = ["Class", "Rows", *(evaluation.metrics[name].label for name in metrics)]
+    columns = ["Class", report.say.mass_heading, *(evaluation.metrics[name].label for name in metrics)]
     caption = report.say("tables.classes", shown=len(shown), total=len(classes))
     return report.estimate_table(caption, columns, rows, note=report.say("tables.averages"))
 
@@ -98,7 +98,7 @@ def _mistakes_table(report: Report) -> Table:
         ]
         for mistake in confusions(report.review).mistakes
     ]
-    columns = ["True class", "Predicted as", "Rows", "Of the class", "Of all errors"]
+    columns = ["True class", "Predicted as", report.say.mass_heading, "Of the class", "Of all errors"]
     return report.estimate_table(report.say("tables.mistakes"), columns, rows, text_columns=2)
 
 

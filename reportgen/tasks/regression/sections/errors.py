@@ -92,6 +92,7 @@ def _spread_of_errors(report: Report, model: RegressionDetail) -> Pair:
         "errors.spread",
         bias=report.evaluation.estimate("bias"),
         worst_rows=model.worst_count,
+        worst_part=model.worst_count / report.evaluation.facts.rows.used,
         worst_share=model.worst_share,
     )
     chart = histogram_plot(curve, name="errors", label=_with_unit(report, _ERROR), colour=report.accent)
