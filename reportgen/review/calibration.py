@@ -273,6 +273,8 @@ def _more_rows(
 
 
 def _loss_above_baseline(evaluation: Evaluation) -> Estimate | None:
+    if not evaluation.model.facts.probability:  # a confidence alone gives no loss
+        return None
     for loss in (evaluation.estimate("brier"), evaluation.estimate("log_loss")):
         if loss.baseline and above(loss, _LEAST_EXCESS_LOSS * loss.baseline):
             return loss
@@ -283,7 +285,11 @@ def _no_probabilities(evaluation: Evaluation) -> str | None:
     return None if evaluation.model.facts.probability else "the model gives no probabilities"
 
 
-@rule(section="calibration", obstacle=_no_probabilities)
+def _nothing_to_calibrate(evaluation: Evaluation) -> str | None:
+    return None if evaluation.model.facts.has_confidence else _no_probabilities(evaluation)
+
+
+@rule(section="calibration", obstacle=_nothing_to_calibrate)
 def miscalibrated(evaluation: Evaluation, answers: Answers) -> Raised:
     if answers.calibration and answers.calibration.faulty:
         # Wrong probabilities are also why a loss, or the accuracy at 0.5, falls behind the baseline.
