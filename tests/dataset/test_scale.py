@@ -16,6 +16,7 @@ import reportgen
 from reportgen.dataset import passes, scheduler
 from reportgen.dataset.rows import Rows
 from reportgen.errors import ReportgenError, UnavailableError
+from tests.dataset import test_shapes as shapes
 from tests.opening import open_data
 from tests.report.cases import many_classes
 from tests.support import binary, scored
@@ -140,6 +141,18 @@ def test_an_interrupt_stops_the_pass_and_its_threads(configure, in_parts, stream
     ):
         dataset.aggregate(interrupted)
     assert len(calls) <= 1 + passes.THREADS and threading.active_count() <= threads
+
+
+def test_shapes_are_read_on_a_cluster(dask_cluster, tmp_path):
+    for task, name in [
+        ("multiclass", "logits"),
+        ("multiclass", "own_spelling"),
+        ("binary", "one_hot_columns"),
+    ]:
+        p = shapes.Predictions(task, seed=2)
+        config, own = shapes.SHAPES[name](p)
+        data = shapes.written(p.columns(own), tmp_path / f"{name}.parquet")
+        shapes.assert_rows_are(p, config | {"data": data, "scheduler": dask_cluster.address})
 
 
 def test_a_cluster_gives_the_single_machine_rows(opened, configure, in_parts, dask_cluster):
