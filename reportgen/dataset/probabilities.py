@@ -111,7 +111,7 @@ def check_stored_scores(chunk: Chunk, model: Model, columns: ModelColumns) -> No
     if model.confidence:
         _check_confidence(chunk, *columns.stored)
     keeps_one_of_two = len(columns.stored) > len(columns.scores) > 0
-    if keeps_one_of_two and not model.logits and model.probability is not False:
+    if keeps_one_of_two and not model.logits:
         _check_pair(chunk, columns.stored, positive=columns.scores[0])
 
 

@@ -18,6 +18,9 @@ def models_faults(config: Config) -> Faults:
             if getattr(model, name) and not model.has_scores:
                 yield (*key, name), "is about scores, and this model has none. Add them, or remove it."
         yield from _shape(key, model)
+        if config.task_keys.has_positive_class and model.scores and model.probability is False:
+            problem = "two classes' `scores` must be probabilities or logits"
+            yield (*key, "probability"), f"{problem}. To rank rows, name one column, as in `score: margin`."
         if model.direction == "lower":
             yield from _lower_direction(key, model)
         by_class = model.scores if isinstance(model.scores, dict) else {}
