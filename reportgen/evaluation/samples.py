@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,7 @@ class Followed:
     gaps: Mapping[str, Change]  # the judged sample minus each earlier one
     # Where the model is judged on this figure: the gaps from what each earlier sample leads one to expect.
     tests: Mapping[str, Change]
+    from_first: Mapping[str, Change]  # likewise, of each sample between the first and the judged one
 
     @property
     def judged(self) -> Estimate:
@@ -124,15 +126,22 @@ def _follow(
     if len(by_sample) < len(found):
         return
     *earlier, last = by_sample
-    now, judged = by_sample[last], evaluations[last]
-    gaps, tests = {}, {}
-    for name in earlier:
-        then = by_sample[name]
-        gaps[name] = change(now, then, level=judged.level, then_level=judged.level)
-        if tested and judged.metrics[now.metric].better:
-            expected = _expected(then, evaluations[name], judged, case)
-            tests[name] = change(now, expected, level=judged.level, then_level=judged.level)
-    yield Followed(use_case=case.name if case else None, by_sample=by_sample, gaps=gaps, tests=tests)
+    judged = evaluations[last]
+    difference = partial(change, level=judged.level, then_level=judged.level)
+
+    def test(later: str, name: str) -> Change:
+        return difference(
+            by_sample[later], _expected(by_sample[name], evaluations[name], evaluations[later], case)
+        )
+
+    tested = tested and judged.metrics[by_sample[last].metric].better is not None
+    yield Followed(
+        use_case=case.name if case else None,
+        by_sample=by_sample,
+        gaps={name: difference(by_sample[last], by_sample[name]) for name in earlier},
+        tests={name: test(last, name) for name in earlier if tested},
+        from_first={name: test(name, earlier[0]) for name in earlier[1:] if tested},
+    )
 
 
 def _comparable(estimate: Estimate, sample: "Evaluation") -> Estimate:
@@ -142,13 +151,13 @@ def _comparable(estimate: Estimate, sample: "Evaluation") -> Estimate:
     return _moved(estimate, times=PER_ROWS / mass)
 
 
-def _expected(then: Estimate, sample: "Evaluation", judged: "Evaluation", case: UseCase | None) -> Estimate:
-    """What an earlier estimate leads one to expect of the judged sample, if the model does as well there."""
+def _expected(then: Estimate, sample: "Evaluation", later: "Evaluation", case: UseCase | None) -> Estimate:
+    """What an earlier estimate leads one to expect of a later sample, if the model does as well there."""
     if then.corrected is not None and then.value is not None:  # its threshold was searched for on these rows
         return _moved(then, plus=then.corrected - then.value)
     if case and case.top and then.model:
         # A queue that holds a smaller share of the rows finds less, at worst in proportion.
-        before, now = (at_use_case(one, then.model, case.name, "flagged_rate") for one in (sample, judged))
+        before, now = (at_use_case(one, then.model, case.name, "flagged_rate") for one in (sample, later))
         if before and before.value and now and now.value:
             return _moved(then, times=min(1, now.value / before.value))
     return then

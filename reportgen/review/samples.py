@@ -6,6 +6,7 @@ from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import worsening
 from reportgen.evaluation.samples import Followed, Samples
+from reportgen.evaluation.shifts import Shift
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.answers.samples import Cause, HoldsUp, Loss
@@ -32,10 +33,11 @@ def judge_samples(evaluation: Evaluation) -> HoldsUp | None:
 
 
 def is_a_loss(evaluation: Evaluation, test: Change | None) -> bool:
-    """Whether the judged sample is worse beyond chance, and by enough to matter."""
-    if test is None or test.difference is None or not beyond_chance(test.p_adjusted, evaluation):
+    """Whether the later sample is worse beyond chance, and by enough to matter."""
+    if test is None or test.difference is None:
         return False
-    return _matters(evaluation, test.then, test.difference)
+    p_value = test.p_value if test.p_adjusted is None else test.p_adjusted
+    return beyond_chance(p_value, evaluation) and _matters(evaluation, test.then, test.difference)
 
 
 def _is_ruled_out(evaluation: Evaluation, test: Change) -> bool:
@@ -54,19 +56,20 @@ def _loss(evaluation: Evaluation, samples: Samples, model: str, figures: Sequenc
     for figure in figures:
         for sample in reversed(samples.earlier):
             if is_a_loss(evaluation, figure.tests.get(sample)):
-                return _explained(samples, model, figure, sample)
+                return _explained(evaluation, samples, model, figure, sample)
     return None
 
 
-def _explained(samples: Samples, model: str, figure: Followed, sample: str) -> Loss:
-    later = samples.names[samples.names.index(sample) + 1 :]
-    seen_in = next(name for name in later if _is_nearer_to_judged(figure, name, than_to=sample))
+def _explained(evaluation: Evaluation, samples: Samples, model: str, figure: Followed, sample: str) -> Loss:
+    first = samples.names[0]
+    already_worse = [name for name, test in figure.from_first.items() if is_a_loss(evaluation, test)]
+    seen_in = already_worse[0] if already_worse and sample == first else samples.judged
     shift, truth_shift = samples.shifts[model, sample, seen_in], samples.truth_shifts[sample, seen_in]
-    outputs_moved = shift_of(shift) == "large" and shift.tail_growth >= _LEAST_TAIL_GROWTH
+    outputs_moved = _outputs_moved(shift)
     cause: Cause
-    if sample != samples.names[0]:
+    if sample != first:
         cause = "later_change"
-    elif truth_shift or (outputs_moved and shift.of != _CONFIDENCE):
+    elif _population_moved(samples, model, sample, seen_in):
         cause = "population"
     elif outputs_moved or LEAST_PSI < shift.psi <= shift.noise:
         cause = "either"
@@ -80,17 +83,22 @@ def _explained(samples: Samples, model: str, figure: Followed, sample: str) -> L
         shift=shift,
         outputs_moved=outputs_moved,
         truth_shift=truth_shift,
+        overfitted_on=first
+        if sample in already_worse and not _population_moved(samples, model, first, sample)
+        else None,
     )
 
 
-def _is_nearer_to_judged(figure: Followed, sample: str, *, than_to: str) -> bool:
-    value, before, judged = (
-        figure.by_sample[sample].value,
-        figure.by_sample[than_to].value,
-        figure.judged.value,
+def _outputs_moved(shift: Shift) -> bool:
+    """An overfitted model's outputs draw together on new rows, which is no sign of another population."""
+    return shift_of(shift) == "large" and shift.tail_growth >= _LEAST_TAIL_GROWTH
+
+
+def _population_moved(samples: Samples, model: str, earlier: str, later: str) -> bool:
+    shift = samples.shifts[model, earlier, later]
+    return samples.truth_shifts[earlier, later] is not None or (
+        _outputs_moved(shift) and shift.of != _CONFIDENCE
     )
-    assert before is not None and judged is not None
-    return value is not None and abs(value - judged) <= abs(value - before)
 
 
 def _no_earlier_sample(evaluation: Evaluation) -> str | None:

@@ -40,7 +40,8 @@ def overview(report: Report, samples: Samples) -> Figure:
             else Dot(value=one.value, lower=one.lower, upper=one.upper, colour=colours[name])
             for one in estimates
         ]
-        ends = [end for one in estimates for end in (one.value, one.lower, one.upper)]
+        alike = [other for _, other in shown if other.judged.metric == figure.judged.metric]  # share an axis
+        ends = [x for other in alike for e in other.by_sample.values() for x in (e.value, e.lower, e.upper)]
         axis = report.axis(figure.judged, ends, threshold=False)
         title = report.say(
             "samples.panel",

@@ -1,18 +1,19 @@
 """Each model on each sample."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from reportgen import formatting
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.samples import PER_ROWS, Followed, Samples
+from reportgen.record.use_cases import Choice
 from reportgen.report.answers import samples as answer
 from reportgen.report.blocks import Block, Cell, Heading, Table, Text
-from reportgen.report.report import Content, Report, Row
+from reportgen.report.report import Report, Row
 from reportgen.report.sections import sample_charts
 from reportgen.review.runs import shift_of
 from reportgen.review.samples import is_a_loss
 
-_MOST_COLUMNS = 3  # of samples; with more, each figure's table would not fit across the page
+_EARLIER_AT_A_TIME = 2  # more would not fit across the page
 _MOST_MODELS_DRAWN = 3
 
 
@@ -26,7 +27,8 @@ def blocks(report: Report) -> Iterator[Block]:
     for position, model in enumerate(models):
         if len(models) > 1:
             yield Heading(model.name)
-        yield from _tables(report, samples, model)
+        for choice in [None, *model.choices]:
+            yield from _tables(report, samples, model, choice)
         if position < _MOST_MODELS_DRAWN:
             yield from sample_charts.overlaid(report, samples, position)
 
@@ -67,47 +69,37 @@ def _rows(report: Report, samples: Samples) -> Table:
     return report.estimate_table(report.say("tables.samples"), columns, rows)
 
 
-def _tables(report: Report, samples: Samples, model: Detail) -> Iterator[Table]:
-    """The earlier samples a few at a time, each beside the judged one."""
-    at_a_time = _MOST_COLUMNS - 1
-    for start in range(0, len(samples.earlier), at_a_time):
-        yield _table(report, samples, model, samples.earlier[start : start + at_a_time])
+def _tables(report: Report, samples: Samples, model: Detail, choice: Choice | None) -> Iterator[Table]:
+    """The model's own figures, or a use case's. The earlier samples go a few at a time beside the judged one."""
+    use_case = choice.name if choice else None
+    figures = [figure for figure in samples.followed[model.name] if figure.use_case == use_case]
+    caption = report.say("tables.sample_gaps", model=model.name, judged=samples.judged, choice=choice)
+    for start in range(0, len(samples.earlier), _EARLIER_AT_A_TIME):
+        earlier = samples.earlier[start : start + _EARLIER_AT_A_TIME]
+        shown = [*earlier, samples.judged]
+        rows: list[Row] = [
+            [
+                _label(report, figure),
+                *(figure.by_sample[name] for name in shown),
+                *(_gap(report, figure, name) for name in earlier),
+            ]
+            for figure in figures
+        ]
+        if choice is None:
+            shifts = [_psi(report, samples, model, name) for name in earlier]
+            rows.append([report.say("samples.psi", of=model.outputs_are), *[""] * len(shown), *shifts])
+        columns = ["Metric", *shown, *(report.say("samples.gap_column", sample=name) for name in earlier)]
+        is_first = model is report.evaluation.model and choice is None and not start
+        yield report.estimate_table(
+            caption, columns, rows, note=report.say("samples.key") if is_first else ""
+        )
 
 
-def _table(report: Report, samples: Samples, model: Detail, earlier: Sequence[str]) -> Table:
-    shown, followed = [*earlier, samples.judged], samples.followed[model.name]
-
-    def row(figure: Followed) -> Row:
-        estimates = [figure.by_sample[name] for name in shown]
-        return [_label(report, figure), *estimates, *(_gap(report, figure, name) for name in earlier)]
-
-    rows = [row(figure) for figure in followed if figure.use_case is None]
-    shifts: list[Content] = [_psi(report, samples, model, name) for name in earlier]
-    rows.append([report.say("samples.psi", of=model.outputs_are), *[""] * len(shown), *shifts])
-    rows += [row(figure) for figure in followed if figure.use_case is not None]
-    return report.estimate_table(
-        report.say("tables.sample_gaps", model=model.name, judged=samples.judged),
-        ["Metric", *shown, *(report.say("samples.gap_column", sample=name) for name in earlier)],
-        rows,
-        note=report.say("samples.note", any_strong=any(_is_strong(cell) for row in rows for cell in row)),
-    )
-
-
-def _is_strong(content: Content) -> bool:
-    return isinstance(content, Cell) and content.style == "strong"
-
-
-def _label(report: Report, figure: Followed) -> Cell:
-    estimate = figure.judged
-    label = report.heading(estimate, threshold=figure.use_case is None)
-    if report.metric(estimate).grows_with_rows:
-        label = report.say("samples.per_rows", label=label, rows=PER_ROWS)
-    if figure.use_case is None:
-        return Cell(label)
-    choice = next(
-        c for c in report.evaluation.choices if (c.model, c.name) == (estimate.model, figure.use_case)
-    )
-    return Cell(label, detail=report.say("samples.use_case", choice=choice))
+def _label(report: Report, figure: Followed) -> str:
+    label = report.heading(figure.judged, threshold=figure.use_case is None)
+    if report.metric(figure.judged).grows_with_rows:
+        return report.say("samples.per_rows", label=label, rows=PER_ROWS)
+    return label
 
 
 def _gap(report: Report, figure: Followed, sample: str) -> Cell:

@@ -21,8 +21,9 @@ class Loss:
     cause: Cause
     seen_in: str  # the first sample in which the loss shows; the shifts are from `sample` to this one
     shift: Shift
-    outputs_moved: bool  # other than by drawing together, as those of an overfitted model do
+    outputs_moved: bool  # other than by drawing together
     truth_shift: TruthShift | None
+    overfitted_on: str | None  # the first sample, where `sample` was already worse on rows that look alike
 
 
 @dataclass(frozen=True, kw_only=True)
