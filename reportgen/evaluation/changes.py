@@ -69,7 +69,8 @@ def earlier(run: Run, now: Estimate, config: Config) -> Estimate | None:
     # The headline threshold is the first use case's, and a searched one moves from run to run.
     if key.threshold is not None and config.use_cases:
         choice = run.choice_for(run.model, config.use_cases[0].name, config)
-        key = key._replace(threshold=choice.nearest) if choice else key
+        if choice:
+            key = key._replace(threshold=choice.name if isinstance(key.threshold, str) else choice.nearest)
     return run.estimates.get(run.model.name, key)
 
 

@@ -109,9 +109,7 @@ def _usual_keys(evaluation: "Evaluation", model: Detail) -> list[Key]:
 def at_use_case(evaluation: "Evaluation", model: str, use_case: str, metric: str) -> Estimate | None:
     """A model's estimate at what a use case flags in this sample."""
     choice = next(c for c in evaluation.choices if (c.model, c.name) == (model, use_case))
-    return evaluation.estimates.get(
-        model, Key(metric, use_case if evaluation.metrics[metric].needs_use_case else choice.nearest)
-    )
+    return evaluation.estimates.get(model, choice.key(evaluation.metrics[metric]))
 
 
 def _follow(

@@ -56,7 +56,7 @@ class Addressed:
     average: str | None
     slice: str | None
     group: str | None
-    use_case: str | None = field(default_factory=lambda: None, kw_only=True)
+    use_case: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.threshold, str):

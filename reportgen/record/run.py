@@ -116,7 +116,7 @@ class Run:
             return [gate.threshold]
         if use_case := config.use_case_of(gate):
             if choice := self.choice_for(model, use_case.name, config):
-                return [choice.name if metric.needs_use_case else choice.nearest]
+                return [choice.key(metric).threshold]
             fixed = use_case.threshold_for(config.judged_by(gate).name)
             return [] if fixed is None or metric.needs_use_case else [fixed]
         if config.judged_by(gate).prediction:

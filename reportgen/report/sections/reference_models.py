@@ -15,8 +15,13 @@ def blocks(report: Report) -> Iterator[Block]:
     fits = {model.name: model.fit for model in facts.models if model.fit}
     if not fits:
         return
-    strata = config.split.strata or config.truth
-    yield Text(say("reference_models.split", rows=facts.rows, strata=strata, seed=config.seed))
+    if config.samples:
+        yield Text(
+            say("reference_models.by_sample", first=config.samples[0].name, judged=config.samples[-1].name)
+        )
+    else:
+        strata = config.split.strata or config.truth
+        yield Text(say("reference_models.split", rows=facts.rows, strata=strata, seed=config.seed))
     for name, fit in fits.items():
         yield Text(say("reference_models.fit", fit=fit), lead=f"{name}.")
         rows = [
