@@ -22,11 +22,14 @@ def config_of(config: Config, position: int) -> Config:
         return config.model_copy(update={"data": source})
     gates = tuple(gate for gate in config.gates if gate.versus == config.samples[position].name)
     gated = [gate.slice for gate in gates]
+    as_found = {"reference": None, "order": ()}  # it may lack the groups that these name
     return config.model_copy(
         update={
             "data": source,
             "gates": gates,
-            "slices": tuple(listed for listed in config.slices if listed in gated),
+            "slices": tuple(
+                listed.model_copy(update=as_found) for listed in config.slices if listed in gated
+            ),
             "folds": config.folds if config.folds in gated else None,
         }
     )

@@ -65,13 +65,12 @@ def _explained(evaluation: Evaluation, samples: Samples, model: str, figure: Fol
     already_worse = [name for name, test in figure.from_first.items() if is_a_loss(evaluation, test)]
     seen_in = already_worse[0] if already_worse and sample == first else samples.judged
     shift, truth_shift = samples.shifts[model, sample, seen_in], samples.truth_shifts[sample, seen_in]
-    outputs_moved = _outputs_moved(shift)
     cause: Cause
     if sample != first:
         cause = "later_change"
     elif _population_moved(samples, model, sample, seen_in):
         cause = "population"
-    elif outputs_moved or LEAST_PSI < shift.psi <= shift.noise:
+    elif _outputs_moved(shift) or LEAST_PSI < shift.psi <= shift.noise:
         cause = "either"
     else:
         cause = "overfitting"
@@ -81,7 +80,7 @@ def _explained(evaluation: Evaluation, samples: Samples, model: str, figure: Fol
         cause=cause,
         seen_in=seen_in,
         shift=shift,
-        outputs_moved=outputs_moved,
+        outputs_shifted=shift_of(shift) == "large",
         truth_shift=truth_shift,
         overfitted_on=first
         if sample in already_worse and not _population_moved(samples, model, first, sample)
@@ -116,7 +115,8 @@ def _untested(evaluation: Evaluation) -> str | None:
 
 @rule(section="samples", decisive=True, needs="samples", obstacle=_untested)
 def sample_gap(evaluation: Evaluation, answers: Answers) -> Raised:
-    assert evaluation.samples and answers.samples
+    samples = evaluation.samples
+    assert samples and answers.samples
     for model, loss in answers.samples.losses.items():
         values = {
             **vars(loss),
@@ -124,25 +124,35 @@ def sample_gap(evaluation: Evaluation, answers: Answers) -> Raised:
             "reviewed": model == evaluation.model.name,
             "gap": loss.figure.gaps[loss.sample],
             "is_total": evaluation.metrics[loss.figure.judged.metric].grows_with_rows,
-            "judged": evaluation.samples.judged,
+            "judged": samples.judged,
             "holding": answers.samples.holding,
         }
-        explains = ["sample_shift"] if model == evaluation.model.name and loss.outputs_moved else []
-        yield Alert("warning", values, about=[model, loss.sample], explains=explains)
+        later = samples.earlier[samples.earlier.index(loss.sample) + 1 :]
+        is_one_cause = model == evaluation.model.name and _shifted_from(samples, model) not in later
+        yield Alert(
+            "warning", values, about=[model, loss.sample], explains=["sample_shift"] if is_one_cause else []
+        )
+
+
+def _shifted_from(samples: Samples, model: str) -> str | None:
+    """The latest sample from which the model's outputs have moved far."""
+    shifted = [
+        name for name in samples.earlier if shift_of(samples.shifts[model, name, samples.judged]) == "large"
+    ]
+    return shifted[-1] if shifted else None
 
 
 @rule(section="samples", needs="samples", obstacle=_no_earlier_sample)
 def sample_shift(evaluation: Evaluation, answers: Answers) -> Raised:
     samples, model = evaluation.samples, evaluation.model.name
-    assert samples and answers.samples
-    loss = answers.samples.losses.get(model)
-    for sample in reversed(samples.earlier):
-        shift = samples.shifts[model, sample, samples.judged]
-        is_overfitting = loss and (loss.cause, loss.sample) == ("overfitting", sample)
-        if shift_of(shift) == "large" and not is_overfitting:
-            values = {"shift": shift, "sample": sample, "judged": samples.judged}
-            yield Alert("warning", values, about=[model, sample])
-            return
+    assert samples
+    if sample := _shifted_from(samples, model):
+        values = {
+            "shift": samples.shifts[model, sample, samples.judged],
+            "sample": sample,
+            "judged": samples.judged,
+        }
+        yield Alert("warning", values, about=[model, sample])
 
 
 def _not_searched_in_full(evaluation: Evaluation) -> str | None:

@@ -20,7 +20,8 @@ def stacked(**samples):
 
 def run(frame, config=None, **settings):
     """The results for a frame's splits, in their order."""
-    config = {**(config or binary()), "samples": by_split(*frame.split.unique()), **settings}
+    samples = by_split(*(split for split in NAMES if split in frame.split.unique()))
+    config = {**(config or binary()), "samples": samples, **settings}
     return reportgen.evaluate({"intervals": {"replicates": 200}, **config}, data=frame).to_dict()
 
 

@@ -21,7 +21,7 @@ class Loss:
     cause: Cause
     seen_in: str  # the first sample in which the loss shows; the shifts are from `sample` to this one
     shift: Shift
-    outputs_moved: bool  # other than by drawing together
+    outputs_shifted: bool
     truth_shift: TruthShift | None
     overfitted_on: str | None  # the first sample, where `sample` was already worse on rows that look alike
 
