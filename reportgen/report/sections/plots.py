@@ -33,7 +33,7 @@ def histogram_plot(curve: Curve, *, name: str, label: str, colour: str) -> Plot:
     return Plot(
         name=name,
         x=Axis(label, low=edges[0], high=edges[-1]),
-        y=Axis("Share of rows", high=1.05 * shares.max(), percent=True),
+        y=Axis("Share", high=1.05 * shares.max(), percent=True),
         height=84,
         histograms=[Histogram(edges=edges, heights=shares, colour=colour)],
     )
