@@ -17,7 +17,7 @@ from reportgen.summaries.stakes import Stakes
     is_total=True,
 )
 def total_cost(s: Stakes) -> Floats:
-    """What a use case's false alarms and misses cost in all, at its `costs`."""
+    """What a use case's false alarms and misses cost in all."""
     return s.cost
 
 
@@ -28,7 +28,7 @@ def total_cost(s: Stakes) -> Floats:
     fewest_positives=10,
 )
 def value_found(s: Stakes) -> tuple[Floats, Floats]:
-    """The share of the positive rows' `value` that a use case flags."""
+    """The share of the positive rows' value that a use case flags."""
     return s.value_flagged, s.value_flagged + s.value_missed
 
 

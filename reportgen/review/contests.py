@@ -128,6 +128,10 @@ class Referee:
             winner, equivalent = able[0] if is_shown or is_untestable else None, False
         elif shortfall:
             winner, equivalent = shortfall.winner, False
+        missing = [c.model for c in self._evaluation.choices if c.name == case.name and c.missed]
+        if not unable and winner and {first.name, second.name}.intersection(missing) == {winner}:
+            # Its lead may be no more than what it gains by missing the limit.
+            return Duel(contest=objective, winner=None, use_case=case, just_misses=winner)
         return Duel(contest=objective, winner=winner, equivalent=equivalent, use_case=case, unable=unable)
 
     def _reached(self, model: Detail, goal: Metric, case: UseCase) -> Estimate:

@@ -58,10 +58,18 @@ def _contests(report: Report, rival: str, scope: Scope) -> dict[str, Contest]:
         contests = [contest for contest in contests if contest.comparison != duel.contest.comparison]
     elif duel:
         contests.insert(0, duel.contest)
+    contests[1:] = sorted(contests[1:], key=_remoteness)
     for contest in contests:
         if contest.metric.better:
             found.setdefault(report.heading(contest.ours, threshold=False), contest)
     return found
+
+
+def _remoteness(contest: Contest) -> int:
+    """Money comes first, and last what a queue of a fixed length can hardly move."""
+    if contest.metric.needs_use_case:
+        return 0
+    return 2 if contest.metric.mcnemar and isinstance(contest.ours.threshold, str) else 1
 
 
 def _ranking(report: Report) -> Table:
@@ -193,7 +201,8 @@ def _differences_table(report: Report, rivals: Sequence[str]) -> Table:
             reading = report.say("comparison.outcome", outcome=contest.outcome, contest=contest)
             p_value = formatting.p_value(None if contest.too_few else contest.comparison.p_adjusted)
             rows.append([rival, title, reading, _difference(contest), p_value])
-    caption = report.say("tables.differences", model=report.evaluation.model.name, searched=bool(objectives))
+    searched = any(choice.searched for choice in report.evaluation.choices)
+    caption = report.say("tables.differences", model=report.evaluation.model.name, searched=searched)
     columns = ["Against", "Metric", "Reading", "Difference", "Adjusted p"]
     return report.estimate_table(caption, columns, rows, text_columns=3)
 

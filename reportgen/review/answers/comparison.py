@@ -71,7 +71,8 @@ class Duel:
     equivalent: bool = False
     use_case: UseCase | None = None  # whose goal the contest is on
     unable: Sequence[str] = ()  # those of the two that do not meet its requirement
-    tie: Contest | None = None  # on the primary metric, where a proper score has the last word
+    tie: Contest | None = None  # on the foremost measure, where another has the last word
+    just_misses: str | None = None  # the leader, where only its frozen threshold misses the limits
 
     @property
     def models(self) -> tuple[str, str]:

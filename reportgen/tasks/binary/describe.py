@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from reportgen.config import Config, UseCase
 from reportgen.dataset.rows import ModelFacts
 from reportgen.evaluation.reliability import reliability_curves
@@ -15,6 +17,8 @@ from reportgen.tasks.binary.choices import with_outcome
 from reportgen.tasks.binary.details import BinaryDetail, Cheapest, Explorer
 from reportgen.tasks.binary.stakes import ByUseCase
 from reportgen.tasks.binary.thresholds import ModelThresholds
+
+_NEARLY = 1.005  # times the least cost
 
 
 def describe_labels(labels: ScoreTable, model: ModelFacts, thresholds: ModelThresholds) -> BinaryDetail:
@@ -91,5 +95,8 @@ def _at_stake(case: UseCase) -> list[Key]:
 
 
 def _cheapest(explorer: Explorer, use_case: str) -> Cheapest:
-    position = int(explorer.costs[use_case].argmin())
-    return Cheapest(text=explorer.thresholds[position], cost=float(explorer.costs[use_case][position]))
+    """The curve is flat there, so a threshold that is short to write is taken over one a shade cheaper."""
+    costs = explorer.costs[use_case]
+    nearly_least = np.flatnonzero(costs <= _NEARLY * costs.min()).tolist()
+    position = min(nearly_least, key=lambda at: (len(explorer.thresholds[at]), costs[at]))
+    return Cheapest(text=explorer.thresholds[position], cost=float(costs[position]))

@@ -89,7 +89,11 @@ def _outcome(report: Report, point: Point) -> list[Cell]:
 
 
 def _value(report: Report, estimate: Estimate | None) -> Cell:
-    return report.cell(None) if estimate is None else Cell(report.say.value(estimate))
+    """With no interval beside it, a total keeps all its digits."""
+    if estimate is None:
+        return report.cell(None)
+    is_total = report.metric(estimate).is_total
+    return Cell(report.say.like(estimate.value, estimate) if is_total else report.say.value(estimate))
 
 
 def _out_of(part: float, whole: float, share: float | None) -> Cell:

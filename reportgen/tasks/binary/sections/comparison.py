@@ -60,6 +60,7 @@ def _swaps(report: Report, stakes: Sequence[Metric]) -> Table:
     evaluation, say = report.evaluation, report.say
     agreements = {(a.model, a.versus, a.threshold, a.versus_threshold): a for a in evaluation.agreements}
     differences = {(c.model, c.versus, c.key): c for c in evaluation.comparisons if c.scope == WHOLE}
+    rivals = [model.name for model in evaluation.models[1:] if model.choices]
     rows: list[Row] = []
     for ours in evaluation.model.choices:
         for theirs in evaluation.choices:
@@ -70,11 +71,14 @@ def _swaps(report: Report, stakes: Sequence[Metric]) -> Table:
                     Cell(say.gap(gap, gap.metric), say.gap_interval(gap, gap.metric)) if gap else None
                     for gap in gaps
                 )
-                rows.append([ours.name, theirs.model, *_decided_differently(report, agreement), *cells])
+                name = Cell(ours.name, detail="" if len(rivals) == 1 else f"against {theirs.model}")
+                rows.append([name, *_decided_differently(report, agreement), *cells])
     columns = say("comparison.swap_columns").split(" | ")
     columns += [metric.label + (" (points)" if metric.style == "percent" else "") for metric in stakes]
-    caption = say("tables.swaps", model=evaluation.model.name, stakes=[metric.label for metric in stakes])
-    return report.estimate_table(caption, columns, rows, text_columns=2)
+    caption = say(
+        "tables.swaps", model=evaluation.model.name, rivals=rivals, stakes=[metric.label for metric in stakes]
+    )
+    return report.estimate_table(caption, columns, rows)
 
 
 def _decided_differently(report: Report, agreement: Agreement) -> list[Cell]:

@@ -24,7 +24,7 @@ def blocks(report: Report) -> Iterator[Block]:
         yield _conclusion(report)
     has_requirement = any(case.at_least or case.at_most for case in cases)
     explained: set[str] = set()
-    for point in operating_points(report.review).shown:
+    for point in sorted(operating_points(report.review).shown, key=lambda point: not point.is_queue):
         counts = f"{say('use_cases.counts', point=point)} {say('use_cases.change', point=point)}"
         served = [(case, choice) for case, choice in chosen if choice.nearest == point.threshold]
         if served:
