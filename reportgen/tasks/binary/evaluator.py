@@ -205,10 +205,13 @@ class Binary(Evaluator[BinaryRows]):
         ]
 
     @property
+    def _draws_buckets(self) -> bool:
+        """A table alone can be redrawn only for one model's independent rows."""
+        return self.wanted.needs_pairing or not self.independent
+
+    @property
     def _needs_tally(self) -> bool:
-        """A table can be redrawn only for one model's independent rows, and holds no queue or amount."""
-        beyond_tables = any(case.top or case.amount_columns for case in self.config.use_cases)
-        return self.wanted.needs_pairing or not self.independent or beyond_tables
+        return self._draws_buckets or any(case.top or case.amount_columns for case in self.config.use_cases)
 
     def _tabulate_with_clusters(
         self,
@@ -305,6 +308,7 @@ class Binary(Evaluator[BinaryRows]):
         return passes.TallyPlan(
             config=self.config,
             whole=scope == WHOLE,
+            use_cases_only=not self._draws_buckets,
             models=self.facts.models,
             queues=queues,
             edges=self._coarse_edges(scope, tables, thresholds),

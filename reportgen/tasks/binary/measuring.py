@@ -28,7 +28,7 @@ from reportgen.tasks.binary import passes
 from reportgen.tasks.binary.describe import describe_labels, describe_scores
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.queues import Queues, resampled_queue
-from reportgen.tasks.binary.stakes import MONEY, ByUseCase, resampled_stakes
+from reportgen.tasks.binary.stakes import ByUseCase, resampled_stakes
 from reportgen.tasks.binary.thresholds import ModelThresholds, confusion_at, flagged_at, needs_odds
 
 
@@ -142,17 +142,18 @@ class ScopeSums:
         return found
 
     def _use_case_tables(self, index: int, table: Resampled[ScoreTable], edges: Floats) -> ByUseCase:
+        draws = self.draws
+
         def of_use_case(case: UseCase) -> Resampled[StakeTables]:
             if case.top:
                 sums = self.tally.queues[index, case.name]
-                return resampled_queue(sums, case, self.draws, independent=self.task.independent)
+                return resampled_queue(sums, case, draws, independent=self.task.independent)
             cells = np.searchsorted(edges, table.coarse.scores, "right")  # a table has no empty ones
             between_edges = self.tally.amounts.get((index, case.name), {})
             buckets = {ledger: sums.take(cells, -1) for ledger, sums in between_edges.items()}
-            drawn = {
-                ledger: self.draws(buckets[ledger]) for ledger in MONEY if self.draws and ledger in buckets
-            }
-            return resampled_stakes(table, case, buckets, drawn)
+            return resampled_stakes(
+                table, case, buckets, lambda ledger: draws(buckets[ledger]) if draws else None
+            )
 
         return {case.name: of_use_case(case) for case in self.task.config.use_cases}
 

@@ -29,7 +29,7 @@ from reportgen.summaries.queues import QueueHeads
 from reportgen.summaries.scores import ScoreTable
 from reportgen.summaries.weights import Weights, weighted
 from reportgen.tasks.binary.data import BinaryRows
-from reportgen.tasks.binary.queues import Queues, QueueSums, queue_heads
+from reportgen.tasks.binary.queues import Queues, QueueSums, queue_heads, ranking
 from reportgen.tasks.binary.stakes import Ledgers, amounts, cost_table
 from reportgen.tasks.binary.thresholds import cuts
 
@@ -174,6 +174,7 @@ class TallyPlan:
 
     config: Config
     whole: bool
+    use_cases_only: bool  # the other figures are resampled from the tables alone
     models: Sequence[ModelFacts]
     queues: Sequence[Queues]
     edges: Mapping[int, Floats]  # by model, of its coarse table
@@ -212,7 +213,7 @@ def tally(bucketed: BucketedRows[BinaryRows], plan: TallyPlan) -> Tally:
     def mass_with_amounts(index: int, scores: Floats, edges: Floats) -> Floats:
         mass, *totals = bucketed.tables(scores, positive, edges, [None, *factors.values()])
         for (name, ledger), total in zip(factors, totals, strict=True):
-            sums.amounts.setdefault((index, name), {})[ledger] = total
+            sums.amounts.setdefault((index, name), {"mass": mass})[ledger] = total
         return mass
 
     def tally_model(index: int) -> None:
@@ -221,12 +222,17 @@ def tally(bucketed: BucketedRows[BinaryRows], plan: TallyPlan) -> Tally:
             if queues.model == index:
                 address = index, queues.case.name
                 sums.queues[address], queued[address] = queues.tally(bucketed, whole=plan.whole)
-        if model.scores is None:
-            sums.labels[index] = mass_with_amounts(index, np.asarray(model.classes, float), LABEL_EDGES)
+        if plan.use_cases_only and not factors:
             return
+        mass = mass_with_amounts(index, ranking(rows, index), plan.edges.get(index, LABEL_EDGES))
+        if plan.use_cases_only:
+            return
+        if model.scores is None:
+            sums.labels[index] = mass
+            return
+        sums.scores[index] = mass
         if model.classes is not None:
             (sums.labels[index],) = bucketed.tables(model.classes.astype(float), positive, LABEL_EDGES)
-        sums.scores[index] = mass_with_amounts(index, model.scores, plan.edges[index])
         if plan.models[index].probability:
             given = np.clip(_probability_of_truth(model.scores, positive), 0, 1)
             sums.losses[index] = np.array([bucketed.sums((1 - given) ** 2), bucketed.sums(surprise(given))]).T

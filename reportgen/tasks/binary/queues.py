@@ -19,7 +19,7 @@ from reportgen.summaries.stakes import StakeTables
 from reportgen.summaries.weights import weighted
 from reportgen.tasks.binary.data import BinaryRows
 from reportgen.tasks.binary.details import Filling
-from reportgen.tasks.binary.stakes import MONEY, Ledger, Ledgers, amounts, resampled_stakes
+from reportgen.tasks.binary.stakes import Ledger, Ledgers, amounts, resampled_stakes
 
 FLAGGED = 1.0  # the score of the flagged rows' cell
 
@@ -38,8 +38,8 @@ def _keys(rows: BinaryRows, case: UseCase, config: Config) -> QueueKeys:
     return rows.queues[config.queue_columns.index(case.per)] if case.per else np.zeros(len(rows), np.uint64)
 
 
-def _ranking(rows: BinaryRows, model: int) -> Floats:
-    """A model without scores fills the queue from the rows that it predicts, all of which are tied."""
+def ranking(rows: BinaryRows, model: int) -> Floats:
+    """A model's scores or, where it has none, its predictions as scores of 0 and 1."""
     own = rows.models[model]
     return np.asarray(own.classes, float) if own.scores is None else own.scores
 
@@ -57,7 +57,7 @@ def queue_heads(rows: BinaryRows, model: int, case: UseCase, config: Config) -> 
     assert case.top is not None
     return QueueHeads.of(
         keys=_keys(rows, case, config),
-        scores=_ranking(rows, model),
+        scores=ranking(rows, model),
         cases=np.ones(len(rows)) if rows.count is None else rows.count.astype(float),
         depth=case.top + _margin(case.top),
     )
@@ -117,7 +117,7 @@ class Queues:
     def tally(self, bucketed: BucketedRows[BinaryRows], *, whole: bool) -> tuple[QueueSums, Floats]:
         """The sums, and how much of each row is flagged."""
         rows = bucketed.rows
-        queue, scores = self._positions(rows), _ranking(rows, self.model)
+        queue, scores = self._positions(rows), ranking(rows, self.model)
         flags = self.end.flags(queue, scores)
         factors: Ledgers = {"mass": np.ones(len(rows)), **amounts(rows, self.case, self.config)}
         if rows.weight is not None:
@@ -142,7 +142,7 @@ class Queues:
 
     def _near_the_end(self, bucketed: BucketedRows[BinaryRows], queue: Ints, factors: Ledgers) -> Ledgers:
         rows, top = bucketed.rows, self.top
-        scores = _ranking(rows, self.model)
+        scores = ranking(rows, self.model)
         has_an_end = self.sizes > top
         near = np.flatnonzero(scores >= np.where(has_an_end, self.past_the_end.scores, np.inf)[queue])
         within = self.past_the_end.flags(queue[near], scores[near])
@@ -164,8 +164,9 @@ def resampled_queue(
     draws too few takes more from there. This is the influence function of a sum above a quantile.
     """
 
-    def draw(ledger: Ledger) -> Floats:
-        assert draws is not None
+    def draw(ledger: Ledger) -> Floats | None:
+        if draws is None:
+            return None
         drawn = draws(sums.ledgers[ledger])
         if sums.surplus is None or sums.near_the_end is None:
             return drawn
@@ -176,14 +177,12 @@ def resampled_queue(
     mass, scores = sums.ledgers["mass"], np.array([0, FLAGGED])
     squares = sums.ledgers.get("squares", mass).sum(0)
     table = ScoreTable(scores=scores, mass=mass.sum(0), squares=squares, highest=scores)
-    drawn = None if draws is None else replace(table, mass=draw("mass"))
     counts = Resampled(
         exact=table,
         coarse=table,
-        replicates=drawn,
-        paired=drawn,
+        replicates=None,
+        paired=None,
         squares=table.of_squares() if independent else None,
         by_bucket=None if independent else replace(table, mass=mass),
     )
-    money = {ledger: draw(ledger) for ledger in MONEY if draws and ledger in sums.ledgers}
-    return resampled_stakes(counts, case, sums.ledgers, money)
+    return resampled_stakes(counts, case, sums.ledgers, draw)

@@ -1,6 +1,6 @@
 """A use case's costs and value: each row's amounts, and the tables of their sums."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
@@ -17,7 +17,6 @@ from reportgen.tasks.binary.data import BinaryRows
 
 # What is summed over the rows. The squares give the effective number of rows behind a share.
 Ledger: TypeAlias = Literal["mass", "squares", "costs", "values", "value squares"]
-MONEY: tuple[Ledger, ...] = ("costs", "values")
 Ledgers: TypeAlias = dict[Ledger, Floats]
 ByUseCase: TypeAlias = Mapping[str, Resampled[StakeTables]]  # one model's, in one scope
 
@@ -46,27 +45,33 @@ def cost_table(rows: BinaryRows, scores: Floats, case: UseCase, config: Config) 
     return ScoreTable.of(scores, rows.truth.astype(bool), Weights(mass=costs, squares=None))
 
 
-def stake_tables(counts: ScoreTable, case: UseCase, sums: Mapping[Ledger, Floats]) -> StakeTables:
+def stake_tables(counts: ScoreTable, case: UseCase, sums: Mapping[Ledger, Floats | None]) -> StakeTables:
     """The tables of a use case, from its sums in the cells of `counts`. Fixed costs need none."""
-    costs = sums.get("costs")
+    costs, values = sums.get("costs"), sums.get("values")
     if case.costs and not has_row_costs(case):
         costs = counts.mass * np.array([[case.costs.fp], [case.costs.fn]])
     return StakeTables(
         counts=counts,
         costs=None if costs is None else replace(counts, mass=costs),
-        values=replace(counts, mass=sums["values"]) if "values" in sums else None,
+        values=None if values is None else replace(counts, mass=values),
     )
 
 
 def resampled_stakes(
-    table: Resampled[ScoreTable], case: UseCase, buckets: Ledgers, drawn_sums: Ledgers
+    table: Resampled[ScoreTable], case: UseCase, buckets: Ledgers, draw: Callable[[Ledger], Floats | None]
 ) -> Resampled[StakeTables]:
-    """A use case's coarse tables. Its sums are given by bucket, and in each paired replicate."""
-    if not case.amount_columns:
+    """A use case's coarse tables. `buckets` has its sums by bucket, and `draw` gives their replicates."""
+    if not buckets:
         return replace(table, exact=table.coarse).map(lambda form: stake_tables(form, case, {}))
     totals = {ledger: sums.sum(0) for ledger, sums in buckets.items()}
     exact = stake_tables(table.coarse, case, totals)
-    drawn = None if table.paired is None else stake_tables(table.paired, case, drawn_sums)
+    drawn = None
+    mass = draw("mass") if table.paired is None else table.paired.mass
+    if mass is not None:
+        money: dict[Ledger, Floats | None] = {
+            ledger: draw(ledger) for ledger in buckets if ledger in ("costs", "values")
+        }
+        drawn = stake_tables(replace(table.coarse, mass=mass), case, money)
     squares: Ledgers = {"values": totals["value squares"]} if case.value else {}
     return Resampled(
         exact=exact,
