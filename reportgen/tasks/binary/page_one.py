@@ -63,8 +63,8 @@ def table(report: Report) -> Table | None:
         columns=[
             heading,
             "Threshold",
-            "Finds",
-            "False alarms",
+            f"Finds{say.by_weight}",
+            f"False alarms{say.by_weight}",
             "Precision",
             *(metric.label for metric in stakes),
         ],

@@ -36,8 +36,8 @@ def use_cases(report: Report) -> Iterator[Table]:
     stakes = stakes_in_use(report)
     rows = [_row(report, choice, stakes) for case in cases for choice in choices if choice.name == case.name]
     if len(rows) > len(cases):
-        columns = ["Use case", "Model", "Threshold", "Recall", "Precision", "False alarms"]
-        columns += [metric.label for metric in stakes]
+        columns = ["Use case", "Model", "Threshold", "Recall", "Precision"]
+        columns += [f"False alarms{report.say.by_weight}", *(metric.label for metric in stakes)]
         yield report.estimate_table(report.say("tables.use_cases_by_model"), columns, rows, text_columns=2)
     if len(rows) > len(cases) and report.evaluation.model.choices:
         yield _swaps(report, stakes)

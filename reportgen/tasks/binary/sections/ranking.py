@@ -17,7 +17,7 @@ from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import operating_points
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
-_FLAGGED = Axis("Share of rows flagged", percent=True)
+_FLAGGED = Axis("Share flagged", percent=True)
 _MOST_STEPS = 150
 _LOW_CHART = 84
 
@@ -113,10 +113,10 @@ def _deciles(report: Report, model: BinaryDetail) -> Table:
         {
             "Tenth": str(number),
             edge: decile.lowest,
-            "Rows": formatting.count(decile.rows),
+            report.say.mass_heading: formatting.count(decile.rows),
             "Positive": formatting.count(decile.positives),
             "Positive rate": formatting.number(decile.rate, "percent"),
-            "Rows so far": formatting.number(decile.flagged_so_far, "percent"),
+            f"{report.say.mass_heading} so far": formatting.number(decile.flagged_so_far, "percent"),
             "Found so far": formatting.number(decile.found_so_far, "percent"),
             "Lift so far": formatting.number(decile.lift_so_far, "amount"),
         }
