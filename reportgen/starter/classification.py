@@ -13,7 +13,7 @@ from reportgen.starter import naming
 from reportgen.starter.classes import PredictedLabels, Truth, truth_of
 from reportgen.starter.classifiers import Classifier, classifiers
 from reportgen.starter.column import Column
-from reportgen.starter.evidence import DOUBT, FEWEST_ROWS, add_up_to_one, ranking
+from reportgen.starter.evidence import DOUBT, FEWEST_ROWS, ranking
 from reportgen.starter.families import Family, class_named_in
 from reportgen.starter.guesses import Guess, NoGuessError, Settings, Value, choice
 from reportgen.starter.matching import customary_positive
@@ -187,7 +187,7 @@ def _family_keys(
     keys["scores"] = paired.turned(lambda labels: _scores(family, labels, classes))
     if family.are_probabilities:
         keys["probability"] = Guess(True, "the scores add up to 1")
-    elif add_up_to_one(np.exp(family.scores.clip(max=1))):
+    elif family.are_log_probabilities:
         keys["logits"] = Guess(True, "the scores are the logarithms of probabilities")
     elif is_named(family.name, naming.LOGIT):
         keys["logits"] = Guess(True, "by their names")

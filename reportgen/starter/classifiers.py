@@ -72,7 +72,7 @@ def classifiers(truth: Truth, others: Sequence[Column], outputs: Outputs) -> Fou
     rest = [column for column in rest if column.is_numeric and not _is_among(column, labelled)]
     rest = _without_confidences(rest, labelled, truth)
 
-    scored = [Classifier(family=family) for family in families]
+    scored = [Classifier(family=family, is_named=_is_a_models(family)) for family in families]
     if len(truth.classes) == 2:
         scored += [_scored(column, truth, labelled) for column in rest if _could_be_score(column)]
     for model in scored:
@@ -86,16 +86,24 @@ def classifiers(truth: Truth, others: Sequence[Column], outputs: Outputs) -> Fou
     return _among_unnamed(models, truth)
 
 
+def _is_a_models(family: Family) -> bool:
+    """A list of as many numbers as there are classes may also be an input, such as a position."""
+    is_numbered = all(label.isdigit() for label in family.members)
+    is_output = (
+        is_named(family.name, *naming.OUTPUT) or family.are_probabilities or family.are_log_probabilities
+    )
+    return is_output or not is_numbered
+
+
 def _labelled(truth: Truth, columns: Sequence[Column], outputs: Outputs) -> list[Classifier]:
     """A model for each column that may hold predicted labels."""
     models = []
     for column in columns:
         is_output = is_named(column.name, *naming.PREDICTION) or column in outputs.own_labels
         is_output |= is_named(column.name, *naming.SCORE) and len(column.labels) == len(truth.classes)
-        is_output &= not is_named(column.name, naming.ABOUT_AN_OUTPUT)
         has_the_classes = len(column.labels.keys() & truth.column.labels.keys()) > len(column.labels) / 2
         is_alike = len(column.labels) == len(truth.classes) and are_related(column.codes, truth.rows)
-        if not (is_output or has_the_classes or is_alike):
+        if not (is_output or has_the_classes or is_alike) or is_named(column.name, naming.ABOUT_AN_OUTPUT):
             continue
         is_copy = decides(column.codes, truth.rows) and decides(truth.rows, column.codes)
         if (is_output or not is_copy) and (labels := predicted_labels(column, truth)):
@@ -112,8 +120,8 @@ def _without_confidences(columns: list[Column], labelled: list[Classifier], trut
     """Gives each confidence to the labels that it is of, since it says nothing of any one class."""
     left = []
     for column in columns:
-        owners = [model for model in labelled if model.labels and _is_confidence(column, model.labels, truth)]
-        if not owners:
+        owners = [model for model in labelled if _is_confidence(column, model, truth)]
+        if not owners or any(is_cut_of(model.columns[0], column) for model in labelled):
             left.append(column)
         elif column.is_share and (free := [model for model in owners if model.confidence is None]):
             owner = max(free, key=lambda model: (model.is_named, _shared_words(column, model.columns[0])))
@@ -122,24 +130,27 @@ def _without_confidences(columns: list[Column], labelled: list[Classifier], trut
     return left
 
 
-def _is_confidence(score: Column, labels: PredictedLabels, truth: Truth) -> bool:
+def _is_confidence(score: Column, model: Classifier, truth: Truth) -> bool:
+    labels = model.labels
+    is_high = could_be_confidence(score, len(truth.classes))
+    if labels is None or not (is_high or is_named(score.name, *naming.SCORE)):
+        return False
     predicted = labels.rows(truth)
     is_right = np.where((predicted < 0) | (truth.rows < 0), -1, predicted == truth.rows)
     with_being_right = ranking(score.numbers, is_right)
-    is_high = could_be_confidence(score, len(truth.classes))
     if len(truth.classes) > 2:
         is_score = is_named(score.name, *naming.SCORE) and not is_named(score.name, naming.ABOUT_AN_OUTPUT)
         is_plain = is_named(score.name, naming.SURELY_SCORE, naming.CONFIDENCE)
         rises = with_being_right.is_clear and with_being_right.z > 0
         return is_plain or (is_score and is_high) or (rises and (is_score or is_high))
-    if len(labels.column.labels) < 2 or is_cut_of(labels.column, score):
+    if len(labels.column.labels) < 2:
         return False
     if is_high or _follows(labels, score):
         return is_high
     tells_more = (
         with_being_right.is_clear and with_being_right.auc > ranking(score.numbers, truth.rows).strength
     )
-    return is_named(score.name, naming.CONFIDENCE) or (tells_more and is_named(score.name, *naming.SCORE))
+    return is_named(score.name, naming.CONFIDENCE) or (tells_more and model.is_named)
 
 
 def _shared_words(one: Column, other: Column) -> int:
@@ -284,7 +295,7 @@ def _has_the_form(model: Classifier) -> bool:
     """Whether the columns look like a model's, however good it is."""
     if model.score:
         return model.score.is_share or is_named(model.score.name, *naming.SCORE)
-    return bool(model.labels and model.labels.is_literal)
+    return bool(model.family or (model.labels and model.labels.is_literal))
 
 
 def _is_likely(model: Classifier, truth: Truth) -> bool:

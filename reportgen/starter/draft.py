@@ -63,16 +63,18 @@ def draft(source: Settings, columns: Sequence[Column], truth: Column | None) -> 
     settings |= {key: guess for key, guess in rows.items() if guess} | read
 
     lines = [_HEADER, *as_yaml(settings)]
+    said = list(dict.fromkeys(remarks(settings)))
     if isinstance(settings["models"], list):
         for rival in reading.rivals[:_MOST_SUGGESTED]:
             keys = {key: value for key, value in spelled_out(rival)[0].items() if key != "probability"}
             lines.append(commented(f"  # - {inline(keys)}", "perhaps another model, to compare with"))
+            said.append(f"Cannot tell whether `{inline(keys)}` is another model, so it is in a comment.")
     lines += ["", '# To go further, remove the "# " before a key and adjust it.']
     lines += [
         f"# {line}"
         for line in _suggestions(reading, [column for column in spare if column not in layout.used])
     ]
-    return Draft("\n".join(lines) + "\n", list(dict.fromkeys(remarks(settings))))
+    return Draft("\n".join(lines) + "\n", said)
 
 
 def _settings(reading: Reading, found: Guess[Reading]) -> Settings:

@@ -12,7 +12,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.messages import listing
 from reportgen.starter import naming
 from reportgen.starter.column import Column, column_of
-from reportgen.starter.evidence import FEWEST_ROWS, add_up_to_one, rise_together
+from reportgen.starter.evidence import add_up_to_one, rise_together
 from reportgen.starter.matching import Spelling
 from reportgen.starter.naming import is_named, splits
 
@@ -41,6 +41,10 @@ class Family:
     @cached_property
     def are_probabilities(self) -> bool:
         return add_up_to_one(self.scores) and all(column.is_share for column in self.columns)
+
+    @property
+    def are_log_probabilities(self) -> bool:
+        return add_up_to_one(np.exp(self.scores.clip(max=1)))
 
     @property
     def winners(self) -> Ints:
@@ -133,7 +137,8 @@ def class_named_in(column: Column, classes: list[str]) -> str | None:
 
 def _is_affix(split: naming.Split, column: Column) -> bool:
     around = f"{split.prefix} {split.suffix}"
-    return is_named(around, *naming.OUTPUT, _SCORE_AFFIX) or (split.label == column.name and column.is_share)
+    is_bare = split.label == column.name and column.is_share and not column.name.isdigit()
+    return is_bare or is_named(around, *naming.OUTPUT, _SCORE_AFFIX)
 
 
 def _one_for_each_class(family: Family, spelling: Spelling) -> Family:
@@ -142,6 +147,8 @@ def _one_for_each_class(family: Family, spelling: Spelling) -> Family:
     numbered = {label: column for label, column in family.members.items() if re.fullmatch(r"\d+", label)}
     if len(named) < len(spelling.classes):
         named = numbered if len(numbered) == len(spelling.classes) else {}
+    elif named.keys() < numbered.keys():  # scores of classes that the truth lacks, or else no scores at all
+        named = numbered if is_named(family.name, *naming.OUTPUT) else {}
     return Family(named, family.name)
 
 
@@ -152,10 +159,7 @@ def _are_scores(family: Family) -> bool:
         return False  # several models that are numbered
     if is_named(family.name, *naming.OUTPUT, _SCORE_AFFIX):
         return is_continuous or add_up_to_one(family.scores)
-    is_bare = not family.name and (len(first.texts) < FEWEST_ROWS or first.is_continuous)
-    return is_continuous and (
-        is_bare or bool(first.parent) or add_up_to_one(np.exp(family.scores.clip(max=1)))
-    )
+    return is_continuous and (not family.name or bool(first.parent) or family.are_log_probabilities)
 
 
 def _named(group: list[Column], spelling: Spelling) -> Family:

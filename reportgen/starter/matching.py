@@ -44,7 +44,7 @@ class Spelling:
 
     def numbered(self, text: str) -> str | None:
         """As "LABEL_2" is for "2"."""
-        number = re.fullmatch(r"[^\W\d]\D*(\d+)", text)
+        number = re.fullmatch(r"(?!-)\D*(\d+)\D*", text)
         return self._known.get(number[1]) if number else None
 
     def named(self, texts: Sequence[str]) -> list[str] | None:

@@ -48,9 +48,11 @@ def _header(names: Sequence[str], first_rows: dict[str, list[str | None]]) -> Gu
     if has_name_over_numbers or any(is_named(name, *naming.TRUTH, *naming.OUTPUT) for name in names):
         return None
     recurs = [label_key(column.name) in column.labels.keys() - MISSING_WORDS for column in below]
-    if list(names) == [str(n) for n in range(len(names))]:  # as pandas names unnamed columns
+    given = [name for name in names if name.strip()]
+    if given == [str(n) for n in range(len(given))]:  # as pandas names unnamed columns
         seen = "The first row counts from 0, as names may, but the same values recur below. If it is data,"
-        return choice([list(names), []], f"{seen} keep the names here.") if all(recurs) else None
+        is_unclear = all(recurs) and given == list(names)
+        return choice([given, []], f"{seen} keep the names here.") if is_unclear else None
     if any(recurs) or any(cell.is_numeric and column.is_numeric for cell, column in cells):
         numbered = [f"column_{n + 1}" for n in range(len(names))]
         return Guess(tuple(numbered), "the first row is like those below it, so it is data", by_data=True)
@@ -63,8 +65,9 @@ def _innermost(
     for name, texts in first_rows.items():
         is_numeric = column_of(name, pa.array(texts, pa.string())).is_numeric  # 0,85 is no pair
         if depth < _MOST_NESTING and not is_numeric and (inner := inner_columns(name, texts)):
+            is_runner_up = name.endswith("]") and not name.endswith("[0]")  # in a list of the best labels
             own = {field: values for field, values in inner.items() if field not in first_rows}
-            yield from _innermost(own, name, depth + 1)
+            yield from () if is_runner_up else _innermost(own, name, depth + 1)
         else:
             yield Column(name, parent=parent)
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 from reportgen.messages import listing
 from reportgen.starter import naming
 from reportgen.starter.classes import proper_labels
 from reportgen.starter.classification import as_classification
 from reportgen.starter.column import Column
-from reportgen.starter.evidence import are_related, decides, skill
+from reportgen.starter.evidence import are_related, decides, ranking, skill
 from reportgen.starter.families import families_of, one_hot_columns
 from reportgen.starter.guesses import MOST_OPTIONS, Guess, NoGuessError, choice
 from reportgen.starter.matching import Spelling
@@ -66,8 +67,42 @@ def find_truth(columns: Sequence[Column], given: Column | None = None) -> Guess[
     reading = readings[0] if readings else _only_reading(lead.columns, read)
     if reading.truth in outputs.own_labels:
         return _if_own_label(reading.truth, outputs, candidates, read)
+    if reverse := _readings(_mistaken_for_a_model(reading, columns), read):
+        seen = (
+            f"{reading.truth} is named as a truth may be, but looks like a prediction of {_truths(reverse)}."
+        )
+        return choice([reading, *reverse], seen)
     is_by_name = lead.reason == "by its name"
     return Guess(reading, lead.reason or "no other column could be", by_data=not is_by_name)
+
+
+def _mistaken_for_a_model(reading: Reading, columns: Sequence[Column]) -> list[Column]:
+    """The columns that may be the truth after all, with this reading's truth as their prediction."""
+    truth = reading.truth
+    if truth.is_continuous and truth.is_share:
+        return [
+            column
+            for column in columns
+            if len(column.labels) == 2
+            and _is_named_for_a_role(column)
+            and ranking(truth.numbers, column.codes).is_clear
+        ]
+    if not _is_loosely_named(truth) or reading.has_scores or any(map(_is_named_for_a_role, reading.used)):
+        return []
+    # A model's label is added after the data's own columns.
+    return [column for column in takewhile(lambda each: each is not truth, columns) if column in reading.used]
+
+
+def _is_named_for_a_role(column: Column) -> bool:
+    return is_named(column.name, *naming.TRUTH, *naming.OUTPUT) and not is_named(
+        column.name, naming.SURELY_TRUTH
+    )
+
+
+def _is_loosely_named(column: Column) -> bool:
+    return is_named(column.name, naming.TRUTH_OR_PREDICTION) and not is_named(
+        column.name, naming.SURELY_TRUTH
+    )
 
 
 def _only_reading(columns: Sequence[Column], read: Callable[[Column], Reading | None]) -> Reading:
@@ -147,9 +182,7 @@ def _if_own_label(
         and are_related(other.codes, column.codes)
     ]
     with_its_labels = [other for other in alike if other.labels.keys() >= column.labels.keys()]
-    is_loosely_named = is_named(column.name, naming.TRUTH_OR_PREDICTION) and not is_named(
-        column.name, naming.SURELY_TRUTH
-    )
+    is_loosely_named = _is_loosely_named(column)
     if is_loosely_named and (named := _by_name(alike)):
         alike = named.columns
     others = _without_copies(_readings(alike if is_loosely_named else with_its_labels, read))
@@ -184,7 +217,7 @@ def _narrowed(lead: _Lead, outputs: Outputs) -> _Lead:
             sum(bool(spelling.literal(label)) for label in family.members) / len(family.members)
             for family in families
         )
-        return max(named_for, default=0)
+        return max((share for share in named_for if share > 0.5), default=0)
 
     def share_of_labels(column: Column) -> float:
         keys = column.labels.keys()
@@ -203,7 +236,9 @@ def _narrowed(lead: _Lead, outputs: Outputs) -> _Lead:
         "it holds the same labels as the prediction": share_of_labels,
         "by its name": lambda column: is_named(column.name, naming.PERHAPS_TRUTH),
         "no other column could be": lambda column: _could_be_truth(column, outputs),
-        "the prediction fits no other column": lambda column: is_estimated(column) or len(column.labels) == 2,
+        "the prediction fits no other column": lambda column: (
+            is_estimated(column) or (bool(estimates) and len(column.labels) == 2)
+        ),
     }
     for clue, strength in clues.items():
         if len(lead.columns) == 1 and lead.reason:
