@@ -33,6 +33,7 @@ class Choice:
     corrected: dict[str, Number]  # by metric, for a searched threshold
     chosen_on: str | None = None  # the earlier sample that it was searched for on
     missed: Missed | None = None  # how it fails the limits here, if it was chosen on another sample
+    would_meet: Number = None  # then the best threshold that meets them here, if any does
     cost: Number = None  # per row
     cost_corrected: Number = None
     cost_flagging_nobody: Number = None

@@ -87,7 +87,11 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     every = {threshold: _point_at(evaluation, threshold) for threshold in model.points}
     leading = model.threshold if model.suggested is None else model.suggested
     needed = {leading, *_gated_thresholds(evaluation)}
-    points = [p for p in every.values() if p.chosen or p.threshold in needed or _teaches(p)]
+    # Beside a use case, the quartiles of a score are only arbitrary.
+    defaults_help = model.facts.probability or not model.choices
+    points = [
+        p for p in every.values() if p.chosen or p.threshold in needed or (defaults_help and _teaches(p))
+    ]
     if model.suggested is not None:
         points = [p for p in points if p.chosen or p.threshold in needed or not _best_to_beat(p, points)]
         ours = every[leading]

@@ -190,7 +190,13 @@ class ThresholdRules:
         if search.meets(confusion_at(table, choice.threshold, self.model), case, self.metrics):
             return choice, assurer.assure(cell)[1] if flags_some else None
         by_chance = flags_some and not assurer.refutes(cell)
-        return replace(choice, missed="within chance" if by_chance else "beyond chance"), None
+        counts = search.sweep(table, with_odds=self.model.probability and needs_odds(case, self.metrics))
+        best, meets = search.choose(counts, case, self.metrics)
+        return replace(
+            choice,
+            missed="within chance" if by_chance else "beyond chance",
+            would_meet=printable(table, int(best), self.model) if meets else None,
+        ), None
 
     def _assurer(self, case: UseCase, table: ScoreTable, clustered: ClusteredTable | None) -> Assurer:
         return Assurer(
