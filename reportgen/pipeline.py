@@ -1,6 +1,7 @@
 """From a config to a report: check it, read the data, evaluate, and review."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from typing import TypeAlias
 from reportgen.config import Config
 from reportgen.config.samples import config_of, sample_names
 from reportgen.dataset import Dataset, Facts, open_dataset
+from reportgen.dataset.passes import THREADS
 from reportgen.dataset.rows import AnyRows
 from reportgen.dataset.samples import OpenSamples, open_samples
 from reportgen.errors import ReportgenError
@@ -123,7 +125,10 @@ def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> di
     for name in choosing:
         done[name] = evaluate_sample(name)
     # Of several that choose, all but the last are evaluated again, at the thresholds that came after them.
-    done |= {name: evaluate_sample(name) for name in names if name not in choosing[-1:]}
+    rest = [name for name in reversed(names) if name not in choosing[-1:]]
+    with ThreadPoolExecutor(THREADS) as pool:
+        each = pool.map if data.held else map  # streamed samples are read one at a time
+        done |= dict(zip(rest, each(evaluate_sample, rest), strict=True))
     return {name: done[name] for name in names}
 
 

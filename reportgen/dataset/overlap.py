@@ -72,7 +72,7 @@ class Membership(Additive):
         kept = {n: matching(chunk, c.data.where if c.data else {}) for n, c in configs.items()}
         matched = {n: matching(chunk, config.samples[n].where) for n, config in configs.items()}
         taken = {n: kept[n] & matched[n] for n in configs}
-        members = {}
+        members: dict[tuple[int, str], Members] = {}
         for column in _identifying(next(iter(configs.values()))):
             texts = chunk.texts[column]
             values, is_named = hashes(as_ids(texts)), ~is_missing(texts)

@@ -47,6 +47,7 @@ class SampleFacts:
 class OpenSamples:
     datasets: Sequence[Dataset[AnyRows]]  # in the config's order
     facts: SampleFacts
+    held: bool  # all of them, in memory
 
 
 @contextmanager
@@ -86,7 +87,7 @@ def open_samples(
             searched_in_full=membership.complete,
             unassigned=membership.unassigned,
         )
-        yield OpenSamples(datasets=datasets, facts=facts)
+        yield OpenSamples(datasets=datasets, facts=facts, held=all(rows.runner.held for rows in passes))
 
 
 def _check_data_is_read(config: Config, table: object | None) -> None:

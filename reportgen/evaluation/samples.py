@@ -24,6 +24,8 @@ _OF_A_USE_CASE = ("recall", "precision", "false_positive_rate", "flagged_rate", 
 # Precision moves with the prevalence, so it is tested only where the use case asks for it.
 _TESTED_IN_A_USE_CASE = ("recall", "false_positive_rate", "value_found", "total_cost")
 _TESTED_IN_A_QUEUE = ("recall", "value_found")
+_OTHER_SIDE = {"recall": "false_positive_rate", "false_positive_rate": "recall"}
+_LEAST_TRADE = 0.5  # points gained on the other side, for each that is lost
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,11 +92,35 @@ def _followed(evaluations: Mapping[str, "Evaluation"], position: int) -> Iterato
         tested = key in model.watched and key.threshold is None
         yield from _follow(evaluations, found, case=None, tested=tested)
     for case in judged.config.use_cases if model.choices else ():
-        asked = [*case.at_least, *case.at_most, *filter(None, [case.maximize])]
-        tested_metrics = [*asked, *(_TESTED_IN_A_QUEUE if case.top else _TESTED_IN_A_USE_CASE)]
-        for metric in dict.fromkeys([*_OF_A_USE_CASE, *asked, *judged.config.metrics]):
-            found = {name: at_use_case(e, model.name, case.name, metric) for name, e in evaluations.items()}
-            yield from _follow(evaluations, found, case=case, tested=metric in tested_metrics)
+        yield from _followed_in_use_case(evaluations, model.name, case)
+
+
+def _followed_in_use_case(
+    evaluations: Mapping[str, "Evaluation"], model: str, case: UseCase
+) -> Iterator[Followed]:
+    *_, judged = evaluations.values()
+    asked = [*case.at_least, *case.at_most, *filter(None, [case.maximize])]
+    tested = [*asked, *(_TESTED_IN_A_QUEUE if case.top else _TESTED_IN_A_USE_CASE)]
+    figures = {}
+    for metric in dict.fromkeys([*_OF_A_USE_CASE, *asked, *judged.config.metrics]):
+        found = {name: at_use_case(sample, model, case.name, metric) for name, sample in evaluations.items()}
+        for figure in _follow(evaluations, found, case=case, tested=metric in tested):
+            figures[metric] = figure
+    for metric, figure in figures.items():
+        if metric in _OTHER_SIDE and metric not in asked:
+            other = figures[_OTHER_SIDE[metric]].gaps
+            tests = {
+                name: t for name, t in figure.tests.items() if not _is_traded(figure.gaps[name], other[name])
+            }
+            figure = replace(figure, tests=tests)
+        yield figure
+
+
+def _is_traded(gap: Change, other_side: Change) -> bool:
+    """Whether one kind of error grew as the other shrank: the scores moved, and no skill was lost."""
+    if not gap.difference or other_side.difference is None:
+        return False
+    return other_side.difference / gap.difference >= _LEAST_TRADE
 
 
 def _usual_keys(evaluation: "Evaluation", model: Detail) -> list[Key]:

@@ -162,7 +162,7 @@ def _split(chunk: Chunk, plan: ColumnPlan, classes: Classes, cluster: str | None
 
 
 def _clusters(chunk: Chunk, column: str | None) -> Ints | None:
-    return distinct(as_ids(chunk.texts[column]))[1] if column in chunk.texts else None
+    return distinct(as_ids(chunk.texts[column]))[1] if column and column in chunk.texts else None
 
 
 def _blank_predictors(chunk: Chunk, plan: ColumnPlan) -> dict[str, Bools]:

@@ -1,17 +1,18 @@
 """Does the model do as well on the judged sample as on the earlier ones, and are the samples apart?"""
 
 from collections.abc import Sequence
+from itertools import product
 
 from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import worsening
 from reportgen.evaluation.samples import Followed, Samples
-from reportgen.evaluation.shifts import Shift
+from reportgen.evaluation.shifts import Shift, TruthShift
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.answers.samples import Cause, HoldsUp, Loss
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
-from reportgen.review.runs import LEAST_PSI, shift_of
+from reportgen.review.runs import LEAST_PSI
 
 _LEAST_LOSS = 0.6  # as a share of the least worsening that matters in a group: 3 points, or 12% more error
 _LEAST_TAIL_GROWTH = 1.5
@@ -23,13 +24,27 @@ def judge_samples(evaluation: Evaluation) -> HoldsUp | None:
     samples = evaluation.samples
     if samples is None or not samples.earlier:
         return None
-    losses, holding = {}, []
+    holding = [
+        model
+        for model, (foremost, *_) in samples.followed.items()
+        if foremost.tests and all(_is_ruled_out(evaluation, test) for test in foremost.tests.values())
+    ]
+    losses = {}
     for model, figures in samples.followed.items():
-        if loss := _loss(evaluation, samples, model, figures):
-            losses[model] = loss
-        elif figures[0].tests and all(_is_ruled_out(evaluation, t) for t in figures[0].tests.values()):
-            holding.append(model)
+        # A loss is told in the foremost figure that shows one, and from the latest sample that does.
+        for figure, sample in product(figures, reversed(samples.earlier)):
+            if is_a_loss(evaluation, figure.tests.get(sample)):
+                others = [
+                    name for name in holding if samples.followed[name][0].judged.key == figure.judged.key
+                ]
+                losses[model] = _explained(evaluation, samples, figure, sample, others_holding=others)
+                break
     return HoldsUp(losses=losses, holding=holding)
+
+
+def has_shifted(shift: Shift) -> bool:
+    """Whether the outputs have moved by enough to matter, over and above what chance gives."""
+    return shift.psi > shift.noise + LEAST_PSI
 
 
 def is_a_loss(evaluation: Evaluation, test: Change | None) -> bool:
@@ -51,53 +66,52 @@ def _matters(evaluation: Evaluation, then: Estimate, difference: float) -> bool:
     return worsening(evaluation.metrics[then.metric], then.value + difference, then.value) >= _LEAST_LOSS
 
 
-def _loss(evaluation: Evaluation, samples: Samples, model: str, figures: Sequence[Followed]) -> Loss | None:
-    """In the foremost figure that shows one, and from the latest sample that does."""
-    for figure in figures:
-        for sample in reversed(samples.earlier):
-            if is_a_loss(evaluation, figure.tests.get(sample)):
-                return _explained(evaluation, samples, model, figure, sample)
-    return None
-
-
-def _explained(evaluation: Evaluation, samples: Samples, model: str, figure: Followed, sample: str) -> Loss:
-    first = samples.names[0]
+def _explained(
+    evaluation: Evaluation, samples: Samples, figure: Followed, sample: str, *, others_holding: Sequence[str]
+) -> Loss:
+    first, model = samples.names[0], figure.judged.model
+    assert model is not None
     already_worse = [name for name, test in figure.from_first.items() if is_a_loss(evaluation, test)]
     seen_in = already_worse[0] if already_worse and sample == first else samples.judged
     shift, truth_shift = samples.shifts[model, sample, seen_in], samples.truth_shifts[sample, seen_in]
-    cause: Cause
-    if sample != first:
+    ranks = evaluation.metrics[figure.judged.metric].per_auc > 0
+    cause = _cause(shift, truth_shift, ranks=ranks)
+    if others_holding and not _outputs_moved(shift) and (ranks or not truth_shift):
+        cause = "overfitting" if seen_in != samples.judged else "own"
+    elif sample != first:
         cause = "later_change"
-    elif _population_moved(samples, model, sample, seen_in):
-        cause = "population"
-    elif _outputs_moved(shift) or LEAST_PSI < shift.psi <= shift.noise:
-        cause = "either"
-    else:
-        cause = "overfitting"
+    overfitted_on = None
+    if sample in already_worse:
+        before = _cause(
+            samples.shifts[model, first, sample], samples.truth_shifts[first, sample], ranks=ranks
+        )
+        overfitted_on = first if before == "overfitting" else None
     return Loss(
         figure=figure,
         sample=sample,
         cause=cause,
         seen_in=seen_in,
         shift=shift,
-        outputs_shifted=shift_of(shift) == "large",
+        outputs_shifted=has_shifted(shift),
         truth_shift=truth_shift,
-        overfitted_on=first
-        if sample in already_worse and not _population_moved(samples, model, first, sample)
-        else None,
+        overfitted_on=overfitted_on,
+        others_holding=others_holding,
     )
+
+
+def _cause(shift: Shift, truth_shift: TruthShift | None, *, ranks: bool) -> Cause:
+    """What the rows of two samples say. A change in the classes' shares alone cannot move a ranking."""
+    if _outputs_moved(shift) and shift.of != _CONFIDENCE:
+        return "population"
+    if truth_shift:
+        return "either" if ranks and not has_shifted(shift) else "population"
+    is_unsure = shift.psi > LEAST_PSI and not has_shifted(shift)
+    return "either" if _outputs_moved(shift) or is_unsure else "overfitting"
 
 
 def _outputs_moved(shift: Shift) -> bool:
     """An overfitted model's outputs draw together on new rows, which is no sign of another population."""
-    return shift_of(shift) == "large" and shift.tail_growth >= _LEAST_TAIL_GROWTH
-
-
-def _population_moved(samples: Samples, model: str, earlier: str, later: str) -> bool:
-    shift = samples.shifts[model, earlier, later]
-    return samples.truth_shifts[earlier, later] is not None or (
-        _outputs_moved(shift) and shift.of != _CONFIDENCE
-    )
+    return has_shifted(shift) and shift.tail_growth >= _LEAST_TAIL_GROWTH
 
 
 def _no_earlier_sample(evaluation: Evaluation) -> str | None:
@@ -125,7 +139,6 @@ def sample_gap(evaluation: Evaluation, answers: Answers) -> Raised:
             "gap": loss.figure.gaps[loss.sample],
             "is_total": evaluation.metrics[loss.figure.judged.metric].grows_with_rows,
             "judged": samples.judged,
-            "holding": answers.samples.holding,
         }
         later = samples.earlier[samples.earlier.index(loss.sample) + 1 :]
         is_one_cause = model == evaluation.model.name and _shifted_from(samples, model) not in later
@@ -136,9 +149,7 @@ def sample_gap(evaluation: Evaluation, answers: Answers) -> Raised:
 
 def _shifted_from(samples: Samples, model: str) -> str | None:
     """The latest sample from which the model's outputs have moved far."""
-    shifted = [
-        name for name in samples.earlier if shift_of(samples.shifts[model, name, samples.judged]) == "large"
-    ]
+    shifted = [name for name in samples.earlier if has_shifted(samples.shifts[model, name, samples.judged])]
     return shifted[-1] if shifted else None
 
 

@@ -45,12 +45,13 @@ def test_a_sample_in_between_places_the_loss():
 
 
 def test_a_rivals_gap_is_found_too():
-    frame = separated(train=1.5, later=1.5)
-    frame["q"] = frame.p + np.where(frame.split == "train", 0.3 * frame.y, 0)
+    frame = separated(6000, train=1.5, later=1.5)
+    frame["q"] = frame.p.where(frame.split == "train", np.where(frame.index % 2, frame.p, frame.p.shift(2)))
     found = run(frame, models=[{"score": "p"}, {"name": "Challenger", "score": "q", "probability": False}])
     (finding,) = raised(found, "sample_gap")
     assert finding["about"] == ["Challenger", "Development"]
-    assert "“Challenger” does worse there" in found["verdict"]["text"]
+    assert "“p” holds up on the same rows, so the fault is this model's own" in finding["text"]
+    assert "“Challenger” does worse there: its ROC AUC went from" in found["verdict"]["text"]
 
 
 def test_money_lost_at_a_frozen_threshold_is_found_where_the_ranking_holds():
@@ -61,7 +62,8 @@ def test_money_lost_at_a_frozen_threshold_is_found_where_the_ranking_holds():
 
 
 def test_scores_that_shift_without_a_loss_are_no_gap():
-    found = run(stacked(train=scored(2000), later=shifted(scored(2000, seed=1), 1)))
+    frame = stacked(train=scored(2000), later=shifted(scored(2000, seed=1), 1))
+    found = run(frame, use_cases=[{"name": "Fixed", "threshold": 0.3}])
     assert raised(found, "sample_shift") and not raised(found, "sample_gap")
 
 

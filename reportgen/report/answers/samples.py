@@ -20,5 +20,5 @@ def sentence(report: Report) -> str:
         holds=model in answer.holding,
         sample=loss.sample if loss else best,
         gap=loss.figure.gaps[loss.sample] if loss else foremost.gaps[best],
-        failing=[name for name in answer.losses if name != model],
+        failing={name: found for name, found in answer.losses.items() if name != model},
     )

@@ -10,8 +10,7 @@ from reportgen.report.answers import samples as answer
 from reportgen.report.blocks import Block, Cell, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import sample_charts
-from reportgen.review.runs import shift_of
-from reportgen.review.samples import is_a_loss
+from reportgen.review.samples import has_shifted, is_a_loss
 
 _EARLIER_AT_A_TIME = 2  # more would not fit across the page
 _MOST_MODELS_DRAWN = 3
@@ -27,7 +26,7 @@ def blocks(report: Report) -> Iterator[Block]:
     for position, model in enumerate(models):
         if len(models) > 1:
             yield Heading(model.name)
-        for choice in [None, *model.choices]:
+        for choice in [None, *(model.choices[:1] if position else model.choices)]:
             yield from _tables(report, samples, model, choice)
         if position < _MOST_MODELS_DRAWN:
             yield from sample_charts.overlaid(report, samples, position)
@@ -70,7 +69,7 @@ def _rows(report: Report, samples: Samples) -> Table:
 
 
 def _tables(report: Report, samples: Samples, model: Detail, choice: Choice | None) -> Iterator[Table]:
-    """The model's own figures, or a use case's. The earlier samples go a few at a time beside the judged one."""
+    """The model's own figures, or a use case's, for a few of the earlier samples at a time."""
     use_case = choice.name if choice else None
     figures = [figure for figure in samples.followed[model.name] if figure.use_case == use_case]
     caption = report.say("tables.sample_gaps", model=model.name, judged=samples.judged, choice=choice)
@@ -81,7 +80,7 @@ def _tables(report: Report, samples: Samples, model: Detail, choice: Choice | No
             [
                 _label(report, figure),
                 *(figure.by_sample[name] for name in shown),
-                *(_gap(report, figure, name) for name in earlier),
+                *(_gap(report, figure, name, figures[0]) for name in earlier),
             ]
             for figure in figures
         ]
@@ -102,12 +101,14 @@ def _label(report: Report, figure: Followed) -> str:
     return label
 
 
-def _gap(report: Report, figure: Followed, sample: str) -> Cell:
+def _gap(report: Report, figure: Followed, sample: str, foremost: Followed) -> Cell:
     gap, metric = figure.gaps[sample], figure.judged.metric
+    is_the_same_test = report.metric(figure.judged).per_auc and report.metric(foremost.judged).per_auc  # Gini
+    test = (foremost if is_the_same_test else figure).tests.get(sample)
     return Cell(
         report.say.gap(gap, metric),
         detail=report.say.gap_interval(gap, metric),
-        style="strong" if is_a_loss(report.evaluation, figure.tests.get(sample)) else "",
+        style="strong" if is_a_loss(report.evaluation, test) else "",
     )
 
 
@@ -116,5 +117,5 @@ def _psi(report: Report, samples: Samples, model: Detail, sample: str) -> Cell:
     return Cell(
         formatting.score(shift.psi),
         detail=report.say("samples.noise", shift=shift),
-        style="strong" if shift_of(shift) == "large" else "",
+        style="strong" if has_shifted(shift) else "",
     )

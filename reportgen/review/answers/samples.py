@@ -9,7 +9,8 @@ from reportgen.evaluation.shifts import Shift, TruthShift
 
 # overfitting: the rows look alike.  population: they do not.  either: the data cannot tell.
 # later_change: the loss is from a sample after the first, which the model is taken not to be fitted on.
-Cause: TypeAlias = Literal["overfitting", "population", "later_change", "either"]
+# own: other models hold up on the same rows.
+Cause: TypeAlias = Literal["overfitting", "population", "later_change", "own", "either"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,7 @@ class Loss:
     outputs_shifted: bool
     truth_shift: TruthShift | None
     overfitted_on: str | None  # the first sample, where `sample` was already worse on rows that look alike
+    others_holding: Sequence[str]  # the models that hold up in this figure
 
 
 @dataclass(frozen=True, kw_only=True)
