@@ -51,11 +51,13 @@ class Outcome:
 
 def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: bool) -> Outcome:
     """The verdict is given even where some of the files could not be written."""
+    from reportgen.report.sections import criteria  # a run that ends in an error never loads the report
+
     report, page_one = document.report, document.page_one
     headline = page_one.title
     if page_one.verdict:
         headline = f"{page_one.verdict}{page_one.caveat}  {page_one.title}: {page_one.tally}"
-    sentences = [*page_one.failures, *page_one.lead]
+    sentences = [*criteria.outcomes(report, criteria.criteria(report)), *page_one.lead]
     findings = []
     for finding in report.remarks:
         if finding.is_grave:

@@ -20,18 +20,24 @@ _MOST_TABLE_ROWS = 5
 _LONGEST_UNIT_IN_LARGE_TYPE = 8
 _OPTIMISM_WORTH_A_WORD = 0.01
 _NOTES_IN_THE_VERDICT = ("beats_baseline", "skill_without_accuracy")
+_NOTES_ASKED_FOR = ("rates_against_reference",)
 
 
 def page_one(report: Report) -> PageOne:
     verdict = word_verdict(report)
-    page = _fitted(report, _in_full(report, verdict))
-    return replace(page, other_answers=verdict.other_answers(page.findings))
+    page = _fitted(report, _in_full(report, verdict), verdict)
+    return replace(page, other_answers=[*verdict.other_answers(page.findings), *_asked_for(report)])
 
 
 def further_findings(report: Report) -> list[Remark]:
     """Those that page one leaves to the appendix."""
-    shown = page_one(report).findings
+    shown = [*page_one(report).findings, *_asked_for(report)]
     return [remark for remark in report.remarks if remark not in shown]
+
+
+def _asked_for(report: Report) -> list[Remark]:
+    """The first of the notes that the config asks for, which stays however full the page is."""
+    return [remark for remark in report.remarks if remark.code in _NOTES_ASKED_FOR][:1]
 
 
 def _in_full(report: Report, verdict: VerdictText) -> PageOne:
@@ -40,6 +46,7 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     model = evaluation.model
     headline = report.estimates_of(model, map(model.as_shown, model.headline))
     table = report.task.page_one_table(report)
+    findings = [remark for remark in report.remarks if remark not in _asked_for(report)]
     return PageOne(
         title=report.title,
         subtitle=_subtitle(report),
@@ -50,8 +57,8 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
         lead=[" ".join(verdict.sentences)],
         tiles=[_tile(report, estimate) for estimate in headline],
         tiles_note=_tiles_note(report, headline),
-        findings=[r for r in report.remarks if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
-        other_answers=verdict.other_answers(report.remarks[:1]),
+        findings=[r for r in findings if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
+        other_answers=[*verdict.other_answers(report.remarks[:1]), *_asked_for(report)],
         tables=[table] if table else [],
     )
 
@@ -119,14 +126,14 @@ class _Claim:
     kind: Literal["failure", "finding", "row"]
     rank: int  # the lowest is served first; 0 is served even where there is no room
     height: float
+    is_grave: bool = False
 
 
-def _fitted(report: Report, page: PageOne) -> PageOne:
+def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
     """The page with the failures, findings and rows that it has room for."""
-    output, claims = report.evaluation.config.output, _claims(report, page)
+    output, claims = report.evaluation.config.output, _claims(report, page, verdict)
     room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, has_logo=bool(output.logo))
-    essential = sum(claim.height for claim in claims if claim.rank == 0)
-    with_chart = essential + page_room.headline(page.tiles, page.tiles_note, with_chart=True) <= room
+    with_chart = _has_room_for_chart(page, claims, room)
     room -= page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
 
     shown: Counter[str] = Counter()
@@ -142,30 +149,54 @@ def _fitted(report: Report, page: PageOne) -> PageOne:
     return replace(
         page,
         has_room_for_chart=with_chart,
-        failures=page.failures[: shown["failure"]],
+        failures=_first_failures(report, page.failures, shown["failure"]),
         findings=findings,
         findings_note=_findings_note(report, page, findings),
         tables=[_first_rows(report, table, shown["row"]) for table in page.tables],
     )
 
 
-def _claims(report: Report, page: PageOne) -> list[_Claim]:
-    """Failures, grave findings and rows take turns, and notes come last.
+def _has_room_for_chart(page: PageOne, claims: Sequence[_Claim], room: float) -> bool:
+    """The chart gives way where that lets the page name every failure and grave finding."""
+    beside_chart, without_chart = (
+        room - page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+        for with_chart in (True, False)
+    )
+    essential = sum(claim.height for claim in claims if claim.rank == 0)
+    wanted = sum(claim.height for claim in claims if claim.rank == 0 or claim.is_grave)
+    return essential <= beside_chart and not beside_chart < wanted <= without_chart
+
+
+def _first_failures(report: Report, failures: Sequence[str], count: int) -> Sequence[str]:
+    if count == len(failures):
+        return failures
+    *first, last = failures[:count]
+    return [*first, f"{last} {report.say('summary.more_failures', more=len(failures) - count)}"]
+
+
+def _claims(report: Report, page: PageOne, verdict: VerdictText) -> list[_Claim]:
+    """Failures and grave findings take turns. The table's further rows follow, and notes come last.
 
     With no later section to hold the rest, every failure and grave finding stays, even on a second page.
     """
     has_criteria, has_appendix = map(report.say.has_section, ("criteria", "appendix"))
     claims = []
     grave = [remark for remark in page.findings if remark.is_grave]
-    for place, remark in enumerate(grave[:_MOST_FINDINGS] if has_appendix else grave):
-        rank = place if has_appendix else 0
-        claims.append(_Claim(kind="finding", rank=rank, height=page_room.finding(remark)))
     for place, failure in enumerate(page.failures[:_MOST_FAILURES] if has_criteria else page.failures):
-        rank = place if has_criteria else 0
-        claims.append(_Claim(kind="failure", rank=rank, height=page_room.FAILURE.height(failure)))
+        rank, height = place if has_criteria else 0, page_room.FAILURE.height(failure)
+        claims.append(_Claim(kind="failure", rank=rank, height=height, is_grave=True))
+    answers = verdict.other_answers(grave[:1])
+    for place, remark in enumerate(grave[:_MOST_FINDINGS] if has_appendix else grave):
+        # A finding takes the place of the answer to its question.
+        still_needed = verdict.other_answers(grave[: place + 1])
+        freed = sum(page_room.finding(answer) for answer in answers if answer not in still_needed)
+        answers = still_needed
+        rank, height = place if has_appendix else 0, page_room.finding(remark) - freed
+        claims.append(_Claim(kind="finding", rank=rank, height=height, is_grave=True))
     for table in page.tables:
         for place, row in enumerate(table.rows[:_MOST_TABLE_ROWS]):
-            claims.append(_Claim(kind="row", rank=place, height=page_room.table_row(row[0])))
+            rank = _MOST_FINDINGS if place else 0
+            claims.append(_Claim(kind="row", rank=rank, height=page_room.table_row(row)))
     for note in page.findings[len(grave) : _MOST_FINDINGS][:_MOST_NOTES]:
         claims.append(_Claim(kind="finding", rank=_MOST_FINDINGS, height=page_room.finding(note)))
     return claims
@@ -177,10 +208,12 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
     height = page_room.header(page.title, subtitle, has_logo=has_logo)
     if page.verdict:
         height += page_room.BANNER
+    if len(page.failures) > 1:
+        height += page_room.SMALL_LINE  # for the word on those that are left out
     height += sum(map(page_room.VERDICT.height, page.lead))
     height += page_room.HEADING + sum(map(page_room.finding, page.other_answers)) + page_room.SMALL_LINE
     for table in page.tables:
-        height += page_room.HEADING + page_room.TABLE_HEAD
+        height += page_room.HEADING + page_room.table_head(table.columns)
         height += page_room.SMALL.height(table.note) + page_room.SMALL_LINE
     return height
 
@@ -188,7 +221,7 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
 def _findings_note(report: Report, page: PageOne, shown: Sequence[Remark]) -> str:
     any_left_out = len(shown) < len(page.findings)
     slices = report.review.groups.of_kind("slice")
-    further = [remark for remark in report.remarks if remark not in shown]
+    further = [remark for remark in report.remarks if remark not in (*shown, *_asked_for(report))]
     return report.say(
         "summary.more_findings",
         more=len(further) if any_left_out else 0,
@@ -206,4 +239,11 @@ def _first_rows(report: Report, table: Table, count: int) -> Table:
     if not left_out:
         return table
     note = f"{table.note} {report.say('use_cases.more', more=left_out)}".strip()
-    return replace(table, rows=table.rows[:count], note=note)
+    rows = table.rows[:count]
+    filled = [n for n in range(len(table.columns)) if any(row[n] != report.cell(None) for row in rows)]
+    return replace(
+        table,
+        columns=[table.columns[n] for n in filled],
+        rows=[[row[n] for n in filled] for row in rows],
+        note=note,
+    )

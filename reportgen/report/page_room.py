@@ -13,7 +13,6 @@ from reportgen.report.blocks import Cell, Remark, Tile
 
 PAGE_HEIGHT = {"A4": 743, "Letter": 694}  # within the margins
 HEADING = 27
-TABLE_HEAD = 24
 SMALL_LINE = 14  # for a note on what is left out
 
 _PAGE_WIDTH = 492
@@ -21,6 +20,8 @@ _BESIDE_LOGO = 378
 _CHART = 176  # the tallest, with its caption
 _BESIDE_CHART = 284
 _GRAVE_FINDING, _NOTE = 406, 378  # between the severity and the way to the evidence
+_TABLE_HEAD = 24
+_USUAL_COLUMNS, _FURTHER_COLUMN = 5, 40
 _TILE_VALUE = 34  # with the tile's padding
 
 
@@ -85,5 +86,14 @@ def finding(remark: Remark) -> float:
     return max(beside_action.height(remark.text), _ACTION.height(f"What to do: {remark.action}"))
 
 
-def table_row(name: Cell) -> float:
-    return _ROW_NAME.height(name.text) + _ROW_NAME.height(name.detail) + 5
+def table_head(columns: Sequence[str]) -> float:
+    is_crowded = len(columns) > _USUAL_COLUMNS  # its headings then wrap
+    return _TABLE_HEAD + (_ROW_NAME.height("a line") if is_crowded else 0)
+
+
+def table_row(row: Sequence[Cell]) -> float:
+    """Each further column narrows the name, and puts the other cells' details on a second line."""
+    further = max(0, len(row) - _USUAL_COLUMNS)
+    name = replace(_ROW_NAME, width=max(_ROW_NAME.width - further * _FURTHER_COLUMN, _FURTHER_COLUMN))
+    least = name.height("a line") * (2 if further else 1)
+    return max(name.height(row[0].text) + name.height(row[0].detail), least) + 5

@@ -161,8 +161,19 @@ def group_rates_differ(evaluation: Evaluation, answers: Answers) -> Raised:
 def rates_against_reference(evaluation: Evaluation, answers: Answers) -> Raised:
     for found in answers.groups.of_kind("slice"):
         if found.gaps and (lowest := lowest_ratios(evaluation, found.gaps[0])):
-            values = {"gaps": found.gaps[0], "lowest": lowest, "slice": found.grouping.name}
+            values = ratio_values(evaluation, found.gaps[0])
             yield Alert("info", values, about=list(dict.fromkeys(ratio.group for ratio in lowest)))
+
+
+def ratio_values(evaluation: Evaluation, gaps: Gaps) -> dict[str, object]:
+    """What a sentence needs of the ratios to the reference group."""
+    use_cases = (choice.name for choice in evaluation.model.choices if choice.nearest == gaps.threshold)
+    return {
+        "gaps": gaps,
+        "lowest": lowest_ratios(evaluation, gaps),
+        "slice": gaps.slice,
+        "case": next(use_cases, None),
+    }
 
 
 def lowest_ratios(evaluation: Evaluation, gaps: Gaps) -> list[RateRatio]:

@@ -257,11 +257,11 @@ def _with_what_is_ruled_out(evaluation: Evaluation, verdict: GroupingVerdict) ->
 
 
 def _foremost(verdicts: Sequence[GroupingVerdict]) -> GroupingVerdict | None:
-    """The grouping with the gravest verdict. Folds and periods speak only of faults."""
+    """The grouping with the gravest verdict. Folds, periods and bands of the score speak only of faults."""
 
     def gravity(found: GroupingVerdict) -> tuple[int, bool, bool, float]:
         weakest = found.skill[0].size / found.skill[0].margin if found.skill else 0.0
         return get_args(Evenness).index(found.verdict), not found.no_skill_within, not found.worse, -weakest
 
-    speaking = [found for found in verdicts if found.grouping.kind == "slice" or found.verdict == "weak"]
+    speaking = [found for found in verdicts if found.is_judged_on_skill or found.verdict == "weak"]
     return min(speaking, key=gravity, default=None)

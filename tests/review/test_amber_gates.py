@@ -46,6 +46,13 @@ def test_a_failure_comes_before_an_amber():
     assert "FAIL, with 1 amber 1 of 3 criteria met Not met: ROC AUC at least 0.98." in page_text(result)
 
 
+def test_what_page_one_has_no_room_for_is_counted_there_and_named_in_the_console(tmp_path):
+    config = gated(*({**MISSED, "at_least": 0.95 + n / 100} for n in range(5)), output={"formats": []})
+    assert "(And 2 more, under Criteria.)" in page_text(evaluate(config, GOOD))
+    run = CliRunner().invoke(app, ["run", str(write_case(tmp_path, config, GOOD))])
+    assert run.stdout.count("Amber, not met") == 5
+
+
 def test_every_output_shows_it_and_the_exit_code_is_0(tmp_path):
     output = {"formats": ["md", "junit"]}
     paths = [

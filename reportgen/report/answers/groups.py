@@ -17,7 +17,8 @@ def sentence(report: Report) -> str:
         return report.say("groups.grades_off", found=graded, other=is_other)
     if found is None or found.verdict == "untested":
         return ""
-    return no_fault(report, found, slices=[other.grouping.name for other in slices if other.skill])
+    judged = [other.grouping.name for other in slices if other.skill and other.is_judged_on_skill]
+    return no_fault(report, found, slices=judged)
 
 
 def fault(report: Report, found: GroupingVerdict) -> str:

@@ -52,8 +52,7 @@ def outcomes(report: Report, worded: list[Criterion]) -> list[str]:
 
 def _of_gate(report: Report, gate: GateResult) -> Criterion:
     requirement, measured = _requirement(report, gate), _measured(report, gate)
-    is_against_a_sample = any(sample.name == gate.versus for sample in report.evaluation.config.samples)
-    earlier = "sample" if is_against_a_sample else "run"
+    earlier = "sample" if _is_against_a_sample(report, gate) else "run"
     remark = report.say("criteria.remark", gate=gate, earlier=earlier)
     outcome = ""
     if gate.status in ("fail", "warn"):
@@ -104,8 +103,13 @@ def _requirement(report: Report, gate: GateResult) -> str:
         label=label,
         limits=limits,
         other=of_a_rival,
+        of_sample=_is_against_a_sample(report, gate),
         difference=is_difference,
     )
+
+
+def _is_against_a_sample(report: Report, gate: GateResult) -> bool:
+    return any(sample.name == gate.versus for sample in report.evaluation.config.samples)
 
 
 def _is_difference(report: Report, gate: GateResult) -> bool:

@@ -80,7 +80,8 @@ def slice_name(report: Report, grouping: Grouping) -> str:
 
 def _conclusion(report: Report, slices: Sequence[GroupingVerdict]) -> str:
     def named(verdict: str) -> list[str]:
-        return [found.grouping.name for found in slices if found.verdict == verdict]
+        alike = [found for found in slices if found.verdict == verdict]
+        return [found.grouping.name for found in alike if found.is_judged_on_skill or verdict == "weak"]
 
     return report.say(
         "groups.conclusion",

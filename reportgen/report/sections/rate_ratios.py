@@ -10,7 +10,7 @@ from reportgen.report import notation
 from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.review.answers.groups import GroupingVerdict
-from reportgen.review.groups import lowest_ratios
+from reportgen.review.groups import ratio_values
 
 _MOST_GROUPS = 30
 
@@ -19,10 +19,9 @@ def blocks(report: Report, found: GroupingVerdict) -> Iterator[Block]:
     for gaps in found.gaps:
         if gaps.reference is None or not gaps.ratios:
             continue
-        if lowest := lowest_ratios(report.evaluation, gaps):
-            yield Text(
-                report.say("findings.rates_against_reference", gaps=gaps, lowest=lowest, slice=gaps.slice)
-            )
+        values = ratio_values(report.evaluation, gaps)
+        if values["lowest"]:
+            yield Text(report.say("findings.rates_against_reference", **values))
         yield _table(report, gaps, _shown(gaps, found.grouping.groups))
 
 
@@ -50,7 +49,9 @@ def _table(report: Report, gaps: Gaps, groups: Sequence[str]) -> Table:
         rows.append([Cell(group, detail=remark), flagged, of_flagged, unflagged(flagged), of_unflagged])
     total = 1 + len({ratio.group for ratio in gaps.ratios})
     return report.estimate_table(
-        report.say("tables.rate_ratios", gaps=gaps, shown=len(groups), total=total),
+        report.say(
+            "tables.rate_ratios", shown=len(groups), total=total, **ratio_values(report.evaluation, gaps)
+        ),
         report.say("groups.ratio_columns").split(" | "),
         rows,
         note=report.say("groups.ratio_note", undefined=any(ratio.value is None for ratio in gaps.ratios)),

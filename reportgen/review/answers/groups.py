@@ -82,6 +82,11 @@ class GroupingVerdict:
         return "even" if self.gaps_ruled_out else "unclear"
 
     @property
+    def is_judged_on_skill(self) -> bool:
+        """Whether it is a slice within whose groups the scores differ enough to have skill."""
+        return self.grouping.kind == "slice" and not self.are_score_bands
+
+    @property
     def grades_off(self) -> list[Tested]:
         """The bands of the score that the back-test marks, where the gap is of a size that matters."""
         if not self.are_score_bands or self.back_test is None:
