@@ -253,7 +253,7 @@ def _rank_alike(one: Floats, other: Floats) -> bool:
     if known.sum() < FEWEST_ROWS:
         return False
     ranks = np.argsort(np.argsort([one[known], other[known]], kind="stable"))
-    return bool(abs(np.corrcoef(ranks)[0, 1]) > 0.999)
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > 0.999)
 
 
 def _among_named(named: list[Classifier], unnamed: list[Classifier], truth: Truth) -> Found:

@@ -29,6 +29,7 @@ class Column:
     lowest: float = math.inf
     highest: float = -math.inf
     filled: int = 0
+    decimal_mark: str | None = None  # once a value has shown it
     # The values on the kept rows, which are the same rows for every column, in the file's order.
     texts: pa.StringArray = field(default_factory=lambda: pa.nulls(0, pa.string()))
     one_hot: dict[str, "Column"] = field(default_factory=dict)  # by class, if it is made of 0/1 columns
@@ -64,7 +65,7 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """Of the kept rows, with NaN for a missing value."""
-        return _as_numbers(self.texts)
+        return self._as_numbers(self.texts)
 
     @cached_property
     def codes(self) -> Ints:
@@ -100,9 +101,16 @@ class Column:
         if has_too_many or len(self.labels) > limits.CLASSES:
             self.has_many_values, self.spellings = True, {}
 
+    def _as_numbers(self, texts: pa.StringArray) -> Floats:
+        def mark() -> str:
+            self.decimal_mark = self.decimal_mark or shown_mark(texts)
+            return self.decimal_mark or "."
+
+        return as_numbers(texts, mark, "decimal")
+
     def _add_numbers(self, texts: pa.StringArray) -> None:
         try:
-            numbers = _as_numbers(texts)
+            numbers = self._as_numbers(texts)
         except BadValueError:
             self.has_text = True
             return
@@ -117,7 +125,3 @@ def column_of(name: str, texts: pa.StringArray) -> Column:
     column = Column(name, texts=texts)
     column.add(texts)
     return column
-
-
-def _as_numbers(texts: pa.StringArray) -> Floats:
-    return as_numbers(texts, lambda: shown_mark(texts) or ".", "decimal")

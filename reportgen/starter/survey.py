@@ -20,7 +20,7 @@ from reportgen.starter.naming import is_named
 
 _ORIGIN = Origin(places={(): Place("init", Path())})
 _KEY = ("data",)
-_FIRST_ROWS = 500
+_FIRST_ROWS = 200
 _MOST_NESTING = 4
 _MOST_KEPT_ROWS = 50_000
 _MOST_KEPT_CELLS = 2_000_000
@@ -30,21 +30,28 @@ _KEPT_OF_A_RARE_LABEL = 20
 
 def survey(source: Source) -> tuple[list[Column], Guess[Value] | None]:
     """The columns that hold anything, and the `header` of a file whose first row may be data."""
-    first_rows = peek(source, _ORIGIN, _KEY, rows=_FIRST_ROWS)
+    first_rows = _first_rows(source)
     header = _header(column_names(source, _ORIGIN, _KEY), first_rows)
     if header and not header.is_open:
         source = source.model_copy(update={"header": header.value})
-        first_rows = peek(source, _ORIGIN, _KEY, rows=_FIRST_ROWS)
+        first_rows = _first_rows(source)
     columns = list(_innermost(first_rows))
     _read(source, columns)
     return [column for column in columns if column.labels or column.has_many_values], header
 
 
-def _header(names: Sequence[str], first_rows: dict[str, list[str | None]]) -> Guess[Value] | None:
+def _first_rows(source: Source) -> list[Column]:
+    return _columns_of(peek(source, _ORIGIN, _KEY, rows=_FIRST_ROWS))
+
+
+def _columns_of(cells: dict[str, list[str | None]]) -> list[Column]:
+    return [column_of(name, pa.array(texts, pa.string())) for name, texts in cells.items()]
+
+
+def _header(names: Sequence[str], below: Sequence[Column]) -> Guess[Value] | None:
     """A row is data where each cell is like those below it."""
-    below = [column_of(name, pa.array(texts, pa.string())) for name, texts in first_rows.items()]
-    cells = [(column_of("", pa.array([column.name])), column) for column in below]
-    has_name_over_numbers = any(cell.has_text and column.is_numeric for cell, column in cells)
+    over_numbers = [column.name for column in below if column.is_numeric]
+    has_name_over_numbers = any(column_of("", pa.array([name])).has_text for name in over_numbers)
     if has_name_over_numbers or any(is_named(name, *naming.TRUTH, *naming.OUTPUT) for name in names):
         return None
     recurs = [label_key(column.name) in column.labels.keys() - MISSING_WORDS for column in below]
@@ -53,23 +60,25 @@ def _header(names: Sequence[str], first_rows: dict[str, list[str | None]]) -> Gu
         seen = "The first row counts from 0, as names may, but the same values recur below. If it is data,"
         is_unclear = all(recurs) and given == list(names)
         return choice([given, []], f"{seen} keep the names here.") if is_unclear else None
-    if any(recurs) or any(cell.is_numeric and column.is_numeric for cell, column in cells):
+    if any(recurs) or over_numbers:
         numbered = [f"column_{n + 1}" for n in range(len(names))]
         return Guess(tuple(numbered), "the first row is like those below it, so it is data", by_data=True)
     return None
 
 
-def _innermost(
-    first_rows: dict[str, list[str | None]], parent: str | None = None, depth: int = 0
-) -> Iterator[Column]:
-    for name, texts in first_rows.items():
-        is_numeric = column_of(name, pa.array(texts, pa.string())).is_numeric  # 0,85 is no pair
-        if depth < _MOST_NESTING and not is_numeric and (inner := inner_columns(name, texts)):
-            is_runner_up = name.endswith("]") and not name.endswith("[0]")  # in a list of the best labels
-            own = {field: values for field, values in inner.items() if field not in first_rows}
-            yield from () if is_runner_up else _innermost(own, name, depth + 1)
-        else:
+def _innermost(first_rows: Sequence[Column], parent: str | None = None, depth: int = 0) -> Iterator[Column]:
+    """A column that is still empty for each plain one, and for each entry of a nested one."""
+    names = {column.name for column in first_rows}
+    for column in first_rows:
+        name = column.name
+        may_be_nested = column.has_text and depth < _MOST_NESTING
+        inner = inner_columns(name, column.texts.to_pylist()) if may_be_nested else {}
+        is_runner_up = name.endswith("]") and not name.endswith("[0]")  # in a list of the best labels
+        if not inner:
             yield Column(name, parent=parent)
+        elif not is_runner_up:
+            entries = _columns_of({entry: texts for entry, texts in inner.items() if entry not in names})
+            yield from _innermost(entries, name, depth + 1)
 
 
 def _read(source: Source, columns: Sequence[Column]) -> None:
