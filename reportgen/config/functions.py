@@ -1,32 +1,34 @@
 """A Python function in a config, and the text that stands for it in the results."""
 
+import dis
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from hashlib import sha256
-from types import CodeType, FunctionType
+from itertools import islice
+from types import CodeType, FunctionType, MethodType
 from typing import Self
 
 _INSTALLED = ("site-packages", "dist-packages")
-_MOST_DEPTH = 5  # of functions within functions, which may call each other
+_MOST_DEPTH = 10  # functions may call each other in a circle
+_MOST_TRAITS = 10_000
 
 
 class PythonFunction(str):
     """The text that identifies a function, which also carries the function while the run lasts."""
 
     call: Callable[..., object]
+    name: str
 
     @classmethod
     def of(cls, function: Callable[..., object]) -> Self:
-        """Its name and, unless that says it all, a digest of its code and the constants that it uses."""
+        """Its name, and a digest of its code and of the values that it uses."""
         bare = inspect.unwrap(function.func if isinstance(function, partial) else function)
         name = getattr(bare, "__name__", type(bare).__name__).strip("<>")
-        traits = list(_traits(function, _MOST_DEPTH))
-        if len(traits) == 1:
-            text = cls(traits[0])
-        else:
-            text = cls(f"{name} #{sha256(repr(traits).encode()).hexdigest()[:12]}")
-        text.call = function
+        traits = list(islice(_traits(function, _MOST_DEPTH), _MOST_TRAITS))
+        digest = sha256(repr(traits).encode()).hexdigest()[:12]
+        text = cls(f"{name} #{digest}")
+        text.call, text.name = function, name
         return text
 
     def __reduce__(self) -> tuple[type[str], tuple[str]]:
@@ -38,33 +40,48 @@ def _traits(value: object, depth: int) -> Iterator[str]:
     """What tells one function from another, the same in every session of one version of Python."""
     if isinstance(value, str | bytes | int | float | None):
         yield repr(value)
-    elif isinstance(value, frozenset | set):
-        yield from sorted(trait for item in value for trait in _traits(item, depth - 1))
-    elif depth > 0 and (parts := _parts(value)) is not None:
+    elif depth and (parts := _parts(value)) is not None:
         for part in parts:
-            yield from _traits(part, depth - 1 if callable(part) else depth)
+            yield from _traits(part, depth - 1)
     else:
-        named = value if hasattr(value, "__qualname__") else type(value)
-        yield f"{getattr(named, '__module__', '')}.{getattr(named, '__qualname__', '')}"
+        yield getattr(value, "__qualname__", type(value).__qualname__)
 
 
-def _parts(value: object) -> list[object] | None:
-    """What a value is made of, or None where its name must do.
-
-    A library's function goes by its name, so that an upgrade does not make it another metric. Lists and
-    dicts may change while it runs, so they are not followed.
-    """
-    if isinstance(value, tuple):
-        return list(value)
+def _parts(value: object) -> Iterable[object] | None:
+    """What a value is made of, or None where its name must do."""
+    if isinstance(value, tuple | list):
+        return value
+    if isinstance(value, set | frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, dict):
+        return value.items()
     if isinstance(value, partial):
-        return [value.func, value.args, *sorted(value.keywords.items())]
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, MethodType):
+        return [value.__func__, getattr(value.__self__, "__dict__", None)]
     if isinstance(value, CodeType):
         return [value.co_code, value.co_names, value.co_consts]
-    function = inspect.unwrap(value) if callable(value) else None
-    if not isinstance(function, FunctionType):
+    if isinstance(value, FunctionType):
+        return _parts_of_function(inspect.unwrap(value))
+    if callable(value) and isinstance(value.__call__, MethodType):
+        return [value.__call__]
+    as_list = getattr(type(value), "tolist", None)  # an array, such as a matrix of costs
+    return [as_list(value)] if as_list else None
+
+
+def _parts_of_function(function: FunctionType) -> list[object] | None:
+    """A library's function goes by its name alone, so that an upgrade does not make it another metric."""
+    code = getattr(function, "__code__", None)
+    if code is None or any(folder in code.co_filename for folder in _INSTALLED):
         return None
-    if any(folder in function.__code__.co_filename for folder in _INSTALLED):
-        return None
-    outer = inspect.getclosurevars(function)
-    used = {**outer.globals, **outer.nonlocals, **(function.__kwdefaults__ or {})}
-    return [function.__code__, function.__defaults__, *(used[name] for name in sorted(used))]
+    used = [function.__globals__.get(name) for name in _global_names(code)]
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    return [code, function.__defaults__, function.__kwdefaults__, *used, *enclosed]
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _global_names(instruction.argval)

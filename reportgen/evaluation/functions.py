@@ -119,7 +119,7 @@ class Functions:
             return measured
         held = self._held[scope]
         # A group is shown and judged only at these thresholds, and calls are dear.
-        in_groups = {None, *task.wanted.thresholds}
+        in_groups: set[Threshold] = {None, *task.wanted.thresholds}
         for detail in details:
             in_groups |= {detail.threshold, detail.suggested, *(choice.nearest for choice in detail.choices)}
 

@@ -99,7 +99,8 @@ def takes_weights(function: Callable[..., object]) -> bool:
 
 def _of_function(name: str, config: Config) -> Metric:
     own = config.metrics[name]
-    function = function_of(own)
+    assert isinstance(own.function, PythonFunction)
+    function, called = own.function.call, own.function.name
     given = own.on
     if given is None and "classes" not in config.task_keys.own:
         given = "values"
@@ -108,13 +109,12 @@ def _of_function(name: str, config: Config) -> Metric:
         given = "scores" if second and _NAMES_SCORES.search(second[0]) else "labels"
 
     # scikit-learn's names say which way is better.
-    called = getattr(getattr(function, "func", function), "__name__", "")
     better: Better = None
     if called.endswith(("_loss", "_error", "_deviance")):
         better = "lower"
     elif called.endswith("_score") and _is_from(function, "sklearn"):
         better = "higher"
-    formula = f"the Python function {own.function}, on {given}"
+    formula = f"{called} in Python, on {given}"
     metric = _declared(name, config, reads=SUMMARY_OF[given], formula=formula, better=better)
     return replace(metric, on_rows=True, all_classes=True, undefined="the function gives no number")
 

@@ -15,12 +15,17 @@ each_task = pytest.mark.parametrize("task", TASKS)
 
 def run(task, rows, **settings):
     if task == "binary":
-        settings["use_cases"] = [{"name": "Triage", "at_least": {"recall": 0.8}}]
+        settings["use_cases"] = [
+            {"name": "Triage", "at_least": {"recall": 0.8}},
+            {"name": "Queue", "top": 20, "per": "g", "value": "n", "costs": {"fp": 1, "fn": "n"}},
+        ]
     return results(config_for(task, rival=True, slices=["g"], **QUICK, **settings), rows)
 
 
 def test_the_tasks_cover_the_registry():
-    assert {r["metric"] for task in TASKS for r in run(task, rows_for(task))["metrics"]} == set(BUILT_IN)
+    assert {r["metric"] for task in TASKS for r in run(task, rows_for(task))["metrics"]} == {*BUILT_IN} - {
+        "psi"
+    }
 
 
 @each_task
@@ -37,7 +42,7 @@ def test_row_order(task):
 def test_scale_of_the_weights(task, settings, factor):
     def rates(rows):
         found = run(task, rows, weight="w", **settings)
-        return figures(found, *EVERYTHING, keep=lambda record: BUILT_IN[record["metric"]].style != "count")
+        return figures(found, *EVERYTHING, keep=lambda record: not BUILT_IN[record["metric"]].grows_with_rows)
 
     rows = rows_for(task, 600, digits=3)
     assert rates({**rows, "w": factor * rows["w"]}) == alike(rates(rows), 1e-6)

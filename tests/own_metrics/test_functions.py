@@ -3,6 +3,7 @@
 import json
 import pickle
 import sys
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -149,6 +150,14 @@ def test_results_are_stored_verified_and_pickled():
     assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
 
 
+@dataclass
+class Profit:
+    price: float
+
+    def __call__(self, truth, predicted):
+        return self.price * np.sum(truth & predicted)
+
+
 def test_a_function_is_known_by_its_code_and_constants():
     def priced(price):
         return lambda truth, predicted: price * np.sum(truth & predicted)
@@ -157,7 +166,9 @@ def test_a_function_is_known_by_its_code_and_constants():
     assert PythonFunction.of(partial(sk.fbeta_score, beta=2)) != PythonFunction.of(
         partial(sk.fbeta_score, beta=3)
     )
-    assert PythonFunction.of(sk.roc_auc_score).endswith(".roc_auc_score")
+    assert PythonFunction.of(priced({"tp": np.ones(2)})) != PythonFunction.of(priced({"tp": np.zeros(2)}))
+    assert PythonFunction.of(Profit(1)) == PythonFunction.of(Profit(1)) != PythonFunction.of(Profit(2))
+    assert PythonFunction.of(sk.roc_auc_score).startswith("roc_auc_score #")
 
 
 def test_a_terminal_is_shown_the_progress(monkeypatch, capsys):
