@@ -10,7 +10,6 @@ import typer
 
 from reportgen.errors import ReportgenError
 from reportgen.formatting import visible
-from reportgen.progress import progress_bar as progress_bar
 
 
 def tell(text: str, error: bool = False) -> None:

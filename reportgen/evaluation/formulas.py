@@ -15,7 +15,7 @@ from reportgen.arrays import Floats
 from reportgen.dataset.rows import RowCounts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Interval, Measurement, Measurements, averaged
+from reportgen.evaluation.measurements import Interval, Measurement, Measurements, averaged, counted_at
 from reportgen.evaluation.resampled import Resampled
 from reportgen.metrics import Metric, intervals
 from reportgen.metrics.data import prevalence
@@ -40,11 +40,7 @@ class _Operands:
         """Those at which the formula may have a value. A use case's name stands for its threshold."""
         if formula.needs_use_case:
             return [choice.name for choice in self.choices]
-        if formula.needs_threshold:
-            return list(
-                dict.fromkeys(key.threshold for key, m in self.model.items() if m.metric.needs_threshold)
-            )
-        return [None]
+        return counted_at(self.model) if formula.needs_threshold else [None]
 
     def of(self, formula: Metric, key: Key) -> dict[str, Measurement] | None:
         """None where the model lacks one."""

@@ -5,8 +5,9 @@ and the replicates pair with those of other models and of other metrics.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from reportgen.config import Config
 from reportgen.dataset.rows import AnyRows, Dataset, Rows
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluator import AnyEvaluator, ScopeMeasurements
-from reportgen.evaluation.measurements import Measurement, Measurements
+from reportgen.evaluation.measurements import Measurement, Measurements, counted_at
 from reportgen.evaluation.scopes import Scopes
 from reportgen.messages import quote
 from reportgen.metrics import Metric, confusion, metrics_of
@@ -118,47 +119,55 @@ class Functions:
         if not self.metrics or (scope != WHOLE and measured.census.rows < self._config.min_group):
             return measured
         held = self._held[scope]
-        # A group is shown and judged only at these thresholds, and calls are dear.
-        in_groups: set[Threshold] = {None, *task.wanted.thresholds}
-        for detail in details:
-            in_groups |= {detail.threshold, detail.suggested, *(choice.nearest for choice in detail.choices)}
-
-        models = [dict(model) for model in measured.models]
-        calls: dict[tuple[int, Key], Arguments] = {}
-        for metric in self.metrics.values():
-            for index, model in enumerate(measured.models):
-                for threshold in _thresholds(model) if metric.needs_threshold else [None]:
-                    key = Key(metric.name, threshold)
-                    if isinstance(threshold, str):
-                        models[index][key] = _in_queue(metric, model, threshold)
-                    elif scope == WHOLE or threshold in in_groups:
-                        predicted = self._predicted(metric, held.rows, index, threshold)
-                        if predicted is not None:
-                            caller = self._callers[metric.name]
-                            calls[index, key] = caller.arguments(held.rows.truth, predicted, held.rows.weight)
-
+        calls = dict(self._calls(measured, shown=_shown_thresholds(task, details)))
         outcomes = {(index, key): self._callers[key.metric](given) for (index, key), given in calls.items()}
         if scope == WHOLE:
             self._check(outcomes)
+
         draws = task.draws(held.bucket_mass)
         replicates = {each: replicates_for(self._config, each, len(h.rows)) for each, h in self._held.items()}
-        for (index, key), given in calls.items():
-            metric, outcome = self.metrics[key.metric], outcomes[index, key]
-            if outcome.error:
-                metric = replace(metric, undefined=f"the function raised {type(outcome.error).__name__}")
-            drawn = None
-            if draws and not math.isnan(outcome.value):
-                values = []
-                for value in self._replicates(metric, given, held, draws, replicates[scope]):
-                    values.append(value)
+        models = [model | dict(self._in_queues(model)) for model in measured.models]
+        for (index, key), (value, error) in outcomes.items():
+            metric = self.metrics[key.metric]
+            if error:
+                metric = replace(metric, undefined=f"the function raised {type(error).__name__}")
+            found = Measurement(metric=metric, value=value)
+            if draws and not math.isnan(value):
+                drawn = []
+                for replicate in self._replicates(metric, calls[index, key], held, draws, replicates[scope]):
+                    drawn.append(replicate)
                     self._done += 1 / len(calls)
                     if progress:
                         progress(round(self._done), sum(replicates.values()))
-                drawn = np.array(values)
-            models[index][key] = Measurement(
-                metric=metric, value=outcome.value, replicates=drawn, paired=drawn
-            )
+                found = replace(found, replicates=np.array(drawn), paired=np.array(drawn))
+            models[index][key] = found
         return replace(measured, models=models)
+
+    def _calls(
+        self, measured: ScopeMeasurements, shown: Collection[Threshold]
+    ) -> Iterator[tuple[tuple[int, Key], Arguments]]:
+        """What each function is given, by model and key. Calls are dear, so a group gets only those shown."""
+        rows = self._held[measured.scope].rows
+        for metric, (index, model) in product(self.metrics.values(), enumerate(measured.models)):
+            for threshold in counted_at(model) if metric.needs_threshold else [None]:
+                if isinstance(threshold, str) or (measured.scope != WHOLE and threshold not in shown):
+                    continue
+                predicted = self._predicted(metric, rows, index, threshold)
+                if predicted is not None:
+                    given = self._callers[metric.name].arguments(rows.truth, predicted, rows.weight)
+                    yield (index, Key(metric.name, threshold)), given
+
+    def _in_queues(self, model: Measurements) -> Iterator[tuple[Key, Measurement]]:
+        """Rows that tie at a queue's edge are flagged only in part, so a function is given its counts."""
+        cells = (confusion.tp, confusion.fp, confusion.tn, confusion.fn)
+        for metric, queue in product(self.metrics.values(), counted_at(model)):
+            if metric.needs_threshold and isinstance(queue, str):
+                counts = [model[Key(cell.name, queue)] for cell in cells]
+                value = float(metric(Confusion(*np.array([count.value for count in counts]))))
+                paired = [count.paired for count in counts if count.paired is not None]
+                drawn = metric(Confusion(*np.array(paired))) if paired else None
+                found = Measurement(metric=metric, value=value, replicates=drawn, paired=drawn)
+                yield Key(metric.name, queue), found
 
     def _predicted(
         self, metric: Metric, rows: AnyRows, index: int, threshold: float | None
@@ -192,16 +201,9 @@ class Functions:
             yield scale * self._callers[metric.name](given.take(drawn)).value
 
 
-def _thresholds(model: Measurements) -> list[Threshold]:
-    """Those at which the model has a confusion matrix."""
-    return list(dict.fromkeys(key.threshold for key, one in model.items() if one.metric.needs_threshold))
-
-
-def _in_queue(metric: Metric, model: Measurements, use_case: str) -> Measurement:
-    """Rows that tie at a queue's edge are flagged only in part, so the function is given its counts."""
-    cells = (confusion.tp, confusion.fp, confusion.tn, confusion.fn)
-    counts = [model[Key(cell.name, use_case)] for cell in cells]
-    value = float(metric(Confusion(*np.array([count.value for count in counts]))))
-    paired = [count.paired for count in counts if count.paired is not None]
-    drawn = metric(Confusion(*np.array(paired))) if paired else None
-    return Measurement(metric=metric, value=value, replicates=drawn, paired=drawn)
+def _shown_thresholds(task: AnyEvaluator, details: Sequence[Detail]) -> set[Threshold]:
+    """Those at which a group is shown or gated."""
+    shown: set[Threshold] = {None, *task.wanted.thresholds}
+    for detail in details:
+        shown |= {detail.threshold, detail.suggested, *(choice.nearest for choice in detail.choices)}
+    return shown

@@ -12,7 +12,7 @@ from reportgen.arrays import Floats, Summary
 from reportgen.evaluation.resampled import Resampled, actual_classes
 from reportgen.metrics import Metric, intervals, significance
 from reportgen.metrics.metric import evaluated
-from reportgen.record.estimates import Estimate, Key, Scope, known
+from reportgen.record.estimates import Estimate, Key, Scope, Threshold, known
 from reportgen.summaries.counts import Confusion
 from reportgen.summaries.scores import ScoreTable
 
@@ -162,13 +162,18 @@ class Measurement:
         if math.isnan(self.value):
             return None
         if self.replicates is None and not self.settled:
-            return "it has no replicates"
+            return "there are no bootstrap replicates"
         if self.replicates is None or np.isnan(self.replicates).any():
             return "it is undefined in too many replicates"
         return "it is the same in every replicate"
 
 
 Measurements: TypeAlias = dict[Key, Measurement]
+
+
+def counted_at(model: Measurements) -> list[Threshold]:
+    """The thresholds at which a model has a confusion matrix."""
+    return list(dict.fromkeys(key.threshold for key, one in model.items() if one.metric.needs_threshold))
 
 
 def measure(metric: Metric, summary: Resampled[Summary], *, for_average: bool = False) -> Measurement:

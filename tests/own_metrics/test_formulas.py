@@ -6,6 +6,8 @@ from sklearn import metrics as sk
 
 import reportgen
 from reportgen import ReportgenError
+from reportgen.config import load_config
+from reportgen.metrics import metrics_of
 from tests.support import binary, evaluate, page_text, record, regression, results, scored, value, write_case
 
 F2 = "5 * tp / (5 * tp + 4 * fn + fp)"
@@ -140,9 +142,6 @@ def test_gates_against_a_rival_by_group_and_with_confidence():
     [(F2, "higher"), ("5 * fn + fp", "lower"), ("gini / brier", "higher"), ("tp + fp", None)],
 )
 def test_the_direction_follows_from_the_operands(formula, better):
-    from reportgen.config import load_config
-    from reportgen.metrics import metrics_of
-
     assert metrics_of(load_config(binary(metrics={"mine": formula})))["mine"].better == better
 
 
@@ -196,6 +195,12 @@ def test_a_bad_formula_is_refused_with_its_line(tmp_path, own, message):
 def test_a_threshold_is_not_searched_for_by_what_it_cannot_change():
     config = binary(metrics={"mixed": "recall * roc_auc"}, use_cases=[{"name": "Best", "maximize": "mixed"}])
     with pytest.raises(ReportgenError, match="mixed uses roc_auc, which no threshold changes"):
+        results(config, scored(20))
+
+
+def test_a_cost_is_not_maximized():
+    config = binary(metrics={"loss": "5 * fn + fp"}, use_cases=[{"name": "Best", "maximize": "loss"}])
+    with pytest.raises(ReportgenError, match="loss is better lower"):
         results(config, scored(20))
 
 

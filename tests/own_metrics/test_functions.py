@@ -5,6 +5,7 @@ import pickle
 import sys
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ import reportgen
 from reportgen import ReportgenError, progress
 from reportgen.config.functions import PythonFunction
 from tests.own_metrics.test_formulas import F2, three_classes, two_models
+from tests.summaries.test_parts_and_bounds import in_parts  # noqa: F401
 from tests.support import binary, evaluate, record, regression, results, scored, value
 
 FEW = {"intervals": {"replicates": 10}, "thresholds": [0.4]}
@@ -177,3 +179,14 @@ def test_a_terminal_is_shown_the_progress(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     evaluate(binary(metrics={"mine": hits}, **FEW), scored(50))
     assert "10 replicates" in capsys.readouterr().err
+
+
+def test_streamed_rows_give_what_held_ones_do(in_parts):  # noqa: F811
+    rows = {**two_models(200), "c": np.arange(200) % 40}
+    own = {"hits": hits, "mixed": "hits * roc_auc"}
+    config = binary(metrics=own, cluster="c", weight="w", slices=["g"], **FEW)
+    held, streamed = results(config, rows), in_parts(config, rows)
+    for name, group in product(own, (None, "1")):
+        ours, theirs = (record(r["metrics"], name, threshold=0.4, group=group) for r in (held, streamed))
+        assert ours["lower"] is not None
+        assert theirs == pytest.approx(ours)

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.charts.chart import Axis, Band, Line, Mark, Plot, guide
+from reportgen.charts.names import name_part
 from reportgen.charts.theme import FAILED
 from reportgen.dataset.rows import MISSING, OTHER
 from reportgen.evaluation.changes import earlier, run_names
+from reportgen.evaluation.own import own_keys
 from reportgen.record.estimates import Estimate, Key, Scope
 from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
@@ -15,6 +17,7 @@ from reportgen.report.sections import groups
 from reportgen.review.answers.groups import GroupingVerdict
 from reportgen.review.runs import moved_since_last_run, shift_of
 
+_MOST_OWN_CHARTS = 2
 _MOST_PERIODS = 12
 _MOST_LABELLED_FAILURES = 3
 
@@ -29,14 +32,15 @@ def trend_chart(report: Report) -> str | None:
     spots = report.review.groups
     for found in spots.of_kind("time"):
         if found.trend and found.trend.worsens:
-            return _chart_name(found.trend.figure, _every(report))
+            return _chart_name(report, found.trend.figure, _every(report))
     if spots.run_trend and spots.run_trend.worsens:
-        return _chart_name(spots.run_trend.figure, "run")
+        return _chart_name(report, spots.run_trend.figure, "run")
     return None
 
 
-def _chart_name(followed: Estimate, step: str) -> str:
-    return "_".join(part for part in (followed.average, followed.metric, "by", step) if part)
+def _chart_name(report: Report, followed: Estimate, step: str) -> str:
+    metric = name_part(followed.metric, among=report.evaluation.metrics)
+    return "_".join(part for part in (followed.average, metric, "by", step) if part)
 
 
 def _every(report: Report) -> str:
@@ -89,7 +93,9 @@ def _runs_figure(report: Report) -> Figure:
     def series(now: Estimate) -> list[Estimate | None]:
         return [*(earlier(run, now, config) for run in runs), now]
 
-    followed, charts = _followed(report, report.evaluation.model.watched), []
+    model = report.evaluation.model
+    own = own_keys(model, report.evaluation.estimates, config)[:_MOST_OWN_CHARTS]
+    followed, charts = _followed(report, [*model.watched, *own]), []
     for now in followed:
         estimates = series(now)
         marks = [
@@ -175,7 +181,7 @@ def _trend(
     if reference is not None:
         lines.append(guide(x=[x.low, x.high], y=[reference, reference]))
     return Plot(
-        name=_chart_name(followed, step),
+        name=_chart_name(report, followed, step),
         x=x,
         y=report.axis(followed, [*values, *lower, *upper, reference], threshold=False),
         height=84,
