@@ -88,7 +88,8 @@ def _use_case(key: Key, case: UseCase, metrics: Registry) -> Faults:
                 fix = "Write it as a formula over tp, fp, tn and fn"
                 yield (*key, kind, name), f"a Python function can be maximized, but cannot be a limit. {fix}."
             yield from _limit((*key, kind, name), metrics[name], limit, difference=False)
-    if case.maximize in metrics and metrics[case.maximize].own and metrics[case.maximize].better == "lower":
+    maximized = metrics.get(case.maximize or "")
+    if maximized and maximized.own and maximized.better == "lower":
         yield (*key, "maximize"), f"{case.maximize} is better lower. Maximize a metric of `-{case.maximize}`."
     if case.maximize:
         higher_is_better = [metric for metric in usable if metric.better == "higher"]

@@ -28,8 +28,9 @@ def blocks(report: Report) -> Iterator[Block]:
         return
     yield _values(report, shown)
     if rows := list(_differences(report, report.estimates_of(model, keys))):
+        searched = any(one.corrected is not None for one in shown)
         columns = ["Metric", "Against", "This model", "The other", "Difference", "Adjusted p"]
-        caption = report.say("own_metrics.differences", model=model.name)
+        caption = report.say("own_metrics.differences", model=model.name, searched=searched)
         yield report.estimate_table(caption, columns, rows, text_columns=2)
     by_group = [whole for whole in shown if report.metric(whole).by_group != "never"]
     for grouping in [*evaluation.groupings("slice"), *evaluation.groupings("time")]:
@@ -39,9 +40,10 @@ def blocks(report: Report) -> Iterator[Block]:
 
 def _values(report: Report, estimates: Sequence[Estimate]) -> Table:
     evaluation = report.evaluation
-    columns = ["Metric", "Defined as", "Better", report.say("tables.estimate")]
+    columns = ["Metric", "Better", report.say("tables.estimate")]
     rows: list[list[Content]] = [
-        [report.heading(one), report.metric(one).formula, report.metric(one).better, one] for one in estimates
+        [Cell(report.heading(one), detail=report.metric(one).formula), report.metric(one).better, one]
+        for one in estimates
     ]
     if any(one.corrected is not None for one in estimates):
         columns.append(report.say("own_metrics.corrected"))
@@ -56,7 +58,7 @@ def _values(report: Report, estimates: Sequence[Estimate]) -> Table:
         if has_function
         else 0,
     )
-    return report.estimate_table(report.say("own_metrics.values"), columns, rows, text_columns=3, note=note)
+    return report.estimate_table(report.say("own_metrics.values"), columns, rows, text_columns=2, note=note)
 
 
 def _differences(report: Report, estimates: Sequence[Estimate]) -> Iterator[Row]:
