@@ -12,14 +12,14 @@ from reportgen.dataset.texts import MISSING_WORDS
 from reportgen.messages import closest, listing, quote
 
 WHOLE_NUMBER = re.compile(r"([+-]?(?:0|[1-9]\d*))(?:\.0+|,00?)")  # "1,000" may be a thousand
-_SAVED_BY_NUMPY = re.compile(r"-?\d\.\d{18}e\+0\d")  # savetxt writes 1 as 1.000000000000000000e+00
+_SCIENTIFIC = re.compile(r"-?\d\.\d+[eE]\+0\d")  # numpy.savetxt writes 1 as 1.000000000000000000e+00
 _AS_NUMBERS = {"true": "1", "false": "0"}
 
 
 def plain(text: str) -> str:
     """The text without the differences that come of how it was stored."""
     text = unicodedata.normalize("NFC", text).strip()
-    if _SAVED_BY_NUMPY.fullmatch(text):
+    if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():
         text = repr(float(text))
     return whole[1] if (whole := WHOLE_NUMBER.fullmatch(text)) else text
 

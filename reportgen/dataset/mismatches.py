@@ -28,8 +28,8 @@ def check_scored_labels(plan: ColumnPlan, found: ObservedLabels) -> None:
         scored, is_read = [plan.vocabulary.read(label) for label in labels], bool(plan.models[n].scores)
         key = ("models", n, "scores")
         if isinstance(plan.entries[n][0], int) and "0" not in config.models[n].map:
-            is_numbered = is_read and set(truth) <= set(scored)
-            if not (is_numbered and scored[0] in truth):
+            if not (is_read and scored[0] in truth):
+                is_numbered = is_read and set(truth) <= set(scored)
                 problem = f"its lists hold {len(labels)} scores, and nothing says which is which class."
                 fix = list_the_classes(len(labels), plan.vocabulary.classes if is_numbered else names)
                 raise config.origin.fault(key, f"{problem} {fix}")

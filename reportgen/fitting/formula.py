@@ -56,7 +56,7 @@ def _parse(typed: str, truth: str) -> Formula:
     left, right = sides.groups()
     if left and label_key(left.strip("`")) != label_key(truth):
         raise ValueError(
-            f"the formula predicts {quote(left)}, not the truth. Put {quote(truth)} before the ~."
+            f"the formula predicts {quote(left)}, not the truth. Put {quote(truth)} before the ~, or nothing."
         )
     variables: dict[Variable, str] = {}
     terms = []

@@ -44,7 +44,9 @@ def plain_lists(texts: pa.StringArray) -> pa.ListArray | None:
 
 
 def value_of(text: str) -> object:
-    """The value that a text spells, or None. A sparse vector comes as the object that Spark stores."""
+    """The list or object that a text spells, or None. A sparse vector comes as the object that Spark stores."""
+    if not text.endswith(("]", "}", ")")):  # to Python, the number 0,5 is a tuple
+        return None
     if spaced := _WITHOUT_COMMAS.fullmatch(text):
         text = f"[{','.join(spaced[1].split())}]"
     with suppress(ValueError, RecursionError):

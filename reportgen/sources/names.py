@@ -76,8 +76,8 @@ def named_by_config(request: Request, width: int, source: str) -> list[str]:
     """The names in `header`, for a source with so many columns."""
     names = list(request.source.header)
     if len(names) != width:
-        problem = f"lists {len(names)}, but {source} has {width} columns."
-        raise request.fault("header", f"{problem} Give each column a name, in order.")
+        problem = f"lists {len(names)}, but the first row of {source} has {width}."
+        raise request.fault("header", f"{problem} Name every column in order, and remove any title.")
     return names
 
 

@@ -24,7 +24,7 @@ from reportgen.sources.partitions import Placement, placed
 from reportgen.sources.parts import TablePart
 from reportgen.sources.paths import Step
 from reportgen.sources.routes import find_routes
-from reportgen.sources.tables import Request, Table
+from reportgen.sources.tables import FirstRows, Request, Table
 from reportgen.sources.termination import cleanup_stack
 
 
@@ -83,7 +83,7 @@ def peek(source: Source, origin: Origin, key: Key, rows: int = 10_000) -> dict[s
         sample: dict[str, list[str | None]] = {name: [] for name in tables[0].columns if name.strip()}
         for table in tables:
             found = {Need(name, "text", ""): _position(name, table) for name in sample}
-            for batch in TablePart(table, found, DecimalMarks(None, "", ())).batches():
+            for batch in TablePart(FirstRows(table, rows), found, DecimalMarks(None, "", ())).batches():
                 for name, values in sample.items():
                     values += batch.texts[name][: rows - len(values)].to_pylist()
                 if all(len(values) >= rows for values in sample.values()):

@@ -43,6 +43,40 @@ class Table(Protocol):
 
 
 @dataclass(frozen=True)
+class FirstRows:
+    """The start of a table, for a look at it that does not convert whole blocks."""
+
+    table: Table
+    rows: int
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.table.columns
+
+    def blocks(self, wanted: Wanted) -> Iterator[Block]:
+        left = self.rows
+        for block in self.table.blocks(wanted):
+            stored = dict(zip(wanted, block.read(list(wanted)), strict=True))
+            yield Block(read=partial(_first_rows, block, stored, left), locate=block.locate)
+            left -= len(next(iter(stored.values()), ()))
+            if left <= 0:
+                return
+
+
+def _first_rows(
+    block: Block, stored: Mapping[int, pa.Array], rows: int, positions: Sequence[int]
+) -> list[pa.Array]:
+    columns = [
+        stored[position] if position in stored else block.read([position])[0] for position in positions
+    ]
+    return [column[:rows] for column in columns]
+
+
+@dataclass(frozen=True)
 class Request:
     """A source, what is needed of it, and where the config says so."""
 
