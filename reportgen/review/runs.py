@@ -27,7 +27,8 @@ def moved_since_last_run(evaluation: Evaluation) -> tuple[list[Change], list[Cha
     worse, improved = [], []
     for change in evaluation.changes:
         metric, now, then = evaluation.metrics[change.now.metric], change.now.value, change.then.value
-        if metric.better and now is not None and then is not None:
+        # A total also moves with the number of rows, which is no fault of the model.
+        if metric.better and not metric.grows_with_rows and now is not None and then is not None:
             size = worsening(metric, now, then) if beyond_chance(change.p_adjusted, evaluation) else 0
             if size >= LEAST_CHANGE:
                 worse.append(change)

@@ -81,7 +81,7 @@ def _explained(
     elif sample != first:
         cause = "later_change"
     overfitted_on = None
-    if sample in already_worse:
+    if sample in already_worse and figure.use_case is None:
         before = _cause(
             samples.shifts[model, first, sample], samples.truth_shifts[first, sample], ranks=ranks
         )
