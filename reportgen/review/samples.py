@@ -80,6 +80,8 @@ def _explained(
         cause = "overfitting" if seen_in != samples.judged else "own"
     elif sample != first:
         cause = "later_change"
+    elif cause == "either" and seen_in != samples.judged and not truth_shift:
+        cause = "overfitting"
     overfitted_on = None
     if sample in already_worse and figure.use_case is None:
         before = _cause(
