@@ -45,7 +45,9 @@ def blocks(report: Report) -> Iterator[Block]:
     yield _agreements(report)
     yield from report.task.comparison_tables(report)
     for grouping in evaluation.groupings("slice"):
-        yield from _differences_by_group(report, grouping, rivals)
+        # Within a band of one model's scores, that model has little left to rank.
+        if not report.review.groups.groupings[grouping.name].are_score_bands:
+            yield from _differences_by_group(report, grouping, rivals)
 
 
 def _contests(report: Report, rival: str, scope: Scope) -> dict[str, Contest]:
@@ -58,23 +60,26 @@ def _contests(report: Report, rival: str, scope: Scope) -> dict[str, Contest]:
         contests = [contest for contest in contests if contest.comparison != duel.contest.comparison]
     elif duel:
         contests.insert(0, duel.contest)
-    contests[1:] = sorted(contests[1:], key=_remoteness)
+    if report.evaluation.config.use_cases:
+        # Money comes first, and last accuracy, which is not what a use case's threshold is chosen for.
+        contests[1:] = sorted(
+            contests[1:], key=lambda one: (not one.metric.needs_use_case, one.metric.tested)
+        )
     for contest in contests:
         if contest.metric.better:
             found.setdefault(report.heading(contest.ours, threshold=False), contest)
     return found
 
 
-def _remoteness(contest: Contest) -> int:
-    """Money comes first, and last what a queue of a fixed length can hardly move."""
-    if contest.metric.needs_use_case:
-        return 0
-    return 2 if contest.metric.mcnemar and isinstance(contest.ours.threshold, str) else 1
-
-
 def _ranking(report: Report) -> Table:
     reviewed, answer = report.evaluation.model, report.review.comparison
-    keys = list(dict.fromkeys([reviewed.watched[0], *reviewed.headline]))
+    duel = answer.closest
+    stakes = (
+        [one.ours.key for one in (duel.contest, duel.tie) if one and one.metric.needs_use_case]
+        if duel
+        else []
+    )
+    keys = list(dict.fromkeys([reviewed.watched[0], *reviewed.headline, *stakes]))
     ranked = sorted(report.evaluation.models, key=lambda model: answer.ranking.index(model.name))
     rows: list[Row] = []
     for rank, model in enumerate(ranked, 1):
@@ -85,7 +90,6 @@ def _ranking(report: Report) -> Table:
     estimates = report.estimates_of(reviewed, keys)
     columns = ["Model", "Threshold"] if report.task.has_thresholds else ["Model"]
     columns += [report.heading(estimate, threshold=False) for estimate in estimates]
-    duel = answer.closest
     caption = report.say(
         "tables.ranking",
         figure=duel.contest.ours if duel and not duel.use_case else estimates[0],
