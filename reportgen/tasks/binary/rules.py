@@ -22,7 +22,7 @@ def _idle_thresholds(evaluation: Evaluation, answers: Answers, job: Job) -> Rais
     """Our own defaults are no fault of the model's, so they count only where a criterion asks."""
     points = operating_points(answers)
     # Where the cheapest threshold is an idle one, the finding on the costs says so.
-    cheapest = [choice.nearest for choice in evaluation.model.choices if choice.cost is not None]
+    cheapest = [c.nearest for c in evaluation.model.choices if c.cost is not None and not c.top]
     judged = [point for point in points.shown if point.threshold not in cheapest]
     if f"threshold_flags_{job}" in evaluation.config.fail_on:
         judged = points.every
