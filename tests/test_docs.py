@@ -65,6 +65,8 @@ def blocks(page, language):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """Holds every file and column that an example names."""
+    from tests.situations.loans import loans  # not at the top, since this file also runs as a script
+
     frame = pd.read_csv(ROOT / "configs/penguins.csv")
     mass, score, number = frame["body_mass_g"], frame["p_female"], frame["penguin_id"]
     frame = frame.assign(
@@ -76,6 +78,8 @@ def folder(tmp_path, monkeypatch):
         income=mass,
         store_number=number % 25,
         country=frame["island"],
+        region=frame["island"],
+        grade=(number % 3).map({0: "AAA", 1: "AA", 2: "A"}),
         fare=mass,
         predicted_fare=mass.round(-3),
         pclass=number % 3,
@@ -85,6 +89,7 @@ def folder(tmp_path, monkeypatch):
     )
     for name in ("predictions.csv", "titanic.csv"):
         frame.to_csv(tmp_path / name, index=False)
+    loans().to_csv(tmp_path / "loans.csv", index=False)
     frame[["case_id", "p"]].to_parquet(tmp_path / "incumbent.parquet")
     with closing(sqlite3.connect(tmp_path / "warehouse.db")) as database:
         frame.to_sql("predictions", database, index=False)
