@@ -8,13 +8,14 @@ from reportgen.config.shapes import Shape, field_shapes, is_settings
 from reportgen.config.tree import Node
 
 _DATABASE_KEYS = {"url", "query", "params"}
-_FILE_OPTIONS = {"format", "sheet", "delimiter", "decimal", "encoding"}
+_FILE_OPTIONS = {"format", "sheet", "header", "delimiter", "decimal", "encoding"}
 # The options that still apply when the data becomes a file of another format.
 _OPTIONS_OF_EXTENSION = {
-    **dict.fromkeys(["csv", "tsv", "tab", "psv", "txt"], ("decimal", "encoding")),
+    **dict.fromkeys(["csv", "tsv", "tab", "psv", "txt"], ("header", "decimal", "encoding")),
     **dict.fromkeys(["json", "jsonl", "ndjson"], ("encoding",)),
-    **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], ("sheet", "decimal")),
+    **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], ("sheet", "header", "decimal")),
     **dict.fromkeys(["parquet", "pq", "parq", "arrow", "arrows", "feather", "ipc"], ()),
+    "npy": ("header",),
 }
 
 

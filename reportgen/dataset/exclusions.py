@@ -15,7 +15,8 @@ from reportgen.dataset.groups.periods import day_texts
 from reportgen.dataset.groups.rules import ByPeriod
 from reportgen.dataset.groups.spec import GroupingSpec, crossed
 from reportgen.dataset.labels import commonest_first, label_key
-from reportgen.dataset.plan import ColumnPlan, column_of
+from reportgen.dataset.model_columns import column_of
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import Breakdown, Part
 from reportgen.dataset.screening import Screened, cases_of, excluded_rows
 

@@ -193,13 +193,11 @@ def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Surv
 def settle_classes(samples: Sequence[Surveyed]) -> Classes:
     """The classes of all these samples together, so that a class has one name and one position."""
     plan = samples[-1].plan
-    for sample in samples:
-        if (theirs := sample.plan.vocabulary.classes) != plan.vocabulary.classes:
-            both = " and in another for ".join(
-                listing(map(quote, c)) for c in (theirs, plan.vocabulary.classes)
-            )
-            problem = f"in one, `scores` is for {both}. Give every sample a score for every class."
-            raise plan.config.origin.fault(("samples",), problem)
+    scored = list(dict.fromkeys(sample.plan.vocabulary.classes for sample in samples))
+    if len(scored) > 1:
+        one, other = (listing(map(quote, classes)) for classes in scored[:2])
+        problem = f"one has scores for {one}, and another for {other}. Give each a score for every class."
+        raise plan.config.origin.fault(("samples",), problem)
     seen = reduce(add, (sample.survey.seen_labels for sample in samples))
     used = reduce(add, (sample.survey.used_labels for sample in samples))
     try:
@@ -207,7 +205,8 @@ def settle_classes(samples: Sequence[Surveyed]) -> Classes:
     except LabelError as error:
         refuse = error.raise_at_first
         data = next(s for s in samples if error.text in s.survey.seen_labels.columns[error.column])
-        _refuse_a_row(data.passes, lambda chunk: refuse(screen(chunk, data.plan).kept))
+        own_plan = data.plan  # which can travel to a worker, unlike the passes
+        _refuse_a_row(data.passes, lambda chunk: refuse(screen(chunk, own_plan).kept))
 
 
 def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: Fit | None) -> ModelFacts:

@@ -7,7 +7,8 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk, Kind
 from reportgen.dataset.classes import Classes, Tallies
-from reportgen.dataset.plan import Column, ColumnPlan, ModelColumns
+from reportgen.dataset.model_columns import Column, ModelColumns
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import ModelFacts, Predictions, Truth
 from reportgen.fitting.family import Family
 

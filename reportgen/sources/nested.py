@@ -21,6 +21,7 @@ from reportgen.sources.paths import Step, inner_name
 from reportgen.sources.texts import as_labels, as_texts, null_where
 
 NOT_NESTED = "is not a whole list or object. Correct it, or leave it blank."
+_NOT_SPARSE = "is not a whole sparse vector. Give it a size, and each value an index under that size."
 
 _LABEL_FIELDS = ("label", "class", "classname", "class_name", "name", "category", "tagname")
 _SCORE_FIELDS = ("score", "probability", "prob", "confidence", "value")
@@ -209,16 +210,25 @@ def _vectors(column: pa.StructArray) -> Nested:
     """Spark's vectors, which are stored as objects."""
     values = _lists(pc.struct_field(column, "values"))
     is_sparse = np.asarray(pc.struct_field(column, "type").fill_null(DENSE)) == SPARSE
-    if not is_sparse.any() or "indices" not in column.type.names:
+    if not is_sparse.any():
         return values
+    if "indices" not in column.type.names or not is_list(column.type.field("indices").type):
+        raise BadValueError(int(is_sparse.argmax()), _NOT_SPARSE)
     indices = _lists(null_where(pa.array(~is_sparse), pc.struct_field(column, "indices")))
-    if (uneven := is_sparse & (indices.sizes != values.sizes)).any():
-        raise BadValueError(int(uneven.argmax()), "is not a sparse vector: give each value its index.")
+    sizes = np.where(is_sparse, _whole_numbers(pc.struct_field(column, "size")), values.sizes)
+    if (wrong := is_sparse & ((indices.sizes != values.sizes) | (sizes < 0))).any():
+        raise BadValueError(int(wrong.argmax()), _NOT_SPARSE)
     rows = np.repeat(np.arange(len(column)), values.sizes)
     positions = np.arange(len(rows)) - (np.cumsum(values.sizes) - values.sizes)[rows]
-    positions[is_sparse[rows]] = np.asarray(indices.items)
-    sizes = np.where(is_sparse, np.asarray(pc.struct_field(column, "size").fill_null(0)), values.sizes)
+    positions[is_sparse[rows]] = _whole_numbers(indices.items)
+    if (outside := (positions < 0) | (positions >= sizes[rows])).any():
+        raise BadValueError(int(rows[outside.argmax()]), _NOT_SPARSE)
     return _SparseVectors(sizes=sizes, rows=rows, positions=positions, items=values.items)
+
+
+def _whole_numbers(column: pa.Array) -> Ints:
+    """With -1 for a blank."""
+    return np.asarray(column.cast(pa.int64()).fill_null(-1))
 
 
 def _parsed(texts: pa.StringArray) -> Nested:

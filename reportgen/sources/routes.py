@@ -117,7 +117,10 @@ def _followed(route: Route, unpacker: Unpacker) -> Route | None:
     first = by_class(nested(unpacker.at(route.steps)[filled[0] : filled[0] + 1]))
     if first.sizes[0] > CLASSES:
         raise BadValueError(int(filled[0]), f"has more than the limit of {CLASSES:,} classes.")
-    return replace(route, entries=tuple(step for step in first.steps() if has(first, step)[0]))
+    entries = tuple(step for step in first.steps() if has(first, step)[0])
+    if not entries:
+        raise BadValueError(int(filled[0]), "has no label with a score. Correct it, or leave it blank.")
+    return replace(route, entries=entries)
 
 
 def _names_inside(column: str, steps: Sequence[Step], unpacker: Unpacker) -> Iterator[str]:

@@ -9,7 +9,8 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, ObservedLabels, Tallies
 from reportgen.dataset.labels import Label
 from reportgen.dataset.mismatches import check_predicted_labels, check_scored_labels
-from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.model_columns import ModelColumns
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import Predictions
 from reportgen.dataset.task import TaskData
 

@@ -8,7 +8,7 @@ import pytest
 
 from reportgen.dataset import open_dataset, passes
 from reportgen.dataset.classes import Classes
-from reportgen.dataset.plan import Column
+from reportgen.dataset.model_columns import Column
 from reportgen.dataset.task import TaskData
 from reportgen.errors import ReportgenError
 

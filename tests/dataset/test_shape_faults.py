@@ -81,6 +81,8 @@ def test_only_the_best_label_is_a_prediction_with_its_confidence(opened, refusal
         ([LISTS[0], "[0.1 ... 0.9]"], {"score": "p[1]"}, "d.csv:3: "),
         ([LISTS[0], "[0.1, len('a')]"], {"score": "p[1]"}, "d.csv:3: "),
         (["{0: 0.5, 1: 0.5}", "{1: 0.5, 2: 0.5}"], {"scores": "p"}, "does not have the same classes"),
+        ([LISTS[0], "(2,[2],[1.0])"], {"scores": "p"}, "is not a whole sparse vector"),
+        (['[{"label": "", "score": 1}]'] * 2, {"scores": "p"}, "has no label with a score"),
         (["[2, -3]", "[0, 4]"], {"scores": "p"}, "add `logits: true`"),
         ([85, 90], {"prediction": "y", "confidence": "p"}, 'd.csv:2: column "p": the confidence 85 is not'),
         ([0.1, 0.2], {"confidence": "p"}, "as in `prediction: label`"),

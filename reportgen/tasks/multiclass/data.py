@@ -10,7 +10,8 @@ from reportgen.arrays import Floats, Ints
 from reportgen.dataset.chunks import Chunk, code_type
 from reportgen.dataset.classes import Classes, ObservedLabels
 from reportgen.dataset.labels import Label
-from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.model_columns import ModelColumns
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.fitting.family import MULTINOMIAL
 from reportgen.tasks.classification import ClassificationData, predicted_classes, within_classes

@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.arrays import Bools, Floats
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
-from reportgen.dataset.plan import ColumnPlan, ModelColumns
+from reportgen.dataset.model_columns import ModelColumns
+from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import ModelFacts, Rows
 from reportgen.dataset.task import TaskData
 from reportgen.fitting.family import LINEAR
