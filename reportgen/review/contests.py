@@ -221,4 +221,5 @@ def _signed(metric: Metric, estimate: Estimate | None) -> float:
     """A value such that less is better."""
     if estimate is None or estimate.value is None:
         return math.inf
-    return -estimate.value if metric.better == "higher" else estimate.value
+    value = float(f"{estimate.value:.12g}")  # rounding in a sum must not break a tie
+    return -value if metric.better == "higher" else value

@@ -185,3 +185,36 @@ def test_a_queues_replicates_keep_its_length():
     found = evaluate(frame, {"name": "A", "top": 400}, models=MODELS).to_dict()
     finds, false_alarms = (record(found["comparisons"], count, use_case="A") for count in ("tp", "fp"))
     assert (finds["lower"], finds["upper"]) == approx((-false_alarms["upper"], -false_alarms["lower"]))
+
+
+def test_a_frozen_threshold_does_not_win_by_missing_its_limit():
+    """On the later rows `p` finds 178 of 200 with no false alarm, and `q` finds 180 with 100."""
+
+    def sample(name, found_by_p):
+        rank = np.arange(1200)
+        return pd.DataFrame(
+            {
+                "split": name,
+                "y": (rank < 200).astype(int),
+                "p": np.where(rank < found_by_p, 0.9, 0.1),
+                "q": np.where((rank < 180) | (rank >= 1100), 0.9, 0.1),
+            }
+        )
+
+    samples = [{"name": name, "where": {"split": name}} for name in ("early", "late")]
+    for found_by_p, best in [(178, None), (180, "p")]:
+        frame = pd.concat([sample("early", 180), sample("late", found_by_p)])
+        found = evaluate(frame, {"name": "A", "at_least": {"recall": 0.9}}, models=MODELS, samples=samples)
+        assert found.to_dict()["verdict"]["best"] == best
+    assert (
+        "at the threshold chosen for 90% recall it raises 0 false alarms"
+        in found.to_dict()["verdict"]["text"]
+    )
+
+
+def test_cases_found_decide_where_large_amounts_leave_the_value_open():
+    frame = small_and_large_frauds().assign(amount=10.0)
+    frame.loc[[0, 200], "amount"] = 3000, 2500  # one for each model
+    found = evaluate(frame, {"name": "A", "top": 200, "value": "amount"}, models=MODELS).to_dict()
+    assert found["verdict"]["best"] == "p"
+    assert "value found does not separate them, but its queue finds 66.7%" in found["verdict"]["text"]
