@@ -14,9 +14,10 @@ from reportgen.starter import naming
 from reportgen.starter.column import Column
 from reportgen.starter.evidence import ranking
 from reportgen.starter.guesses import Guess
-from reportgen.starter.matching import Spelling, customary_positive, match
-from reportgen.starter.naming import is_named
+from reportgen.starter.matching import customary_positive, match
 from reportgen.starter.outputs import Outputs
+
+_FOLLOWS = 0.9  # an AUC
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,14 @@ class PredictedLabels:
         ]
         return np.array([*positions, -1])[self.column.codes]
 
+    def follow(self, score: Column) -> bool:
+        """Whether two labels come of the score, if not by a threshold alone."""
+        return len(self.column.labels) == 2 and ranking(score.numbers, self.column.codes).strength >= _FOLLOWS
+
     @property
     def is_literal(self) -> bool:
-        spelling = Spelling(self.classes.value)
-        return not self.classes.is_open and all(
-            spelling.literal(text) == label and label_key(text) == label_key(label)
-            for text, label in zip(self.column.sorted_labels, self.classes.value, strict=True)
-        )
+        pairs = zip(self.column.sorted_labels, self.classes.value, strict=True)
+        return not self.classes.is_open and all(label_key(text) == label_key(label) for text, label in pairs)
 
 
 def proper_labels(column: Column) -> list[str]:
@@ -73,7 +75,7 @@ def truth_of(column: Column, others: Sequence[Column], outputs: Outputs) -> Trut
     """A label such as -1 marks rows without a label, unless a model treats it as a class."""
     proper = proper_labels(column)
     doubtful = [label for label in column.sorted_labels if label not in proper]
-    named = [other for other in others if is_named(other.name, *naming.OUTPUT) or other in outputs.own_labels]
+    named = [other for other in others if other.is_named(*naming.OUTPUT) or other in outputs.own_labels]
     has_a_score_each = any(len(group) == len(column.labels) for group in outputs.summed)
 
     def is_class(label: str) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,8 +14,10 @@ from reportgen.config import limits
 from reportgen.dataset.labels import label_key, plain
 from reportgen.dataset.scores import ROUNDING
 from reportgen.dataset.texts import MISSING_WORDS, natural
-from reportgen.messages import quote
+from reportgen.messages import listing, quote
 from reportgen.sources.numbers import BadValueError, as_numbers, shown_mark
+from reportgen.starter import naming
+from reportgen.starter.evidence import FEWEST_ROWS, are_equivalent
 
 
 @dataclass(eq=False)
@@ -36,6 +39,13 @@ class Column:
 
     def __str__(self) -> str:
         return quote(self.name)
+
+    def is_named(self, *patterns: str) -> bool:
+        return naming.is_named(self.name, *patterns)
+
+    @property
+    def has_few_rows(self) -> bool:
+        return len(self.texts) < FEWEST_ROWS
 
     @property
     def labels(self) -> dict[str, str]:
@@ -125,3 +135,13 @@ def column_of(name: str, texts: pa.StringArray) -> Column:
     column = Column(name, texts=texts)
     column.add(texts)
     return column
+
+
+def is_respelling(one: Column, other: Column) -> bool:
+    """Whether two columns hold the same classes under other labels, as numbers and as names."""
+    are_labels = one.is_discrete and other.is_discrete and one.labels.keys() != other.labels.keys()
+    return are_labels and are_equivalent(one.codes, other.codes)
+
+
+def listed(columns: Sequence[Column], most: int = 12) -> str:
+    return listing(map(str, columns), most)

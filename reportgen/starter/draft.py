@@ -124,7 +124,7 @@ def _suggestions(reading: Reading, spare: Sequence[Column]) -> Iterator[str]:
 
 def _could_be_slice(column: Column) -> bool:
     has_few_groups = 2 <= len(column.labels) <= _MOST_GROUPS and not column.is_continuous
-    return has_few_groups and not is_named(column.name, naming.ID, naming.TIME, *naming.OUTPUT)
+    return has_few_groups and not column.is_named(naming.ID, naming.TIME, *naming.OUTPUT)
 
 
 def _metric_to_gate(reading: Reading) -> str:

@@ -59,16 +59,26 @@ def cut_between(scores: Floats, classes: Ints) -> tuple[float, float] | None:
     return None
 
 
-def decides(one: Ints, other: Ints) -> bool:
-    """Whether the first column's value gives the second's, on nearly all rows of each kind."""
+def are_equivalent(one: Ints, other: Ints) -> bool:
+    """Whether each column's label gives the other's, on nearly all rows beyond its commonest."""
     known = (one >= 0) & (other >= 0)
-    one, other = one[known], other[known]
-    if len(one) < FEWEST_ROWS:
+    rows = known.sum()
+    if rows < FEWEST_ROWS:
         return False
-    table = crossed(one, other)
-    beyond_the_commonest = len(one) - table.sum(axis=0).max()
-    exceptions = len(one) - table.max(axis=1).sum()
-    return bool(exceptions < (1 - NEARLY_ALL) * beyond_the_commonest)
+    table = _crossed(one[known], other[known])
+    return all(
+        rows - way.max(axis=1).sum() < (1 - NEARLY_ALL) * (rows - way.sum(axis=0).max())
+        for way in (table, table.T)
+    )
+
+
+def rank_alike(one: Floats, other: Floats) -> bool:
+    """Whether two scores put the rows in the same order, or in its reverse."""
+    known = ~np.isnan(one + other)
+    if known.sum() < FEWEST_ROWS:
+        return False
+    ranks = np.argsort(np.argsort([one[known], other[known]], kind="stable"))
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) > 0.999)
 
 
 def are_related(one: Ints, other: Ints) -> bool:
@@ -76,14 +86,14 @@ def are_related(one: Ints, other: Ints) -> bool:
     known = (one >= 0) & (other >= 0)
     if known.sum() < FEWEST_ROWS:
         return False
-    table = crossed(one[known], other[known])
+    table = _crossed(one[known], other[known])
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     freedom = (table.shape[0] - 1) * (table.shape[1] - 1)
     return bool(((table - expected) ** 2 / expected).sum() > (math.sqrt(freedom) + CLEAR - 1) ** 2)
 
 
-def crossed(one: Ints, other: Ints) -> Ints:
+def _crossed(one: Ints, other: Ints) -> Ints:
     """The number of rows with each pair of codes."""
     table = np.zeros((one.max() + 1, other.max() + 1), np.int64)
     np.add.at(table, (one, other), 1)

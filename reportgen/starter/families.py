@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Floats, Ints
-from reportgen.messages import listing
 from reportgen.starter import naming
-from reportgen.starter.column import Column, column_of
+from reportgen.starter.column import Column, column_of, listed
 from reportgen.starter.evidence import add_up_to_one, rise_together
 from reportgen.starter.matching import Spelling
 from reportgen.starter.naming import is_named, splits
@@ -28,7 +27,7 @@ class Family:
     name: str = ""  # what their names share
 
     def __str__(self) -> str:
-        return listing(map(str, self.columns), most=4)
+        return listed(self.columns, most=4)
 
     @property
     def columns(self) -> list[Column]:
@@ -45,6 +44,13 @@ class Family:
     @property
     def are_log_probabilities(self) -> bool:
         return add_up_to_one(np.exp(self.scores.clip(max=1)))
+
+    @property
+    def is_evident(self) -> bool:
+        """A list of as many numbers as there are classes may also be an input, such as a position."""
+        is_numbered = all(label.isdigit() for label in self.members)
+        add_up = self.are_probabilities or self.are_log_probabilities
+        return not is_numbered or add_up or is_named(self.name, *naming.OUTPUT)
 
     @property
     def winners(self) -> Ints:

@@ -8,12 +8,11 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.dataset.labels import label_key
-from reportgen.messages import listing
 from reportgen.starter import naming
-from reportgen.starter.column import Column
+from reportgen.starter.column import Column, listed
 from reportgen.starter.evidence import FEWEST_ROWS, NEARLY_ALL
 from reportgen.starter.guesses import Guess, Value, choice
-from reportgen.starter.naming import is_named, words
+from reportgen.starter.naming import words
 
 _FEWEST_CASES = 10
 _FEWEST_REPEATS = 0.1  # other rows of the same case, for each row; fewer are strays, which `id` reports
@@ -31,7 +30,7 @@ class Layout:
 
 def is_bookkeeping(column: Column) -> bool:
     """Whether the column only keeps track of the rows, and so is neither a truth nor a model's."""
-    if is_named(column.name, *naming.TRUTH, *naming.PREDICTION, naming.PERHAPS_TRUTH, "(label|class)_id"):
+    if column.is_named(*naming.TRUTH, *naming.PREDICTION, naming.PERHAPS_TRUTH, "(label|class)_id"):
         return False
     is_whole = column.is_numeric and not column.has_fractions
     counts_the_rows = (
@@ -41,7 +40,7 @@ def is_bookkeeping(column: Column) -> bool:
     return (
         is_marker
         or (counts_the_rows and column.filled >= FEWEST_ROWS)
-        or is_named(column.name, naming.ID, naming.PERSON)
+        or column.is_named(naming.ID, naming.PERSON)
     )
 
 
@@ -56,7 +55,7 @@ def find_layout(truth: Column, models: Sequence[Column], spare: Sequence[Column]
     ]
     tried = [column for column in tried if column.name == ".config"] or tried
     clusters = [column for column in cases if _repeats([column, *tried]) >= _FEWEST_REPEATS]
-    cluster = max(clusters, key=lambda column: is_named(column.name, naming.PERSON), default=None)
+    cluster = max(clusters, key=lambda column: column.is_named(naming.PERSON), default=None)
     return Layout(
         where=_which_candidate(tried, finest) if tried else None,
         cluster=_cluster(cluster) if cluster else None,
@@ -72,7 +71,7 @@ def _names(columns: Sequence[Column]) -> Value:
 
 def _names_folds(column: Column) -> bool:
     has_their_labels = all(re.fullmatch(naming.FOLD_LABEL, key) for key in column.labels)
-    return len(column.labels) > 1 and (has_their_labels or is_named(column.name, naming.FOLD))
+    return len(column.labels) > 1 and (has_their_labels or column.is_named(naming.FOLD))
 
 
 def _split_order(column: Column) -> dict[str, str] | None:
@@ -87,7 +86,7 @@ def _split_order(column: Column) -> dict[str, str] | None:
         return {flag[1]: yes, "other": no} if _stage(flag[1]) == 0 else {"other": no, flag[1]: yes}
     stages = {label: _stage(label) for label in column.sorted_labels}
     known = [stage for stage in stages.values() if stage is not None]
-    if len(known) < len(stages) and not (known and is_named(column.name, naming.SPLIT)):
+    if len(known) < len(stages) and not (known and column.is_named(naming.SPLIT)):
         return None
     in_order = sorted(stages, key=lambda label: 1 if (stage := stages[label]) is None else stage)
     return {label: label for label in in_order}
@@ -113,7 +112,7 @@ def _samples(split: Column, needed: Sequence[Column]) -> Guess[Value] | None:
 
 def _names_cases(column: Column, truth: Column) -> bool:
     """Whether its values recur, and it is named as an id or each value keeps to one truth."""
-    is_an_id = is_named(column.name, naming.ID, naming.PERSON) and not is_named(column.name, naming.CANDIDATE)
+    is_an_id = column.is_named(naming.ID, naming.PERSON) and not column.is_named(naming.CANDIDATE)
     has_enough = column.has_many_values or len(column.labels) >= (_FEWEST_CASES if is_an_id else FEWEST_ROWS)
     if column.has_fractions or not has_enough or _repeats([column]) < _FEWEST_REPEATS:
         return False
@@ -132,15 +131,15 @@ def _cluster(column: Column) -> Guess[Value]:
 
 def _tells_candidates(column: Column, truth: Column, case: Column | None, folds: Sequence[Column]) -> bool:
     """Whether the same cases were predicted again under each of the column's values."""
-    if len(column.labels) < 2 or is_named(column.name, naming.TIME, naming.OCCASION):
+    if len(column.labels) < 2 or column.is_named(naming.TIME, naming.OCCASION):
         return False
     counts = [column.counts[key] for key in column.labels]
     is_balanced = min(counts) == max(counts) > 1
-    is_named_so = is_named(column.name, naming.CANDIDATE)
+    is_named_so = column.is_named(naming.CANDIDATE)
     if column.name == ".config" or (is_named_so and is_balanced):
         return True
     if case and _is_constant_within(truth, [case]):
-        is_tuning = bool(folds) and not is_named(case.name, naming.PERSON)
+        is_tuning = bool(folds) and not case.is_named(naming.PERSON)
         return (is_balanced or is_named_so or is_tuning) and not _is_constant_within(column, [case, *folds])
     return is_balanced and _has_the_same_truths_under_each(column, truth)
 
@@ -169,7 +168,7 @@ def _which_candidate(tried: Sequence[Column], case: Column | None) -> Guess[Valu
         for row in codes
     ]
     seen = (
-        f"The same cases recur under each of {len(options):,} values of {listing(map(str, tried))}. "
+        f"The same cases recur under each of {len(options):,} values of {listed(tried)}. "
         "Pooled, such tuning candidates would be no one model."
     )
     if case:

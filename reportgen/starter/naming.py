@@ -7,19 +7,19 @@ from itertools import combinations
 from typing import NamedTuple
 
 # Patterns over a name's words joined by "_". In a list, the earlier is the surer.
-SURELY_TRUTH = r"(.+_)?(truth|true|actuals?|observed)(_.+)?|y_?(true|test|obs)|obs|gt|gold(_label)?"
+SURELY_TRUTH = r"(.+_)?((ground)?truth|true|actuals?|observed)(_.+)?|y_?(true|test|obs)|obs|gt|gold(_label)?"
 TRUTH = [
     SURELY_TRUTH,
     r"targets?|outcome",
     r"labels?|y",
 ]
-PERHAPS_TRUTH = r"class|response|reference|expected|measured|(.+_)(label|target|outcome)"
+PERHAPS_TRUTH = r"class|response|reference|expected|measured|(.+_)?(label|target|outcome)|target_.+"
 TRUTH_OR_PREDICTION = r"(.+_)?(label|class)"
-PREDICTION = [
+SURELY_PREDICTION = [
     r"(y_?)?(pred(icted|iction)?_)(class|label|value)|y_?(preds?|hat)",
     r"preds?|predict(ed|ions?)?|estimated?|fitted|forecast",
-    r"(.+_)?(preds?|predict(ed|ions?)?|hat|forecast)(_.+)?",
 ]
+PREDICTION = [*SURELY_PREDICTION, r"(.+_)?(preds?|predict(ed|ions?)?|hat|forecast)(_.+)?"]
 LOGIT = r"(.+_)?(logits?|log_?odds)(_.+)?"
 SURELY_SCORE = r"(y_?)?(pred(icted|iction)?_)?(scores?|prob(s|as?|abilit(y|ies))?)"
 SCORE = [
@@ -29,7 +29,7 @@ SCORE = [
     LOGIT,
 ]
 OUTPUT = [*PREDICTION, *SCORE]
-CONFIDENCE = r"(.+_)?(conf|confidence|certainty)(_.+)?"
+CONFIDENCE = r"(.+_)?(conf|confidence|certainty|(max|top)_(score|prob(a|ability)?))(_.+)?"
 ABOUT_AN_OUTPUT = (
     r"(.+_)?(lower|upper|lo|hi|min|max|std|sd|se|var|err(or)?|resid(ual)?|diff|correct|rank)(_.+)?"
 )

@@ -11,9 +11,8 @@ from reportgen.arrays import Ints
 from reportgen.dataset.scores import ROUNDING
 from reportgen.starter import naming
 from reportgen.starter.column import Column
-from reportgen.starter.evidence import FEWEST_ROWS, cut_between, decides
+from reportgen.starter.evidence import are_equivalent, cut_between
 from reportgen.starter.families import Family, distributions
-from reportgen.starter.naming import is_named
 
 _LOOKED_AT_FIRST = 200
 
@@ -30,7 +29,7 @@ class Outputs:
             [
                 each
                 for each in self.columns
-                if each.is_continuous or is_named(each.name, *naming.OUTPUT) or each.parent
+                if each.is_continuous or each.is_named(*naming.OUTPUT) or each.parent
             ]
         )
         return [group for group in found if any(column.is_continuous for column in group)]
@@ -48,11 +47,26 @@ class Outputs:
             for label in labels:
                 if is_winner_of(label, family):
                     found[label] = f"{label} always names the highest of {family}"
-        if not any(is_named(label.name, *naming.PREDICTION) for label in labels):
+        if not any(label.is_named(*naming.PREDICTION) for label in labels):
             for label, score in pairwise(self.columns):
                 if label in labels and _is_label_with_confidence(label, score):
                     found.setdefault(label, f"{score} looks like the confidence in {label}, before it")
         return found
+
+    @cached_property
+    def evident(self) -> list[Column]:
+        """The columns that are plainly a model's, by their names or by how they fit together."""
+        summed = {column for group in self.summed for column in group}
+        return [
+            each
+            for each in self.columns
+            if is_named_as_output(each) or each in self.own_labels or each in summed
+        ]
+
+    @cached_property
+    def estimates(self) -> list[Column]:
+        """The columns that are named as predictions, and hold more than a few whole numbers."""
+        return [each for each in self.columns if each.is_continuous and each.is_named(*naming.PREDICTION)]
 
     def _families(self) -> list[Family]:
         lists: dict[str, list[Column]] = {}
@@ -63,6 +77,18 @@ class Outputs:
         return [Family({column.name: column for column in group}) for group in groups]
 
 
+def is_named_as_output(column: Column) -> bool:
+    """A test's `score` is a quantity to predict, and `true_score` says so."""
+    is_truth = column.is_named(naming.SURELY_TRUTH) and not column.is_share
+    is_score = column.is_continuous and column.is_named(*naming.SCORE) and not is_truth
+    return is_score or column.is_named(*naming.PREDICTION)
+
+
+def is_loosely_named(column: Column) -> bool:
+    """`label` is what some call the truth, and others the prediction."""
+    return column.is_named(naming.TRUTH_OR_PREDICTION) and not column.is_named(naming.SURELY_TRUTH)
+
+
 def is_cut_of(label: Column, score: Column) -> bool:
     """Whether a threshold on something like a score gives the column's two labels."""
     if len(label.labels) != 2 or len(score.labels) == 2 or _overlap(score, label.codes):
@@ -71,7 +97,7 @@ def is_cut_of(label: Column, score: Column) -> bool:
     if cut is None:
         return False
     # A truth is often a threshold on a measurement, too.
-    return score.is_share or is_named(score.name, *naming.SCORE) or cut[0] <= 0 <= cut[1]
+    return score.is_share or score.is_named(*naming.SCORE) or cut[0] <= 0 <= cut[1]
 
 
 def _overlap(score: Column, codes: Ints) -> bool:
@@ -86,7 +112,7 @@ def is_winner_of(label: Column, family: Family) -> bool:
         return True
     ordered = np.sort(family.scores, axis=1)
     winners = np.where(ordered[:, -1] > ordered[:, -2], family.winners, -1)  # rounding makes ties
-    return decides(winners, label.codes) and decides(label.codes, winners)
+    return are_equivalent(winners, label.codes)
 
 
 def could_be_confidence(score: Column, classes: int) -> bool:
@@ -96,7 +122,5 @@ def could_be_confidence(score: Column, classes: int) -> bool:
 
 def _is_label_with_confidence(label: Column, score: Column) -> bool:
     """As pipelines write them: `label`, then the `score` of that label."""
-    are_named = is_named(label.name, naming.TRUTH_OR_PREDICTION) and is_named(score.name, *naming.SCORE)
-    is_truth = is_named(label.name, naming.SURELY_TRUTH)
-    is_enough = len(label.texts) >= FEWEST_ROWS
-    return are_named and not is_truth and is_enough and could_be_confidence(score, len(label.labels))
+    are_named = is_loosely_named(label) and score.is_named(*naming.SCORE)
+    return are_named and not label.has_few_rows and could_be_confidence(score, len(label.labels))

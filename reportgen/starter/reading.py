@@ -1,11 +1,10 @@
 """One way to read a file: a truth, with the task and the models that follow from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from reportgen.config import Task
-from reportgen.messages import listing
-from reportgen.starter.column import Column
+from reportgen.starter.column import Column, listed
 from reportgen.starter.guesses import Guess, Settings, Value, choice, spelled_out
 
 
@@ -24,11 +23,7 @@ class Reading:
 def which_model(models: Sequence[Settings], columns: Sequence[Column], truth: Column) -> Guess[Value]:
     """Asks for one of the models, whose columns these are."""
     seen = (
-        f"No name says which column predicts {truth}, and {listing(map(str, columns))} could each be a model "
+        f"No name says which column predicts {truth}, and {listed(columns)} could each be a model "
         "or one of its inputs. Those that follow the truth most closely come first."
     )
     return choice([[way] for model in models for way in spelled_out(model)], seen)
-
-
-def strongest_first(columns: Sequence[Column], strength: Callable[[Column], float]) -> list[Column]:
-    return sorted(columns, key=lambda column: -strength(column))

@@ -6,17 +6,17 @@ import numpy as np
 
 from reportgen.starter import naming
 from reportgen.starter.column import Column
-from reportgen.starter.evidence import FEWEST_ROWS, rise_together, skill
+from reportgen.starter.evidence import rise_together, skill
 from reportgen.starter.guesses import Guess, Settings
-from reportgen.starter.naming import is_named, sureness
-from reportgen.starter.reading import Reading, strongest_first, which_model
+from reportgen.starter.naming import sureness
+from reportgen.starter.reading import Reading, which_model
 
 
 def as_regression(truth: Column, others: Sequence[Column]) -> Reading | None:
     if not truth.is_numeric:
         return None
     numeric = [column for column in others if column.is_numeric and _varies(column, truth)]
-    named = [column for column in numeric if is_named(column.name, *naming.PREDICTION)]
+    named = [column for column in numeric if column.is_named(*naming.PREDICTION)]
     columns = _named_models(truth, named) if named else _unnamed_models(truth, numeric)
     if not columns:
         return None
@@ -47,20 +47,20 @@ def is_on_the_scale(column: Column, truth: Column) -> bool:
 
 def _varies(column: Column, truth: Column) -> bool:
     """A flag does not predict a quantity."""
-    return column.is_continuous or len(column.labels) > 2 or len(truth.texts) < FEWEST_ROWS
+    return column.is_continuous or len(column.labels) > 2 or truth.has_few_rows
 
 
 def _named_models(truth: Column, named: Sequence[Column]) -> list[Column]:
     """The surest name, then each other prediction of the same quantity that is no bound or copy."""
 
     def merit(column: Column) -> tuple[bool, bool, int]:
-        is_estimate = not is_named(column.name, naming.ABOUT_AN_OUTPUT)
+        is_estimate = not column.is_named(naming.ABOUT_AN_OUTPUT)
         return is_estimate, is_on_the_scale(column, truth), sureness(column.name, naming.PREDICTION)
 
     models = [max(named, key=merit)]
     for column in named:
         is_estimate, fits_the_scale, _ = merit(column)
-        is_few = len(truth.texts) < FEWEST_ROWS
+        is_few = truth.has_few_rows
         follows = is_few or rise_together(column.numbers, truth.numbers)
         if is_estimate and fits_the_scale and follows and all(_cross(column, model) for model in models):
             models.append(column)
@@ -77,8 +77,8 @@ def _unnamed_models(truth: Column, numeric: Sequence[Column]) -> list[Column]:
         column
         for column in numeric
         if is_on_the_scale(column, truth)
-        and not is_named(column.name, naming.ABOUT_AN_OUTPUT)
+        and not column.is_named(naming.ABOUT_AN_OUTPUT)
         and rise_together(column.numbers, truth.numbers)
         and skill(column.numbers, truth.numbers) < 1
     ]
-    return strongest_first(columns, lambda column: skill(column.numbers, truth.numbers))
+    return sorted(columns, key=lambda column: -skill(column.numbers, truth.numbers))
