@@ -41,12 +41,15 @@ class BackTest:
     within_clusters: bool  # each group is one cluster, within which the rows are taken as independent
 
     @property
+    def judged(self) -> list[Tested]:
+        return [group for group in self.groups if group.reading != "too few"]
+
+    @property
     def marked(self) -> list[Tested]:
         return [group for group in self.groups if group.reading in FAULTS]
 
-    def named(self, *readings: Reading) -> list[str]:
-        """The groups with one of these readings."""
-        return [group.scope.group or "" for group in self.groups if group.reading in readings]
+    def named(self, reading: Reading) -> list[str]:
+        return [group.scope.group or "" for group in self.groups if group.reading == reading]
 
 
 def back_test(evaluation: Evaluation, grouping: Grouping) -> BackTest | None:

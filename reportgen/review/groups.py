@@ -151,9 +151,10 @@ def trend(evaluation: Evaluation, answers: Answers) -> Raised:
 @rule(section="groups")
 def group_rates_differ(evaluation: Evaluation, answers: Answers) -> Raised:
     gaps = [found.rate_gap for found in answers.groups.of_kind("slice") if found.rate_gap]
-    gaps.sort(key=lambda gap: gap.cause == "bands")  # that is no news
     if gaps:
-        values = {"gap": gaps[0], "more": len(gaps) - 1}
+        # That bands of the score differ is no news.
+        first, *more = [gap for gap in gaps if gap.cause != "bands"] or gaps
+        values = {"gap": first, "more": len(more)}
         yield Alert("info", values, about=[gap.test.group or "" for gap in gaps])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reportgen import formatting
 from reportgen.charts.chart import Axis, Dot, DotChart, Panel
 from reportgen.evaluation.back_tests import FAULTS, BackTest, Tested
+from reportgen.evaluation.groups import FEWEST_EVENTS
 from reportgen.record.estimates import WHOLE, Key
 from reportgen.report.blocks import Cell, Figure, Table, Text
 from reportgen.report.report import Report, Row
@@ -19,7 +20,7 @@ def conclusion(report: Report, found: GroupingVerdict, test: BackTest) -> Text:
         test=test,
         other=test.model != report.evaluation.model.name,
         bands=found.are_score_bands,
-        judged=len(test.named(*FAULTS, "in line")),
+        judged=len(test.judged),
         total=len(found.grouping.groups),
         one_in=round(1 / (1 - report.evaluation.level)),
     )
@@ -65,7 +66,7 @@ def table(report: Report, found: GroupingVerdict, test: BackTest) -> Table:
     groups, say = _shown(report, test), report.say
     total = len(found.grouping.groups)
     caption = say("tables.back_test", slice=found.grouping.name, test=test, shown=len(groups), total=total)
-    note = say("groups.back_test_note", test=test, small=total - len(test.groups))
+    note = say("groups.back_test_note", test=test, fewest=FEWEST_EVENTS, small=total - len(test.groups))
     rows = [_row(report, group) for group in [*groups, test.whole]]
     return report.estimate_table(caption, say("groups.back_test_columns").split(" | "), rows, note=note)
 

@@ -25,6 +25,7 @@ def blocks(report: Report) -> Iterator[Block]:
     counts = report.say(
         "data.rows",
         rows=facts.rows,
+        sample=report.evaluation.samples.judged if report.evaluation.samples else None,
         weight=config.weight,
         where=bool(config.data and config.data.where),
         count=config.count,

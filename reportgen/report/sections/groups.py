@@ -52,15 +52,12 @@ def blocks(report: Report) -> Iterator[Block]:
 
 
 def _own_back_test(found: GroupingVerdict) -> BackTest | None:
-    """The slice's back-test, unless the groups are so few that it goes in the table of their skill."""
+    """The slice's back-test, unless it says so little that it goes in the table of the groups' skill."""
     test = found.back_test
-    if (
-        test is None
-        or not test.groups
-        or (len(test.groups) < _FEWEST_FOR_A_BACK_TEST and found.overall_events)
-    ):
+    if test is None or not test.groups:
         return None
-    return test
+    says_little = len(test.groups) < _FEWEST_FOR_A_BACK_TEST or not test.judged
+    return None if says_little and found.overall_events else test
 
 
 def _skill(report: Report, found: GroupingVerdict, *, with_chart: bool) -> Iterator[Block]:
