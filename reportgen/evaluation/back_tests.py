@@ -73,7 +73,8 @@ def _tested(evaluation: Evaluation, model: str, scope: Scope, *, within_cluster:
     if observed is None or expected is None or ratio is None:
         return None
     assert observed.value is not None and expected.value is not None
-    assert observed.numerator is not None and observed.denominator is not None
+    events, mass = observed.numerator, observed.denominator
+    assert events is not None and mass is not None
     size = evaluation.sizes[scope]
     if within_cluster and size.clusters == 1:
         lower, upper = intervals.wilson(observed.value, size.rows, evaluation.level)
@@ -90,8 +91,8 @@ def _tested(evaluation: Evaluation, model: str, scope: Scope, *, within_cluster:
         observed=observed,
         expected=expected,
         ratio=ratio,
-        observed_events=observed.numerator,
-        expected_events=expected.value * observed.denominator,
+        observed_events=events,
+        expected_events=expected.value * mass,
         reading=_reading(observed, expected.value, ratio) if has_enough else "too few",
     )
 

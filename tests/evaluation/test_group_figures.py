@@ -160,6 +160,8 @@ def test_grades_read_as_a_back_test():
     assert f"A predicts too low 1,000 20 40 2.0% 4.0% ({100 * low:.1f} to {100 * high:.1f}) 2.00 (1." in text
     _, none_seen = binomtest(0, 1000).proportion_ci(method="wilson")
     assert f"(0.00 to {none_seen / 0.01:.2f})" in text
+    page_one = text.partition("Data and baseline Of")[0]
+    assert "In the back-test by “grade”, the probabilities are too low for “A”, and too high" in page_one
     assert "Each group of “grade”" not in text  # its skill, which a grade cannot have
 
 

@@ -99,6 +99,11 @@ def test_an_amber_run_is_not_the_level_of_the_same_gate_turned_red(nightly):
     assert statuses(nightly(gated(SINCE), BAD)) == ["fail"]
 
 
+def test_nor_is_it_the_level_of_a_gate_on_a_queue(nightly):
+    config = gated({**SINCE, "metric": "recall", "warn": True}, use_cases=[{"name": "Queue", "top": 50}])
+    assert [statuses(nightly(config, rows)) for rows in (GOOD, BAD, BAD)] == [["skipped"], ["warn"], ["warn"]]
+
+
 def test_two_tiers_keep_a_level_each(nightly):
     config = gated({**SINCE, "warn": True}, {**SINCE, "at_least": -0.2})
     nightly(config, GOOD)

@@ -47,7 +47,8 @@ def _slice(key: Key, gated: Slice, config: Config) -> Faults:
 
 
 def _versus(key: Key, versus: str, model: Model, config: Config) -> Faults:
-    others = [other.name for other in (*config.models, *config.samples) if other is not model]
+    others = [other.name for other in config.models if other is not model]
+    others += [sample.name for sample in config.samples]
     if versus == model.name:
         yield key, f"compares {quote(versus)} with itself. Name another model, here or in `model`."
     if versus == "previous" and not config.history:
