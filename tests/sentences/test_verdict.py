@@ -55,7 +55,13 @@ def test_the_verdict_ends_on_the_next_step_beside_the_chart_that_shows_why(situa
 def test_only_findings_that_are_always_notes_have_no_next_step():
     codes = {rule.code for task in TASKS.values() for rule in task.review.rules}
     without = {code for code in codes if f"steps.{code}" not in own_keys()}
-    assert without == {"beats_baseline", "imbalance", "most_confused", "rates_against_reference"}
+    assert without == {
+        "beats_baseline",
+        "imbalance",
+        "most_confused",
+        "rates_against_reference",
+        "rows_in_no_sample",
+    }
 
 
 def test_a_weak_group_is_named_however_much_else_there_is_to_say():
