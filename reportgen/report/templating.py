@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import (
     BaseLoader,
+    BytecodeCache,
     Environment,
     FunctionLoader,
     StrictUndefined,
     TemplateError,
     TemplateSyntaxError,
 )
+from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reportgen.config import Config
@@ -69,6 +72,26 @@ def sandbox(loader: BaseLoader, filters: Mapping[str, Callable[..., object]], **
     return jinja
 
 
+class _Compiled(BytecodeCache):
+    """Templates that this process has compiled. Jinja uses one again only if its text is the same."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self._by_name:
+            bucket.bytecode_from_string(self._by_name[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._by_name[bucket.key] = bucket.bytecode_to_string()
+
+
+@cache
+def _compiled_with(**options: object) -> _Compiled:
+    """Options such as escaping are compiled in, so each set of them has its own templates."""
+    return _Compiled()
+
+
 def environment(config: Config, filters: Mapping[str, Callable[..., object]], **options: Any) -> Environment:
     """A sandbox for the pages, in which a user's file stands in for ours of the same name."""
 
@@ -76,7 +99,7 @@ def environment(config: Config, filters: Mapping[str, Callable[..., object]], **
         text = user_text(config, name)
         return own_text(Path(name).name) if text is None else text
 
-    return sandbox(FunctionLoader(source), filters, **options)
+    return sandbox(FunctionLoader(source), filters, bytecode_cache=_compiled_with(**options), **options)
 
 
 @contextmanager
