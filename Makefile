@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: demo test lint
+.PHONY: demo dev test lint
 
 demo: .venv/.has-product
 	$(BIN)/reportgen run configs/penguins.yaml --out output/penguins
 
+dev: .venv/.has-dev
+
+# The tests' processes fill the cores, so further threads of BLAS or OpenMP would only spin.
 test: .venv/.has-dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
@@ -19,9 +23,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.has-product: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --quiet --constraint constraints.txt --editable .
 	touch $@
 
 .venv/.has-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@ .venv/.has-product
