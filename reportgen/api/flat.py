@@ -25,15 +25,15 @@ def _named_values(results: Mapping[str, Any]) -> Iterator[tuple[tuple[str | None
     judged = config["samples"][-1]["name"] if config.get("samples") else None
     use_cases = defaultdict(list)
     for choice in results["use_cases"]:
-        yield (choice["model"], choice["name"], "threshold"), choice["threshold"]
-        if choice["threshold"] is not None:
-            use_cases[choice["model"], choice["threshold"]].append(choice["name"])
+        yield (choice["model"], choice["name"], "threshold"), choice["nearest"]
+        if choice["nearest"] is not None:
+            use_cases[choice["model"], choice["nearest"]].append(choice["name"])
     for estimate in results["metrics"]:
         if estimate["slice"] is not None:
             continue
         model, threshold = estimate["model"], estimate["threshold"]
-        sample = None if estimate.get("sample") == judged else estimate["sample"]
-        own = estimate.get("use_case") if threshold is None else repr(threshold).removesuffix(".0")
+        sample = None if estimate["sample"] == judged else estimate["sample"]
+        own = estimate["use_case"] if threshold is None else repr(threshold).removesuffix(".0")
         for point in [own, *use_cases[model, threshold]]:
             of_class = estimate["class"] or estimate["average"]
             yield (model, sample, point, of_class, estimate["metric"]), estimate["value"]

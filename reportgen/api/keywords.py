@@ -19,7 +19,7 @@ _COLUMN = {
 _COST = {"use_cases.costs.fp", "use_cases.costs.fn"}
 _SLICE = {"slices", "folds", "gates.slice"}
 _SLICE_COLUMNS = ("column", "columns")
-_WHERE = {"samples.where", "data.where"}
+_CHOOSE_ROWS = {"samples", "data"}
 
 
 def with_columns(setting: Any, table: Table, key: Key = ()) -> Any:
@@ -30,6 +30,9 @@ def with_columns(setting: Any, table: Table, key: Key = ()) -> Any:
         return _slices(setting, table, key)
     if path in _SLICE:
         return _slice(setting, table, key, unnamed="fold" if path == "folds" else "group")
+    if path in _CHOOSE_ROWS and isinstance(setting, Mapping) and is_array(setting.get("where")):
+        name = f"in {setting.get('name', 'the report')}"
+        return {**setting, "where": _where(setting["where"], table, (*key, "where"), name)}
     if isinstance(setting, Mapping):
         return {name: with_columns(value, table, (*key, str(name))) for name, value in setting.items()}
     if not is_array(setting):
@@ -38,8 +41,6 @@ def with_columns(setting: Any, table: Table, key: Key = ()) -> Any:
         return table.add_array(setting, dotted(key), unnamed=words[-2 if words[-1] == "column" else -1])
     if path in _COST:
         return {"column": table.add_array(setting, dotted(key), unnamed=f"{words[-1]} cost")}
-    if path in _WHERE:
-        return _where(setting, table, key)
     if isinstance(setting, list | tuple):
         return [with_columns(item, table, (*key, index)) for index, item in enumerate(setting)]
     return setting
@@ -90,11 +91,11 @@ def _holds_rows(values: Any, table: Table) -> bool:
     return len(values) == table.rows or not all(isinstance(item, str) for item in values)
 
 
-def _where(mask: object, table: Table, key: Key) -> dict[str, str]:
+def _where(mask: object, table: Table, key: Key, name: str) -> dict[str, str]:
     """The rows for which an array of booleans is true."""
     column = table.read_column(mask, dotted(key))
     if pd.api.types.infer_dtype(column.dropna()) != "boolean":
         raise ReportgenError(
             f'{dotted(key)}: expected booleans, as in `split == "test"`, or a dict of column to value.'
         )
-    return {table.add(column, dotted(key)): "true"}
+    return {table.add(column, name): "true"}

@@ -55,13 +55,13 @@ class Table:
         return frame.iloc[:, 0]
 
     def add(self, column: pd.Series, name: str) -> str:
-        """Adds a column that has been read, and returns the name for a config to call it by."""
+        """Adds a column that has been read, unless it is there, and returns its name for a config."""
         taken = {name_key(known): (known, values) for known, values in self._columns}
         for free in (f"{name} ({number})" if number > 1 else name for number in count(1)):
             if name_key(free) not in taken:
                 break
             known, values = taken[name_key(free)]
-            if values.equals(column) and self.has_feature(known):
+            if values.equals(column):
                 return known
         self._columns.append((free, column))
         return free

@@ -252,6 +252,14 @@ def test_each_key_that_names_a_column_takes_an_array():
     assert use_case["per"] is REGION
 
 
+def test_an_array_that_is_given_twice_is_one_column():
+    gate = {"metric": "accuracy", "slice": REGION, "at_least": 1}
+    truth = pd.Series(Y, name="y")
+    found = report(truth, truth, slices=[REGION], gates=[gate]).to_dict()
+    assert [grouping["name"] for grouping in found["groupings"]] == ["group"]
+    assert found["passed"]
+
+
 def test_a_feature_never_stands_in_for_an_array_of_its_name():
     features = pd.DataFrame(
         {"Truth": 1 - Y, "m": 1 - P, "weight": 1.0, "y": Y}, pd.Index(SHUFFLED, name="case")

@@ -7,6 +7,7 @@ import threading
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -47,6 +48,36 @@ def test_flat_metrics_names_each_threshold_and_use_case():
     assert found["gbm/Triage/precision"] == pytest.approx(metrics.precision_score(Y, flagged))
     assert found["rows_used"] == 150
     assert {type(number) for number in found.values()} == {float}
+
+
+def test_samples_queues_and_costs_from_arrays_are_flattened_pickled_and_verified():
+    is_test, amount = np.arange(150) >= 70, 1.0 + np.arange(150) % 7
+    rows = pd.DataFrame({"y": Y, "points": (1000 * (1 - P)).round(3), "amount": amount, "is_test": is_test})
+    result = reportgen.from_predictions(
+        rows["y"],
+        {"points": rows["points"]},
+        direction="lower",
+        samples=[{"name": "Dev", "where": ~is_test}, {"name": "Test", "where": is_test}],
+        use_cases=[
+            {"name": "Queue", "top": 10, "value": rows["amount"]},
+            {"name": "Lending", "costs": {"fp": 2, "fn": rows["amount"]}},
+        ],
+        **QUICK,
+    )
+    found, judged = pickle.loads(pickle.dumps(result)).flat_metrics(), rows[is_test]
+    queue, missed = judged.nsmallest(10, "points"), judged["points"] > found["points/Lending/threshold"]
+    assert found["points/roc_auc"] == pytest.approx(metrics.roc_auc_score(Y[is_test], P[is_test]))
+    assert found["points/Dev/roc_auc"] == pytest.approx(metrics.roc_auc_score(Y[~is_test], P[~is_test]))
+    assert found["points/Queue/precision"] == pytest.approx(queue["y"].mean())
+    assert found["points/Queue/value_found"] == pytest.approx(
+        queue["amount"] @ queue["y"] / (judged["amount"] @ judged["y"])
+    )
+    assert found["points/Lending/total_cost"] == pytest.approx(
+        (judged["amount"] * judged["y"] * missed + 2 * (1 - judged["y"]) * ~missed).sum()
+    )
+    stored = result.to_dict()
+    masks = {"in Dev": ~is_test, "in Test": is_test}
+    assert reportgen.verify(stored["provenance"]["config"], stored, data=rows.assign(**masks))
 
 
 def test_flat_metrics_leaves_out_what_is_undefined_and_keeps_odd_names_apart():
