@@ -44,7 +44,7 @@ def plain_lists(texts: pa.StringArray) -> pa.ListArray | None:
 
 
 def value_of(text: str) -> object:
-    """The list or object that a text spells, or None. A sparse vector comes as the object that Spark stores."""
+    """The list or object that a text spells, or None. A sparse vector comes as Spark stores it."""
     if not text.endswith(("]", "}", ")")):  # to Python, the number 0,5 is a tuple
         return None
     if spaced := _WITHOUT_COMMAS.fullmatch(text):
