@@ -60,9 +60,8 @@ def main(rows: int) -> None:
                 for _ in range(TURNS)
             ]
             for kind, (columns, lists) in zip(("clock", "CPU"), np.min(turns, axis=0).T, strict=True):
-                print(
-                    f"{extension:8}{kind:6}columns {columns:.2f} s, lists {lists:.2f} s: {lists / columns:.2f}"
-                )
+                times = f"columns {columns:.2f} s, lists {lists:.2f} s"
+                print(f"{extension:8}{kind:6}{times}: {lists / columns:.2f}")
 
 
 if __name__ == "__main__":

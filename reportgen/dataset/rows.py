@@ -94,7 +94,6 @@ class Grouping:
     groups: tuple[str, ...]  # in display order, none empty; MISSING and OTHER come last
     columns: tuple[str, ...]
     cuts: Mapping[str, tuple[float, ...]]  # of each banded column: where each band after the first starts
-    ordered: bool = False  # the groups lie on a scale that the config gives, or that their names show
     reference: str | None = None  # the group that the others' rates are set against
 
 
