@@ -92,7 +92,9 @@ def _pass_or_fail(report: Report) -> str | None:
 
 def _tile(report: Report, estimate: Estimate) -> Tile:
     say = report.say
-    label, value = say.label(estimate), say.value_with_unit(estimate)
+    # The verdict above has named the use case, and a tile has no room to.
+    label = say.label(estimate, threshold=not isinstance(estimate.threshold, str))
+    value = say.value_with_unit(estimate)
     unit = say.unit(estimate.metric).strip()
     if len(unit) > _LONGEST_UNIT_IN_LARGE_TYPE:
         label, value = f"{label} ({unit})", say.value(estimate)

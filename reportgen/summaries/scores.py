@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.concurrency import in_parallel
@@ -42,7 +44,7 @@ class ScoreTable:
 
         def by_class(weight: Floats | None) -> Floats:
             in_class = np.array([~positive, positive])
-            values = in_class.view(np.int8) if weight is None else in_class * weight
+            values: NDArray[Any] = in_class.view(np.int8) if weight is None else in_class * weight
             if starts is None:
                 return values
             totals = np.empty((2, len(starts)))

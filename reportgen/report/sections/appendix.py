@@ -66,7 +66,7 @@ def _methods(report: Report) -> Iterator[str]:
         "appendix.not_assessed",
         model=model,
         slices=bool(evaluation.groupings("slice")),
-        dated=bool(config.time or config.history),
+        dated=bool(config.time or config.history or config.samples),
     )
 
 

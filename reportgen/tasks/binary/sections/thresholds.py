@@ -48,7 +48,10 @@ def blocks(report: Report) -> Iterator[Block]:
     matrices = list(_matrices(report, points))
     tables = [_metrics(report, part) for part in _split_evenly(points, most=_MOST_COLUMNS)]
     mosaic = _mosaic(report, headline)
-    if len(points) == 1:
+    if len(points) == 1 and model.explorer:
+        yield Pair(left=matrices, right=tables)
+        yield mosaic  # beside the sweep
+    elif len(points) == 1:
         yield Pair(left=[*matrices, mosaic], right=tables)
     else:
         yield from matrices
