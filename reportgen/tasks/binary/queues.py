@@ -44,12 +44,19 @@ def ranking(rows: BinaryRows, model: int) -> Floats:
     return np.asarray(own.classes, float) if own.scores is None else own.scores
 
 
-def _split(bucketed: BucketedRows[BinaryRows], flags: Floats, factor: Floats) -> Floats:
-    """(buckets, 2 classes, unflagged and flagged)."""
-    flagged = factor * flags
-    return np.stack(
-        [bucketed.cells(bucketed.rows.truth, 2, part) for part in (factor - flagged, flagged)], -1
-    )
+def _split(bucketed: BucketedRows[BinaryRows], flags: Floats, factors: Ledgers) -> Ledgers:
+    """Each ledger's sums as (buckets, 2 classes, unflagged and flagged). Few rows are flagged in part."""
+    rows, is_flagged = bucketed.rows, flags == 1
+    cell = 2 * rows.truth + is_flagged
+    tied = np.flatnonzero((flags > 0) & ~is_flagged)
+    in_ties = BucketedRows(rows.take(tied), bucketed.buckets)
+
+    def sums(factor: Floats) -> Floats:
+        whole = bucketed.cells(cell, 4, factor).reshape(-1, 2, 2)
+        moved = in_ties.cells(in_ties.rows.truth, 2, factor[tied] * flags[tied])
+        return np.stack([np.maximum(whole[..., 0] - moved, 0), whole[..., 1] + moved], -1)
+
+    return {ledger: sums(factor) for ledger, factor in factors.items()}
 
 
 def queue_heads(rows: BinaryRows, model: int, case: UseCase, config: Config) -> QueueHeads:
@@ -122,7 +129,7 @@ class Queues:
         factors: Ledgers = {"mass": np.ones(len(rows)), **amounts(rows, self.case, self.config)}
         if rows.weight is not None:
             factors["squares"] = rows.weight
-        ledgers = {ledger: _split(bucketed, flags, factor) for ledger, factor in factors.items()}
+        ledgers = _split(bucketed, flags, factors)
         if not whole:
             return QueueSums(ledgers=ledgers), flags
 
