@@ -122,7 +122,7 @@ def _read(
     passes: dict[int, Passes] = {}
     opened: dict[int, Opened] = {}
     memberships = []
-    for sharers in _by_source(config):
+    for sharers in _by_source(config, has_table=table is not None):
         _, key = source_of(config, sharers[0])
         needs = _needs(config, {n: plans[n] for n in sharers})
         own_table = table if key == ("data",) else None
@@ -142,13 +142,14 @@ def _read(
     return [passes[n] for n in order], [opened[n] for n in order], reduce(add, memberships)
 
 
-def _by_source(config: Config) -> list[list[int]]:
+def _by_source(config: Config, *, has_table: bool) -> list[list[int]]:
     """The positions of the samples that read each source."""
     sharers: dict[object, list[int]] = {}
     for n, sample in enumerate(config.samples):
         source, key = source_of(config, n)
-        place = config.origin.place((*key, "path")).folder if sample.data else None
-        sharers.setdefault((place, repr(source.model_dump(exclude={"where"}))), []).append(n)
+        path = config.origin.path((*key, "path"), source.path or "").absolute()
+        is_table = has_table and not sample.data
+        sharers.setdefault((is_table, path, repr(source.model_dump(exclude={"path", "where"}))), []).append(n)
     return list(sharers.values())
 
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
-from reportgen.dataset.plan import Column, ColumnPlan, ModelColumns, no_value_in
+from reportgen.dataset.model_columns import Column, ModelColumns
+from reportgen.dataset.plan import ColumnPlan, no_value_in
 from reportgen.dataset.rows import Fit, RowCounts
 from reportgen.dataset.screening import exclude, screen
 from reportgen.dataset.texts import as_ids, distinct, is_missing

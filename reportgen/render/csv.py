@@ -12,14 +12,16 @@ if TYPE_CHECKING:
     from reportgen.render.document import Document
 
 CURVE_COLUMNS = ("model", "curve", "series", "threshold", "x", "y", "lower", "upper")
+_LAST_COLUMNS = ("use_case", "sample")  # of metrics.csv, so that the others keep their positions
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def render(document: "Document") -> dict[str, bytes]:
     metrics = document.results["metrics"]
+    columns = sorted(metrics[0], key=lambda name: name in _LAST_COLUMNS)
     return {
-        "metrics.csv": _table(list(metrics[0]), [record.values() for record in metrics]),
+        "metrics.csv": _table(columns, [[record[name] for name in columns] for record in metrics]),
         "curves.csv": _table(CURVE_COLUMNS, curve_rows(document)),
     }
 

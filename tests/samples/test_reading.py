@@ -59,6 +59,9 @@ def test_the_same_rows_in_two_samples_are_grave(frame, tmp_path):
     )
     for name in "ab":
         frame.to_csv(tmp_path / f"{name}.csv")
+    again = [{"name": "All", "data": f"{tmp_path}/./a.csv"}, TWO[1]]
+    found = reportgen.evaluate(binary(data=str(tmp_path / "a.csv"), samples=again)).to_dict()
+    assert raised(found, "samples_overlap")
     copies = [{"name": name, "data": str(tmp_path / f"{name}.csv")} for name in "ab"]
     assert raised(reportgen.evaluate(binary(samples=copies)).to_dict(), "samples_overlap")
 
