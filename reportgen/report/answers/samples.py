@@ -14,6 +14,8 @@ def sentence(report: Report) -> str:
     best = min(samples.earlier, key=lambda name: sign * (foremost.gaps[name].difference or 0))
     return report.say(
         "samples.answer",
+        model=model,
+        has_rivals=len(report.evaluation.models) > 1,
         judged=samples.judged,
         overlaps=samples.facts.overlaps,
         loss=loss,
