@@ -90,6 +90,15 @@ def folder(tmp_path, monkeypatch):
     for name in ("predictions.csv", "titanic.csv"):
         frame.to_csv(tmp_path / name, index=False)
     loans().to_csv(tmp_path / "loans.csv", index=False)
+    outcome = frame["sex"].map({"female": "fraud", "male": "genuine"})
+    payments = {
+        "paid_at": frame["egg_date"],
+        "channel": frame["island"],
+        "amount": mass,
+        "v3": score,
+        "v2": frame["p"],
+    }
+    pd.DataFrame({"outcome": outcome, **payments}).to_csv(tmp_path / "payments.csv", index=False)
     frame[["case_id", "p"]].to_parquet(tmp_path / "incumbent.parquet")
     with closing(sqlite3.connect(tmp_path / "warehouse.db")) as database:
         frame.to_sql("predictions", database, index=False)

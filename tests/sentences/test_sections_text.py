@@ -244,7 +244,7 @@ def test_a_shift_in_the_scores_is_told_from_noise(tonight, high, verdict):
         ),
         (
             cases([(9, 30, 10), (1, 10, 30)]),
-            ["Not assessed: calibration, since the scores are not probabilities;"],
+            ["Not assessed: calibration, since the scores of “p” are not probabilities;"],
             ["isotonic"],
         ),
         (
