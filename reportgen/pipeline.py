@@ -26,7 +26,7 @@ from reportgen.report.report import Report
 from reportgen.report.sentences import load_sentences
 from reportgen.review import review
 from reportgen.review.checks import check_fail_on, check_gate_thresholds, check_still_probabilities
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 
 _Data: TypeAlias = Dataset[AnyRows] | OpenSamples
 
@@ -40,7 +40,7 @@ def analyze(
     history_through: str | None = None,
 ) -> Report:
     """`table` stands in for the config's data. With `history_through`, later entries are left unread."""
-    task, created = TASKS[config.task], _now()
+    task, created = task_named(config.task), _now()
     history = _check_config(config, accept=accept, history_through=history_through)
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
@@ -64,7 +64,7 @@ def measure(config: Config, table: object = None, progress: Progress | None = No
 
 def _check_config(config: Config, *, accept: bool = False, history_through: str | None = None) -> History:
     """A fault that shows without the data should not wait for a billion rows."""
-    task = TASKS[config.task]
+    task = task_named(config.task)
     check_metrics(config, task.evaluator)
     check_fail_on(config, task.review.rules)
     check_sections(config)
@@ -81,7 +81,7 @@ def _opened(
     config: Config, history: History, table: object, progress: Progress | None
 ) -> AbstractContextManager[_Data]:
     opener = open_samples if config.samples else open_dataset
-    return opener(config, TASKS[config.task].data, table, progress, history.kept_cuts())
+    return opener(config, task_named(config.task).data, table, progress, history.kept_cuts())
 
 
 def _judged(data: _Data) -> Dataset[AnyRows]:
@@ -97,7 +97,7 @@ def _check_data(config: Config, facts: Facts, history: History) -> None:
 
 def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
     if not isinstance(data, OpenSamples):
-        return evaluate(config, data, history, TASKS[config.task].evaluator)
+        return evaluate(config, data, history, task_named(config.task).evaluator)
     evaluations = _evaluate_samples(config, data, history)
     judged = evaluations[config.samples[-1].name]
     return replace(
@@ -109,7 +109,7 @@ def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
 
 def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> dict[str, Evaluation]:
     """Every sample, in order. Those that choose a threshold go first, and the others keep it."""
-    names, evaluator = sample_names(config), TASKS[config.task].evaluator
+    names, evaluator = sample_names(config), task_named(config.task).evaluator
     choosers = {case.name: config.chosen_on(case) or names[-1] for case in config.use_cases if case.searched}
     done: dict[str, Evaluation] = {}
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from reportgen.metrics import Metric
 from reportgen.report.report import Report
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 
 
 def pickled(report: Report) -> bytes:
@@ -23,7 +23,7 @@ def pickled(report: Report) -> bytes:
 
 def unpickled(content: bytes) -> Report:
     evaluation, review, created = pickle.loads(content)
-    return Report(evaluation, review, created, TASKS[evaluation.config.task].report)
+    return Report(evaluation, review, created, task_named(evaluation.config.task).report)
 
 
 class _Pickler(pickle.Pickler):

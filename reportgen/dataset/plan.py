@@ -10,9 +10,7 @@ from reportgen.config.settings import Config, Source
 from reportgen.dataset.chunks import Kind
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
-from reportgen.dataset.model_columns import Column as Column
-from reportgen.dataset.model_columns import ModelColumns as ModelColumns
-from reportgen.dataset.model_columns import column_of, model_columns, scores_by_label
+from reportgen.dataset.model_columns import Column, ModelColumns, column_of, model_columns, scores_by_label
 from reportgen.dataset.shapes import OneHotColumns, OneHotLists, Step
 from reportgen.dataset.use_cases import may_be_a_period
 from reportgen.fitting.formula import Formula

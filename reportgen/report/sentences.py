@@ -58,11 +58,7 @@ def _environment(task: str, user_file: str) -> Environment:
 
 @cache
 def _own_entries() -> list[_Entry]:
-    from importlib.resources import files  # TEMPORARY: until the parts are merged
-
-    parts = sorted(p.name for p in files("reportgen.templates").iterdir() if p.name.startswith("wording-"))
-    tables = [tomllib.loads(templating.own_text(name)) for name in [FILE, *parts]]
-    return [entry for table in tables for entry in _entries(table, known_groups=None)]
+    return list(_entries(tomllib.loads(templating.own_text(FILE)), known_groups=None))
 
 
 def own_keys() -> set[str]:

@@ -1,10 +1,18 @@
 """The tasks, by their name in the config."""
 
+from pkgutil import resolve_name
 from typing import Any
 
-from reportgen.tasks.binary.task import BINARY
-from reportgen.tasks.multiclass.task import MULTICLASS
-from reportgen.tasks.regression.task import REGRESSION
 from reportgen.tasks.task import Task
 
-TASKS: dict[str, Task[Any, Any]] = {"binary": BINARY, "multiclass": MULTICLASS, "regression": REGRESSION}
+_DECLARED_AT = {
+    "binary": "reportgen.tasks.binary.task:BINARY",
+    "multiclass": "reportgen.tasks.multiclass.task:MULTICLASS",
+    "regression": "reportgen.tasks.regression.task:REGRESSION",
+}
+
+
+def task_named(name: str) -> Task[Any, Any]:
+    """Only the task that a run needs is imported."""
+    task: Task[Any, Any] = resolve_name(_DECLARED_AT[name])
+    return task

@@ -14,7 +14,7 @@ from reportgen.evaluation.evaluation import evaluate
 from reportgen.metrics import BUILT_IN
 from reportgen.record.estimates import WHOLE, Key, Scope
 from reportgen.record.history import History
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 from tests.evaluation.cases import CLASSES, NO_BOOTSTRAP, QUICK, class_scores, config_for, rows_for
 from tests.opening import open_data
 from tests.support import binary, results, write_case
@@ -55,7 +55,7 @@ def is_given(evaluation, gate):
 
 def is_refused(config, facts):
     try:
-        check_metrics(config, TASKS[config.task].evaluator)
+        check_metrics(config, task_named(config.task).evaluator)
         check_classes(config, facts)
     except ReportgenError:
         return True
@@ -79,7 +79,7 @@ def test_a_gate_is_refused_if_and_only_if_its_estimate_is_never_given(task, kind
     asking = [gate for gate in gates if BUILT_IN[gate.metric].by_group != "never"]
     with open_data(config, pa.table(rich_rows(task))) as dataset:
         everything = config.model_copy(update={"gates": tuple(asking)})
-        evaluation = evaluate(everything, dataset, History(), TASKS[task].evaluator)
+        evaluation = evaluate(everything, dataset, History(), task_named(task).evaluator)
     wrong = [
         gate
         for gate in gates

@@ -12,7 +12,7 @@ import reportgen
 from reportgen.render.document import Document
 from reportgen.report.compose import SECTIONS
 from reportgen.report.sentences import own_keys
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
 
 HOSTILE = [
@@ -30,7 +30,11 @@ def entries_of(group):
 
 
 def test_every_finding_and_section_has_its_wording():
-    assert entries_of("findings") == {rule.code for task in TASKS.values() for rule in task.review.rules}
+    assert entries_of("findings") == {
+        rule.code
+        for task in map(task_named, ("binary", "multiclass", "regression"))
+        for rule in task.review.rules
+    }
     assert entries_of("sections") == {*SECTIONS, "summary"}
 
 

@@ -11,7 +11,7 @@ from reportgen.render import html, markdown
 from reportgen.render.document import Document
 from reportgen.report.page_one import page_one
 from reportgen.report.sentences import own_keys
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 from tests.sentences.known import CALIBRATED, amounts, cases, grouped, rescored, run, says
 from tests.situations.cases import SITUATIONS
 from tests.support import pdf_pages
@@ -53,7 +53,11 @@ def test_the_verdict_ends_on_the_next_step_beside_the_chart_that_shows_why(situa
 
 
 def test_only_findings_that_are_always_notes_have_no_next_step():
-    codes = {rule.code for task in TASKS.values() for rule in task.review.rules}
+    codes = {
+        rule.code
+        for task in map(task_named, ("binary", "multiclass", "regression"))
+        for rule in task.review.rules
+    }
     without = {code for code in codes if f"steps.{code}" not in own_keys()}
     assert without == {
         "beats_baseline",

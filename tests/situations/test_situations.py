@@ -7,7 +7,7 @@ import pytest
 
 import reportgen
 from reportgen.report.compose import SECTIONS
-from reportgen.tasks.registry import TASKS
+from reportgen.tasks.registry import task_named
 from tests.situations import further_cases  # noqa: F401 (adds its situations)
 from tests.situations.cases import SITUATIONS, faults
 from tests.situations.healthy import HEALTHY
@@ -36,5 +36,9 @@ def test_a_healthy_model_gets_a_quiet_page(task, rows):
 
 
 def test_the_docs_list_every_finding():
-    codes = {rule.code for task in TASKS.values() for rule in task.review.rules}
+    codes = {
+        rule.code
+        for task in map(task_named, ("binary", "multiclass", "regression"))
+        for rule in task.review.rules
+    }
     assert codes <= set(re.findall(r"`(\w+)`", (ROOT / "docs/findings.md").read_text("utf-8")))

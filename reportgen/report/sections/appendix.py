@@ -96,8 +96,9 @@ def _provenance(report: Report) -> Iterator[tuple[str, str]]:
     config, say, record = report.evaluation.config, report.say, provenance(report)
     for source in record.data:
         yield "Data", f"{source.name}, SHA-256 {source.sha256}"
-    if query := record.config.get("data", {}).get("query"):
-        yield "Query", shortened(" ".join(query.split()), _LONGEST_QUERY)
+    for part in (record.config, *record.config.get("samples", ())):
+        if query := part.get("data", {}).get("query"):
+            yield "Query", shortened(" ".join(query.split()), _LONGEST_QUERY)
     columns = [(model.name, _columns(model)) for model in config.models]
     yield "Columns", say("appendix.columns", truth=config.truth, models=columns)
     settings = say(

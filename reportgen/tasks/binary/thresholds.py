@@ -189,7 +189,7 @@ class ThresholdRules:
         assurer = self._assurer(case.model_copy(update={"confident": False}), table, clustered)
         if search.meets(confusion_at(table, choice.threshold, self.model), case, self.metrics):
             return choice, assurer.assure(cell)[1] if flags_some else None
-        by_chance = flags_some and not assurer.refutes(cell)
+        by_chance = flags_some and table.classes.mass.all() and not assurer.refutes(cell)
         counts = search.sweep(table, with_odds=self.model.probability and needs_odds(case, self.metrics))
         best, meets = search.choose(counts, case, self.metrics)
         return replace(
