@@ -24,10 +24,12 @@ def as_classification(column: Column, others: Sequence[Column], outputs: Outputs
         return None
     truth = truth_of(column, others, outputs)
     selection = select(classifiers(truth, others, outputs), truth)
-    models = selection.models
+    models, rivals = selection.models, selection.rivals
     classes = _classes(truth, [] if selection.is_open else models)
     if len(classes) == 1:
         raise NoGuessError(f"the task, since {truth} holds only {quote(classes[0])}")
+    if len(classes) > 2:  # though the truth may show only two
+        models, rivals = ([model for model in each if not model.score] for each in (models, rivals))
     if not models or _is_quantity(column, classes, models, outputs):
         return None
 
@@ -52,7 +54,7 @@ def as_classification(column: Column, others: Sequence[Column], outputs: Outputs
         labels=_labels(truth, classes, positive),
         models=which_model(settings, first_columns, column) if selection.is_open else settings,
         used={each for model in models for each in model.columns},
-        rivals=[keys_of(model) for model in selection.rivals],
+        rivals=[keys_of(model) for model in rivals],
         has_scores=any(model.scores_classes or model.confidence for model in models),
         is_borne_out=any(model.is_related(truth) for model in models),
     )
@@ -62,6 +64,8 @@ def _classes(truth: Truth, models: Sequence[Classifier]) -> list[str]:
     """Those with a score column in the file's order, then the others sorted."""
     scored = next((model.family_classes.value for model in models if model.family_classes), [])
     predicted = [label for model in models if model.labels for label in model.labels.classes.value]
+    if len(truth.classes) > 1 and any(model.scores_classes for model in models):
+        predicted = []  # a label that no score is for must be mapped, as `run` will say
     by_key: dict[str, str] = {}
     for label in [*scored, *sorted([*truth.classes, *predicted], key=natural)]:
         by_key.setdefault(label_key(label), label)

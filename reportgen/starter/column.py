@@ -8,16 +8,18 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.arrays import Floats, Ints
 from reportgen.config import limits
 from reportgen.dataset.labels import label_key, plain
-from reportgen.dataset.scores import ROUNDING
+from reportgen.dataset.scores import LARGEST_VALUE, ROUNDING
 from reportgen.dataset.texts import MISSING_WORDS, natural
 from reportgen.messages import listing, quote
 from reportgen.sources.numbers import BadValueError, as_numbers, shown_mark
+from reportgen.sources.texts import null_where
 from reportgen.starter import naming
-from reportgen.starter.evidence import FEWEST_ROWS, are_equivalent
+from reportgen.starter.evidence import FEWEST_ROWS, NEARLY_ALL, are_equivalent
 
 
 @dataclass(eq=False)
@@ -32,6 +34,7 @@ class Column:
     lowest: float = math.inf
     highest: float = -math.inf
     filled: int = 0
+    stray_word: str | None = None  # a rare one among numbers, such as #DIV/0!, which `run` will point to
     decimal_mark: str | None = None  # once a value has shown it
     # The values on the kept rows, which are the same rows for every column, in the file's order.
     texts: pa.StringArray = field(default_factory=lambda: pa.nulls(0, pa.string()))
@@ -74,8 +77,8 @@ class Column:
 
     @cached_property
     def numbers(self) -> Floats:
-        """Of the kept rows, with NaN for a missing value."""
-        return self._as_numbers(self.texts)
+        """Of the kept rows, with NaN for a missing value, and none too large to square."""
+        return self._as_numbers(self.texts).clip(-LARGEST_VALUE, LARGEST_VALUE)
 
     @cached_property
     def codes(self) -> Ints:
@@ -116,13 +119,20 @@ class Column:
             self.decimal_mark = self.decimal_mark or shown_mark(texts)
             return self.decimal_mark or "."
 
+        if self.stray_word:
+            texts = null_where(pc.equal(texts, self.stray_word), texts)
         return as_numbers(texts, mark, "decimal")
 
     def _add_numbers(self, texts: pa.StringArray) -> None:
         try:
             numbers = self._as_numbers(texts)
-        except BadValueError:
-            self.has_text = True
+        except BadValueError as bad:
+            word = texts[bad.row].as_py()
+            if self.stray_word or pc.equal(texts, word).true_count > (1 - NEARLY_ALL) * len(texts):
+                self.has_text = True
+            else:
+                self.stray_word = word
+                self._add_numbers(texts)
             return
         numbers = numbers[~np.isnan(numbers)]
         self.has_fractions |= bool((numbers != np.floor(numbers)).any())

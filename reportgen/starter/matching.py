@@ -85,7 +85,8 @@ def match(
     """
     spelling = Spelling(classes)
     named = spelling.named(texts)
-    if len(texts) > len(classes) or (named and len(rows) < FEWEST_ROWS):
+    could_be_them = len(classes) / 2 <= len(texts) <= len(classes) or (named and len(texts) <= len(classes))
+    if not could_be_them or (named and len(rows) < FEWEST_ROWS):
         return Guess(named, "by their names") if named else None
     usual = named or spelling.in_order(texts)
     fit = rises(scores, rows, len(classes))

@@ -21,6 +21,7 @@ SURELY_PREDICTION = [
 ]
 PREDICTION = [*SURELY_PREDICTION, r"(.+_)?(preds?|predict(ed|ions?)?|hat|forecast)(_.+)?"]
 LOGIT = r"(.+_)?(logits?|log_?odds)(_.+)?"
+PROBABILITY = r"(.+_)?prob(s|as?|abilit(y|ies))?(_.+)?"
 SURELY_SCORE = r"(y_?)?(pred(icted|iction)?_)?(scores?|prob(s|as?|abilit(y|ies))?)"
 SCORE = [
     SURELY_SCORE,

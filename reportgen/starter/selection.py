@@ -27,6 +27,7 @@ def select(possible: list[Classifier], truth: Truth) -> Selection:
     rivals: list[Classifier] = []
     for model in evident[1:]:
         is_plain = bool(model.family) or model.columns[0].is_named(*naming.PREDICTION)
+        is_plain |= model.columns[0].is_named(naming.PROBABILITY)
         is_model = is_plain or model.is_related(truth) or truth.column.has_few_rows
         (models if is_model and len(models) < limits.MODELS else rivals).append(model)
     rivals += [model for model in possible if not model.is_evident and _is_likely(model, truth)]
@@ -49,7 +50,8 @@ def _among_unnamed(models: list[Classifier], truth: Truth) -> Selection:
         return Selection(possible, is_open=len(possible) > 1)
     likely = [model for model in models if _is_likely(model, truth)]
     if likely and likely == models[: len(likely)]:
-        return Selection(likely[: limits.MODELS])
+        rivals = [model for model in possible if model not in likely and model.score and _has_the_form(model)]
+        return Selection(likely[: limits.MODELS], rivals)
     if len(possible) == 1:
         (model,) = possible
         stands_out = len(models) == 1 or model.is_related(truth)

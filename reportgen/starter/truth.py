@@ -36,7 +36,8 @@ def find_truth(columns: Sequence[Column], given: Column | None = None) -> Guess[
     readings = _readings(lead.columns, outputs)
     is_sure = all(column.is_named(naming.SURELY_TRUTH) for column in lead.columns)
     if not is_sure and not any(reading.is_borne_out for reading in readings):
-        others = [each for each in candidates if each not in lead.columns and could_be_truth(each, outputs)]
+        others = [each for each in candidates if each not in lead.columns]
+        others.sort(key=lambda each: not could_be_truth(each, outputs))
         if better := [each for each in _readings(others[:_MOST_TRIED], outputs) if each.is_borne_out]:
             seen = f"The models do not clearly go with {listed(lead.columns)}, but do with {_truths(better)}."
             return choice([*readings, *better], seen)
@@ -50,7 +51,11 @@ def find_truth(columns: Sequence[Column], given: Column | None = None) -> Guess[
     if reversed_readings := _readings(_perhaps_predicted_by(reading, columns), outputs):
         seen = f"{reading.truth} may be the truth, or a prediction of {_truths(reversed_readings)}."
         return choice([reading, *reversed_readings], seen)
-    return Guess(reading, lead.reason or BY_ELIMINATION, by_data=lead.reason != BY_NAME)
+    reason = lead.reason or BY_ELIMINATION
+    if reason == BY_ELIMINATION and not reading.is_borne_out and not reading.truth.has_few_rows:
+        seen = f"Only {reading.truth} could be the truth, and the model does not clearly go with it."
+        return choice([reading], f"{seen} The file may lack the truth.")
+    return Guess(reading, reason, by_data=reason != BY_NAME)
 
 
 def _candidates(outputs: Outputs) -> list[Column]:
@@ -98,11 +103,15 @@ def _perhaps_predicted_by(reading: Reading, columns: Sequence[Column]) -> list[C
     if truth.is_continuous and truth.is_share:
         flags = [column for column in has_a_role if len(column.labels) == 2]
         return [flag for flag in flags if ranking(truth.numbers, flag.codes).is_clear]
-    if is_loosely_named(truth) and not reading.has_scores and reading.used.isdisjoint(has_a_role):
-        # A model's label is added after the data's own columns.
-        before = takewhile(lambda column: column is not truth, columns)
-        return [column for column in before if column in reading.used]
-    return []
+    if not is_loosely_named(truth):
+        return []
+    alike = [each for each in columns if each in reading.used and each.is_discrete == truth.is_discrete]
+    unnamed = [column for column in alike if column not in has_a_role]
+    if isinstance(reading.models, list) and "confidence" in reading.models[0]:
+        return unnamed  # it would be the confidence in either
+    # A model's label is added after the data's own columns.
+    before = [column for column in takewhile(lambda each: each is not truth, columns) if column in unnamed]
+    return [] if reading.has_scores else before
 
 
 def _read(truth: Column, outputs: Outputs) -> Reading | None:

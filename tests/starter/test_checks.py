@@ -197,3 +197,37 @@ def test_a_grid_with_repeats_is_seen_in_a_sample_of_the_rows(tmp_path, monkeypat
     assert len(offered(path)[1]) == 4
     choose(path, 'where: {alpha: "0.5", k: 5}')
     assert (load_config(path).cluster, rows_used(path)) == ("rowIndex", 2 * ROWS)
+
+
+def test_a_label_with_a_confidence_is_doubted_wherever_it_stands(init):
+    assert offered(init(Score=CONFIDENCE, Label=FLAGGED, Purchase=Y))[1] == [
+        "truth: Label",
+        "truth: Purchase",
+    ]
+
+
+def test_flags_beside_a_predicted_quantity_are_not_the_truth(init):
+    config = load_config(init(eyes=Y, face=FLAGGED, cuteness=SOLD, prediction=PRICE))
+    assert (config.task, config.truth) == ("regression", "cuteness")
+
+
+def test_the_probability_of_the_true_class_is_no_confidence(init):
+    path = init(y_true=KIND, y_pred=SHARES.argmax(axis=1), prob=SHARES[CASE, KIND])
+    assert load_config(path).models[0].confidence is None
+
+
+def test_a_stray_word_among_scores_is_left_for_run_to_name(init):
+    with pytest.raises(ReportgenError, match=r'csv:9: column "prob": "#DIV/0!"'):
+        rows_used(init(y=Y, prob=np.where(CASE == 7, "#DIV/0!", P.astype(str))))
+
+
+def test_set_settles_a_choice(init):
+    assert (
+        load_config(init(y=Y, prob=Q), overrides=["models[0].direction=lower"]).models[0].direction == "lower"
+    )
+
+
+def test_a_file_without_a_truth_is_not_judged_on_another_column(init):
+    assert offered(init(weekend=CASE % 7 > 4, prob=P))[1] == ["truth: weekend"]
+    with pytest.raises(ReportgenError, match="cannot tell which column"):
+        init(image=[f"{n}.png" for n in CASE], prediction=ANIMALS[KIND])
