@@ -14,7 +14,7 @@ class TaskKeys:
     has_positive_class: bool = False  # then it has two classes
 
 
-_OF_CLASSES = frozenset({"map", "classes", "missing", "probability", "scores", "logits", "confidence"})
+_OF_CLASSES = frozenset({"map", "classes", "probability", "scores", "logits", "confidence"})
 
 TASK_KEYS: dict[Task, TaskKeys] = {
     "binary": TaskKeys(

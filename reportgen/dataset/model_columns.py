@@ -74,7 +74,13 @@ def model_columns(
     if confidence and vocabulary.positive is not None:
         key, predicted = derived_key(confidence, n), predictions[0].name
         steps.append(
-            OfPositiveClass(confidence=confidence, prediction=predicted, key=key, vocabulary=vocabulary)
+            OfPositiveClass(
+                confidence=confidence,
+                prediction=predicted,
+                before_map=own_key(config, n, model.prediction or ""),
+                key=key,
+                vocabulary=vocabulary,
+            )
         )
         scores, confidence = (key,), None
     return ModelColumns(
@@ -136,7 +142,9 @@ def scores_by_label(config: Config, n: int, entries: Sequence[paths.Step]) -> di
         return label if value is None else model.map[value]
 
     if isinstance(model.scores, dict):
-        pairs = [(mapped(label), column) for label, column in model.scores.items()]
+        typed = Spellings(model.scores)
+        are_classes = all(typed.find(target) is not None for target in model.map.values())
+        pairs = [(label if are_classes else mapped(label), column) for label, column in model.scores.items()]
     elif not entries:
         return {}
     else:

@@ -11,7 +11,7 @@ from reportgen.dataset.chunks import Kind
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.labels import Vocabulary
 from reportgen.dataset.model_columns import Column, ModelColumns, column_of, model_columns, scores_by_label
-from reportgen.dataset.shapes import OneHotColumns, OneHotLists, Step
+from reportgen.dataset.shapes import OneHotColumns, OneHotLists, Step, Unmarked
 from reportgen.dataset.use_cases import may_be_a_period
 from reportgen.fitting.formula import Formula
 from reportgen.sources import paths
@@ -88,11 +88,15 @@ class ColumnPlan:
         if config.one_hot:
             columns = {vocabulary.spelling(name): column for name, column in config.one_hot.items()}
             return [OneHotColumns(columns=columns, key=config.truth)]
-        return [
-            OneHotLists(column=column.name, classes=config.labels.classes, vocabulary=vocabulary)
-            for column in self.truth
-            if column.kind == "label"
-        ]
+        steps: list[Step] = []
+        for column in self.truth:
+            if column.kind == "label":
+                steps.append(
+                    OneHotLists(column=column.name, classes=config.labels.classes, vocabulary=vocabulary)
+                )
+            elif config.labels.missing:
+                steps.append(Unmarked(column=column.name, markers=list(map(float, config.labels.missing))))
+        return steps
 
     @property
     def stored_truth(self) -> list[Column]:

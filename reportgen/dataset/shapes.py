@@ -118,6 +118,19 @@ def list_the_classes(count: int, labels: Sequence[str] = ()) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Unmarked:
+    """Blanks the numbers that mark a missing one, such as -999."""
+
+    column: str
+    markers: Sequence[float]
+
+    def __call__(self, chunk: Chunk) -> Chunk:
+        numbers = chunk.numbers[self.column]
+        is_marker = np.isin(numbers, np.array(self.markers, numbers.dtype))
+        return _with_numbers(chunk, {self.column: np.where(is_marker, np.nan, numbers)})
+
+
+@dataclass(frozen=True, kw_only=True)
 class OwnSpelling:
     """A model's `map`."""
 
@@ -157,13 +170,31 @@ class OfPositiveClass:
 
     confidence: str
     prediction: str
+    before_map: str  # the prediction as it is stored
     key: str
     vocabulary: Vocabulary
 
     def __call__(self, chunk: Chunk) -> Chunk:
+        self._refuse_merged_classes(chunk)
         confidence = chunk.numbers[self.confidence]
         is_positive = chunk.labels[self.prediction].apply(self.vocabulary.is_positive, bool)
         return _with_numbers(chunk, {self.key: np.where(is_positive, confidence, _complement(confidence))})
+
+    def _refuse_merged_classes(self, chunk: Chunk) -> None:
+        """Of three classes or more, the rest of a confidence is not all the other side's."""
+        stored, mapped = chunk.labels[self.before_map].texts, chunk.labels[self.prediction].texts
+        labels = {
+            self.vocabulary.key(text): label
+            for text, respelt in zip(stored, mapped, strict=True)
+            if (label := self.vocabulary.read(respelt)) is not None
+        }
+        if len(labels) > 2 >= len(set(labels.values())):
+            raise chunk.fault(
+                0,
+                self.confidence,
+                f"the model predicts {len(labels)} labels, which `map` makes into two, so its confidence "
+                "does not give the positive class's probability. Give that as `score`, or remove it.",
+            )
 
 
 def _complement(probabilities: Floats) -> Floats:

@@ -97,21 +97,29 @@ class Caller:
             return self
         if self(self.arguments(truth, predicted, weight)).error:
             return self if coded(coded.arguments(truth, predicted, weight)).error else coded
-        negative, positive = self.labels
-        if self.on_labels or positive > negative:
+        if self.on_labels:
             return self
-
-        # roc_auc_score takes the scores to be of whichever label sorts last, which here is the negative.
+        negative, positive = self.labels.tolist()
         telling_scores = 0.3 + 0.4 * truth
 
         def with_labels(labels: Sequence[object]) -> float:
             caller = replace(self, labels=np.array(labels))
             return caller(caller.arguments(truth, telling_scores, weight)).value
 
-        goes_by_order = (
-            with_labels([negative, positive]) == with_labels(["b", "a"]) != with_labels(["a", "b"])
-        )
-        return coded if goes_by_order else self
+        as_they_are = with_labels([negative, positive])
+        if as_they_are == with_labels([0, 1]):
+            return self
+        # roc_auc_score takes the scores to be of whichever label sorts last, which here is the negative.
+        if positive < negative and as_they_are == with_labels(["b", "a"]) != with_labels(["a", "b"]):
+            return coded
+        # Most of scikit-learn takes them to be of the label 1, whatever the other label is.
+        if negative == 1 and as_they_are == with_labels([1, 0 if positive == -1 else -1]):
+            raise self.origin.fault(
+                ("metrics", self.name),
+                f"the scores are those of the positive class, {positive}, but the function looks only for "
+                f"{negative}. Name the positive class in it, as with `pos_label={positive}`.",
+            )
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,13 @@
 """Faults in the classes."""
 
+import re
+
 from reportgen.config.checks.common import Faults, folded, repeats
 from reportgen.config.origin import Key
 from reportgen.config.settings import EACH_CLASS, Config
 from reportgen.messages import quote, suggest
+
+_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 
 
 def labels_faults(config: Config) -> Faults:
@@ -36,6 +40,11 @@ def _missing(config: Config) -> Faults:
     labels = config.labels
     in_the_file = labels.map or [*labels.classes, *filter(None, [labels.positive])]
     for i, value in enumerate(labels.missing):
+        if "classes" not in config.task_keys.own and not re.fullmatch(_NUMBER, value):
+            yield (
+                ("labels", "missing", i),
+                f"{quote(value)} is not a number. Leave such a value blank in the data.",
+            )
         if folded(value) in map(folded, in_the_file):
             yield ("labels", "missing", i), f"{quote(value)} also stands for a class. Keep it in one place."
 
