@@ -26,7 +26,7 @@ from reportgen.starter.evidence import FEWEST_ROWS, NEARLY_ALL, are_equivalent
 class Column:
     name: str
     parent: str | None = None  # the nested column that this is a field or an item of
-    spellings: dict[str, str] = field(default_factory=dict)  # by label key; empty once there are too many
+    labels: dict[str, str] = field(default_factory=dict)  # spellings by label key; none if there are too many
     counts: Counter[str] = field(default_factory=Counter)
     has_many_values: bool = False
     has_text: bool = False
@@ -49,11 +49,6 @@ class Column:
     @property
     def has_few_rows(self) -> bool:
         return len(self.texts) < FEWEST_ROWS
-
-    @property
-    def labels(self) -> dict[str, str]:
-        """The spellings by label key, without the words for a missing value."""
-        return {key: label for key, label in self.spellings.items() if key not in MISSING_WORDS}
 
     @cached_property
     def sorted_labels(self) -> list[str]:
@@ -109,10 +104,11 @@ class Column:
         if not has_too_many:
             for entry in counted.to_pylist():
                 key = label_key(entry["values"])
-                self.spellings.setdefault(key, plain(entry["values"]))
                 self.counts[key] += entry["counts"]
+                if key not in self.labels and key not in MISSING_WORDS:
+                    self.labels[key] = plain(entry["values"])
         if has_too_many or len(self.labels) > limits.CLASSES:
-            self.has_many_values, self.spellings = True, {}
+            self.has_many_values, self.labels = True, {}
 
     def _as_numbers(self, texts: pa.StringArray) -> Floats:
         def mark() -> str:

@@ -54,7 +54,7 @@ def _header(names: Sequence[str], below: Sequence[Column]) -> Guess[Value] | Non
     has_name_over_numbers = any(column_of("", pa.array([name])).has_text for name in over_numbers)
     if has_name_over_numbers or any(is_named(name, *naming.TRUTH, *naming.OUTPUT) for name in names):
         return None
-    recurs = [label_key(column.name) in column.labels.keys() - MISSING_WORDS for column in below]
+    recurs = [label_key(column.name) in column.labels for column in below]
     given = [name for name in names if name.strip()]
     if given == [str(n) for n in range(len(given))]:  # as pandas names unnamed columns
         seen = "The first row counts from 0, as names may, but the same values recur below. If it is data,"
@@ -89,10 +89,10 @@ def _read(source: Source, columns: Sequence[Column]) -> None:
     for batch in _batches(source, columns):
         lots = random.random(batch.size)
         for column in columns:
-            known = set(column.spellings)
+            known = set(column.labels)
             column.add(batch.texts[column.name])
-            if len(column.spellings) <= _FEW_LABELS:
-                _favour(lots, batch.texts[column.name], set(column.spellings) - known)
+            if len(column.labels) <= _FEW_LABELS:
+                _favour(lots, batch.texts[column.name], set(column.labels) - known)
         drawn = lots <= highest_lot
         kept_lots = np.concatenate([kept_lots, lots[drawn]])
         if len(kept_lots) > most:
