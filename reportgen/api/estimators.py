@@ -41,6 +41,7 @@ def _ask(estimator: Any, name: str, argument: str, inputs: object, truth: Truth,
     first = answer(methods[0])
     own_classes = getattr(estimator, "classes_", None)
     output = Output(name=name, argument=argument, classes=[] if own_classes is None else list(own_classes))
+    output.scores_second_class = not output.classes and first.shape[1] == 1
     if methods == ["predict"]:
         output.take(first)
         output.gives_amounts = not output.classes and pd.api.types.is_float_dtype(first.dtypes.iloc[0])
@@ -75,6 +76,7 @@ def _take_margins(output: Output, margins: pd.Series, predicted: pd.Series | Non
     output.natural_threshold = 0
     if not output.classes and predicted is not None and _detects_outliers(predicted):
         output.columns["score"] = margins
+        output.scores_second_class = False
         # A truth of -1 and 1 is in the detector's own labels, where 1 is an inlier.
         finds_inliers = "-1" in truth.keys and class_key(truth.positive) == "1"
         output.settings["direction"] = "higher" if finds_inliers else "lower"

@@ -10,8 +10,10 @@ import pandas as pd
 from reportgen.api.arrays import as_floats, has_own_names, is_continuous, is_numeric, own_name
 from reportgen.api.table import Table
 from reportgen.api.truth import Truth, class_key, listed
+from reportgen.config import Model
 from reportgen.dataset.texts import natural
 from reportgen.errors import ReportgenError
+from reportgen.messages import quote
 
 _SINGLE_COLUMNS = ("score", "prediction", "confidence")
 _ABOUT_SCORES = ("direction", "logits", "probability", "thresholds")
@@ -31,6 +33,7 @@ class Output:
     columns: dict[str, pd.Series] = field(default_factory=dict)  # by the config's key
     settings: dict[str, Any] = field(default_factory=dict)
     gives_amounts: bool = False  # it is a regressor, whether or not its values are whole
+    scores_second_class: bool = False  # by convention, since it has no `classes_` to say so
     natural_threshold: float | None = None  # of scores that are not probabilities
 
     def take(self, frame: pd.DataFrame) -> None:
@@ -47,7 +50,7 @@ class Output:
 
 def read_outputs(predictions: object, table: Table) -> list[Output]:
     """One array, or a dict by model. A model is an array, or a dict of the keys that it has in a config."""
-    if not isinstance(predictions, Mapping):
+    if not isinstance(predictions, Mapping) or _is_one_model(predictions):
         output = _read_output("Model", predictions, "predictions", table)
         if output.bare is not None:
             output.name = own_name(output.bare) or output.name
@@ -55,6 +58,10 @@ def read_outputs(predictions: object, table: Table) -> list[Output]:
     return [
         _read_output(str(name), given, f"predictions[{name!r}]", table) for name, given in predictions.items()
     ]
+
+
+def _is_one_model(given: Mapping[object, object]) -> bool:
+    return bool(given) and all(key in Model.model_fields for key in given)
 
 
 def _read_output(name: str, given: object, argument: str, table: Table) -> Output:
@@ -127,6 +134,18 @@ def settle_meaning(output: Output, task: str, truth: Truth, shared: Mapping[str,
             )
         output.columns["score" if is_score else "prediction"] = output.bare
         output.bare = None
+    if output.scores_second_class and "score" in output.columns:
+        _check_positive_is_second(output, truth)
+
+
+def _check_positive_is_second(output: Output, truth: Truth) -> None:
+    if truth.position_of_positive(truth.column_order, output.argument) == 0:
+        positive = quote(truth.positive)
+        raise ReportgenError(
+            f"{output.argument}: has no `classes_`, and such a model's one score is usually that of the last "
+            f"of {listed(truth.column_order)}. If it is that of {positive}, list that last in `classes=`. "
+            f"If not, pass the scores of {positive} to `from_predictions`."
+        )
 
 
 def _are_scores(column: pd.Series, truth: Truth) -> bool:

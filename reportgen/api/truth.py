@@ -49,13 +49,14 @@ class Truth:
         targets = typed_map if isinstance(typed_map, Mapping) else {}
         self._targets = {class_key(value): target for value, target in targets.items()}
         self._missing = {class_key(value) for value in as_list(labels.get("missing"))}
+        self._one_hot: list[Any] = []  # the class of each of its columns
         if frame.shape[1] == 1:
             self.column = frame.iloc[:, 0]
         else:
-            names = list(frame.columns)
+            names = list(frame.columns) if has_own_names(frame) else list(range(frame.shape[1]))
             are_classes = has_own_names(frame) and set(map(class_key, names)) == set(map(class_key, classes))
-            self.column = _from_one_hot(frame, names if are_classes or not classes else classes)
-            classes = classes or names
+            self._one_hot = names if are_classes or not classes else classes
+            self.column = _from_one_hot(frame, self._one_hot)
         self.name = own_name(self.column) or "truth"
         self.classes = [self._named(label) for label in classes]  # in the caller's order, if there is one
 
@@ -84,7 +85,7 @@ class Truth:
 
     @property
     def declared(self) -> list[Any]:
-        return self.classes or as_list(self._labels.get("classes"))
+        return self.classes or as_list(self._labels.get("classes")) or list(map(self.mapped, self._one_hot))
 
     @cached_property
     def column_order(self) -> list[Any]:
@@ -99,9 +100,14 @@ class Truth:
             raise ReportgenError(
                 f"truth: its values are of mixed types, so they cannot be sorted. {fix}"
             ) from None
-        keys = [class_key(self.mapped(value)) for value in unmapped]
-        if len(keys) == len(order) and keys != list(map(class_key, order)):
-            raise ReportgenError(f"truth: its values sort in another order before `map` than after. {fix}")
+        rivals = {
+            "its one-hot columns are not in sorted order": self._one_hot,
+            "its values sort in another order before `map` than after": unmapped,
+        }
+        for problem, values in rivals.items():
+            keys = [class_key(self.mapped(value)) for value in values]
+            if len(keys) == len(order) and keys != list(map(class_key, order)):
+                raise ReportgenError(f"truth: {problem}. {fix}")
         return order
 
     def spelled(self, label: object) -> str:

@@ -64,6 +64,17 @@ def test_a_booster_gives_its_probabilities_through_predict():
     assert found["Booster/brier"] == pytest.approx(metrics.brier_score_loss(FRAUD, booster.predict(X)))
 
 
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
+def test_one_score_from_a_model_without_classes_is_never_taken_for_the_first_class(method):
+    risk = (X["a"] + X["b"]).rank(pct=True)
+    models = {"m": SimpleNamespace(**{method: lambda rows: risk})}
+    for truth, positive in [(FRAUD.astype(int), 0), (TEST["status"], "fraud")]:
+        with pytest.raises(ReportgenError, match="has no `classes_`"):
+            report(models, X, truth, positive=positive)
+    found = report(models, X, TEST["status"], positive="fraud", classes=["ok", "fraud"]).flat_metrics()
+    assert found["m/roc_auc"] == pytest.approx(metrics.roc_auc_score(FRAUD, risk))
+
+
 @pytest.mark.parametrize("positive", ["fraud", "ok"])
 def test_a_decision_function_is_cut_at_zero_and_is_no_probability(positive):
     svm = LinearSVC().fit(X_TRAIN, TRAIN["status"])

@@ -114,6 +114,13 @@ def test_rows_without_a_value_are_excluded_and_counted():
     assert value(found, "roc_auc") == pytest.approx(metrics.roc_auc_score(Y[2:-1], P[2:-1]))
 
 
+def test_a_dict_of_a_models_keys_is_one_model():
+    found = report(Y, {"prediction": P > 0.5, "confidence": BOTH.max(axis=1)}).flat_metrics()
+    assert found["Model/roc_auc"] == pytest.approx(AUC)
+    found = report(Y, {"name": "Card", "score": -P, "direction": "lower"}).flat_metrics()
+    assert found["Card/roc_auc"] == pytest.approx(AUC)
+
+
 def test_labels_and_scores_are_told_apart_model_by_model():
     found = report(Y, {"scores": P, "rule": (P > 0.4).astype(float)}).flat_metrics()
     assert found["scores/roc_auc"] == pytest.approx(AUC)
@@ -167,6 +174,8 @@ def test_the_task_follows_from_the_arrays(truth, predictions, task):
         (Y, [[0.5, 0.5]] * 119 + [[1]], {}, "Each row needs"),
         (Y, iter(P), {}, "expected an array"),
         (Y, "p", {}, "features="),
+        (pd.get_dummies(WORDS)[["ok", "fraud"]], BOTH, {"positive": "fraud"}, "not in sorted order"),
+        (pd.get_dummies(CODES)[[2, 0, 1]], THREE, {}, "not in sorted order.*classes="),
         (Y, P, {"data": "other.csv"}, "features="),
         (Y, {}, {}, "empty"),
         ([], [], {}, "no rows"),
