@@ -18,6 +18,8 @@ from reportgen.starter.matching import customary_positive, match
 from reportgen.starter.outputs import Outputs
 
 _FOLLOWS = 0.9  # an AUC
+_MOST_CODES = 100
+_PUNCTUATION = ".!*'\" "
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Truth:
         return self.column.counts[label_key(label)]
 
 
-@dataclass(frozen=True)
+@dataclass
 class PredictedLabels:
     column: Column
     classes: Guess[list[str]]  # of its sorted labels
@@ -103,13 +105,16 @@ def predicted_labels(column: Column, truth: Truth) -> PredictedLabels | None:
     if not column.is_discrete:
         return None
     texts = column.sorted_labels
-    same = [truth.column.labels.get(label_key(text)) for text in texts]
-    is_renumbered = column.is_numeric and len(texts) == len(truth.classes) and not _has_ends_of(column, truth)
-    is_other_word = len(texts) == len(truth.classes) == 2 and not all(same)
-    if all(same) or (any(same) and not is_renumbered and not is_other_word):
-        return PredictedLabels(
-            column, Guess([label or text for label, text in zip(same, texts, strict=True)], "")
-        )
+    known = truth.column.labels
+    same = [known.get(label_key(text)) or known.get(label_key(text.strip(_PUNCTUATION))) for text in texts]
+    has_as_many = len(texts) == len(truth.classes)
+    # A word means what it says, but a number may be the class's place in some list of the model's.
+    may_be_codes = column.is_numeric and has_as_many and len(texts) <= _MOST_CODES
+    is_other_word = has_as_many and len(texts) == 2 and not all(same)
+    lacks_a_code = may_be_codes and not all(same) and _has_ends_of(column, truth)
+    if any(same) and not is_other_word and (lacks_a_code or not may_be_codes):
+        as_spelled = [label or text for label, text in zip(same, texts, strict=True)]
+        return PredictedLabels(column, Guess(as_spelled, "by their names"))
     flags = (column.codes[:, None] == np.arange(len(texts))).astype(float)
     flags[column.codes < 0] = np.nan
     classes = match(texts, flags, what=f"the labels of {column}", classes=truth.classes, rows=truth.rows)
@@ -127,7 +132,7 @@ def _has_ends_of(column: Column, truth: Truth) -> bool:
 
 def _marks_outliers(column: Column, truth: Truth, classes: Guess[list[str]]) -> bool:
     """Outlier detectors write -1 and 1 whatever the truth's labels, which a classifier would have kept."""
-    if column.sorted_labels != ["-1", "1"] or len(truth.classes) != 2:
+    if column.sorted_labels != ["-1", "1"] or len(truth.classes) != 2 or "-1" in truth.classes:
         return False
     is_rare = column.counts["-1"] < column.counts["1"] / 2
     rarest_is_sought = customary_positive(truth.classes) in (None, truth.rarest)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from reportgen.config import Task
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.texts import natural
-from reportgen.messages import quote
+from reportgen.messages import listing, quote
 from reportgen.starter.classes import Truth, truth_of
 from reportgen.starter.classifier import Classifier, classifiers
 from reportgen.starter.column import Column
 from reportgen.starter.direction import positive_class
-from reportgen.starter.guesses import Guess, NoGuessError, Settings
+from reportgen.starter.guesses import Guess, NoGuessError, Settings, choice
 from reportgen.starter.model_keys import model_keys
 from reportgen.starter.outputs import Outputs
 from reportgen.starter.reading import Reading, which_model
@@ -51,7 +51,7 @@ def as_classification(column: Column, others: Sequence[Column], outputs: Outputs
     return Reading(
         truth=column,
         task=task,
-        labels=_labels(truth, classes, positive),
+        labels=_labels(truth, classes, positive, models),
         models=which_model(settings, first_columns, column) if selection.is_open else settings,
         used={each for model in models for each in model.columns},
         rivals=[keys_of(model) for model in rivals],
@@ -80,11 +80,22 @@ def _is_quantity(truth: Column, classes: list[str], models: Sequence[Classifier]
     return is_long or (bool(outputs.estimates) and not any(model.is_evident for model in models))
 
 
-def _labels(truth: Truth, classes: list[str], positive: Guess[str] | None) -> Settings:
+def _labels(
+    truth: Truth, classes: list[str], positive: Guess[str] | None, models: Sequence[Classifier]
+) -> Settings:
     labels: Settings = {"positive": positive} if positive else {}
     labels["classes"] = Guess(classes, "the labels found; any other is an error")
+    if unseen := [label for label in classes if not truth.count(label)]:
+        seen = f"no row of {truth} is {listing(map(quote, unseen))}; if that spells a class, add a `map`"
+        labels["classes"] = Guess(classes, seen, by_data=True)
     if truth.missing:
-        rows = sum(map(truth.count, truth.missing))
+        marks, rows = listing(map(quote, truth.missing)), sum(map(truth.count, truth.missing))
         seen = f"no model takes it for a class, so its {rows:,} rows have no label"
         labels["missing"] = Guess(truth.missing, seen, by_data=True)
+        if not any(model.scores_classes for model in models):
+            seen = (
+                f"{marks} is never predicted: {rows:,} rows may have no label. "
+                "If it is a class, remove this line, add it to `classes`, and set `task: multiclass`."
+            )
+            labels["missing"] = choice([truth.missing], seen)
     return labels

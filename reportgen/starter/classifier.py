@@ -9,7 +9,7 @@ from reportgen.starter import naming
 from reportgen.starter.classes import PredictedLabels, Truth, predicted_labels
 from reportgen.starter.column import Column, is_respelling
 from reportgen.starter.confidence import is_confidence, is_usable
-from reportgen.starter.evidence import are_equivalent, are_related, rank_alike, ranking
+from reportgen.starter.evidence import CLEAR, Ranking, are_equivalent, are_related, rank_alike, ranking
 from reportgen.starter.families import Family, class_named_in, families_of
 from reportgen.starter.guesses import Guess
 from reportgen.starter.matching import match
@@ -23,6 +23,7 @@ class Classifier:
 
     labels: PredictedLabels | None = None
     confidence: Column | None = None
+    left_out: Column | None = None  # like a confidence, but no probability of the predicted class
     score: Column | None = None
     family: Family | None = None
     family_classes: Guess[list[str]] | None = None  # of its members
@@ -42,11 +43,21 @@ class Classifier:
             return True
         if self.family and len(truth.classes) > 2:
             return are_related(self.family.winners, truth.rows)
-        return self.scores_classes and ranking(self.columns[0].numbers, truth.rows).is_clear
+        return self.scores_classes and self.ranking(truth).is_clear
+
+    def ranking(self, truth: Truth) -> Ranking:
+        """Of two classes, by its scores or else by its labels."""
+        if self.family:
+            return ranking(self.family.margin, truth.rows)
+        first = self.columns[0]
+        return ranking(
+            first.numbers if self.score else np.where(first.codes < 0, np.nan, first.codes), truth.rows
+        )
 
 
 def classifiers(truth: Truth, others: Sequence[Column], outputs: Outputs) -> list[Classifier]:
     families = families_of(truth.classes, others, outputs.summed)
+    families = [family for family in families if not _are_two_models(family, truth)]
     in_sets = set().union(*outputs.summed, *(family.columns for family in families))
     single = [column for column in others if column not in in_sets and not _is_no_model(column, truth)]
     labelled = _labelled(single, truth, outputs)
@@ -64,6 +75,15 @@ def classifiers(truth: Truth, others: Sequence[Column], outputs: Outputs) -> lis
     scored = [model for model in scored if model.score or model.family_classes]
     _join_lone_pair(scored, labelled, truth)
     return _without_copies([*scored, *labelled])
+
+
+def _are_two_models(family: Family, truth: Truth) -> bool:
+    """As `pred_1` and `pred_2` are if both rise with the same class, and their difference does no better."""
+    if len(family.members) != 2 or family.columns[0].parent:
+        return False
+    one, other = (ranking(column.numbers, truth.rows) for column in family.columns)
+    go_together = one.z * other.z > 0 and min(abs(one.z), abs(other.z)) >= CLEAR
+    return go_together and ranking(family.margin, truth.rows).strength < max(one.strength, other.strength)
 
 
 def _is_no_model(column: Column, truth: Truth) -> bool:
@@ -85,8 +105,19 @@ def _labelled(columns: Sequence[Column], truth: Truth, outputs: Outputs) -> list
         is_possible = is_evident or (is_alike and not are_equivalent(column.codes, truth.rows))
         if is_possible and (labels := predicted_labels(column, truth)):
             models.append(Classifier(labels=labels, is_evident=is_evident))
+    _share_spellings([model.labels for model in models if model.labels and model.is_evident])
     # The same labels in another spelling come last, and are then dropped as copies.
     return sorted(models, key=lambda model: not (model.labels and model.labels.is_literal))
+
+
+def _share_spellings(predicted: Sequence[PredictedLabels]) -> None:
+    """Labels that are right for one model mean the same for another, which is then really that wrong."""
+    settled = {
+        tuple(each.column.sorted_labels): each.classes for each in predicted if not each.classes.is_open
+    }
+    for each in predicted:
+        if each.classes.is_open:
+            each.classes = settled.get(tuple(each.column.sorted_labels), each.classes)
 
 
 def _place_confidence(column: Column, labelled: Sequence[Classifier], truth: Truth) -> bool:
@@ -103,6 +134,8 @@ def _place_confidence(column: Column, labelled: Sequence[Classifier], truth: Tru
     if owner.labels and not owner.confidence and is_usable(column, owner.labels, truth):
         owner.confidence = column
         owner.is_evident |= column.is_named(*naming.SCORE) and len(owners) == 1
+    elif not owner.confidence:
+        owner.left_out = column
     return True
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from reportgen.arrays import Floats, Ints
 from reportgen.starter import naming
 from reportgen.starter.column import Column, column_of, listed
-from reportgen.starter.evidence import add_up_to_one, rise_together
+from reportgen.starter.evidence import add_up_to_one
 from reportgen.starter.matching import Spelling
 from reportgen.starter.naming import is_named, splits
 
@@ -50,7 +50,13 @@ class Family:
         """A list of as many numbers as there are classes may also be an input, such as a position."""
         is_numbered = all(label.isdigit() for label in self.members)
         add_up = self.are_probabilities or self.are_log_probabilities
-        return not is_numbered or add_up or is_named(self.name, *naming.OUTPUT)
+        is_bare = not self.name or bool(self.columns[0].parent)
+        return add_up or (is_bare and not is_numbered) or is_named(self.name, *naming.OUTPUT, _SCORE_AFFIX)
+
+    @property
+    def margin(self) -> Floats:
+        """Of two scores, how far the second is ahead."""
+        return self.scores[:, 1] - self.scores[:, 0]
 
     @property
     def winners(self) -> Ints:
@@ -126,7 +132,7 @@ def families_of(classes: list[str], columns: Sequence[Column], summed: list[list
         family = _one_for_each_class(family, spelling)
         if (
             len(family.members) >= max(len(classes), 2)
-            and _are_scores(family)
+            and _are_scores(family, spelling)
             and taken.isdisjoint(family.columns)
         ):
             found.append(family)
@@ -158,14 +164,13 @@ def _one_for_each_class(family: Family, spelling: Spelling) -> Family:
     return Family(named, family.name)
 
 
-def _are_scores(family: Family) -> bool:
-    first, *others = family.columns
-    is_continuous = any(column.is_continuous for column in family.columns)
-    if all(rise_together(first.numbers, other.numbers) for other in others):
-        return False  # several models that are numbered
-    if is_named(family.name, *naming.OUTPUT, _SCORE_AFFIX):
-        return is_continuous or add_up_to_one(family.scores)
-    return is_continuous and (not family.name or bool(first.parent) or family.are_log_probabilities)
+def _are_scores(family: Family, spelling: Spelling) -> bool:
+    if not any(column.is_continuous for column in family.columns):
+        return is_named(family.name, *naming.OUTPUT) and add_up_to_one(family.scores)
+    is_named_for_both = len(spelling.classes) == 2 and (
+        all(map(spelling.literal, family.members)) or family.members.keys() == {"0", "1"}
+    )
+    return family.is_evident or is_named_for_both or not family.name or bool(family.columns[0].parent)
 
 
 def _named(group: list[Column], spelling: Spelling) -> Family:

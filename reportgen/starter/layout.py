@@ -10,8 +10,8 @@ from reportgen.arrays import Ints
 from reportgen.dataset.labels import label_key
 from reportgen.starter import naming
 from reportgen.starter.column import Column, listed
-from reportgen.starter.evidence import FEWEST_ROWS, NEARLY_ALL
-from reportgen.starter.guesses import Guess, Value, choice
+from reportgen.starter.evidence import FEWEST_ROWS, NEARLY_ALL, are_related
+from reportgen.starter.guesses import Guess, NoGuessError, Value, choice
 from reportgen.starter.naming import words
 
 _FEWEST_CASES = 10
@@ -45,6 +45,7 @@ def is_bookkeeping(column: Column) -> bool:
 
 
 def find_layout(truth: Column, models: Sequence[Column], spare: Sequence[Column]) -> Layout:
+    _refuse_a_row_for_each_class(truth, models)
     folds = [column for column in spare if _names_folds(column)]
     split = next((column for column in spare if _split_order(column)), None)
     others = [column for column in spare if column not in folds and column is not split]
@@ -141,20 +142,38 @@ def _tells_candidates(column: Column, truth: Column, case: Column | None, folds:
     if case and _is_constant_within(truth, [case]):
         is_tuning = bool(folds) and not case.is_named(naming.PERSON)
         return (is_balanced or is_named_so or is_tuning) and not _is_constant_within(column, [case, *folds])
-    return is_balanced and _has_the_same_truths_under_each(column, truth)
+    return _has_the_same_truths_under_each(column, truth)
 
 
 def _has_the_same_truths_under_each(column: Column, truth: Column) -> bool:
-    """In the same order, and in no simple one, since a balanced design repeats that too."""
-    if len(column.texts) != column.filled or column.filled < FEWEST_ROWS * len(column.labels):
+    """As often under each value. A balanced design does that too, so its order must then tell."""
+    counts = {column.counts[key] for key in column.labels}
+    if len(column.labels) < 2 or len(counts) > 1 or min(counts) < FEWEST_ROWS:
         return False
+    if len(column.texts) != column.filled:  # a sample cannot show it, but such numbers are settings
+        return column.has_fractions
     truths = truth.codes[np.argsort(column.codes, kind="stable")].reshape(len(column.labels), -1)
-    first = truths[0]
-    is_sorted = np.count_nonzero(np.diff(first)) < len(truth.labels) and not truth.is_continuous
-    is_periodic = any(
-        np.array_equal(first[period:], first[:-period]) for period in range(1, _FEWEST_CASES + 1)
-    )
-    return bool((truths == first).all()) and not is_sorted and not is_periodic
+    if (np.sort(truths) != np.sort(truths[0])).any() or _is_periodic(truths[0]):
+        return False
+    is_balanced = truth.is_discrete and len({truth.counts[key] for key in truth.labels}) == 1
+    is_sorted = np.count_nonzero(np.diff(truths[0])) < len(truth.labels)
+    return not is_balanced or (bool((truths == truths[0]).all()) and not is_sorted)
+
+
+def _is_periodic(codes: Ints) -> bool:
+    return any(np.array_equal(codes[period:], codes[:-period]) for period in range(1, _FEWEST_CASES + 1))
+
+
+def _refuse_a_row_for_each_class(truth: Column, models: Sequence[Column]) -> None:
+    for column in models:
+        is_even = len({column.counts[key] for key in column.labels}) == 1 and not column.has_few_rows
+        has_the_classes = column.is_discrete and column.labels.keys() == truth.labels.keys()
+        is_a_key = not column.is_named(*naming.PREDICTION) or _has_the_same_truths_under_each(column, truth)
+        if is_even and has_the_classes and is_a_key and not are_related(column.codes, truth.codes):
+            raise NoGuessError(
+                f"which class was predicted: each case seems to have a row for each value of {column}. "
+                "Pivot the file, so that each class has a column"
+            )
 
 
 def _which_candidate(tried: Sequence[Column], case: Column | None) -> Guess[Value]:

@@ -62,6 +62,9 @@ def _family(
 ) -> Settings:
     if positive and all(column.is_share for column in family.columns):
         score = paired.turned(lambda labels: family.columns[labels.index(positive)].name)
+        if not family.are_probabilities:
+            seen = f"{family} do not add up to 1, so one alone may rank worse than its share of their sum."
+            score = choice(score.options, f"{seen} To judge that share, add it to the file.")
         return {"score": score, "probability": _ARE_SHARES}
     keys: Settings = {"scores": paired.turned(lambda labels: _scores(family, labels, classes))}
     if family.are_probabilities:
@@ -99,6 +102,9 @@ def _labels(labels: PredictedLabels, model: Classifier, truth: Truth) -> Setting
     else:
         agreement = np.mean((labels.rows(truth) == truth.rows)[truth.rows >= 0])
         seen = f"it agrees with {truth} on {agreement:.0%} of the rows"
+        keys["prediction"] = Guess(column.name, seen, by_data=True)
+    if model.left_out and not (model.scores_classes or model.confidence):
+        seen = f"{model.left_out} is left out: a `confidence` is the predicted class's probability, 0 to 1"
         keys["prediction"] = Guess(column.name, seen, by_data=True)
     if not labels.is_literal:
         keys["map"] = labels.classes.turned(lambda way: dict(zip(column.sorted_labels, way, strict=True)))

@@ -15,6 +15,7 @@ from reportgen.starter.evidence import are_equivalent, cut_between
 from reportgen.starter.families import Family, distributions
 
 _LOOKED_AT_FIRST = 200
+_ROUNDED = 0.011
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Outputs:
             for label in labels:
                 if is_winner_of(label, family):
                     found[label] = f"{label} always names the highest of {family}"
-        if not any(label.is_named(*naming.PREDICTION) for label in labels):
+        if not any(label.is_named(*naming.OUTPUT) for label in labels):
             for label, score in pairwise(self.columns):
                 if label in labels and _is_label_with_confidence(label, score):
                     found.setdefault(label, f"{score} looks like the confidence in {label}, before it")
@@ -75,6 +76,16 @@ class Outputs:
                 lists.setdefault(column.parent, []).append(column)
         groups = [group for group in [*self.summed, *lists.values()] if len(group) > 1]
         return [Family({column.name: column for column in group}) for group in groups]
+
+
+def is_residual(column: Column, columns: Sequence[Column]) -> bool:
+    """Whether it is a 0/1 truth less some probability. Its sign gives the truth, as a score's would not."""
+    if not (column.has_fractions and -1 <= column.lowest < 0 < column.highest <= 1) or column.has_few_rows:
+        return False
+    own = column.numbers[:_LOOKED_AT_FIRST]
+    shares = [each.numbers[:_LOOKED_AT_FIRST] for each in columns if each.is_share and each.is_continuous]
+    outcomes = (share + sign * own for share in shares for sign in (1, -1))
+    return any((np.abs(np.abs(each - 0.5) - 0.5) < _ROUNDED).mean() > 0.9 for each in outcomes)
 
 
 def is_named_as_output(column: Column) -> bool:

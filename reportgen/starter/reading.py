@@ -23,7 +23,7 @@ class Reading:
 def which_model(models: Sequence[Settings], columns: Sequence[Column], truth: Column) -> Guess[Value]:
     """Asks for one of the models, whose columns these are."""
     seen = (
-        f"No name says which column predicts {truth}, and {listed(columns)} could each be a model "
+        f"Names do not settle which column predicts {truth}, and {listed(columns)} could each be a model "
         "or one of its inputs. Those that follow the truth most closely come first."
     )
     return choice([[way] for model in models for way in spelled_out(model)], seen)

@@ -8,7 +8,7 @@ from reportgen.config import limits
 from reportgen.starter import naming
 from reportgen.starter.classes import Truth
 from reportgen.starter.classifier import Classifier
-from reportgen.starter.evidence import ranking, skill
+from reportgen.starter.evidence import skill
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ def select(possible: list[Classifier], truth: Truth) -> Selection:
     evident = sorted((model for model in possible if model.is_evident), key=_plainness, reverse=True)
     if not evident:
         return _among_unnamed(possible, truth)
+    likely = [model for model in possible if not model.is_evident and _is_likely(model, truth)]
+    if likely and not any(model.is_related(truth) for model in evident):
+        return Selection([*likely, *evident], is_open=True)
     models = evident[:1]
     rivals: list[Classifier] = []
     for model in evident[1:]:
@@ -30,8 +33,7 @@ def select(possible: list[Classifier], truth: Truth) -> Selection:
         is_plain |= model.columns[0].is_named(naming.PROBABILITY)
         is_model = is_plain or model.is_related(truth) or truth.column.has_few_rows
         (models if is_model and len(models) < limits.MODELS else rivals).append(model)
-    rivals += [model for model in possible if not model.is_evident and _is_likely(model, truth)]
-    return Selection(models, rivals)
+    return Selection(models, rivals + likely)
 
 
 def _plainness(model: Classifier) -> tuple[bool, bool, bool, bool]:
@@ -63,9 +65,7 @@ def _among_unnamed(models: list[Classifier], truth: Truth) -> Selection:
 def _strength(model: Classifier, truth: Truth) -> float:
     """How closely it follows the truth, up to 1. With two classes, that is whichever way round."""
     if len(truth.classes) == 2:
-        first = model.columns[0]
-        values = first.numbers if model.scores_classes else np.where(first.codes < 0, np.nan, first.codes)
-        return ranking(values, truth.rows).strength
+        return model.ranking(truth).strength
     if model.labels:
         return float(np.mean(model.labels.rows(truth) == truth.rows))
     return float(model.is_related(truth))

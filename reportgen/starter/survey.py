@@ -10,13 +10,13 @@ from reportgen.arrays import Floats
 from reportgen.config import Origin, Source
 from reportgen.config.origin import Place
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.texts import MISSING_WORDS
 from reportgen.sources import Batch, Need, column_names, open_source, peek
 from reportgen.sources.nested import inner_columns
 from reportgen.starter import naming
 from reportgen.starter.column import Column, column_of
 from reportgen.starter.guesses import Guess, Value, choice
 from reportgen.starter.naming import is_named
+from reportgen.starter.ranked import without_runners_up
 
 _ORIGIN = Origin(places={(): Place("init", Path())})
 _KEY = ("data",)
@@ -37,7 +37,7 @@ def survey(source: Source) -> tuple[list[Column], Guess[Value] | None]:
         first_rows = _first_rows(source)
     columns = list(_innermost(first_rows))
     _read(source, columns)
-    return [column for column in columns if column.labels or column.has_many_values], header
+    return without_runners_up([each for each in columns if each.labels or each.has_many_values]), header
 
 
 def _first_rows(source: Source) -> list[Column]:

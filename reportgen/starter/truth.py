@@ -11,7 +11,7 @@ from reportgen.starter.column import Column, is_respelling, listed
 from reportgen.starter.evidence import are_related, ranking
 from reportgen.starter.families import one_hot_columns
 from reportgen.starter.guesses import Guess, NoGuessError, choice
-from reportgen.starter.outputs import Outputs, is_loosely_named, is_named_as_output
+from reportgen.starter.outputs import Outputs, is_loosely_named, is_named_as_output, is_residual
 from reportgen.starter.reading import Reading
 from reportgen.starter.regression import as_regression
 
@@ -20,7 +20,7 @@ _MOST_TRIED = 40
 
 def find_truth(columns: Sequence[Column], given: Column | None = None) -> Guess[Reading]:
     """The reading of the file or, where several columns could be the truth, a choice of them."""
-    outputs = Outputs([column for column in columns if column is not given])
+    outputs = Outputs([each for each in columns if each is not given and not is_residual(each, columns)])
     if given:
         return Guess(_only_reading([given], outputs), "", is_sure=True)
     candidates = _candidates(outputs)

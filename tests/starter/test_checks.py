@@ -29,6 +29,7 @@ KIND = (LOGITS + RANDOM.gumbel(size=LOGITS.shape)).argmax(axis=1)
 PRICE = RANDOM.normal(100, 20, ROWS).round(1)
 SOLD = (PRICE + RANDOM.normal(0, 9, ROWS)).round(1)
 CASE = np.arange(ROWS)
+WORDS = np.array(["No", "Yes"])
 
 
 @pytest.fixture
@@ -60,9 +61,10 @@ def test_a_model_that_may_be_inverted_is_never_turned_round(init, columns, lines
 
 def test_the_models_own_label_tells_an_inverted_model_from_a_reversed_score(init):
     label = ("prediction", "pred", ())
-    assert said_by(load_config(init(y=Y, prob=Q, pred=1 - FLAGGED))) == {("score", "prob", "1"), label}
-    assert said_by(load_config(init(y=Y, prob=Q, pred=FLAGGED))) == {("score", "prob", "0"), label}
-    assert said_by(load_config(init(y=Y, a=P, b=Q, pred=1 - FLAGGED))) == {("score", "b", "1"), label}
+    y, right, inverted = WORDS[Y], WORDS[FLAGGED], WORDS[1 - FLAGGED]
+    assert said_by(load_config(init(y=y, prob=Q, pred=inverted))) == {("score", "prob", "Yes"), label}
+    assert said_by(load_config(init(y=y, prob=Q, pred=right))) == {("score", "prob", "No"), label}
+    assert said_by(load_config(init(y=y, a=P, b=Q, pred=inverted))) == {("score", "b", "Yes"), label}
 
 
 def test_class_columns_are_checked_against_their_names(init):
@@ -231,3 +233,68 @@ def test_a_file_without_a_truth_is_not_judged_on_another_column(init):
     assert offered(init(weekend=CASE % 7 > 4, prob=P))[1] == ["truth: weekend"]
     with pytest.raises(ReportgenError, match="cannot tell which column"):
         init(image=[f"{n}.png" for n in CASE], prediction=ANIMALS[KIND])
+
+
+@pytest.mark.parametrize("shares", [SHARES, np.column_stack([Q, P])])
+def test_lists_sorted_by_score_are_not_in_class_order(init, shares):
+    order = np.argsort(-shares)
+    truth = KIND if shares is SHARES else Y
+    ranked = np.take_along_axis(shares, order, axis=1)
+    config = load_config(init(truth=truth, labels=order.tolist(), scores=ranked.tolist()))
+    assert said_by(config) == {("prediction", "labels[0]", ()), ("confidence", "scores[0]", None)}
+
+
+def test_a_rare_class_that_never_leads_keeps_its_place_in_a_list(init):
+    config = load_config(init(y=Y, probs=np.column_stack([1 - P / 4, P / 4]).tolist()))
+    assert said_by(config) == {("score", "probs[1]", "1")}
+
+
+def test_two_scores_with_a_shared_offset_are_one_model(init):
+    offset = 2 * LOGITS[:, 0]
+    (model,) = load_config(init(y=Y, logit_0=offset, logit_1=offset + MARGIN)).models
+    assert (model.scores, model.logits) == ({"0": "logit_0", "1": "logit_1"}, True)
+    assert offered(init(y=Y, out_0=offset, out_1=offset + MARGIN))[1] == ["logits: true"]
+    assert offered(init(y=WORDS[Y], p_yes=P * expit(offset), p_no=Q * expit(offset)))[1] == ["score: p_yes"]
+    assert [model.score for model in load_config(init(y=Y, pred_1=P, pred_2=RIVAL)).models] == [
+        "pred_1",
+        "pred_2",
+    ]
+
+
+def test_class_numbers_that_the_truth_contradicts_are_asked_about(init):
+    path = init(y=KIND, pred=(SHARES.argmax(axis=1) + 1) % 3)
+    assert offered(path)[1] == ["map: {0: 0, 1: 1, 2: 2}", "map: {0: 2, 1: 0, 2: 1}"]
+
+
+def test_shuffled_candidates_are_not_pooled(tmp_path):
+    table = pd.DataFrame({"C": np.repeat([1, 10], ROWS), "y": np.tile(Y, 2), "p": np.concatenate([P, RIVAL])})
+    path, _ = start(table.sample(frac=1, random_state=0), tmp_path)
+    assert offered(path)[1] == ["where: {C: 1}", "where: {C: 10}"]
+
+
+def test_a_row_for_each_class_is_refused(init):
+    with pytest.raises(ReportgenError, match=r'a row for each value of "cls"\. Pivot'):
+        init(truth=np.repeat(ANIMALS[KIND], 3), cls=np.tile(ANIMALS, ROWS), prob=SHARES.ravel())
+
+
+def test_a_name_does_not_beat_a_column_that_plainly_predicts(init):
+    assert offered(init(y=Y, xq=P, conf=CASE % 2))[1][0].startswith("models: [{score: xq")
+
+
+def test_a_label_that_is_never_predicted_is_not_dropped_unasked(init):
+    assert offered(init(y=KIND - 1, pred=SHARES[:, 1:].argmax(axis=1)))[1] == ["missing: [-1]"]
+
+
+def test_an_answer_with_a_full_stop_is_mapped(init):
+    config = load_config(init(y=WORDS[Y], pred=np.char.add(WORDS[FLAGGED], np.where(CASE % 5, "", "."))))
+    assert (config.task, config.models[0].map["Yes."]) == ("binary", "Yes")
+
+
+def test_a_confidence_in_percent_is_left_out_aloud(tmp_path):
+    table = pd.DataFrame({"y": Y, "pred": FLAGGED, "confidence": 100 * CONFIDENCE})
+    assert '"confidence" is left out' in start(table, tmp_path)[1]
+
+
+def test_a_residual_is_neither_a_score_nor_the_truth(init):
+    config = load_config(init(BAD=Y, I_BAD=FLAGGED, P_BAD1=P, P_BAD0=Q, R_BAD1=Y - P))
+    assert (config.truth, said_by(config)) == ("BAD", {("score", "P_BAD1", "1"), ("prediction", "I_BAD", ())})
