@@ -19,6 +19,7 @@ from reportgen.evaluation.evaluation import Evaluation, evaluate
 from reportgen.evaluation.samples import compare_samples
 from reportgen.metrics import metrics_of
 from reportgen.progress import Progress
+from reportgen.record.estimates import WHOLE
 from reportgen.record.history import History, read_history
 from reportgen.render.images import logo_url
 from reportgen.report.compose import check_sections
@@ -124,6 +125,11 @@ def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> di
     choosing = [name for name in names if name in choosers.values()]
     for name in choosing:
         done[name] = evaluate_sample(name)
+        if name != names[-1] and not all(done[name].sizes[WHOLE].by_class):
+            problem = "has rows of only one class, so no threshold can be chosen on it"
+            raise config.origin.fault(
+                ("samples", names.index(name)), f"{problem}. Name another in `choose_on`."
+            )
     # Of several that choose, all but the last are evaluated again, at the thresholds that came after them.
     rest = [name for name in reversed(names) if name not in choosing[-1:]]
     with ThreadPoolExecutor(THREADS) as pool:

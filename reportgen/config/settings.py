@@ -128,7 +128,7 @@ def _column_named(typed: object) -> object:
 
 
 Cost: TypeAlias = Annotated[
-    Annotated[RowCost, MAPPING] | Annotated[Positive, SINGLE],
+    Annotated[RowCost, MAPPING] | Annotated[FiniteFloat, Field(ge=0), SINGLE],
     by_form("a number, or a mapping such as {column: amount}"),
     BeforeValidator(_column_named),
 ]

@@ -7,13 +7,15 @@ from typing import Literal, TypeAlias
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import FEWEST_EVENTS
-from reportgen.metrics import intervals
+from reportgen.metrics import intervals, significance
 from reportgen.metrics.calibration import mean_probability, observed_over_expected
 from reportgen.metrics.data import prevalence
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope, known
+from reportgen.record.lookup import standard_error
 
 # Of the probabilities. "too few" is of rows or events, or for want of an interval that holds.
 Reading: TypeAlias = Literal["too low", "too high", "in line", "too few"]
+FAIR_RATIO = 1.2  # of observed to expected, either way
 FAULTS: tuple[Reading, ...] = ("too low", "too high")
 
 
@@ -47,6 +49,24 @@ class BackTest:
     @property
     def marked(self) -> list[Tested]:
         return [group for group in self.groups if group.reading in FAULTS]
+
+    def failed(self, *, level: float, alpha: float, beside_the_whole: bool) -> list[Tested]:
+        """The marked groups that are shown to be off by more than is fair, allowing for their number.
+
+        With `beside_the_whole`, a group must also be further off than all the rows are.
+        """
+        overall = self.whole.ratio.value if beside_the_whole and self.whole.ratio.value else 1.0
+        least, most = min(overall, 1) / FAIR_RATIO, max(overall, 1) * FAIR_RATIO
+        failed = []
+        for group in self.marked:
+            ratio = group.ratio
+            if ratio.value is None or ratio.lower is None or ratio.upper is None:
+                continue
+            error = standard_error(ratio, level, side=-1 if ratio.value > 1 else 1)
+            is_shown = significance.two_sided(ratio.value - 1, error) * len(self.judged) < alpha
+            if is_shown and (ratio.lower > most or ratio.upper < least):
+                failed.append(group)
+        return failed
 
     def named(self, reading: Reading) -> list[str]:
         return [group.scope.group or "" for group in self.groups if group.reading == reading]

@@ -22,6 +22,7 @@ from reportgen.record.run import Run
 
 _CLASSES = "predicted classes"  # outputs whose values are positions among the classes
 _FEW_VALUES = 10
+_SINGLE_PRECISION = 1e-7  # a value is the same one after a trip through float32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,10 +104,15 @@ def changes_since(run: Run, model: Detail, estimates: Estimates, config: Config)
 
 def profile(model: Detail, effective_rows: float) -> Profile:
     """The shares of the model's outputs by decile, or by value where there are few."""
-    bin_tops = model.outputs.values
-    if len(bin_tops) > _FEW_VALUES and model.outputs_are != _CLASSES:
+    values, mass = model.outputs.values, model.outputs.mass
+    bin_tops = values
+    if len(values) > _FEW_VALUES and model.outputs_are != _CLASSES:
         bin_tops = np.unique(model.outputs.quantiles(np.arange(1, 10) / 10))
     edges = np.nextafter(bin_tops, np.inf)
+    if model.outputs_are != _CLASSES:
+        # A value that many rows share is a bin by itself, or they could all move down without leaving it.
+        shared = values if len(values) <= _FEW_VALUES else values[mass >= mass.sum() / _FEW_VALUES]
+        edges = np.union1d(edges, shared - _SINGLE_PRECISION * np.abs(shared))
     return Profile(
         name=model.name,
         headline_threshold=model.threshold,

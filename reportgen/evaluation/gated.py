@@ -68,10 +68,14 @@ def gated_values(evaluation: Evaluation, gate: Gate) -> list[GatedValues]:
 
 
 def new_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
-    """Under `class: each`, those for which the earlier run has no estimate."""
+    """Under `class: each`, those for which the earlier run or sample has no estimate."""
     config, classes = evaluation.config, evaluation.facts.classes
+    if not is_for_each_class(gate, classes):
+        return ()
+    if sample := earlier_sample(evaluation, gate):
+        return tuple(label for label in classes if not sample.estimate("prevalence", label=label).value)
     run = evaluation.history.references.get(gate, Reference()).run
-    if run is None or not is_for_each_class(gate, classes):
+    if run is None:
         return ()
     metric = evaluation.metrics[gate.metric]
     return tuple(label for label in classes if not run.address_for(for_class(gate, label), metric, config))
@@ -123,7 +127,7 @@ def _gated_values(evaluation: Evaluation, gate: Gate, reference: Reference | Non
     if reference:
         gated = _against_run(evaluation, gate, reference, gated, estimates, grouping)
     elif sample := earlier_sample(evaluation, gate):
-        gated = _against_sample(gated, changes_from(sample, estimates, choice, grouping))
+        gated = _against_sample(gated, changes_from(sample, evaluation, estimates, choice, grouping))
     elif rival:
         differences = {
             scope: _against_model(evaluation, now, rival, choice) for scope, now in estimates.items()

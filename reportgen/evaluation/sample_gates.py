@@ -7,7 +7,7 @@ from reportgen.config import Gate
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.changes import Change, change, shares_since
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.samples import at_use_case
+from reportgen.evaluation.samples import at_use_case, moved
 from reportgen.metrics.stability import psi
 from reportgen.record.estimates import WHOLE, Estimate, Scope
 from reportgen.record.groups import match_grouping
@@ -31,9 +31,16 @@ def earlier_sample(evaluation: Evaluation, gate: Gate) -> Evaluation | None:
 
 
 def changes_from(
-    sample: Evaluation, estimates: Mapping[Scope, Estimate], choice: Choice | None, grouping: Grouping | None
+    sample: Evaluation,
+    judged: Evaluation,
+    estimates: Mapping[Scope, Estimate],
+    choice: Choice | None,
+    grouping: Grouping | None,
 ) -> SampleChanges:
-    """These estimates of the judged sample, minus their counterparts in an earlier one."""
+    """These estimates of the judged sample, minus their counterparts in an earlier one.
+
+    A model's totals are first scaled to the judged sample's size, or a smaller sample would always cost less.
+    """
     earlier_scopes = {WHOLE: WHOLE}
     missing: tuple[str, ...] = ()
     if grouping:
@@ -52,6 +59,8 @@ def changes_from(
             sample.estimates.get(now.model, key, earlier_scopes[scope]) if scope in earlier_scopes else None
         )
         if then and then.value is not None:
+            if now.model and sample.metrics[now.metric].grows_with_rows:
+                then = moved(then, times=judged.sizes[scope].mass / sample.sizes[then.scope].mass)
             by_scope[scope] = change(now, then, level=sample.level, then_level=sample.level)
         elif now.value is None:
             by_scope[scope] = Change(now=now, then=now)

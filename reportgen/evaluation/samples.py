@@ -13,7 +13,7 @@ from reportgen.evaluation.details import Detail
 from reportgen.evaluation.own import own_keys
 from reportgen.evaluation.shifts import Shift, TruthShift, shift_between, truth_shift
 from reportgen.metrics import significance
-from reportgen.record.estimates import Estimate, Key, known
+from reportgen.record.estimates import WHOLE, Estimate, Key, known
 
 if TYPE_CHECKING:
     from reportgen.evaluation.evaluation import Evaluation
@@ -171,23 +171,22 @@ def _follow(
 def _comparable(estimate: Estimate, sample: "Evaluation") -> Estimate:
     if not sample.metrics[estimate.metric].grows_with_rows:
         return estimate
-    mass = sample.facts.weights.total if sample.facts.weights else sample.facts.rows.used
-    return _moved(estimate, times=PER_ROWS / mass)
+    return moved(estimate, times=PER_ROWS / sample.sizes[WHOLE].mass)
 
 
 def _expected(then: Estimate, sample: "Evaluation", later: "Evaluation", case: UseCase | None) -> Estimate:
     """What an earlier estimate leads one to expect of a later sample, if the model does as well there."""
     if then.corrected is not None and then.value is not None:  # its threshold was searched for on these rows
-        return _moved(then, plus=then.corrected - then.value)
+        return moved(then, plus=then.corrected - then.value)
     if case and case.top and then.model:
         # A queue that holds a smaller share of the rows finds less, at worst in proportion.
         before, now = (at_use_case(one, then.model, case.name, "flagged_rate") for one in (sample, later))
         if before and before.value and now and now.value:
-            return _moved(then, times=min(1, now.value / before.value))
+            return moved(then, times=min(1, now.value / before.value))
     return then
 
 
-def _moved(estimate: Estimate, *, times: float = 1, plus: float = 0) -> Estimate:
+def moved(estimate: Estimate, *, times: float = 1, plus: float = 0) -> Estimate:
     numbers = (estimate.value, estimate.lower, estimate.upper, estimate.corrected)
     value, lower, upper, corrected = (None if x is None else x * times + plus for x in numbers)
     return replace(estimate, value=value, lower=lower, upper=upper, corrected=corrected)

@@ -1,22 +1,58 @@
-"""An own metric whose formula or function has changed is another metric, though it has the same name."""
+"""An own metric or a queue whose definition has changed is another one, though it has the same name."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from reportgen.config import Config
+from reportgen.config import Config, UseCase
+from reportgen.dataset.labels import label_key
+from reportgen.metrics import metrics_of, stakes
 from reportgen.metrics.arithmetic import FormulaError, written_out
 from reportgen.record.results import Results
 
+_DEFINING = ("name", "top", "per", "value", "costs")
+
 
 def without_redefined(results: Results, config: Config) -> Results:
-    """An earlier run's results, less the estimates of own metrics that meant something else then."""
+    """An earlier run's results, less the estimates that meant something else then."""
+    return _without_use_cases(_without_own_metrics(results, config), config)
+
+
+def _without_own_metrics(results: Results, config: Config) -> Results:
     then = results.provenance.config.get("metrics", {})
     now = config.origin.document.get("metrics", {})
     changed = {name for name in then if _definition(name, then) != _definition(name, now)}
     if not changed:
         return results
     return replace(results, metrics=[one for one in results.metrics if one.metric not in changed])
+
+
+def _without_use_cases(results: Results, config: Config) -> Results:
+    """A longer queue finds more under the same model, and other costs give another total."""
+    today = {label_key(case.name): case for case in config.use_cases}
+    metrics = metrics_of(config)
+    other_queues: set[str] = set()
+    other_stakes: set[tuple[str, str]] = set()  # a use case and a metric
+    for typed in results.provenance.config.get("use_cases", ()):
+        then = UseCase.model_validate({key: typed[key] for key in _DEFINING if key in typed})
+        now = today.get(label_key(then.name))
+        if now and (then.top, then.per) != (now.top, now.per):
+            other_queues.add(then.name)
+        for metric in metrics.values() if now else ():
+            settings = filter(None, (stakes.SETTINGS.get(part.name) for part in (metric, *metric.operands)))
+            if any(getattr(then, setting) != getattr(now, setting) for setting in settings):
+                other_stakes.add((then.name, metric.name))
+    if not (other_queues or other_stakes):
+        return results
+    return replace(
+        results,
+        use_cases=[choice for choice in results.use_cases if choice.name not in other_queues],
+        metrics=[
+            one
+            for one in results.metrics
+            if one.threshold not in other_queues and (one.threshold, one.metric) not in other_stakes
+        ],
+    )
 
 
 def _definition(name: str, declared: Mapping[str, Mapping[str, Any]]) -> object:

@@ -64,7 +64,8 @@ def _check_threshold(
         )
 
     meant_for_probabilities = thresholds and all(0 < threshold < 1 for threshold in thresholds)
-    if meant_for_probabilities and lowest >= 0 and model.probability is None and known.sign > 0:
+    is_turned_round = known.sign < 0 and highest <= 1  # the other class's probability, say
+    if meant_for_probabilities and lowest >= 0 and model.probability is None and not is_turned_round:
         raise config.origin.fault(
             key,
             f"the threshold {thresholds[0]:g} suits probabilities, but {scores}. If they are percentages, "

@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from reportgen.config import Gate
+from reportgen.dataset.rows import RowCounts
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.gated import GatedValue, GatedValues, gated_values, missing_classes, new_classes
+from reportgen.evaluation.sample_gates import earlier_sample
+from reportgen.formatting import percent
 from reportgen.messages import listing, quote
 from reportgen.record.estimates import Scope
 from reportgen.record.gates import FindingGateResult, GateResult, Status, is_for_each_class
@@ -23,7 +27,9 @@ def judge_gates(evaluation: Evaluation) -> tuple[GateResult, ...]:
     gates = list(evaluation.config.gates)
     if (gates or evaluation.config.fail_on) and not any(map(_replaces_default, gates)):
         gates.append(_DEFAULT_GATE)
-    return tuple(_judge(evaluation, gate) for gate in gates)
+    limits = [gate.at_most for gate in gates if _replaces_default(gate) and gate.at_most is not None]
+    most_excluded = min(limits, default=MOST_EXCLUDED)
+    return tuple(_judge(evaluation, gate, most_excluded) for gate in gates)
 
 
 def _replaces_default(gate: Gate) -> bool:
@@ -42,8 +48,10 @@ class _Judged(NamedTuple):
     margin: float
 
 
-def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
+def _judge(evaluation: Evaluation, gate: Gate, most_excluded: float) -> GateResult:
     by_class = gated_values(evaluation, gate)
+    if obstacle := _incomplete_sample(evaluation, gate, most_excluded):
+        by_class = [replace(gated, obstacle=gated.obstacle or obstacle) for gated in by_class]
     judged = [
         _Judged(of=gated, scope=scope, value=value, margin=_margin(gate, value))
         for gated in by_class
@@ -95,6 +103,17 @@ def _judge(evaluation: Evaluation, gate: Gate) -> GateResult:
         missing_classes=gone,
         new_classes=new_classes(evaluation, gate),
     )
+
+
+def _incomplete_sample(evaluation: Evaluation, gate: Gate, most_excluded: float) -> str | None:
+    """The limit on excluded rows also holds for the sample that a gate compares with."""
+    sample = earlier_sample(evaluation, gate)
+    if sample is None or evaluation.metrics[gate.metric].reads is RowCounts:
+        return None
+    rate = sample.estimate(_DEFAULT_GATE.metric).value
+    if rate is None or rate <= most_excluded:
+        return None
+    return f"{percent(rate)} of the earlier sample is excluded, which is over the limit on excluded_rate"
 
 
 def _distinct(names: Iterable[str | None]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import get_args
 
+from reportgen.evaluation.back_tests import Tested
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.standings.records import Gap
@@ -129,6 +130,25 @@ def group_biased(evaluation: Evaluation, answers: Answers) -> Raised:
         )
 
 
+@rule(section="groups", decisive=True, needs="slices")
+def back_test_failed(evaluation: Evaluation, answers: Answers) -> Raised:
+    failing = [found for found in answers.groups.of_kind("slice") if found.back_test_failed]
+    for found in failing[:1]:
+        assert found.back_test
+        worst, *more = sorted(found.back_test_failed, key=_miscount, reverse=True)
+        values = {
+            "slice": found.grouping.name,
+            "worst": worst,
+            "more": [group.scope.group for group in more],
+            "rival": None if found.back_test.model == evaluation.model.name else found.back_test.model,
+        }
+        yield Alert("warning", values, about=[group.scope.group or "" for group in (worst, *more)])
+
+
+def _miscount(group: Tested) -> float:
+    return abs(group.observed_events - group.expected_events)
+
+
 @rule(section="folds", decisive=True)
 def fold_worse(evaluation: Evaluation, answers: Answers) -> Raised:
     for found in answers.groups.of_kind("folds"):
@@ -172,6 +192,9 @@ def ratio_values(evaluation: Evaluation, gaps: Gaps) -> dict[str, object]:
     return {
         "gaps": gaps,
         "lowest": lowest_ratios(evaluation, gaps),
+        "too_few": [
+            name for name in dict.fromkeys(r.group for r in gaps.ratios) if _is_small(evaluation, gaps, name)
+        ],
         "slice": gaps.slice,
         "case": next(use_cases, None),
     }
@@ -184,10 +207,14 @@ def lowest_ratios(evaluation: Evaluation, gaps: Gaps) -> list[RateRatio]:
     judged = [
         ratio
         for ratio in gaps.ratios
-        if ratio.value is not None and evaluation.sizes[Scope(gaps.slice, ratio.group)].rows >= FEWEST_ROWS
+        if ratio.value is not None and not _is_small(evaluation, gaps, ratio.group)
     ]
     by_rate = ([ratio for ratio in judged if ratio.rate == rate] for rate in get_args(Rate))
     return [min(ratios, key=attrgetter("value")) for ratios in by_rate if ratios]
+
+
+def _is_small(evaluation: Evaluation, gaps: Gaps, group: str) -> bool:
+    return evaluation.sizes[Scope(gaps.slice, group)].rows < FEWEST_ROWS
 
 
 RULES = (
@@ -195,6 +222,7 @@ RULES = (
     group_worse,
     fold_worse,
     group_biased,
+    back_test_failed,
     trend,
     rates_against_reference,
     group_rates_differ,

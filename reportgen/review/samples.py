@@ -11,6 +11,7 @@ from reportgen.evaluation.shifts import Shift, TruthShift
 from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.answers.samples import Cause, HoldsUp, Loss
+from reportgen.review.data import MOST_EXCLUDED
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.runs import LEAST_PSI
 
@@ -82,6 +83,10 @@ def _explained(
         cause = "later_change"
     elif cause == "either" and seen_in != samples.judged and not truth_shift:
         cause = "overfitting"
+    if _is_of_amounts(evaluation, figure) and not (truth_shift or has_shifted(shift)):
+        cause = "amounts"
+    if any(len(one.outputs.values) == 1 for one in evaluation.models if one.name == model):
+        cause = "stuck"
     overfitted_on = None
     if sample in already_worse and figure.use_case is None:
         before = _cause(
@@ -99,6 +104,12 @@ def _explained(
         overfitted_on=overfitted_on,
         others_holding=others_holding,
     )
+
+
+def _is_of_amounts(evaluation: Evaluation, figure: Followed) -> bool:
+    """Money is followed last, so a loss is told in it only where the ranking and the counts show none."""
+    by_row = [case.name for case in evaluation.config.use_cases if case.amount_columns]
+    return figure.use_case in by_row and evaluation.metrics[figure.judged.metric].needs_use_case
 
 
 def _cause(shift: Shift, truth_shift: TruthShift | None, *, ranks: bool) -> Cause:
@@ -198,4 +209,15 @@ def rows_in_no_sample(evaluation: Evaluation, answers: Answers) -> Raised:
         yield Alert("info", {"rows": evaluation.samples.facts.unassigned})
 
 
-RULES = (samples_overlap, sample_gap, sample_shift, rows_in_no_sample)
+@rule(section="samples", needs="samples", obstacle=_no_earlier_sample)
+def sample_incomplete(evaluation: Evaluation, answers: Answers) -> Raised:
+    samples = evaluation.samples
+    assert samples
+    for name in samples.earlier:
+        sample = samples.evaluations[name]
+        rate = sample.estimate("excluded_rate").value
+        if rate and rate > MOST_EXCLUDED:
+            yield Alert("warning", {"sample": name, "rows": sample.facts.rows, "rate": rate}, about=[name])
+
+
+RULES = (samples_overlap, sample_incomplete, sample_gap, sample_shift, rows_in_no_sample)

@@ -42,6 +42,8 @@ FOLLOW_FROM_A_BROKEN_COLUMN = (
     "fold_worse",
     "trend",
     "changed_since_last_run",
+    "sample_gap",
+    "back_test_failed",
 )
 
 

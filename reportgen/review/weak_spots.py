@@ -108,13 +108,19 @@ def _with_faults(
         if gap.scope in other_level and _bias_size(gap) >= 1 and abs(gap.own) > z * gap.own_error
     ]
     worse = [gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin]
+    tested = back_test(evaluation, grouping) if grouping.kind == "slice" else None
+    is_of_a_rival = tested is not None and tested.model != evaluation.model.name
+    failed = []
+    if tested and (is_of_a_rival or tested.within_clusters):
+        failed = tested.failed(level=evaluation.level, alpha=alpha, beside_the_whole=not is_of_a_rival)
     return GroupingVerdict(
         grouping=grouping,
         skill=skill,
         bias=bias,
         all_bias=stood.bias,
         overall_events=stood.overall_events,
-        back_test=back_test(evaluation, grouping) if grouping.kind == "slice" else None,
+        back_test=tested,
+        back_test_failed=failed,
         are_score_bands=stood.are_score_bands,
         gaps=_gaps_in_use(evaluation, grouping),
         worse=worse,
@@ -122,7 +128,7 @@ def _with_faults(
         doubt=_widest_doubt(skill, z),
         risk_range=_risk_range(evaluation, skill) if grouping.kind == "time" else None,
         biased=biased,
-        miscalibrated=[gap.scope for gap in biased],
+        miscalibrated=[gap.scope for gap in biased] + [group.scope for group in failed if not is_of_a_rival],
     )
 
 

@@ -57,6 +57,7 @@ class Size:
     """Effective rows. Those of the classes need not add up to the whole's, as where one was undersampled."""
 
     rows: float
+    mass: float
     by_class: tuple[float, ...]
     outside_class: tuple[float, ...]  # for each class, the rows of all the others
     clusters: int | None = None  # None where the rows are independent
@@ -67,6 +68,7 @@ class Size:
         outside = effective_size(_sum_of_others(mass), _sum_of_others(squares))
         return cls(
             rows=float(effective_size(mass.sum(), squares.sum())),
+            mass=float(mass.sum()),
             by_class=tuple(effective_size(mass, squares).tolist()),
             outside_class=tuple(outside.tolist()),
         )

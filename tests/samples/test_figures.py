@@ -24,12 +24,19 @@ from tests.support import binary, regression, scored
 
 
 def psi(before, now, column):
-    """Over the weighted deciles of the earlier rows, each closed on the right."""
+    """Over the weighted deciles of the earlier rows, each closed on the right, and heavy ties apart."""
     running = before.groupby(column).w.sum().cumsum() / before.w.sum()
     tops = sorted({running.index[running >= level - 1e-12][0] for level in np.arange(1, 10) / 10})
+    shares = before.groupby(column).w.sum() / before.w.sum()
+    tops = sorted({*tops, *(shares.index[shares >= 0.1] - 1e-9)})
     old, new = (
         rows.w.groupby(pd.cut(rows[column], [-np.inf, *tops, np.inf]), observed=False).sum() / rows.w.sum()
         for rows in (before, now)
+    )
+    used = old + new > 0
+    old, new = (  # half an effective row stands in for an empty bin
+        shares[used].replace(0, 0.5 * (rows.w**2).sum() / rows.w.sum() ** 2)
+        for shares, rows in ((old, before), (new, now))
     )
     return ((new - old) * np.log(new / old)).sum()
 

@@ -14,6 +14,10 @@ def use_cases_faults(config: Config) -> Faults:
     for i, use_case in enumerate(config.use_cases):
         key = ("use_cases", i)
         yield from _goal(key, use_case)
+        for name, column in use_case.amount_columns.items():
+            if column in (config.weight, config.count):
+                problem = f"{quote(column)} is also the rows' weight, so each amount would be squared"
+                yield (*key, *name), f"{problem}. To count both rows and amounts, leave out the weight."
         if isinstance(use_case.threshold, dict):
             yield from _own_thresholds((*key, "threshold"), use_case.threshold, config)
         if use_case.confident and not (use_case.at_least or use_case.at_most):
@@ -30,6 +34,9 @@ def _goal(key: Key, use_case: UseCase) -> Faults:
         yield (*key, "per"), "is for a queue. Add `top`, the number of rows to flag in each."
     if not goals and not use_case.costs:
         yield key, "has no goal. Add `threshold`, `top`, `at_least`, `at_most`, `costs` or `maximize`."
+    for error, cost in use_case.costs or ():
+        if cost == 0 and not goals:
+            yield (*key, "costs", error), "expected a number above 0, since the costs choose the threshold."
     if len(goals) > 1 and goals != ["at_least", "at_most"]:
         yield key, f"has more than one goal ({', '.join(goals)}). Keep one, or make a use case of each."
 

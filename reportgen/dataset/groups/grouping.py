@@ -8,6 +8,7 @@ needs a second pass for those sizes. `PooledGroups` has the spellings merged and
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -245,6 +246,12 @@ def _reference(spec: GroupingSpec, large: Sequence[Group], *, every: Collection[
     for name in names:
         if label_key(name) == wanted:
             return name
+    if len(spec.columns) == 1:
+        # One fraction in the data turns "40 to 61" into "40 to under 62".
+        for low, high in pairwise(spec.fixed_cuts.get(spec.columns[0], ())):
+            spellings = (f"{low:g} to {high - 1:g}", f"{low:g} to under {high:g}")
+            if wanted in spellings and (found := [name for name in names if name in spellings]):
+                return found[0]
     if any(label_key(crossed(group)) == wanted for group in every):
         problem = f"{quote(spec.reference)} has under {spec.min_group} rows, too few to compare with."
     else:

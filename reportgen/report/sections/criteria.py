@@ -104,6 +104,7 @@ def _requirement(report: Report, gate: GateResult) -> str:
         limits=limits,
         other=of_a_rival,
         of_sample=_is_against_a_sample(report, gate),
+        is_total=bool(gate.model) and report.metric(gate).grows_with_rows,
         difference=is_difference,
     )
 

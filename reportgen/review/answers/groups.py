@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reportgen.dataset.rows import Grouping
-from reportgen.evaluation.back_tests import BackTest, Tested
+from reportgen.evaluation.back_tests import FAIR_RATIO, BackTest, Tested
 from reportgen.evaluation.standings.records import BiasGap, SkillGap, SkillWithin
 from reportgen.record.estimates import Estimate, Scope
 from reportgen.record.group_estimates import Gaps, GroupTest
 
 Evenness: TypeAlias = Literal["weak", "unclear", "even", "untested"]  # the gravest first
-_FAIR_RATIO = (1 / 1.2, 1.2)  # of observed to expected
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +60,7 @@ class GroupingVerdict:
     # Each of these is shown, is of a size that matters, and has no cause among the others.
     worse: Sequence[SkillGap] = ()
     biased: Sequence[BiasGap] = ()
+    back_test_failed: Sequence[Tested] = ()  # where no test of bias covers them
     no_skill_within: SkillWithin | None = None
     trend: Trend | None = None
     rate_gap: RateGap | None = None
@@ -88,10 +88,10 @@ class GroupingVerdict:
 
     @property
     def grades_off(self) -> list[Tested]:
-        """The bands of the score that the back-test marks, where the gap is of a size that matters."""
+        """The groups that fail the back-test or, of bands of the score, that it marks by enough to matter."""
         if not self.are_score_bands or self.back_test is None:
-            return []
-        least, most = _FAIR_RATIO
+            return list(self.back_test_failed)
+        least, most = 1 / FAIR_RATIO, FAIR_RATIO
         marked = self.back_test.marked
         return [one for one in marked if one.ratio.value is None or not least < one.ratio.value < most]
 

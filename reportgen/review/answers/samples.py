@@ -9,8 +9,9 @@ from reportgen.evaluation.shifts import Shift, TruthShift
 
 # overfitting: the rows look alike.  population: they do not.  either: the data cannot tell.
 # later_change: the loss is from a sample after the first, which the model is taken not to be fitted on.
-# own: other models hold up on the same rows.
-Cause: TypeAlias = Literal["overfitting", "population", "later_change", "own", "either"]
+# own: other models hold up on the same rows.  amounts: only the money is worse.
+# stuck: every row now gets the same output.
+Cause: TypeAlias = Literal["overfitting", "population", "later_change", "own", "amounts", "stuck", "either"]
 
 
 @dataclass(frozen=True, kw_only=True)
