@@ -155,7 +155,8 @@ def _has_the_same_truths_under_each(column: Column, truth: Column) -> bool:
     truths = truth.codes[np.argsort(column.codes, kind="stable")].reshape(len(column.labels), -1)
     if (np.sort(truths) != np.sort(truths[0])).any() or _is_periodic(truths[0]):
         return False
-    is_balanced = truth.is_discrete and len({truth.counts[key] for key in truth.labels}) == 1
+    is_a_class = column.labels.keys() == truth.labels.keys() and not column.is_share
+    is_balanced = not is_a_class and len({truth.counts[key] for key in truth.labels}) == 1
     is_sorted = np.count_nonzero(np.diff(truths[0])) < len(truth.labels)
     return not is_balanced or (bool((truths == truths[0]).all()) and not is_sorted)
 
@@ -166,10 +167,12 @@ def _is_periodic(codes: Ints) -> bool:
 
 def _refuse_a_row_for_each_class(truth: Column, models: Sequence[Column]) -> None:
     for column in models:
-        is_even = len({column.counts[key] for key in column.labels}) == 1 and not column.has_few_rows
-        has_the_classes = column.is_discrete and column.labels.keys() == truth.labels.keys()
-        is_a_key = not column.is_named(*naming.PREDICTION) or _has_the_same_truths_under_each(column, truth)
-        if is_even and has_the_classes and is_a_key and not are_related(column.codes, truth.codes):
+        if not column.is_discrete or column.labels.keys() != truth.labels.keys():
+            continue
+        is_even = len({column.counts[key] for key in column.labels}) == 1
+        is_sampled = len(column.texts) < column.filled
+        seems_so = is_sampled and is_even and not are_related(column.codes, truth.codes)
+        if seems_so or _has_the_same_truths_under_each(column, truth):
             raise NoGuessError(
                 f"which class was predicted: each case seems to have a row for each value of {column}. "
                 "Pivot the file, so that each class has a column"

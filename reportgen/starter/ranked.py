@@ -18,7 +18,9 @@ def without_runners_up(columns: Sequence[Column]) -> list[Column]:
             lists.setdefault(column.parent, []).append(column)
     runners_up: set[Column] = set()
     for scores in filter(_descend, lists.values()):
-        labels = [items for items in lists.values() if len(items) == len(scores) and _are_labels(items)]
+        labels = [
+            items for items in lists.values() if len(items) == len(scores) and _are_labels(items, columns)
+        ]
         # Of two classes, a rare one may well be the less likely on every row.
         if labels or len(scores) > 2 or any(_is_another_classes_label(each, scores[0]) for each in columns):
             runners_up.update(*(items[1:] for items in [scores, *labels]))
@@ -31,8 +33,10 @@ def _descend(items: list[Column]) -> bool:
     return not (np.diff([item.numbers for item in items], axis=0) > 0).any()
 
 
-def _are_labels(items: list[Column]) -> bool:
-    is_one_hot_truth = items[0].is_share and naming.is_named(items[0].parent or "", *naming.TRUTH)
+def _are_labels(items: list[Column], columns: Sequence[Column]) -> bool:
+    has_other_truth = any(column.is_named(*naming.TRUTH) for column in columns if column not in items)
+    is_named_truth = naming.is_named(items[0].parent or "", *naming.TRUTH)
+    is_one_hot_truth = items[0].is_share and is_named_truth and not has_other_truth
     return all(item.is_discrete for item in items) and not is_one_hot_truth
 
 
