@@ -70,7 +70,11 @@ def folder(tmp_path, monkeypatch):
     frame = pd.read_csv(ROOT / "configs/penguins.csv")
     mass, score, number = frame["body_mass_g"], frame["p_female"], frame["penguin_id"]
     frame = frame.assign(
-        **{".pred_female": score, ".config": "Preprocessor1_Model03", "split": "test"},
+        **{
+            ".pred_female": score,
+            ".config": "Preprocessor1_Model03",
+        },
+        split=(number % 4).map({0: "train", 1: "train", 2: "valid", 3: "test"}),
         p=frame["p_female_mass"],
         case_id=number,
         predicted_mass_g=mass.round(-3),
@@ -99,6 +103,7 @@ def folder(tmp_path, monkeypatch):
         "v2": frame["p"],
     }
     pd.DataFrame({"outcome": outcome, **payments}).to_csv(tmp_path / "payments.csv", index=False)
+    frame[frame["split"] != "valid"].to_parquet(tmp_path / "2026.parquet")
     frame[["case_id", "p"]].to_parquet(tmp_path / "incumbent.parquet")
     with closing(sqlite3.connect(tmp_path / "warehouse.db")) as database:
         frame.to_sql("predictions", database, index=False)

@@ -137,6 +137,8 @@ def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
     room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, has_logo=bool(output.logo))
     with_chart = _has_room_for_chart(page, claims, room)
     room -= page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+    if page.tables and sum(claim.height for claim in claims if claim.rank == 0) > room:
+        return _fitted(report, replace(page, tables=[]), verdict)
 
     shown: Counter[str] = Counter()
     full = set()

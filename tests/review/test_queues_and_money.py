@@ -112,7 +112,7 @@ def test_a_queue_is_found_again_in_stored_results(tmp_path):
     first.write(tmp_path, formats=["md"])
     assert parse_results(stored.read_bytes()).use_cases[0].nearest == "Q"
     gates = [{"metric": metric, "versus": str(stored), "at_least": 0} for metric in ("recall", "value_found")]
-    found = evaluate(frame, {**queue, "top": 20}, gates=gates).to_dict()
+    found = evaluate(frame.assign(p=frame.p.where(frame.index % 3 > 0, 0)), queue, gates=gates).to_dict()
     then, now = first.to_dict()["use_cases"][0], found["use_cases"][0]
     fewer_found = (now["counts"]["tp"] - then["counts"]["tp"]) / frame.y.sum()
     assert [gate["value"] for gate in found["gates"][:2]] == approx(

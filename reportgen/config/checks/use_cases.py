@@ -15,7 +15,7 @@ def use_cases_faults(config: Config) -> Faults:
         key = ("use_cases", i)
         yield from _goal(key, use_case)
         for name, column in use_case.amount_columns.items():
-            if column in (config.weight, config.count):
+            if column == config.weight:
                 problem = f"{quote(column)} is also the rows' weight, so each amount would be squared"
                 yield (*key, *name), f"{problem}. To count both rows and amounts, leave out the weight."
         if isinstance(use_case.threshold, dict):

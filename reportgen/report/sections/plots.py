@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.charts.chart import Axis, Histogram, Line, Plot, guide
 from reportgen.evaluation.details import Curve
+from reportgen.report.report import Report
 
 RECALL = Axis("Recall", percent=True)
 _SIDE = 140
@@ -27,13 +28,13 @@ def precision_recall_plot(lines: Sequence[Line], *, name: str) -> Plot:
     )
 
 
-def histogram_plot(curve: Curve, *, name: str, label: str, colour: str) -> Plot:
+def histogram_plot(report: Report, curve: Curve, *, name: str, label: str) -> Plot:
     """The share of the rows in each bin of one column."""
     edges, shares = curve.x, curve.y[:-1]
     return Plot(
         name=name,
         x=Axis(label, low=edges[0], high=edges[-1]),
-        y=Axis("Share", high=1.05 * shares.max(), percent=True),
+        y=Axis(f"Share of {report.say.mass_heading.lower()}", high=1.05 * shares.max(), percent=True),
         height=84,
-        histograms=[Histogram(edges=edges, heights=shares, colour=colour)],
+        histograms=[Histogram(edges=edges, heights=shares, colour=report.accent)],
     )

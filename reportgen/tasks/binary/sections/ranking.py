@@ -17,7 +17,6 @@ from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import operating_points
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
-_FLAGGED = Axis("Share flagged", percent=True)
 _MOST_STEPS = 150
 _LOW_CHART = 84
 
@@ -36,8 +35,9 @@ def blocks(report: Report) -> Iterator[Block]:
     yield Pair(left=[table], right=[_scores_by_class(report, model)])
     gains, lift = model.curve("gains"), model.curve("lift")
     if gains and lift:
-        yield report.figure("gains", _gains(gains, report.accent), top=model.deciles[0])
-        yield report.figure("lift", _lift(lift, report.accent), top=model.deciles[0])
+        flagged = Axis(f"Share of {report.say.mass_heading.lower()} flagged", percent=True)
+        yield report.figure("gains", _gains(gains, flagged, report.accent), top=model.deciles[0])
+        yield report.figure("lift", _lift(lift, flagged, report.accent), top=model.deciles[0])
         yield _deciles(report, model)
 
 
@@ -95,16 +95,16 @@ def _scores_by_class(report: Report, model: BinaryDetail) -> Figure:
     return report.figure("scores", chart, ks=report.evaluation.estimate("ks"))
 
 
-def _gains(curve: Curve, colour: str) -> Plot:
+def _gains(curve: Curve, flagged: Axis, colour: str) -> Plot:
     lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[0, 1])]
-    return Plot(name="gains", x=_FLAGGED, y=RECALL, height=_LOW_CHART, lines=lines)
+    return Plot(name="gains", x=flagged, y=RECALL, height=_LOW_CHART, lines=lines)
 
 
-def _lift(curve: Curve, colour: str) -> Plot:
+def _lift(curve: Curve, flagged: Axis, colour: str) -> Plot:
     # The first hundredth rests on a few rows, and may leave the chart.
     highest = curve.y[curve.x >= min(0.01, curve.x[-1])].max()
     lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[1, 1])]
-    return Plot(name="lift", x=_FLAGGED, y=Axis("Lift", high=1.08 * highest), height=_LOW_CHART, lines=lines)
+    return Plot(name="lift", x=flagged, y=Axis("Lift", high=1.08 * highest), height=_LOW_CHART, lines=lines)
 
 
 def _deciles(report: Report, model: BinaryDetail) -> Table:

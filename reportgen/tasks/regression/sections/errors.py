@@ -19,7 +19,7 @@ def describe_truth(report: Report) -> tuple[Text, Figure]:
     curve, quantiles = model.curve("truth"), model.truth_quantiles
     assert curve
     label = _with_unit(report, evaluation.config.truth)
-    chart = histogram_plot(curve, name="truth", label=label, colour=report.accent)
+    chart = histogram_plot(report, curve, name="truth", label=label)
     rmse, mae = evaluation.estimate("rmse"), evaluation.estimate("mae")
     baseline = report.say("data.mean", rmse=rmse, mae=mae, median=quantiles[2])
     return Text(baseline), report.figure("truth", chart, quantiles=quantiles)
@@ -95,5 +95,5 @@ def _spread_of_errors(report: Report, model: RegressionDetail) -> Pair:
         worst_part=model.worst_count / report.evaluation.facts.rows.used,
         worst_share=model.worst_share,
     )
-    chart = histogram_plot(curve, name="errors", label=_with_unit(report, _ERROR), colour=report.accent)
+    chart = histogram_plot(report, curve, name="errors", label=_with_unit(report, _ERROR))
     return Pair(left=[Text(words)], right=[report.figure("errors", chart, range=model.error_range)])
