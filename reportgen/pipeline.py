@@ -1,6 +1,7 @@
 """From a config to a report: check it, read the data, evaluate, and review."""
 
 import os
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -21,6 +22,7 @@ from reportgen.metrics import metrics_of
 from reportgen.progress import Progress
 from reportgen.record.estimates import WHOLE
 from reportgen.record.history import History, read_history
+from reportgen.render import workers
 from reportgen.render.images import logo_url
 from reportgen.report.compose import check_sections
 from reportgen.report.report import Report
@@ -39,12 +41,17 @@ def analyze(
     *,
     accept: bool = False,
     history_through: str | None = None,
+    formats: Collection[str] = (),
 ) -> Report:
-    """`table` stands in for the config's data. With `history_through`, later entries are left unread."""
+    """`table` stands in for the config's data. With `history_through`, later entries are left unread.
+
+    The libraries for `formats` are loaded meanwhile.
+    """
     task, created = task_named(config.task), _now()
     history = _check_config(config, accept=accept, history_through=history_through)
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
+        workers.load_printer_ahead(formats)
         evaluation = _evaluate(config, data, history)
     return Report(evaluation, review(evaluation, task.review, accepted=accept), created, task.report)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.api.loading import load_stages
 from reportgen.api.result import Result
 from reportgen.publish.manifest import Owner
-from reportgen.render import workers
 
 if TYPE_CHECKING:
     from reportgen.verification import Verification
@@ -43,7 +43,7 @@ def from_predictions(
         ... )
         >>> result.write("out/")
     """
-    workers.load_ahead()
+    load_stages()
     from reportgen.api.configuring import of_predictions
 
     config, table = of_predictions(truth, predictions, features, settings)
@@ -81,7 +81,7 @@ def from_estimators(
         >>> result.flat_metrics()["gbm/0.1/recall"]
         0.93
     """
-    workers.load_ahead()
+    load_stages()
     from reportgen.api.configuring import of_estimators
 
     config, table = of_estimators(estimators, X, y, features, settings)
@@ -116,7 +116,7 @@ def evaluate(
         >>> reportgen.evaluate(config, data=predictions).passed
         True
     """
-    workers.load_ahead()
+    load_stages()
     from reportgen.config import load_config
 
     if isinstance(data, str | os.PathLike):
@@ -127,7 +127,7 @@ def evaluate(
 
     from reportgen import pipeline
 
-    return Result(pipeline.analyze(settings, table, accept=accept), owner)
+    return Result(pipeline.analyze(settings, table, accept=accept, formats=settings.output.formats), owner)
 
 
 def write(

@@ -90,7 +90,12 @@ class _Batch:
 
             check_not_pinned(job.config, job.destination.folder)
             with progress_bar() as progress:
-                report = pipeline.analyze(job.config, progress=progress, accept=self._options.accept)
+                report = pipeline.analyze(
+                    job.config,
+                    progress=progress,
+                    accept=self._options.accept,
+                    formats=job.destination.formats,
+                )
             document = Document(report)
         except Exception as error:
             return _done(self._not_judged(job, error))

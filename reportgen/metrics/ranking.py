@@ -53,8 +53,7 @@ def _auc_bound(table: ScoreTable) -> Floats:
 )
 def roc_auc(table: ScoreTable) -> Floats:
     """The chance that a positive row outscores a negative one; a tie counts as half."""
-    negatives, found = table.mass[..., 0, :], table.flagged[..., 1, :]
-    return (_dot(negatives, found[..., :-1]) + _dot(negatives, found[..., 1:])) / 2 / _pairs(table)
+    return table.pairs_in_order / _pairs(table)
 
 
 def _precision_bound(table: ScoreTable) -> Floats:

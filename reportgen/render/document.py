@@ -29,6 +29,7 @@ class Document:
         self.config = report.evaluation.config
         self.warnings: list[str] = []  # from the renderers
         self._is_drawing = False
+        self._heights: dict[str, Future[int]] = {}
         self._drawings: dict[str, Future[str]] = {}
 
     @property
@@ -50,7 +51,7 @@ class Document:
         for section in compose(self.report):
             sections.append(section)
             if self._is_drawing:  # the drawer need not wait for the later sections
-                self._hand_over(charts_of([section]))
+                self._measure(charts_of([section]))
         return sections
 
     @cached_property
@@ -63,15 +64,21 @@ class Document:
         return {chart.name: chart for chart in on_page_one} | charts_of(self.sections)
 
     def start_drawing(self) -> None:
-        """Hands every chart to the worker processes."""
+        """Hands every chart to the worker processes: all to be measured, and then all to be drawn."""
         workers.start_drawers()
         self._is_drawing = True
-        self._hand_over(self.charts)
+        self._measure(self.charts)
+        for name, chart in self.charts.items():
+            self._drawings[name] = workers.DRAWERS.submit(workers.draw_svg, chart, self.report.theme)
 
-    def _hand_over(self, charts: Mapping[str, Chart]) -> None:
+    def _measure(self, charts: Mapping[str, Chart]) -> None:
         for name, chart in charts.items():
-            if name not in self._drawings:
-                self._drawings[name] = workers.DRAWERS.submit(workers.draw_svg, chart, self.report.theme)
+            if name not in self._heights:
+                self._heights[name] = workers.DRAWERS.submit(workers.measure, chart, self.report.theme)
+
+    def height(self, chart: Chart) -> int:
+        """Waits until the chart is measured, which `start_drawing` has begun."""
+        return self._heights[chart.name].result()
 
     def svg(self, chart: Chart) -> str:
         """Waits until the chart is drawn."""

@@ -57,7 +57,7 @@ def render(document: "Document", formats: Collection[str], *, reports: int = 1) 
     chosen = [name for name, renderer in RENDERERS.items() if renderer.always or name in formats]
     for name in chosen:
         if start_workers := RENDERERS[name].start_workers:
-            start_workers(reports)  # no sooner, since there is a free core while the charts are drawn
+            start_workers(reports)
     if any(RENDERERS[name].shows_charts for name in chosen):
         document.start_drawing()
     # What is handed to workers goes first, so that the rest is done while they are busy.

@@ -13,6 +13,7 @@ from reportgen.formatting import shortened, visible
 from reportgen.render.images import SVG, data_url
 
 if TYPE_CHECKING:
+    from reportgen.charts.chart import Chart
     from reportgen.render.document import Document
 
 _LONG_WORD = re.compile(r"\S{20,}")
@@ -30,8 +31,9 @@ def frame(document: "Document") -> str:
     return f'<iframe srcdoc="{escape(framed)}" title="Evaluation report" style="{style}"></iframe>'
 
 
-def page(document: "Document", *, printed: bool = False) -> str:
-    """The printed page leaves out what only a screen can use."""
+def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"], str] | None = None) -> str:
+    """The printed page leaves out what only a screen can use. `svg` stands in for the drawn charts."""
+    svg = svg or document.svg
     counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
     values = {
         "printed": printed,
@@ -39,7 +41,7 @@ def page(document: "Document", *, printed: bool = False) -> str:
         "next_number": lambda kind: next(counters[kind]),
     }
     filters: dict[str, Callable[..., object]] = {
-        "svg_url": lambda chart: Markup(data_url(document.svg(chart).encode(), SVG)),
+        "svg_url": lambda chart: Markup(data_url(svg(chart).encode(), SVG)),
         "shortened": shortened,
         "longest_word": lambda text: max(map(len, re.split(r"\s|(?<=_)", text))),
         "breakable": _breakable,

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -43,16 +43,25 @@ class Printed:
     warnings: list[str]
 
 
-def print_pdf(html: str, attachments: Mapping[str, bytes], *, created: datetime) -> Printed:
+def print_pdf(
+    html: str,
+    attachments: Mapping[str, bytes],
+    wait_for_charts: Callable[[], Mapping[str, str]],
+    *,
+    created: datetime,
+) -> Printed:
+    """The charts are SVG, by the URL that the page gives each. They are not needed until it is laid out."""
     library = _weasyprint()
     attached = [
         library.Attachment(string=content, name=name, created=created, modified=created, relationship="Data")
         for name, content in attachments.items()
     ]
-    fetcher = library.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+    charts: dict[str, str] = {}
+    fetcher = _fetcher(charts)
     with _logged_warnings() as log:
         try:
             pages = _lay_out(library.HTML(string=html, url_fetcher=fetcher))
+            charts |= wait_for_charts()
             pdf = pages.write_pdf(pdf_variant=_VARIANT, attachments=attached, finisher=_without_interpolation)
         except library.urls.FatalURLFetchingError:
             message = "The logo or a template refers to a URL or file, and a report fetches nothing."
@@ -61,7 +70,20 @@ def print_pdf(html: str, attachments: Mapping[str, bytes], *, created: datetime)
 
 
 def warm_up() -> None:
-    print_pdf('<p style="font: 9pt sans-serif">Loads the <b>fonts</b>.', {}, created=datetime.min)
+    print_pdf('<p style="font: 9pt sans-serif">Loads the <b>fonts</b>.', {}, dict, created=datetime.min)
+
+
+def _fetcher(charts: Mapping[str, str]) -> "weasyprint.URLFetcher":
+    """It gives the charts and what a data: URL holds, and nothing else."""
+    library = _weasyprint()
+
+    class Fetcher(library.URLFetcher):  # type: ignore[name-defined, misc]
+        def fetch(self, url: str, headers: Mapping[str, str] | None = None) -> object:
+            if url in charts:
+                return library.urls.URLFetcherResponse(url, charts[url])
+            return super().fetch(url, headers)
+
+    return Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
 
 
 def _weasyprint() -> ModuleType:

@@ -16,22 +16,28 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from reportgen.errors import ReportgenError, UnavailableError
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
-_Call: TypeAlias = tuple[Future[Any], Callable[[], object]]
+Late = TypeVar("Late")
 
 IDLE_SECONDS = 60.0  # after which a process ends, to give its memory back
 _MAIN = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 # Idle BLAS threads spin, and the parent's choice of matplotlib backend may not load here.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "svg"}
+
+
+class _Call(NamedTuple):
+    future: Future[Any]
+    function: Callable[..., object]
+    last_argument: Callable[[], object] | None = None
 
 
 class ProcessPool(Executor):
@@ -63,7 +69,16 @@ class ProcessPool(Executor):
         self, function: Callable[Arguments, Value], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Value]:
         future = Future[Value]()
-        self._calls.put((future, partial(function, *args, **kwargs)))
+        self._calls.put(_Call(future, partial(function, *args, **kwargs)))
+        self.start()
+        return future
+
+    def submit_early(
+        self, function: Callable[[Callable[[], Late]], Value], *, last_argument: Callable[[], Late]
+    ) -> Future[Value]:
+        """Starts a function before its last argument is there. In its place it gets a way to wait for it."""
+        future = Future[Value]()
+        self._calls.put(_Call(future, function, last_argument))
         self.start()
         return future
 
@@ -71,18 +86,17 @@ class ProcessPool(Executor):
         """Ends the processes at once, and with them all calls. A later call starts them again."""
         with suppress(Empty):
             while True:
-                future, _ = self._calls.get_nowait()
-                future.cancel()
+                self._calls.get_nowait().future.cancel()
         with self._lock:
             for worker in self._workers:
                 worker.kill()
 
     def _feed(self, worker: "_Worker") -> None:
         while call := self._next_call(worker):
-            future, function = call
+            future = call.future
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(worker.run(function))
+                    future.set_result(worker.run(call))
                 except Exception as error:
                     future.set_exception(error)
 
@@ -112,7 +126,7 @@ class _Worker:
             env={**os.environ, **_ENVIRONMENT},
         )
 
-    def run(self, function: Callable[[], object]) -> object:
+    def run(self, call: _Call) -> object:
         if self._process.poll() is not None:
             self.close()
             self._process = self._launch()
@@ -120,8 +134,11 @@ class _Worker:
         assert requests and replies
         try:
             # Pickled twice, so that a message that fails to load leaves the pipe at the next one.
-            pickle.dump(pickle.dumps(function), requests)
+            pickle.dump(pickle.dumps((call.function, call.last_argument is not None)), requests)
             requests.flush()
+            if call.last_argument:
+                pickle.dump(pickle.dumps(self._value_of(call.last_argument)), requests)
+                requests.flush()
             reply = pickle.load(replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             self.kill()
@@ -131,6 +148,13 @@ class _Worker:
         if isinstance(value, Exception):
             raise value
         return value
+
+    def _value_of(self, argument: Callable[[], object]) -> object:
+        try:
+            return argument()
+        except BaseException:
+            self.kill()  # it would wait for ever
+            raise
 
     def kill(self) -> None:
         self._process.kill()
@@ -156,7 +180,7 @@ def serve(warm_up: str) -> None:
         resolve_name(warm_up)()
     gc.freeze()
     while True:
-        pickle.dump(_reply(requests.get()), replies)
+        pickle.dump(_reply(requests), replies)
         replies.flush()
 
 
@@ -168,9 +192,20 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
         os._exit(0)  # even in the middle of a call
 
 
-def _reply(request: bytes) -> bytes:
+def _answer(requests: SimpleQueue[bytes]) -> object:
+    function, has_last_argument = pickle.loads(requests.get())
+    if not has_last_argument:
+        return function()
+    wait = cache(requests.get)
     try:
-        return pickle.dumps(pickle.loads(request)())
+        return function(lambda: pickle.loads(wait()))
+    finally:
+        wait()  # or it would be taken for the next call
+
+
+def _reply(requests: SimpleQueue[bytes]) -> bytes:
+    try:
+        return pickle.dumps(_answer(requests))
     except (ReportgenError, MemoryError) as error:
         return pickle.dumps(error)
     except Exception as error:

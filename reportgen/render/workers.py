@@ -4,6 +4,7 @@ matplotlib's settings are global to a process, and Pango is not thread-safe. Her
 """
 
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,13 @@ def load_ahead() -> None:
             start_drawers()
 
 
+def load_printer_ahead(formats: Collection[str]) -> None:
+    """Has a spare core import WeasyPrint, once the reading no longer needs both."""
+    if "pdf" in formats and _cores() > 1:
+        with suppress(OSError):
+            start_printers(1)
+
+
 def start_drawers() -> None:
     """Each pays for importing matplotlib, which is worth it only on a core that the others leave free."""
     DRAWERS.start(max(1, min(_cores() - 2, _MOST_PROCESSES)))
@@ -52,6 +60,12 @@ def draw_svg(chart: "Chart", theme: "Theme") -> str:
     from reportgen.charts.drawing import to_svg
 
     return to_svg(chart, theme)
+
+
+def measure(chart: "Chart", theme: "Theme") -> int:
+    from reportgen.charts.drawing import height_of
+
+    return height_of(chart, theme)
 
 
 def draw_figure(chart: "Chart", theme: "Theme") -> "Figure":

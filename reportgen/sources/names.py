@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import multimode
 
 from reportgen.errors import ReportgenError
@@ -16,6 +17,7 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[-+.,\deE%]*")
 _LISTED = 20
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, outer spaces or Unicode form."""
     return unicodedata.normalize("NFKC", name).casefold().strip().strip("\ufeff\u200b")

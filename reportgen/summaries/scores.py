@@ -135,6 +135,15 @@ class ScoreTable:
         in_parallel(fill, (0, 1), self.large)
         return running
 
+    @cached_property
+    def pairs_in_order(self) -> Floats:
+        """The mass of the pairs whose positive row has the higher score, with ties as half."""
+        negatives, found = self.mass[..., 0, :], self.flagged[..., 1, :]
+        ends = (found[..., :-1], found[..., 1:])
+        at_or_above, above = (np.einsum("...i,...i", negatives, positives) for positives in ends)
+        pairs: Floats = (at_or_above + above) / 2
+        return pairs
+
     @property
     def classes(self) -> Classes:
         return Classes(self.flagged[..., 0])

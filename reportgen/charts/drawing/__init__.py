@@ -1,6 +1,6 @@
 """A chart's description to a matplotlib Figure, or to SVG.
 
-matplotlib's settings are global to a process, and both functions replace them while they run. So call them
+matplotlib's settings are global to a process, and these functions replace them while they run. So call them
 in a worker process, never in a user's, where another thread may be using matplotlib. A Figure can be
 pickled back, and looks the same under the user's settings.
 """
@@ -17,18 +17,19 @@ from matplotlib.text import Text
 
 from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
 from reportgen.charts.drawing import bars, dots, matrices, plots
+from reportgen.charts.drawing.layout import Layout
 from reportgen.charts.drawing.svg import simplified
 from reportgen.charts.drawing.text import LINE_SPACING, Font, known_font
 from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
 
 # Each takes the kind of chart that it is listed under, the accent colour and the font.
-_DRAWERS: dict[type[Chart], Callable[[Any, str, Font], Figure]] = {
-    Plot: plots.draw_plot,
-    DotChart: dots.draw_dot_chart,
-    ClassBars: bars.draw_class_bars,
-    Mosaic: bars.draw_mosaic,
-    ConfusionMatrix: matrices.draw_confusion_matrix,
-    HeatMap: matrices.draw_heat_map,
+_LAYOUTS: dict[type[Chart], Callable[[Any, str, Font], Layout]] = {
+    Plot: plots.lay_out_plot,
+    DotChart: dots.lay_out_dot_chart,
+    ClassBars: bars.lay_out_class_bars,
+    Mosaic: bars.lay_out_mosaic,
+    ConfusionMatrix: matrices.lay_out_confusion_matrix,
+    HeatMap: matrices.lay_out_heat_map,
 }
 
 _STYLE: dict[Any, Any] = {
@@ -75,6 +76,13 @@ def draw(chart: Chart, theme: Theme) -> Figure:
         return _figure(chart, theme.accent, font)
 
 
+def height_of(chart: Chart, theme: Theme) -> int:
+    """In points. It takes a small part of the time that drawing does."""
+    font = known_font(theme.font)
+    with _own_settings(font):
+        return _LAYOUTS[type(chart)](chart, theme.accent, font).height
+
+
 def to_svg(chart: Chart, theme: Theme) -> str:
     """The same text for the same chart. Its width and height are in points."""
     font, written = known_font(theme.font), io.StringIO()
@@ -96,7 +104,7 @@ def _own_settings(font: Font) -> Iterator[None]:
 
 
 def _figure(chart: Chart, accent: str, font: Font) -> Figure:
-    figure = _DRAWERS[type(chart)](chart, accent, font)
+    figure = _LAYOUTS[type(chart)](chart, accent, font).draw(chart.width)
     # This also makes every tick now, under our settings. matplotlib would wait until the Figure is saved.
     for text in figure.findobj(Text):
         text.set_linespacing(LINE_SPACING)

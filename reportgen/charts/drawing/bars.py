@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from reportgen import formatting
 from reportgen.charts.chart import Axis, ClassBars, Mosaic
 from reportgen.charts.drawing import layout
-from reportgen.charts.drawing.layout import PAD, Frame
+from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.text import LINE, Font, height
 from reportgen.charts.theme import MUTED, PALETTE, WHITE, ink_on, tint
 
@@ -19,7 +19,7 @@ _WRONG = tint(PALETTE[0], 0.6)
 _BAND_GAP = 3
 
 
-def draw_class_bars(chart: ClassBars, accent: str, font: Font) -> Figure:
+def lay_out_class_bars(chart: ClassBars, accent: str, font: Font) -> Layout:
     total = sum(chart.counts)
     texts = [f"{formatting.count(count)} ({formatting.percent(count / total)})" for count in chart.counts]
     room = chart.width - font.widest(texts) - 2 * PAD - 2
@@ -28,15 +28,17 @@ def draw_class_bars(chart: ClassBars, accent: str, font: Font) -> Figure:
     row_heights = [max(1.4 * thickness, height(label) + 3) for label in labels]
     left = font.widest(labels) + PAD + 1
     frame = Frame(width=chart.width - left, height=sum(row_heights), left=left, top=1, bottom=LINE + PAD + 1)
-    figure, (axes,) = layout.new_figure(chart.width, frame)
-    longest_bar = room - font.widest(labels)
-    axes.set(xlim=(0, max(chart.counts) * frame.width / longest_bar), xticks=[])
-    axes.set_xlabel(chart.label, loc="left")
-    axes.spines["bottom"].set_visible(False)
-    layout.label_rows(axes, labels, row_heights)
-    bars = axes.barh(layout.centres(row_heights), chart.counts, height=thickness, color=accent)
-    axes.bar_label(bars, texts, padding=PAD, color=MUTED)
-    return figure
+
+    def draw(axes: Axes) -> None:
+        longest_bar = room - font.widest(labels)
+        axes.set(xlim=(0, max(chart.counts) * frame.width / longest_bar), xticks=[])
+        axes.set_xlabel(chart.label, loc="left")
+        axes.spines["bottom"].set_visible(False)
+        layout.label_rows(axes, labels, row_heights)
+        bars = axes.barh(layout.centres(row_heights), chart.counts, height=thickness, color=accent)
+        axes.bar_label(bars, texts, padding=PAD, color=MUTED)
+
+    return Layout(frame=frame, panels=[draw])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +53,7 @@ class _Tile:
     evident: bool  # its colour alone tells which prediction it is
 
 
-def draw_mosaic(chart: Mosaic, accent: str, font: Font) -> Figure:
+def lay_out_mosaic(chart: Mosaic, accent: str, font: Font) -> Layout:
     totals = chart.counts.sum(axis=1)
     present = np.flatnonzero(totals).tolist()
     names = [chart.actual[row] for row in present]
@@ -65,38 +67,40 @@ def draw_mosaic(chart: Mosaic, accent: str, font: Font) -> Figure:
     x = Axis(font.wrap("Share of the class, by prediction", width), percent=True)
     bottom = layout.TICK_LABELS + PAD + height(x.label)
     frame = Frame(width=width, height=sum(row_heights), left=left, top=LINE + PAD, bottom=bottom)
-    figure, (axes,) = layout.new_figure(chart.width, frame)
-    axes.set(xlim=(0, 1), xlabel=x.label, ylabel="Actual class")
-    layout.set_ticks(axes.xaxis, x, layout.fitting_ticks(x, width, font, horizontal=True))
-    layout.label_rows(axes, labels, row_heights)
 
-    corners, colours = [], []
-    for row, band, middle in zip(present, bands, layout.centres(row_heights), strict=True):
-        top, foot = middle - band / 2, middle + band / 2
-        for tile in _tiles(chart, row):
-            colour = accent if tile.correct else _WRONG
-            corners.append([(tile.start, top), (tile.end, top), (tile.end, foot), (tile.start, foot)])
-            colours.append(colour)
-            if text := _tile_text(tile, font, width=(tile.end - tile.start) * width, band=band):
-                centre = (tile.start + tile.end) / 2
-                axes.text(centre, middle, text, ha="center", va="center", color=ink_on(colour))
-    # White edges part the tiles, but would hide a very thin band.
-    edges = [0.5 if tile[2][1] - tile[0][1] > 2 else 0 for tile in corners]
-    tiles = PolyCollection(corners, facecolors=colours, edgecolors=WHITE, linewidths=edges)
-    axes.add_collection(tiles, autolim=False)
-    axes.legend(
-        [Patch(color=accent), Patch(color=_WRONG)],
-        ["Right", "Wrong"],
-        ncols=2,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        frameon=False,
-        borderpad=0.1,
-        borderaxespad=0.1,
-        handlelength=0.9,
-        handletextpad=0.5,
-    )
-    return figure
+    def draw(axes: Axes) -> None:
+        axes.set(xlim=(0, 1), xlabel=x.label, ylabel="Actual class")
+        layout.set_ticks(axes.xaxis, x, layout.fitting_ticks(x, width, font, horizontal=True))
+        layout.label_rows(axes, labels, row_heights)
+
+        corners, colours = [], []
+        for row, band, middle in zip(present, bands, layout.centres(row_heights), strict=True):
+            top, foot = middle - band / 2, middle + band / 2
+            for tile in _tiles(chart, row):
+                colour = accent if tile.correct else _WRONG
+                corners.append([(tile.start, top), (tile.end, top), (tile.end, foot), (tile.start, foot)])
+                colours.append(colour)
+                if text := _tile_text(tile, font, width=(tile.end - tile.start) * width, band=band):
+                    centre = (tile.start + tile.end) / 2
+                    axes.text(centre, middle, text, ha="center", va="center", color=ink_on(colour))
+        # White edges part the tiles, but would hide a very thin band.
+        edges = [0.5 if tile[2][1] - tile[0][1] > 2 else 0 for tile in corners]
+        tiles = PolyCollection(corners, facecolors=colours, edgecolors=WHITE, linewidths=edges)
+        axes.add_collection(tiles, autolim=False)
+        axes.legend(
+            [Patch(color=accent), Patch(color=_WRONG)],
+            ["Right", "Wrong"],
+            ncols=2,
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            frameon=False,
+            borderpad=0.1,
+            borderaxespad=0.1,
+            handlelength=0.9,
+            handletextpad=0.5,
+        )
+
+    return Layout(frame=frame, panels=[draw])
 
 
 def _tiles(chart: Mosaic, row: int) -> Iterator[_Tile]:

@@ -1,23 +1,23 @@
 """Dot-and-interval charts."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 
 from reportgen.arrays import Floats
 from reportgen.charts.chart import DotChart, Panel
 from reportgen.charts.drawing import layout
-from reportgen.charts.drawing.layout import PAD, Frame
+from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.text import Font, height
 from reportgen.charts.theme import DASHED, GRID, INK, WHITE, tint
 
 _GAP = 30  # between panels
 
 
-def draw_dot_chart(chart: DotChart, accent: str, font: Font) -> Figure:
+def lay_out_dot_chart(chart: DotChart, accent: str, font: Font) -> Layout:
     count = len(chart.panels)
     usual_room = chart.width * (0.3 if count > 2 else 0.42)
     labels = font.wrap_labels(chart.rows, width=usual_room, at_most=chart.width * 0.45)
@@ -33,10 +33,11 @@ def draw_dot_chart(chart: DotChart, accent: str, font: Font) -> Figure:
         top=height(*titles) + 6,
         bottom=layout.TICK_LABELS + 1,
     )
-    figure, all_axes = layout.new_figure(chart.width, frame, panels=count, gap=_GAP)
-    for axes, panel, title in zip(all_axes, chart.panels, titles, strict=True):
+
+    def draw(axes: Axes, *, position: int) -> None:
+        panel = chart.panels[position]
         axes.set(xlim=layout.limits(panel.axis), ylim=(frame.height, 0), yticks=[])
-        axes.set_title(title, pad=5)
+        axes.set_title(titles[position], pad=5)
         ticks = layout.fitting_ticks(panel.axis, width, font, horizontal=True)
         within_reach = {
             place: label
@@ -45,9 +46,11 @@ def draw_dot_chart(chart: DotChart, accent: str, font: Font) -> Figure:
         }
         layout.set_ticks(axes.xaxis, panel.axis, within_reach or layout.middle_tick(panel.axis))
         _draw_panel(axes, panel, layout.centres(row_heights))
-    all_axes[0].tick_params(axis="y", pad=2 * PAD)
-    layout.label_rows(all_axes[0], labels, row_heights)
-    return figure
+        if position == 0:
+            axes.tick_params(axis="y", pad=2 * PAD)
+            layout.label_rows(axes, labels, row_heights)
+
+    return Layout(frame=frame, panels=[partial(draw, position=n) for n in range(count)], gap=_GAP)
 
 
 def _draw_panel(axes: Axes, panel: Panel, rows: Floats) -> None:

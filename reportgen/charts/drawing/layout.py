@@ -4,7 +4,7 @@ The margins come from measured text. A layout engine would find them too, but by
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,19 +36,32 @@ class Frame:
     bottom: float
 
 
-def new_figure(width: float, frame: Frame, *, panels: int = 1, gap: float = 0) -> tuple[Figure, list[Axes]]:
-    """A Figure with one or more panels of the frame's size, side by side."""
-    height = math.ceil(frame.top + frame.height + frame.bottom)
-    figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
-    grid = figure.add_gridspec(
-        ncols=panels,
-        left=frame.left / width,
-        right=(frame.left + panels * (frame.width + gap) - gap) / width,
-        bottom=frame.bottom / height,
-        top=(frame.bottom + frame.height) / height,
-        wspace=gap / frame.width,
-    )
-    return figure, [figure.add_subplot(grid[column]) for column in range(panels)]
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """A chart whose texts have been measured. That gives its size long before it could be drawn."""
+
+    frame: Frame
+    panels: Sequence[Callable[[Axes], None]]  # side by side, each of the frame's size: what draws on it
+    gap: float = 0
+
+    @property
+    def height(self) -> int:
+        return math.ceil(self.frame.top + self.frame.height + self.frame.bottom)
+
+    def draw(self, width: float) -> Figure:
+        frame, height, gap = self.frame, self.height, self.gap
+        figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        grid = figure.add_gridspec(
+            ncols=len(self.panels),
+            left=frame.left / width,
+            right=(frame.left + len(self.panels) * (frame.width + gap) - gap) / width,
+            bottom=frame.bottom / height,
+            top=(frame.bottom + frame.height) / height,
+            wspace=gap / frame.width,
+        )
+        for column, draw_panel in enumerate(self.panels):
+            draw_panel(figure.add_subplot(grid[column]))
+        return figure
 
 
 def line_style(dashes: Dashes) -> str | tuple[float, Dashes]:

@@ -1,18 +1,16 @@
 """Confusion matrices and heat maps: the truth in rows, and the prediction in columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
 
 from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.chart import ConfusionMatrix, CountsChart, HeatMap
-from reportgen.charts.drawing import layout
-from reportgen.charts.drawing.layout import PAD, Frame
+from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.text import LINE, Font, height
 from reportgen.charts.theme import INK, MUTED, WHITE, ink_on, tint
 
@@ -34,41 +32,48 @@ class _Headings:
     upright_columns: Sequence[int] = ()
 
 
-def draw_confusion_matrix(chart: ConfusionMatrix, accent: str, font: Font) -> Figure:
+def lay_out_confusion_matrix(chart: ConfusionMatrix, accent: str, font: Font) -> Layout:
     counts = [formatting.count(count) for count in chart.counts.ravel().tolist()]
     bold = replace(font, bold=True)
     wanted = max(48, bold.widest(counts) + 6, min(font.widest(chart.actual) + 4, 64))
     headings = _compact_headings(chart, font, wanted_cell=wanted)
     headings = headings or _fitting_headings(chart, font, wanted_cell=wanted)
-    figure, axes = _draw_cells(chart, headings, accent, font, titles=[chart.title, *chart.titles_beside])
 
     large = replace(bold, size=12)
     count_font = large if large.widest(counts) <= headings.cell - 6 else bold
     offset = 12.5 / headings.cell
-    for row, column, share in _cells(chart):
-        x, y, ink = column + 0.5, row + 0.5, ink_on(_shade(accent, share))
-        axes.text(x, y - offset, _OUTCOMES[row][column], ha="center", va="center_baseline", color=ink)
-        count = counts[2 * row + column]
-        axes.text(x, y, count, ha="center", va="center", color=ink, size=count_font.size, weight="bold")
-        if chart.counts[row].any():
-            axes.text(x, y + offset, formatting.percent(share), ha="center", va="center", color=ink)
-    return figure
+
+    def write_counts(axes: Axes) -> None:
+        for row, column, share in _cells(chart):
+            x, y, ink = column + 0.5, row + 0.5, ink_on(_shade(accent, share))
+            axes.text(x, y - offset, _OUTCOMES[row][column], ha="center", va="center_baseline", color=ink)
+            count = counts[2 * row + column]
+            axes.text(x, y, count, ha="center", va="center", color=ink, size=count_font.size, weight="bold")
+            if chart.counts[row].any():
+                axes.text(x, y + offset, formatting.percent(share), ha="center", va="center", color=ink)
+
+    titles = [chart.title, *chart.titles_beside]
+    return _lay_out_cells(chart, headings, accent, font, write_counts, titles)
 
 
-def draw_heat_map(chart: HeatMap, accent: str, font: Font) -> Figure:
+def lay_out_heat_map(chart: HeatMap, accent: str, font: Font) -> Layout:
     few = len(chart.actual) <= _FEW_CLASSES
     needed = font.widest(map(formatting.count, chart.counts.ravel().tolist())) + 4
     wanted = min(font.widest_word(chart.predicted) + 4, 60) if few else 0
     headings = _fitting_headings(chart, font, wanted_cell=max(needed, wanted, 36 if few else 21))
-    figure, axes = _draw_cells(chart, headings, accent, font)
-    for row, column, share in _cells(chart):
-        if share or few:
-            text = (
-                formatting.count(chart.counts.item(row, column)) if needed <= headings.cell else _brief(share)
-            )
-            ink = ink_on(_shade(accent, share))
-            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
-    return figure
+
+    def write_counts(axes: Axes) -> None:
+        for row, column, share in _cells(chart):
+            if share or few:
+                text = (
+                    formatting.count(chart.counts.item(row, column))
+                    if needed <= headings.cell
+                    else _brief(share)
+                )
+                ink = ink_on(_shade(accent, share))
+                axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
+
+    return _lay_out_cells(chart, headings, accent, font, write_counts)
 
 
 def _brief(share: float) -> str:
@@ -131,9 +136,14 @@ def _row_headings(
     return labels, min(wanted_cell, (room - font.widest(labels)) / columns)
 
 
-def _draw_cells(
-    chart: CountsChart, headings: _Headings, accent: str, font: Font, titles: Sequence[str] = ()
-) -> tuple[Figure, Axes]:
+def _lay_out_cells(
+    chart: CountsChart,
+    headings: _Headings,
+    accent: str,
+    font: Font,
+    write_counts: Callable[[Axes], None],
+    titles: Sequence[str] = (),
+) -> Layout:
     """Shades and headings. The first title is drawn, in room for the tallest."""
     rows, columns = chart.counts.shape
     width = columns * headings.cell
@@ -147,22 +157,26 @@ def _draw_cells(
     top = above + height(*titles) + 2 if titles else above
     # Names of many lines make the rows taller than square, rather than be cut.
     row_height = max(headings.cell, height(*headings.rows))
-    figure, (axes,) = layout.new_figure(
-        chart.width, Frame(width=width, height=rows * row_height, left=left, top=top, bottom=1)
-    )
-    shades = LinearSegmentedColormap.from_list("shares", [_shade(accent, 0), _shade(accent, 1)])
-    axes.pcolormesh(_shares(chart), cmap=shades, vmin=0, vmax=1, edgecolors=WHITE, linewidth=1)
-    axes.set(xlim=(0, columns), ylim=(rows, 0))
-    axes.spines["bottom"].set_visible(False)
-    axes.tick_params(bottom=False, labelbottom=False, labeltop=True, length=0, pad=2, labelcolor=INK)
-    axes.set_xticks(np.arange(columns) + 0.5, headings.columns)
-    for column in headings.upright_columns:
-        axes.xaxis.get_major_ticks()[column].label2.set_rotation(90)
-    turned = {"rotation": 90, "multialignment": "center"} if headings.upright_rows else {}
-    axes.set_yticks(np.arange(rows) + 0.5, headings.rows, minor=False, verticalalignment="center", **turned)
-    axes.xaxis.set_label_position("top")
-    axes.set_xlabel("Predicted", color=MUTED)
-    axes.set_ylabel("Actual", color=MUTED, labelpad=2)
-    if titles:
-        axes.set_title(titles[0], pad=above + 3)
-    return figure, axes
+    frame = Frame(width=width, height=rows * row_height, left=left, top=top, bottom=1)
+
+    def draw(axes: Axes) -> None:
+        shades = LinearSegmentedColormap.from_list("shares", [_shade(accent, 0), _shade(accent, 1)])
+        axes.pcolormesh(_shares(chart), cmap=shades, vmin=0, vmax=1, edgecolors=WHITE, linewidth=1)
+        axes.set(xlim=(0, columns), ylim=(rows, 0))
+        axes.spines["bottom"].set_visible(False)
+        axes.tick_params(bottom=False, labelbottom=False, labeltop=True, length=0, pad=2, labelcolor=INK)
+        axes.set_xticks(np.arange(columns) + 0.5, headings.columns)
+        for column in headings.upright_columns:
+            axes.xaxis.get_major_ticks()[column].label2.set_rotation(90)
+        turned = {"rotation": 90, "multialignment": "center"} if headings.upright_rows else {}
+        axes.set_yticks(
+            np.arange(rows) + 0.5, headings.rows, minor=False, verticalalignment="center", **turned
+        )
+        axes.xaxis.set_label_position("top")
+        axes.set_xlabel("Predicted", color=MUTED)
+        axes.set_ylabel("Actual", color=MUTED, labelpad=2)
+        if titles:
+            axes.set_title(titles[0], pad=above + 3)
+        write_counts(axes)
+
+    return Layout(frame=frame, panels=[draw])

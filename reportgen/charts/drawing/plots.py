@@ -7,7 +7,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 from matplotlib.patches import StepPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, TransformedBbox
@@ -15,7 +14,7 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from reportgen.arrays import Floats
 from reportgen.charts.chart import Band, Histogram, Line, Plot
 from reportgen.charts.drawing import layout
-from reportgen.charts.drawing.layout import PAD, Frame
+from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.marks import draw_marks
 from reportgen.charts.drawing.text import Font, height
 from reportgen.charts.theme import FONT_SIZE, tint
@@ -34,7 +33,7 @@ class _Legend:
     height: float
 
 
-def draw_plot(chart: Plot, accent: str, font: Font) -> Figure:
+def lay_out_plot(chart: Plot, accent: str, font: Font) -> Layout:
     legend = _fitting_legend(chart, font)
     y_ticks = layout.fitting_ticks(chart.y, chart.height, font, horizontal=False)
     y_label = font.wrap(chart.y.label, chart.height + 8)
@@ -54,20 +53,21 @@ def draw_plot(chart: Plot, accent: str, font: Font) -> Figure:
     x_label = font.wrap(chart.x.label, frame.width)
     frame = replace(frame, top=legend.height + 7, bottom=layout.TICK_LABELS + PAD + height(x_label))
 
-    figure, (axes,) = layout.new_figure(chart.width, frame)
-    axes.set(xlim=layout.limits(chart.x), ylim=layout.limits(chart.y), xlabel=x_label, ylabel=y_label)
-    axes.grid(axis="y", clip_on=False)
-    layout.set_ticks(axes.xaxis, chart.x, x_ticks)
-    layout.set_ticks(axes.yaxis, chart.y, y_ticks)
-    handles = _draw_data(axes, chart, accent)
-    draw_marks(axes, chart, frame, font)
-    # A little beyond the axes, so that a line or a dot on their edge is whole.
-    clip = TransformedBbox(Bbox.unit().padded(0.02), axes.transAxes)
-    for line in axes.lines:
-        line.set_clip_box(clip)
-    if handles:
-        _draw_legend(axes, handles, legend)
-    return figure
+    def draw(axes: Axes) -> None:
+        axes.set(xlim=layout.limits(chart.x), ylim=layout.limits(chart.y), xlabel=x_label, ylabel=y_label)
+        axes.grid(axis="y", clip_on=False)
+        layout.set_ticks(axes.xaxis, chart.x, x_ticks)
+        layout.set_ticks(axes.yaxis, chart.y, y_ticks)
+        handles = _draw_data(axes, chart, accent)
+        draw_marks(axes, chart, frame, font)
+        # A little beyond the axes, so that a line or a dot on their edge is whole.
+        clip = TransformedBbox(Bbox.unit().padded(0.02), axes.transAxes)
+        for line in axes.lines:
+            line.set_clip_box(clip)
+        if handles:
+            _draw_legend(axes, handles, legend)
+
+    return Layout(frame=frame, panels=[draw])
 
 
 def _draw_data(axes: Axes, chart: Plot, accent: str) -> list[Artist]:
