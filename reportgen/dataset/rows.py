@@ -1,7 +1,9 @@
 """What the data stage hands on: clean rows as arrays, and the facts about them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
 
@@ -9,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.arrays import Additive, Floats, Ints, Summary
+from reportgen.concurrency import prefetched
 from reportgen.sources.columns import Fingerprint
 
 OTHER = "(other)"
@@ -58,10 +61,17 @@ class Rows(Generic[Truth, Predictions]):
         if len(first) == lines:
             return first
         whole = _columnwise([first], lambda same: np.empty((*same[0].shape[:-1], lines), same[0].dtype))
-        done = 0
-        for batch in chain([first], batches):
-            _columnwise([whole.take(slice(done, done + len(batch))), batch], lambda same: np.copyto(*same))
-            done += len(batch)
+
+        def placed() -> Iterator[list["TaskRows"]]:
+            done = 0
+            for batch in chain([first], batches):
+                yield [whole.take(slice(done, done + len(batch))), batch]
+                done += len(batch)
+
+        # Most of the time goes to touching fresh memory, which two threads do twice as fast.
+        copy = partial(_columnwise, merge=lambda same: np.copyto(*same))
+        with ThreadPoolExecutor(2) as pool:
+            list(prefetched(copy, placed(), pool=pool, ahead=2))
         return whole
 
 

@@ -18,7 +18,7 @@ from reportgen.record.history import History
 from reportgen.review.data import MOST_EXCLUDED
 from reportgen.review.findings import Finding, Rule
 
-_DEFAULT_GATE = Gate(metric="excluded_rate", at_most=MOST_EXCLUDED)
+_DEFAULT_GATE = Gate.model_construct(metric="excluded_rate", at_most=MOST_EXCLUDED)
 _ROUNDING = 1e-12  # of the numbers' own size; it must not fail a limit that is met exactly
 
 

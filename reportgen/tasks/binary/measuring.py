@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -98,10 +99,13 @@ class ScopeSums:
         scores = self._resampled(grains, self.tally.scores.get(index))
         use_cases = self._use_case_tables(index, scores, grains.edges)
         found = self._counts(index, scores) | self._of_use_cases(index, use_cases)
-        found |= self.task.measure_family(self.scope, scores)
+        families: list[Resampled[Any]] = [scores]
         if model.probability:
-            found |= self.task.measure_family(self.scope, self._losses(index, scores))
-            found |= self.task.measure_family(self.scope, grains.forecasts(scores))
+            families += [self._losses(index, scores), grains.forecasts(scores)]
+        for measured in in_parallel(
+            partial(self.task.measure_family, self.scope), families, scores.exact.large
+        ):
+            found |= measured
         detail = self._detail(index, scores, use_cases) if self.scope == WHOLE else None
         return _MeasuredModel(measurements=found, table=scores, use_cases=use_cases, detail=detail)
 
