@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.api.loading import load_stages
 from reportgen.api.result import Result
+from reportgen.garbage import collecting_rarely
 from reportgen.publish.manifest import Owner
+from reportgen.render import workers
 
 if TYPE_CHECKING:
     from reportgen.verification import Verification
 
 
+@collecting_rarely()
 def from_predictions(
     truth: object, predictions: object, *, features: object = None, accept: bool = False, **settings: Any
 ) -> Result:
@@ -43,13 +45,14 @@ def from_predictions(
         ... )
         >>> result.write("out/")
     """
-    load_stages()
+    workers.load_ahead()
     from reportgen.api.configuring import of_predictions
 
     config, table = of_predictions(truth, predictions, features, settings)
     return evaluate(config, table, accept=accept)
 
 
+@collecting_rarely()
 def from_estimators(
     estimators: object,
     X: object,  # noqa: N803
@@ -81,13 +84,14 @@ def from_estimators(
         >>> result.flat_metrics()["gbm/0.1/recall"]
         0.93
     """
-    load_stages()
+    workers.load_ahead()
     from reportgen.api.configuring import of_estimators
 
     config, table = of_estimators(estimators, X, y, features, settings)
     return evaluate(config, table, accept=accept)
 
 
+@collecting_rarely()
 def evaluate(
     config: str | os.PathLike[str] | Mapping[str, Any], data: object = None, *, accept: bool = False
 ) -> Result:
@@ -116,7 +120,7 @@ def evaluate(
         >>> reportgen.evaluate(config, data=predictions).passed
         True
     """
-    load_stages()
+    workers.load_ahead()
     from reportgen.config import load_config
 
     if isinstance(data, str | os.PathLike):

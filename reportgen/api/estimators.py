@@ -99,7 +99,7 @@ def _take_class_margins(output: Output, margins: pd.DataFrame, predicted: pd.Ser
         warnings.warn(
             f"{output.argument}: its `decision_function` has no column for each class, so only `predict` is "
             'judged. For an SVC, set `decision_function_shape="ovr"`.',
-            stacklevel=6,
+            stacklevel=7,
         )
 
 

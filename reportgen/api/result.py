@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.api.flat import flat_metrics
 from reportgen.errors import ReportgenError
+from reportgen.garbage import collecting_rarely
 from reportgen.messages import quote, suggest
 from reportgen.publish.destination import Destination, local_path, output_folder
 from reportgen.publish.manifest import Owner
@@ -81,6 +82,7 @@ class Result:
         """
         return flat_metrics(self._document.results)
 
+    @collecting_rarely()
     def write(
         self, out: str | os.PathLike[str] | None = None, formats: Iterable[str] | None = None
     ) -> list[Path]:
@@ -121,7 +123,7 @@ class Result:
                 error.add_note(note)
             raise error
         for note in delivered.notes:
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=3)  # past the decorator
         return list(delivered.written)
 
     @property

@@ -5,13 +5,15 @@ import os
 import signal
 import sys
 
+from reportgen.garbage import RARELY
+
 _WRITE_REPORTS = ("run", "demo")
 
 
 def main() -> None:
     # Our matrix products are small, and idle BLAS threads spin on the core that makes the PDF.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000, 50, 50)  # imports make many objects and few cycles
+    gc.set_threshold(*RARELY)
     if len(sys.argv) > 1 and sys.argv[1] in _WRITE_REPORTS:
         from reportgen.render import workers
 
