@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.arrays import Bools, Ints, mixed
-from reportgen.sources.texts import bytes_of
+from reportgen.sources.texts import bytes_of, from_texts, to_numpy
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
@@ -25,16 +25,17 @@ def without_nulls(texts: pa.StringArray) -> pa.StringArray:
 
 
 def is_missing(texts: pa.StringArray) -> Bools:
-    is_short: Bools = pc.binary_length(texts).to_numpy() <= max(map(len, MISSING_WORDS))
+    is_short: Bools = to_numpy(pc.binary_length(texts)) <= max(map(len, MISSING_WORDS))
     if not is_short.any():
         return is_short
-    return np.asarray(pc.is_in(pc.ascii_lower(texts), pa.array(["", *MISSING_WORDS])))
+    missing = pc.is_in(pc.ascii_lower(texts), from_texts(["", *MISSING_WORDS]))
+    return to_numpy(missing.cast(pa.uint8())).view(bool)
 
 
 def distinct(texts: pa.StringArray) -> tuple[pa.StringArray, Ints]:
     """The different texts, and each row's position among them."""
     encoded = texts.dictionary_encode()
-    return encoded.dictionary, encoded.indices.to_numpy()
+    return encoded.dictionary, to_numpy(encoded.indices)
 
 
 def as_ids(texts: pa.StringArray) -> pa.StringArray:
@@ -49,7 +50,7 @@ def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
     padded = np.concatenate([bytes_of(texts), np.zeros(8, np.uint8)])
     # The eight bytes that start at each offset, as one number.
     word_at = np.ndarray(shape=len(padded) - 7, dtype="<u8", buffer=padded, strides=(1,))
-    lengths = pc.binary_length(texts).to_numpy()
+    lengths = to_numpy(pc.binary_length(texts))
     starts = np.cumsum(lengths) - lengths
     state = mixed(lengths.astype(np.uint64))
     rows: Ints | slice = slice(None)  # those with bytes left

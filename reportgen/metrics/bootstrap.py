@@ -88,11 +88,7 @@ class BucketDraws:
         units = int(np.count_nonzero(self.mass))
         shares = self.mass / self.mass.sum()
         drawn = _to_draw(units, effective=1 / float(shares @ shares))
-        picks = np.random.default_rng(self.seed).integers(0, units, (self.replicates, drawn))
-        # Each replicate gets its own range, so that one bincount serves them all.
-        picks += np.arange(self.replicates)[:, None] * units
-        times = np.bincount(picks.ravel(), minlength=self.replicates * units)
-        return times.reshape(self.replicates, units)
+        return _times_drawn(units, drawn, self.replicates, self.seed)
 
     @property
     def scale(self) -> float:
@@ -107,3 +103,11 @@ class BucketDraws:
     def __call__(self, sums: Floats) -> Floats:
         """Sums by bucket, as (buckets, ...), to their totals in each replicate, as (replicates, ...)."""
         return np.tensordot(self._weights, sums[self.mass > 0], 1)
+
+
+@lru_cache(maxsize=2)  # groups that fill all their buckets get the same draw
+def _times_drawn(units: int, drawn: int, replicates: int, seed: int) -> Ints:
+    generator = np.random.default_rng(seed)
+    return np.array(
+        [np.bincount(generator.integers(0, units, drawn), minlength=units) for _ in range(replicates)]
+    )

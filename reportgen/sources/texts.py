@@ -1,5 +1,6 @@
 """Any stored column as the text that a CSV file would hold."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -71,6 +72,13 @@ def with_byte(texts: pa.StringArray, *, old: str, new: str) -> pa.StringArray:
     replaced ^= characters
     buffers = [validity, offsets, pa.py_buffer(replaced)]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
+
+
+def from_texts(texts: Sequence[str]) -> pa.StringArray:
+    """As `pa.array`, but without importing pandas."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
 def to_numpy(numbers: pa.Array) -> NDArray[Any]:

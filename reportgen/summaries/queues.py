@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.arrays import Floats, Ints
+from reportgen.sources.texts import to_numpy
 from reportgen.summaries.distribution import run_starts
 
 QueueKeys: TypeAlias = NDArray[np.uint64]
@@ -45,6 +46,7 @@ class QueueHeads:
 
     @classmethod
     def of(cls, keys: QueueKeys, scores: Floats, cases: Floats, depth: int) -> "QueueHeads":
+        keys, scores, cases = _without_the_hopeless(keys, scores, cases, depth)
         order = np.argsort(-scores)
         order = order[np.argsort(_ranks(keys)[order], kind="stable")]
         ordered = cls(depth=depth, keys=keys[order], scores=scores[order], cases=cases[order])._merged()
@@ -99,8 +101,29 @@ class QueueHeads:
 
 def distinct_keys(keys: QueueKeys) -> tuple[QueueKeys, Ints]:
     """The different keys, and each row's position among them. Hashing is quicker than sorting."""
-    encoded = pa.array(keys).dictionary_encode()
-    return encoded.dictionary.to_numpy(), encoded.indices.to_numpy()
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(keys))]  # `pa.array` would import pandas
+    encoded = pa.Array.from_buffers(pa.uint64(), len(keys), buffers).dictionary_encode()
+    return to_numpy(encoded.dictionary), to_numpy(encoded.indices)
+
+
+def _without_the_hopeless(
+    keys: QueueKeys, scores: Floats, cases: Floats, depth: int
+) -> tuple[QueueKeys, Floats, Floats]:
+    """Spares sorting most rows: those under a high score are merged, in each queue that is full above it."""
+    distinct, queue = distinct_keys(keys)
+    hopeful = 2 * depth * len(distinct)
+    if 2 * hopeful > len(scores):
+        return keys, scores, cases
+    is_high = scores >= np.partition(scores, -hopeful)[-hopeful]
+    is_full = np.bincount(queue[is_high], cases[is_high], len(distinct)) >= depth
+    kept = np.flatnonzero(is_high | ~is_full[queue])
+    rest = np.bincount(queue, cases, len(distinct)) - np.bincount(queue[kept], cases[kept], len(distinct))
+    merged = rest > 0
+    return (
+        np.append(keys[kept], distinct[merged]),
+        np.append(scores[kept], np.full(merged.sum(), -np.inf)),
+        np.append(cases[kept], rest[merged]),
+    )
 
 
 def _ranks(keys: QueueKeys) -> Ints:

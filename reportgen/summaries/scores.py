@@ -127,7 +127,10 @@ class ScoreTable:
 
         def fill(side: int) -> None:
             downwards, totals = self.mass[..., side, ::-1], running[..., side, ::-1]
-            for span in self.spans():
+            if downwards.dtype == float:
+                np.cumsum(downwards, -1, out=totals[..., 1:])
+                return
+            for span in self.spans():  # converted all at once, the bytes would be copied whole
                 terms = downwards[..., span].astype(float)
                 terms[..., 0] += totals[..., span.start]
                 np.cumsum(terms, -1, out=totals[..., 1:][..., span])
