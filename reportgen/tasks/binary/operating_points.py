@@ -94,6 +94,7 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     ]
     if model.suggested is not None:
         points = [p for p in points if p.chosen or p.threshold in needed or not _best_to_beat(p, points)]
+    if model.suggested is not None or model.choices:
         ours = every[leading]
         points = [p for p in points if p.chosen or p.threshold in needed or not _is_much_like(p, ours)]
     headline = [point.threshold for point in points].index(leading)
