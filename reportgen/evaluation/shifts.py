@@ -9,8 +9,9 @@ import numpy as np
 from reportgen.evaluation.changes import change, shares_against
 from reportgen.evaluation.outcomes import AmountOutcomes
 from reportgen.metrics import significance
+from reportgen.metrics.data import prevalence
 from reportgen.metrics.stability import psi, psi_noise
-from reportgen.record.estimates import WHOLE
+from reportgen.record.estimates import WHOLE, Key
 from reportgen.record.results import Drift
 
 if TYPE_CHECKING:
@@ -76,7 +77,8 @@ def _shift_in_mean(
 
 
 def _shift_in_classes(earlier: "Evaluation", later: "Evaluation") -> TruthShift | None:
-    shares = [found for found in later.estimates if found.metric == "prevalence" and found.scope == WHOLE]
+    keys = [Key(prevalence.name, label=label) for label in (None, *later.facts.classes)]
+    shares = [found for key in keys if (found := later.estimates.get(None, key))]
     changes = [
         change(now, earlier.estimates[None, now.key], level=later.level, then_level=later.level)
         for now in shares
