@@ -78,7 +78,7 @@ def _shift_in_mean(
 
 def _shift_in_classes(earlier: "Evaluation", later: "Evaluation") -> TruthShift | None:
     keys = [Key(prevalence.name, label=label) for label in (None, *later.facts.classes)]
-    shares = [found for key in keys if (found := later.estimates.get(None, key))]
+    shares = [share for key in keys if (share := later.estimates.get(None, key))]
     changes = [
         change(now, earlier.estimates[None, now.key], level=later.level, then_level=later.level)
         for now in shares
