@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.api.arrays import as_floats, distinct, has_own_names, is_array, is_numeric, own_name
-from reportgen.dataset.labels import label_key, plain
+from reportgen.dataset.labels import binary_key, label_key, plain
 from reportgen.dataset.texts import MISSING_WORDS
 from reportgen.errors import ReportgenError
 from reportgen.messages import listing, quote
 
-_BOOLEANS = {"false": "0", "true": "1"}
+_BOOLEANS = ("false", "true")
 
 
 def _text(value: object) -> str:
@@ -25,8 +25,7 @@ def _text(value: object) -> str:
 
 def class_key(value: object) -> str:
     """Equal for the values that stand for one class, such as 1, 1.0, "1" and True."""
-    key = label_key(_text(value))
-    return _BOOLEANS.get(key, key)
+    return binary_key(_text(value))
 
 
 def listed(values: Iterable[object]) -> str:

@@ -431,6 +431,11 @@ class Config(Settings):
         return TASK_KEYS[self.task]
 
     @property
+    def identifying_columns(self) -> list[str]:
+        """Those whose values must not be in two samples."""
+        return list(dict.fromkeys(filter(None, [self.id, self.cluster])))
+
+    @property
     def amount_columns(self) -> list[str]:
         """The use cases' columns of costs and of value."""
         return list(dict.fromkeys(name for case in self.use_cases for name in case.amount_columns.values()))

@@ -73,7 +73,7 @@ class Membership(Additive):
         matched = {n: matching(chunk, config.samples[n].where) for n, config in configs.items()}
         taken = {n: kept[n] & matched[n] for n in configs}
         members: dict[tuple[int, str], Members] = {}
-        for column in _identifying(next(iter(configs.values()))):
+        for column in next(iter(configs.values())).identifying_columns:
             texts = chunk.texts[column]
             values, is_named = hashes(as_ids(texts)), ~is_missing(texts)
             members |= {(n, column): Members((values[rows & is_named],)) for n, rows in taken.items()}
@@ -98,7 +98,7 @@ def overlaps(membership: Membership, config: Config, contents: Sequence[object])
         rows = membership.rows[later, later]
         same_rows = rows if contents[earlier] == contents[later] else membership.rows.get((earlier, later), 0)
         found: list[tuple[str | None, int, int]] = [(None, same_rows, rows)]
-        for column in _identifying(config):
+        for column in config.identifying_columns:
             theirs, ours = distinct[earlier, column], distinct[later, column]
             found.append((column, len(np.intersect1d(theirs, ours, assume_unique=True)), len(ours)))
         for name, shared, total in found:
@@ -106,7 +106,3 @@ def overlaps(membership: Membership, config: Config, contents: Sequence[object])
                 names = config.samples[earlier].name, config.samples[later].name
                 yield Overlap(earlier=names[0], later=names[1], column=name, shared=shared, total=total)
                 break
-
-
-def _identifying(config: Config) -> list[str]:
-    return list(dict.fromkeys(filter(None, [config.id, config.cluster])))

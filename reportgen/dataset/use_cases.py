@@ -10,7 +10,7 @@ from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.periods import period_of
 from reportgen.dataset.groups.rules import ByPeriod
-from reportgen.dataset.labels import Label, Vocabulary
+from reportgen.dataset.labels import Vocabulary
 from reportgen.dataset.texts import as_ids, hashes
 
 _PERIODS = ("day", "week", "month", "quarter")
@@ -44,8 +44,7 @@ def needing_amount(chunk: Chunk, column: str, config: Config, vocabulary: Vocabu
 
     if config.truth not in chunk.labels or vocabulary.positive is None:
         return np.ones(chunk.size, bool)
-    positive_label = Label(vocabulary.positive, known=True)
-    positive = chunk.labels[config.truth].apply(lambda text: vocabulary.read(text) == positive_label, bool)
+    positive = chunk.labels[config.truth].apply(vocabulary.is_positive, bool)
     keys = [key for case in config.use_cases for key, name in case.amount_columns.items() if name == column]
     needing: Bools = np.any([~positive if key == ("costs", "fp") else positive for key in keys], axis=0)
     return needing

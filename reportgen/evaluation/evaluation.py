@@ -219,8 +219,7 @@ def _with_corrections(
     corrections: dict[tuple[str | None, Key], float | None] = {}
     for choice in choices:
         for name, corrected in choice.corrected.items():
-            at = choice.name if metrics[name].needs_use_case else choice.nearest
-            corrections.setdefault((choice.model, Key(name, at)), corrected)
+            corrections.setdefault((choice.model, choice.key(metrics[name])), corrected)
     for estimate in estimates:
         if estimate.scope == WHOLE and (estimate.model, estimate.key) in corrections:
             estimate = replace(estimate, corrected=corrections[estimate.model, estimate.key])

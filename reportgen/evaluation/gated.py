@@ -8,6 +8,7 @@ from reportgen.dataset.rows import MISSING, Grouping
 from reportgen.evaluation.changes import change
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.gated_classes import new_classes
 from reportgen.evaluation.sample_gates import SampleChanges, changes_from, earlier_sample, psi_against
 from reportgen.evaluation.thin_data import few_clusters_caution
 from reportgen.metrics import Metric
@@ -65,31 +66,6 @@ def gated_values(evaluation: Evaluation, gate: Gate) -> list[GatedValues]:
     new = new_classes(evaluation, gate)
     compared = [label for label in classes if label not in new] or classes
     return [_gated_values(evaluation, for_class(gate, label), reference) for label in compared]
-
-
-def new_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
-    """Under `class: each`, those for which the earlier run or sample has no estimate."""
-    config, classes = evaluation.config, evaluation.facts.classes
-    if not is_for_each_class(gate, classes):
-        return ()
-    if sample := earlier_sample(evaluation, gate):
-        return tuple(label for label in classes if not sample.estimate("prevalence", label=label).value)
-    run = evaluation.history.references.get(gate, Reference()).run
-    if run is None:
-        return ()
-    metric = evaluation.metrics[gate.metric]
-    return tuple(label for label in classes if not run.address_for(for_class(gate, label), metric, config))
-
-
-def missing_classes(evaluation: Evaluation, gate: Gate) -> tuple[str, ...]:
-    """Under `class: each`, those that the earlier run had rows of, and that are gone."""
-    classes = evaluation.facts.classes
-    run = evaluation.history.references.get(gate, Reference()).run
-    if run is None or not is_for_each_class(gate, classes):
-        return ()
-    gone = [label for label in run.results.classes if class_named(label, classes) not in classes]
-    shares = {label: run.estimates.get(None, Key("prevalence", label=label)) for label in gone}
-    return tuple(label for label, share in shares.items() if share and share.value)
 
 
 def _gated_values(evaluation: Evaluation, gate: Gate, reference: Reference | None) -> GatedValues:

@@ -102,7 +102,13 @@ def ratio(found: RateRatio) -> tuple[str, str]:
 def ratio_with_interval(found: RateRatio) -> str:
     """As in "0.74 (0.70 to 0.78)"."""
     text, interval = ratio(found)
-    return f"{text} ({'roughly ' if found.caution else ''}{interval})" if interval else text
+    if not interval:
+        return text
+    return _bracketed(text, interval, caution=found.caution)
+
+
+def _bracketed(value: str, interval: str, *, caution: str | None) -> str:
+    return f"{value} (roughly {interval})" if caution else f"{value} ({interval})"
 
 
 def gap(difference: float | Comparison | Change | None, style: Style) -> str:
@@ -262,8 +268,7 @@ class Notation:
             return f"{formatting.UNDEFINED} ({estimate.undefined})"
         if estimate.lower is None:
             return self.value_with_unit(estimate)
-        interval = f"roughly {self.interval(estimate)}" if estimate.caution else self.interval(estimate)
-        return f"{self.value_with_unit(estimate)} ({interval})"
+        return _bracketed(self.value_with_unit(estimate), self.interval(estimate), caution=estimate.caution)
 
     def gap_with_unit(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return self.gap(difference, metric) + self.unit(metric, difference=True)

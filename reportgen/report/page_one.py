@@ -46,7 +46,8 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     model = evaluation.model
     headline = report.estimates_of(model, map(model.as_shown, model.headline))
     table = report.task.page_one_table(report)
-    findings = [remark for remark in report.remarks if remark not in _asked_for(report)]
+    asked_for = _asked_for(report)
+    findings = [remark for remark in report.remarks if remark not in asked_for]
     return PageOne(
         title=report.title,
         subtitle=_subtitle(report),
@@ -58,7 +59,7 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
         tiles=[_tile(report, estimate) for estimate in headline],
         tiles_note=_tiles_note(report, headline),
         findings=[r for r in findings if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
-        other_answers=[*verdict.other_answers(report.remarks[:1]), *_asked_for(report)],
+        other_answers=[*verdict.other_answers(report.remarks[:1]), *asked_for],
         tables=[table] if table else [],
     )
 
@@ -225,7 +226,8 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
 def _findings_note(report: Report, page: PageOne, shown: Sequence[Remark]) -> str:
     any_left_out = len(shown) < len(page.findings)
     slices = report.review.groups.of_kind("slice")
-    further = [remark for remark in report.remarks if remark not in (*shown, *_asked_for(report))]
+    on_page_one = [*shown, *_asked_for(report)]
+    further = [remark for remark in report.remarks if remark not in on_page_one]
     return report.say(
         "summary.more_findings",
         more=len(further) if any_left_out else 0,

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from reportgen.config import Gate
 from reportgen.dataset.rows import RowCounts
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.gated import GatedValue, GatedValues, gated_values, missing_classes, new_classes
+from reportgen.evaluation.gated import GatedValue, GatedValues, gated_values
+from reportgen.evaluation.gated_classes import missing_classes, new_classes
 from reportgen.evaluation.sample_gates import earlier_sample
 from reportgen.formatting import percent
 from reportgen.messages import listing, quote

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen import formatting
+from reportgen.config.samples import sample_names
 from reportgen.metrics.stability import Shares
 from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
@@ -110,7 +111,7 @@ def _requirement(report: Report, gate: GateResult) -> str:
 
 
 def _is_against_a_sample(report: Report, gate: GateResult) -> bool:
-    return any(sample.name == gate.versus for sample in report.evaluation.config.samples)
+    return gate.versus in sample_names(report.evaluation.config)
 
 
 def _is_difference(report: Report, gate: GateResult) -> bool:

@@ -40,9 +40,7 @@ def _introduction(report: Report, samples: Samples) -> str:
         frozen=[(case.name, sample) for case in config.use_cases if (sample := config.chosen_on(case))],
         queues=[case.name for case in config.use_cases if case.top],
         fitted_on=samples.names[0] if any(model.fit for model in config.models) else None,
-        apart=[]
-        if samples.facts.overlaps
-        else list(dict.fromkeys(filter(None, [config.id, config.cluster]))),
+        apart=[] if samples.facts.overlaps else config.identifying_columns,
         in_full=samples.facts.searched_in_full,
     )
 
@@ -52,17 +50,15 @@ def _rows(report: Report, samples: Samples) -> Table:
     rows: list[Row] = []
     for settings, sample in zip(report.evaluation.config.samples, samples.evaluations.values(), strict=True):
         source = sample.facts.sources[0].name if settings.data else ""
-        rows.append(
-            [
-                Cell(
-                    settings.name, detail=report.say("samples.selection", source=source, where=settings.where)
-                ),
-                formatting.count(sample.facts.rows.used),
-                formatting.count(sample.facts.rows.excluded),
-                *([formatting.count(sample.clusters) if sample.clusters else None] if clustered else []),
-                *(sample.estimates[None, key] for key in statistics),
-            ]
-        )
+        selection = report.say("samples.selection", source=source, where=settings.where)
+        counts: list[str | None] = [
+            formatting.count(sample.facts.rows.used),
+            formatting.count(sample.facts.rows.excluded),
+        ]
+        if clustered:
+            counts.append(formatting.count(sample.clusters) if sample.clusters else None)
+        estimates = [sample.estimates[None, key] for key in statistics]
+        rows.append([Cell(settings.name, detail=selection), *counts, *estimates])
     columns = ["Sample", "Rows", "Excluded", *(["Clusters"] if clustered else [])]
     columns += [report.metric(key).label for key in statistics]
     return report.estimate_table(report.say("tables.samples"), columns, rows)
