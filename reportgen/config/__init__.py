@@ -8,19 +8,18 @@ and `checks` finds those that contradict each other.
 
 from reportgen.config.load import load_config
 from reportgen.config.origin import Origin
+from reportgen.config.presentation import About, Format, Output
 from reportgen.config.schema import config_schema
 from reportgen.config.settings import (
+    ALL_FEATURES,
     EACH_CLASS,
-    About,
     Average,
     Config,
     Costs,
-    Format,
     Gate,
     Intervals,
     Labels,
     Model,
-    Output,
     RowCost,
     Sample,
     Slice,
@@ -32,6 +31,7 @@ from reportgen.config.settings import (
 from reportgen.config.tasks import Task
 
 __all__ = [
+    "ALL_FEATURES",
     "EACH_CLASS",
     "About",
     "Average",

@@ -9,6 +9,7 @@ from reportgen.config.base import Settings
 from reportgen.config.forms import LIST, MAPPING, SINGLE, by_form
 from reportgen.config.origin import Origin
 from reportgen.config.own_metrics import OwnMetric
+from reportgen.config.presentation import About, Output
 from reportgen.config.tasks import TASK_KEYS, Task, TaskKeys
 from reportgen.config.values import (
     Bands,
@@ -25,7 +26,7 @@ from reportgen.config.values import (
     Thresholds,
 )
 
-Format: TypeAlias = Literal["html", "pdf", "md", "junit", "figures"]
+ALL_FEATURES = "all"
 EACH_CLASS = "each"  # as a gate's `class`
 Average: TypeAlias = Literal["macro", "weighted", "micro", "hand_till"]
 
@@ -280,43 +281,16 @@ class Gate(Settings):
     )
 
 
-class About(Settings):
-    owner: Name | None = Field(default=None, description="Who answers for the model.")
-    version: Name | None = Field(default=None, description="The model's version.")
-    intended_use: Prose | None = Field(default=None, description="What the model is for.")
-    limitations: Prose | None = Field(default=None, description="What it is not for.")
-    reviewers: tuple[Name, ...] = Field(
-        default=(), max_length=limits.REVIEWERS, description="The names for the sign-off block."
-    )
-
-
-class Output(Settings):
-    dir: Name | None = Field(
-        default=None, description="By default, `output/<config's name>` beside the config."
-    )
-    formats: Annotated[tuple[Format, ...], Distinct] = Field(
-        default=("html", "pdf"), description="What to write beside results.json, metrics.csv and curves.csv."
-    )
-    paper: Literal["A4", "Letter"] = Field(default="A4", description="The PDF's page size.")
-    logo: Name | None = Field(default=None, description="An image file for page one.")
-    accent: str = Field(
-        default="#1f5f8b", pattern=r"^#[0-9a-fA-F]{6}$", description="The accent colour, in quotes."
-    )
-    sections: Annotated[tuple[Name, ...], Distinct] | None = Field(
-        default=None,
-        description="The sections to show, in order. By default, all that have something to say.",
-    )
-    notes: dict[Name, Prose] = Field(default={}, description="Section to your words, shown under it.")
-    templates: Name | None = Field(
-        default=None, description="A folder of templates that replace the built-in ones."
-    )
-
-
 TruthColumns: TypeAlias = Annotated[
     Annotated[Name, SINGLE]
     | Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.CLASSES), LIST]
     | Annotated[dict[Name, Name], Field(min_length=1, max_length=limits.CLASSES), MAPPING],
     by_form("a column"),
+]
+
+Features: TypeAlias = Annotated[
+    Annotated[Name, SINGLE] | Annotated[tuple[Name, ...], Field(max_length=limits.FEATURES), Distinct, LIST],
+    by_form("a list of columns, or all"),
 ]
 
 
@@ -378,6 +352,11 @@ class Config(Settings):
     slices: tuple[Slice, ...] = Field(
         default=(), max_length=limits.SLICES, description="Groups to report on."
     )
+    features: Features = Field(
+        default=(),
+        description="The columns that describe a case, or `all`. They are searched for weak segments, "
+        "described, and watched for drift.",
+    )
     min_group: int = Field(
         default=5, ge=1, lt=2**63, description="Groups of fewer rows are pooled as `(other)`."
     )
@@ -399,6 +378,12 @@ class Config(Settings):
     )
     series: Name | None = Field(
         default=None, description="Whose runs in `history` these are. By default, the config's name."
+    )
+    terms: dict[Name, Name] = Field(
+        default={}, description="Your words for `row`, for metrics and for columns, wherever they are shown."
+    )
+    headline: Annotated[tuple[Metric, ...], Distinct] = Field(
+        default=(), max_length=limits.HEADLINE, description="The metrics on page one, in order."
     )
     about: About = Field(default=About.model_construct(), description="Facts about the model, for reviewers.")
     output: Output = Field(

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import get_args
 
 from jinja2 import DictLoader, Environment, TemplateSyntaxError, meta, nodes
@@ -58,7 +59,9 @@ def _environment(task: str, user_file: str) -> Environment:
 
 @cache
 def _own_entries() -> list[_Entry]:
-    return list(_entries(tomllib.loads(templating.own_text(FILE)), known_groups=None))
+    parts = sorted(file.name for file in files("reportgen.templates").iterdir() if "wording-" in file.name)
+    texts = [templating.own_text(name) for name in (FILE, *parts)]
+    return [entry for text in texts for entry in _entries(tomllib.loads(text), known_groups=None)]
 
 
 def own_keys() -> set[str]:

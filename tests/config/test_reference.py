@@ -27,6 +27,8 @@ LIMITS = {
     "SLICES": "Slices",
     "SLICE_COLUMNS": "Columns in one slice",
     "BANDS": "Bands in one slice",
+    "FEATURES": "features",
+    "HEADLINE": "metrics in `headline`",
     "GATES": "Gates",
     "REVIEWERS": "Reviewers",
     "REPLICATES": "Bootstrap replicates",
