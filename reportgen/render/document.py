@@ -118,6 +118,7 @@ class Document:
     @cached_property
     def _context(self) -> dict[str, object]:
         return {
+            "say": self.report.say,
             "summary": self.page_one,
             "figure": self.page_one_figure,
             "sections": self.sections,
