@@ -6,6 +6,7 @@ from reportgen.errors import UnavailableError
 _PACKAGES = {
     "dask": '"dask[distributed]"',
     "delta": "deltalake",
+    "docx": "python-docx pypdfium2",
     "fit": "formulaic statsmodels",
     "remote": '"fsspec[http]"',
     "sql": "sqlalchemy",
