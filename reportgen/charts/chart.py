@@ -15,6 +15,7 @@ Values: TypeAlias = Floats | Sequence[float | None]  # None or NaN leaves a gap
 class Chart:
     name: str  # says what it shows; unique in a report, and safe as a file's name
     width: int = HALF  # the height follows from the text, which is measured when it is drawn
+    alt: str = ""  # for a reader who cannot see it
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,18 @@ class Axis:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Trace:
+    """What a line plots as a model's threshold moves.
+
+    Each of x and y is "threshold", a metric's name, "lift", or "cost:" and a use case's name.
+    """
+
+    model: str
+    x: str
+    y: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Line:
     x: Values
     y: Values
@@ -53,11 +66,13 @@ class Line:
     dashes: Dashes = SOLID
     width: float = 1.4
     markers: bool = False  # a dot at each point
+    is_guide: bool = False
+    trace: Trace | None = None
 
 
 def guide(*, x: Values, y: Values, label: str | None = None, dashes: Dashes = DASHED) -> Line:
     """A thin grey line to read the others against."""
-    return Line(x=x, y=y, colour=RULE, label=label, dashes=dashes, width=0.9)
+    return Line(x=x, y=y, colour=RULE, label=label, dashes=dashes, width=0.9, is_guide=True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,7 +17,7 @@ from matplotlib.text import Text
 
 from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
 from reportgen.charts.drawing import bars, dots, matrices, plots
-from reportgen.charts.drawing.layout import Layout
+from reportgen.charts.drawing.layout import POINTS_PER_INCH, Layout
 from reportgen.charts.drawing.svg import simplified
 from reportgen.charts.drawing.text import LINE_SPACING, Font, known_font
 from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
@@ -90,7 +90,19 @@ def to_svg(chart: Chart, theme: Theme) -> str:
         figure = _figure(chart, theme.accent, font)
         figure.patch.set_visible(False)
         figure.canvas.print_figure(written, format="svg", metadata=_NO_METADATA)
-    return simplified(written.getvalue(), font.family)
+    return simplified(written.getvalue(), font.family, _plot_area(figure))
+
+
+def _plot_area(figure: Figure) -> dict[str, str]:
+    """Where the first axes lie in the image and what they span, so that a page can point to a value."""
+    axes = figure.axes[0]
+    width, height = figure.get_size_inches() * POINTS_PER_INCH
+    box = axes.get_position()
+    area = (box.x0 * width, (1 - box.y1) * height, box.width * width, box.height * height)
+    return {
+        "data-axes": " ".join(f"{length:.2f}" for length in area),
+        "data-limits": " ".join(f"{end:.12g}" for end in (*axes.get_xlim(), *axes.get_ylim())),
+    }
 
 
 @contextmanager

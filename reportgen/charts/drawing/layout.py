@@ -21,7 +21,7 @@ from reportgen.charts.theme import INK, Dashes
 
 PAD = 4  # between an axis, its ticks' labels and its own label
 TICK_LABELS = LINE + 5  # the height of the ticks and their labels under an axis
-_POINTS_PER_INCH = 72
+POINTS_PER_INCH = 72
 _MOST_STEPS = 6
 
 
@@ -50,7 +50,7 @@ class Layout:
 
     def draw(self, width: float) -> Figure:
         frame, height, gap = self.frame, self.height, self.gap
-        figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        figure = Figure(figsize=(width / POINTS_PER_INCH, height / POINTS_PER_INCH))
         grid = figure.add_gridspec(
             ncols=len(self.panels),
             left=frame.left / width,

@@ -1,7 +1,7 @@
 """matplotlib's SVG, rewritten to show the same in half the size and half the time of WeasyPrint's layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -13,7 +13,7 @@ _HREF = "{http://www.w3.org/1999/xlink}href"
 _COORDINATES = ("d", "x", "y", "transform")
 
 
-def simplified(svg: str, font: str) -> str:
+def simplified(svg: str, font: str, attributes: Mapping[str, str]) -> str:
     """One flat list of shapes and texts, with attributes in place of CSS and the font named once."""
     source = ElementTree.fromstring(svg)
     for element in source.iter():
@@ -27,7 +27,7 @@ def simplified(svg: str, font: str) -> str:
     root.attrib |= {name: source.attrib[name] for name in ("width", "height", "viewBox")}
     # The reader of the HTML may lack our font, so others of the same widths follow it.
     root.set("font-family", ",".join([*font_stack(font), "sans-serif"]))
-    root.attrib |= {"font-size": str(FONT_SIZE), "stroke-linejoin": "round"}
+    root.attrib |= {"font-size": str(FONT_SIZE), "stroke-linejoin": "round", **attributes}
     inherited = {"font-family": f"'{font}'", "font-size": f"{FONT_SIZE}px"}
     ElementTree.SubElement(root, "defs").extend(source.iter("clipPath"))
     root.extend(_drawn(source, markers, inherited))

@@ -1,8 +1,10 @@
 """The binary task's part of the comparison of models."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reportgen import formatting
+from reportgen.charts.chart import Line, Trace
 from reportgen.metrics import Metric, confusion
 from reportgen.record.comparisons import Agreement
 from reportgen.record.estimates import WHOLE
@@ -17,9 +19,8 @@ _MOST_CURVES = 10
 
 def curves(report: Report) -> Iterator[Figure]:
     """The models' ROC and precision-recall curves, where two or more have scores."""
-    models = report.evaluation.models[:_MOST_CURVES]
-    roc = report.lines((model.name, model.curve("roc")) for model in models)
-    precision_recall = report.lines((model.name, model.curve("precision_recall")) for model in models)
+    roc = _lines(report, "roc", x="false_positive_rate", y="recall")
+    precision_recall = _lines(report, "precision_recall", x="recall", y="precision")
     if len(roc) > 1:
         yield report.figure(
             "model_curves",
@@ -28,6 +29,14 @@ def curves(report: Report) -> Iterator[Figure]:
             shown=len(roc),
             total=len(report.evaluation.models),
         )
+
+
+def _lines(report: Report, curve: str, *, x: str, y: str) -> list[Line]:
+    """A line for each model that has this curve."""
+    lines = report.lines(
+        (model.name, model.curve(curve)) for model in report.evaluation.models[:_MOST_CURVES]
+    )
+    return [replace(line, trace=Trace(model=str(line.label), x=x, y=y)) for line in lines]
 
 
 def use_cases(report: Report) -> Iterator[Table]:

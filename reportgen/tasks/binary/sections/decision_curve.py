@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportgen.charts.chart import Axis, Line, Plot, guide
+from reportgen.charts.chart import Axis, Plot, guide
 from reportgen.charts.theme import DOTTED
 from reportgen.report.blocks import Block, Pair, Text
 from reportgen.report.report import Report
 from reportgen.tasks.binary.details import BinaryDetail
+from reportgen.tasks.binary.sections.model import line_of
 
 
 def blocks(report: Report) -> Iterator[Block]:
@@ -22,7 +23,7 @@ def blocks(report: Report) -> Iterator[Block]:
         y=Axis("Net benefit", low=-0.15 * best, high=1.1 * best),
         height=82,
         lines=[
-            Line(x=curve.x, y=curve.y, colour=report.accent, label="Model"),
+            line_of(report, curve, x="threshold", y="net_benefit", label="Model"),
             guide(x=everybody.x, y=everybody.y, label="Flag everybody", dashes=DOTTED),
             guide(x=[0, 1], y=[0, 0], label="Flag nobody"),
         ],

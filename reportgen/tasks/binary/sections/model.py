@@ -1,6 +1,7 @@
 """What the binary sections share."""
 
-from reportgen.charts.chart import Axis
+from reportgen.charts.chart import Axis, Line, Trace
+from reportgen.evaluation.details import Curve
 from reportgen.metrics import Metric
 from reportgen.metrics.stakes import has_setting_for, total_cost, value_found
 from reportgen.report.report import Report
@@ -19,6 +20,12 @@ def score_axis(model: BinaryDetail, label: str) -> Axis:
     histogram = model.curve("scores", "all")
     assert histogram
     return Axis(label, low=histogram.x[0], high=histogram.x[-1])
+
+
+def line_of(report: Report, curve: Curve, *, x: str, y: str, label: str | None = None) -> Line:
+    """A curve of the model under review, along which its threshold moves."""
+    trace = Trace(model=report.evaluation.model.name, x=x, y=y)
+    return Line(x=curve.x, y=curve.y, colour=report.accent, label=label, trace=trace)
 
 
 def stakes_in_use(report: Report) -> list[Metric]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import formatting
-from reportgen.charts.chart import Axis, Band, Histogram, Line, Mark, Plot, guide
+from reportgen.charts.chart import Axis, Band, Histogram, Mark, Plot, guide
 from reportgen.charts.theme import DASHED, PALETTE, SOLID
 from reportgen.evaluation.details import Curve
 from reportgen.report.blocks import Block, Figure, Pair, Table, Text
@@ -15,7 +15,7 @@ from reportgen.report.sections.plots import RECALL, precision_recall_plot, roc_p
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import operating_points
-from reportgen.tasks.binary.sections.model import binary_model, score_axis
+from reportgen.tasks.binary.sections.model import binary_model, line_of, score_axis
 
 _MOST_STEPS = 150
 _LOW_CHART = 84
@@ -36,13 +36,13 @@ def blocks(report: Report) -> Iterator[Block]:
     gains, lift = model.curve("gains"), model.curve("lift")
     if gains and lift:
         flagged = Axis(f"Share of {report.say.mass_heading.lower()} flagged", percent=True)
-        yield report.figure("gains", _gains(gains, flagged, report.accent), top=model.deciles[0])
-        yield report.figure("lift", _lift(lift, flagged, report.accent), top=model.deciles[0])
+        yield report.figure("gains", _gains(report, gains, flagged), top=model.deciles[0])
+        yield report.figure("lift", _lift(report, lift, flagged), top=model.deciles[0])
         yield _deciles(report, model)
 
 
 def _roc(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
-    chart = roc_plot([Line(x=curve.x, y=curve.y, colour=report.accent)], name="roc")
+    chart = roc_plot([line_of(report, curve, x="false_positive_rate", y="recall")], name="roc")
     chart = replace(chart, marks=_thresholds(report, x="false_positive_rate", y="recall"))
     band = model.curve("roc_band")
     if band and band.lower is not None and band.upper is not None:
@@ -51,12 +51,12 @@ def _roc(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
 
 
 def _precision_recall(report: Report, curve: Curve) -> Figure:
-    recall, precision = curve.x, curve.y
-    if len(recall) <= _MOST_STEPS:
+    line = line_of(report, curve, x="recall", y="precision")
+    if len(curve.x) <= _MOST_STEPS:
         # While each point is one score, steps make the area under the line the average precision.
-        recall, precision = np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(precision, 2)
+        line = replace(line, x=np.append(0, np.repeat(curve.x, 2)[:-1]), y=np.repeat(curve.y, 2))
     prevalence = report.evaluation.estimate("prevalence").value
-    lines = [Line(x=recall, y=precision, colour=report.accent), guide(x=[0, 1], y=[prevalence, prevalence])]
+    lines = [line, guide(x=[0, 1], y=[prevalence, prevalence])]
     chart = precision_recall_plot(lines, name="precision_recall")
     chart = replace(chart, marks=_thresholds(report, x="recall", y="precision"))
     return report.figure("precision_recall", chart, figure=report.evaluation.estimate("average_precision"))
@@ -95,15 +95,15 @@ def _scores_by_class(report: Report, model: BinaryDetail) -> Figure:
     return report.figure("scores", chart, ks=report.evaluation.estimate("ks"))
 
 
-def _gains(curve: Curve, flagged: Axis, colour: str) -> Plot:
-    lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[0, 1])]
+def _gains(report: Report, curve: Curve, flagged: Axis) -> Plot:
+    lines = [line_of(report, curve, x="flagged_rate", y="recall"), guide(x=[0, 1], y=[0, 1])]
     return Plot(name="gains", x=flagged, y=RECALL, height=_LOW_CHART, lines=lines)
 
 
-def _lift(curve: Curve, flagged: Axis, colour: str) -> Plot:
+def _lift(report: Report, curve: Curve, flagged: Axis) -> Plot:
     # The first hundredth rests on a few rows, and may leave the chart.
     highest = curve.y[curve.x >= min(0.01, curve.x[-1])].max()
-    lines = [Line(x=curve.x, y=curve.y, colour=colour), guide(x=[0, 1], y=[1, 1])]
+    lines = [line_of(report, curve, x="flagged_rate", y="lift"), guide(x=[0, 1], y=[1, 1])]
     return Plot(name="lift", x=flagged, y=Axis("Lift", high=1.08 * highest), height=_LOW_CHART, lines=lines)
 
 

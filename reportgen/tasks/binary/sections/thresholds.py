@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from reportgen import formatting
 from reportgen.arrays import Floats
-from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, guide
+from reportgen.charts.chart import Axis, ConfusionMatrix, Mosaic, Plot, Trace, guide
 from reportgen.charts.names import name_part
 from reportgen.charts.theme import DOTTED, HALF, QUARTER, THIRD
 from reportgen.metrics.stakes import value_found
 from reportgen.record.estimates import Key, as_number
-from reportgen.report.blocks import Block, Figure, Pair, Slider, Table, Text
+from reportgen.report.blocks import Block, Figure, Pair, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.summaries.counts import Confusion
-from reportgen.tasks.binary.details import BinaryDetail, Explorer
+from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
+from reportgen.tasks.binary.sections import explorer
 from reportgen.tasks.binary.sections.model import binary_model, score_axis
 
 _MOST_COLUMNS = 6
-_SLIDER_COUNTS = ("tp", "fn", "fp", "tn")
-_SLIDER_METRICS = ("recall", "precision", "specificity", "accuracy", "f1", "flagged_rate")
 
 
 def describe_skill(report: Report) -> str:
@@ -59,7 +58,7 @@ def blocks(report: Report) -> Iterator[Block]:
         yield mosaic
     if model.explorer:
         yield _sweep(report, model, points)
-        yield _slider(report, model.explorer)
+    yield from explorer.blocks(report)
 
 
 def _split_evenly(points: Sequence[Point], *, most: int) -> list[Sequence[Point]]:
@@ -143,8 +142,12 @@ def _mosaic(report: Report, point: Point) -> Figure:
 def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figure:
     """Metrics against the threshold."""
     metrics = report.evaluation.metrics
-    curves = [curve for curve in model.curves if curve.name == "threshold"]
-    lines = report.lines((metrics[curve.series].label, curve) for curve in curves if curve.series)
+    curves = {curve.series: curve for curve in model.curves if curve.name == "threshold" and curve.series}
+    styled = report.lines((metrics[name].label, curve) for name, curve in curves.items())
+    lines = [
+        replace(line, trace=Trace(model=model.name, x="threshold", y=name))
+        for name, line in zip(curves, styled, strict=True)
+    ]
     on_scores = [point for point in points if point.is_on_scores]
     marked = [as_number(point.threshold) for point in on_scores]
     lines += [guide(x=[threshold, threshold], y=[0, 1], dashes=DOTTED) for threshold in marked]
@@ -158,18 +161,3 @@ def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figu
     return report.figure(
         "threshold_sweep", chart, first=next(iter(on_scores), None), last=next(reversed(on_scores), None)
     )
-
-
-def _slider(report: Report, explorer: Explorer) -> Slider:
-    metrics = report.evaluation.metrics
-    labels = {name: metrics[name].label for name in _SLIDER_METRICS}
-    texts = {"threshold": list(explorer.thresholds)}
-    for name in (*_SLIDER_COUNTS, *_SLIDER_METRICS):
-        texts[name] = [
-            formatting.number(value, metrics[name].style) for value in explorer.metrics[name].tolist()
-        ]
-    for number, (use_case, costs) in enumerate(explorer.costs.items()):
-        labels[f"cost{number}"] = f"{report.say('use_cases.cost_axis')}: {use_case}"
-        texts[f"cost{number}"] = [formatting.amount(cost) for cost in costs.tolist()]
-    negative, positive = report.say.classes
-    return Slider(start=explorer.start, classes=(positive, negative), labels=labels, texts=texts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.charts.chart import Axis, Line, Mark, Plot, guide
+from reportgen.charts.chart import Axis, Mark, Plot, guide
 from reportgen.charts.names import name_part
 from reportgen.charts.theme import DASHED, DOTTED
 from reportgen.config import UseCase
@@ -12,7 +12,7 @@ from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Block, Figure, Pair, Text
 from reportgen.report.report import Report
 from reportgen.tasks.binary.operating_points import Point, operating_points
-from reportgen.tasks.binary.sections.model import binary_model, score_axis
+from reportgen.tasks.binary.sections.model import binary_model, line_of, score_axis
 
 _JOBS = ("screening", "action", "queue", "balance")
 
@@ -124,7 +124,7 @@ def _cost_curve(report: Report, choice: Choice) -> Figure:
         x=x,
         y=Axis(report.say("use_cases.cost_axis"), high=top),
         height=82,
-        lines=[Line(x=curve.x, y=curve.y, colour=report.accent, label="Model"), *guides],
+        lines=[line_of(report, curve, x="threshold", y=f"cost:{choice.name}", label="Model"), *guides],
         marks=[Mark(x=choice.nearest, y=choice.cost, label=report.say.threshold(choice.nearest))],
     )
     return report.figure("cost", chart, choice=choice, is_cheapest=choice.name not in model.cheapest)
