@@ -28,7 +28,7 @@ def frame(document: "Document") -> str:
     # A frame takes its host's address as its base, so a link to a section would load the notebook.
     framed = page(document).replace("<head>", '<head><base href="about:srcdoc">', 1)
     style = "width:100%;height:48rem;border:0"
-    return f'<iframe srcdoc="{escape(framed)}" title="Evaluation report" style="{style}"></iframe>'
+    return f'<iframe srcdoc="{escape(framed)}" title="{escape(document.title)}" style="{style}"></iframe>'
 
 
 def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"], str] | None = None) -> str:

@@ -28,6 +28,8 @@ class Cell:
     text: str
     detail: str = ""  # an interval, or why there is no value
     style: str = ""
+    anchor: str = ""  # of an entry in the glossary, to which other mentions of its text lead
+    numbers: tuple[float | None, float | None, float | None] | None = None  # the value and bounds, unrounded
 
 
 @dataclass(frozen=True)
