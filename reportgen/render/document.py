@@ -24,8 +24,9 @@ from reportgen.report.sections import criteria
 class Document:
     """One rendering of a report. It is not shared between threads."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, *, index: str = "") -> None:
         self.report = report
+        self.index = index  # the path from the outputs to the index that lists them, if one does
         self.config = report.evaluation.config
         self.warnings: list[str] = []  # from the renderers
         self._is_drawing = False
