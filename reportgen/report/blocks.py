@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, TypeAlias
 
 from reportgen.charts.chart import Chart
 from reportgen.charts.theme import FULL, HALF, QUARTER, SMALL, THIRD
+from reportgen.report.prose import Opinion, Prose, Span
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Cell:
     style: str = ""
     anchor: str = ""  # of an entry in the glossary, to which other mentions of its text lead
     numbers: tuple[float | None, float | None, float | None] | None = None  # the value and bounds, unrounded
+    spans: Sequence[Span] = ()  # the text with its emphasis and links, where the author gave it any
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     text_columns: int = 1  # those on the left that are not numbers
     note: str = ""
+    also_text: Sequence[int] = ()  # further columns that are not numbers
+
+    def is_numeric(self, column: int) -> bool:
+        return column >= self.text_columns and column not in self.also_text
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,7 @@ class SignOff:
     reviewers: Sequence[str]
 
 
-Block: TypeAlias = Text | Heading | Table | Figure | Facts | Pair | Remarks | Slider | SignOff
+Block: TypeAlias = Text | Heading | Table | Figure | Facts | Pair | Remarks | Slider | SignOff | Prose
 
 
 @dataclass(frozen=True)
@@ -118,6 +124,7 @@ class Section:
     id: str
     title: str
     blocks: Sequence[Block]
+    is_own: bool = False  # in the author's words
 
 
 def charts_of(sections: Iterable[Section]) -> dict[str, Chart]:
@@ -160,6 +167,7 @@ class PageOne:
     other_answers: Sequence[Remark] = ()  # to the questions that neither the verdict nor a finding speaks of
     findings_note: str = ""
     tables: Sequence[Table] = ()
+    opinion: Opinion | None = None
 
     @property
     def caveat(self) -> str:
