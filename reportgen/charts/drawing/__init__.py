@@ -93,6 +93,17 @@ def to_svg(chart: Chart, theme: Theme) -> str:
     return simplified(written.getvalue(), font.family, _plot_area(figure))
 
 
+def to_png(chart: Chart, theme: Theme) -> tuple[bytes, str]:
+    """The chart at the resolution of print, and those of its characters that no font here has."""
+    font, written = known_font(theme.font), io.BytesIO()
+    with _own_settings(font):
+        figure = _figure(chart, theme.accent, font)
+        figure.canvas.print_figure(
+            written, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3}
+        )
+        return written.getvalue(), font.lacking("".join(text.get_text() for text in figure.findobj(Text)))
+
+
 def _plot_area(figure: Figure) -> dict[str, str]:
     """Where the first axes lie in the image and what they span, so that a page can point to a value."""
     axes = figure.axes[0]

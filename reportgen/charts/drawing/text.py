@@ -57,6 +57,10 @@ class Font:
         room = min(max(width, self.widest_word(texts)), at_most)
         return [self.wrap(text, room) for text in texts]
 
+    def lacking(self, text: str) -> str:
+        """The characters that no installed family has."""
+        return "".join(c for c in text if not c.isascii() and not _family_with(c, self.family))
+
     def fallbacks(self, text: str) -> list[str]:
         """Installed families that have the characters which this one lacks."""
         found = {_family_with(character, self.family) for character in text if not character.isascii()}
