@@ -1,10 +1,12 @@
 """How estimates, their labels and their limits are written."""
 
-import unicodedata
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
 from reportgen import formatting
+from reportgen.config.values import METRIC_ALIASES
 from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.metric import Style
@@ -12,51 +14,45 @@ from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
 from reportgen.record.group_estimates import RateRatio
+from reportgen.report.terms import capitalised, lowered, plural_of
+from reportgen.report.words import Sentences, Words, built_in_words, counted
 
 NO_BREAK = "\u00a0"
 
-_LONGEST_NAME = 64
 _LONGEST_CLASS = 20
 _LONGEST_UNIT = 24
-_SURNAMES = ("Brier", "Gini", "Youden", "Hand")
-# Spelt out, since `strftime` follows the caller's locale.
-_MONTHS = "January February March April May June July August September October November December"
+# What tells two groupings of one column apart, as in "day (month)" or "site (folds)".
+_KIND_OF_GROUPING = re.compile(r"(?P<columns>.+) \((?P<kind>day|week|month|quarter|folds)\)")
+
+__all__ = ["Notation", "lowered"]
 
 
 def date(when: datetime) -> str:
-    return f"{when.day} {_MONTHS.split()[when.month - 1]} {when.year}"
-
-
-def quoted(name: str) -> str:
-    """A user's name for something, short enough for a sentence."""
-    name = formatting.shortened(name, _LONGEST_NAME)
-    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in name):
-        # Isolated, right-to-left text cannot pull the numbers beside it out of order.
-        return f"“\u2068{name}\u2069”"
-    return f"“{name}”"
-
-
-def counted(number: float, singular: str, plural: str | None = None) -> str:
-    noun = singular if number == 1 else plural or f"{singular}s"
-    return f"{formatting.count(number)} {noun}"
-
-
-def lowered(label: str) -> str:
-    """A label for the middle of a sentence. Abbreviations and surnames keep their capitals."""
-    is_abbreviation = not label[1:2].islower()
-    if is_abbreviation or label.startswith(_SURNAMES):
-        return label
-    return label[0].lower() + label[1:]
+    return built_in_words().date(when)
 
 
 def ends(lower: float | None, upper: float | None, style: str, extra: int = 0) -> str:
-    """An interval's two ends, with the digits that tell them apart, as in "0.84 to 0.88"."""
-    if lower is None or upper is None:
-        return ""
+    return "" if lower is None or upper is None else " to ".join(_ends(lower, upper, style, extra))
+
+
+def interval(estimate: Estimate | RateRatio, style: Style) -> str:
+    rounded = _to_precision(estimate.value, estimate.lower, estimate.upper, style)
+    return " to ".join(rounded[1:]) if rounded else ends(estimate.lower, estimate.upper, style)
+
+
+def ratio(found: RateRatio) -> tuple[str, str]:
+    return value(found, "score"), interval(found, "score")
+
+
+def gap_interval(difference: Comparison | Change, style: Style) -> str:
+    return "" if difference.lower is None else " to ".join(_gap_and_ends(difference, style)[1:])
+
+
+def _ends(lower: float, upper: float, style: str, extra: int) -> tuple[str, str]:
     if style == "score" and not extra and lower < 0.99 and 0.9995 < upper < 1:
         upper = 1  # a wide interval may round outwards, where an estimate may not
     extra = max(extra, formatting.digits_apart(lower, upper, style))
-    return f"{formatting.number(lower, style, extra)} to {formatting.number(upper, style, extra)}"
+    return formatting.number(lower, style, extra), formatting.number(upper, style, extra)
 
 
 def _to_precision(
@@ -76,39 +72,11 @@ def _to_precision(
     return [formatting.score(number, 3 - usual) for number, usual in zip(numbers, decimals, strict=True)]
 
 
-def value(estimate: Estimate, style: Style) -> str:
+def value(estimate: Estimate | RateRatio, style: Style) -> str:
     if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
         return rounded[0]
     extra = formatting.digits_apart(estimate.lower, estimate.upper, style)
     return formatting.number(estimate.value, style, extra)
-
-
-def interval(estimate: Estimate, style: Style) -> str:
-    if estimate.lower is None and estimate.method:
-        return "not estimable"
-    if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
-        return f"{rounded[1]} to {rounded[2]}"
-    return ends(estimate.lower, estimate.upper, style)
-
-
-def ratio(found: RateRatio) -> tuple[str, str]:
-    """The value and the interval of a ratio of two groups' rates."""
-    if rounded := _to_precision(found.value, found.lower, found.upper, "score"):
-        return rounded[0], f"{rounded[1]} to {rounded[2]}"
-    extra = formatting.digits_apart(found.lower, found.upper, "score")
-    return formatting.number(found.value, "score", extra), ends(found.lower, found.upper, "score")
-
-
-def ratio_with_interval(found: RateRatio) -> str:
-    """As in "0.74 (0.70 to 0.78)"."""
-    text, interval = ratio(found)
-    if not interval:
-        return text
-    return _bracketed(text, interval, caution=found.caution)
-
-
-def _bracketed(value: str, interval: str, *, caution: str | None) -> str:
-    return f"{value} (roughly {interval})" if caution else f"{value} ({interval})"
 
 
 def gap(difference: float | Comparison | Change | None, style: Style) -> str:
@@ -116,13 +84,6 @@ def gap(difference: float | Comparison | Change | None, style: Style) -> str:
     if isinstance(difference, Comparison | Change):
         return _gap_and_ends(difference, style)[0]
     return _signed(difference, formatting.number(difference, style))
-
-
-def gap_interval(difference: Comparison | Change, style: Style) -> str:
-    if difference.lower is None:
-        return ""
-    _, lower, upper = _gap_and_ends(difference, style)
-    return f"{lower} to {upper}"
 
 
 def _gap_and_ends(difference: Comparison | Change, style: Style) -> list[str]:
@@ -153,45 +114,71 @@ def _is_in_percent(style: Style) -> bool:
     return style in ("percent", "percentage")
 
 
-class Notation:
+class Notation(Words):
     """Writes one run's estimates, with its own metrics, unit, classes and thresholds."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluation, sentences: Sentences) -> None:
+        super().__init__(sentences, evaluation.config)
         self._evaluation = evaluation
+        self._terms = terms = evaluation.config.terms
+        self._metric_terms = {METRIC_ALIASES.get(key, key): term for key, term in terms.items()}
         self.classes = evaluation.facts.classes  # as the report calls them
         self.weighted = evaluation.config.weight is not None
-        self.by_weight = " by weight" if self.weighted else ""
-        self.mass_heading = "Weight" if self.weighted else "Rows"
+        self._always_given = {**self._always_given, "weighted": self.weighted}
+        self.by_weight = f" {self('words.by_weight')}" if self.weighted else ""
+        self.mass_heading = self("words.mass")
         self._stand_ins: dict[str, str] = {}
         # Long names would swamp every sentence, and numbers be taken for counts. Page one has the names.
         awkward = any(len(name) > _LONGEST_CLASS or name.lstrip("+-").isdigit() for name in self.classes)
         if awkward and evaluation.config.labels.positive is not None:
-            self.classes = ("negative", "positive")
+            self.classes = (self("words.negative"), self("words.positive"))
             self._stand_ins = dict(zip(evaluation.facts.classes, self.classes, strict=True))
 
     def class_name(self, name: str) -> str:
-        return self._stand_ins.get(name) or quoted(name)
+        return self._stand_ins.get(name) or self._quoted(name)
 
     def weighed(self, mass: float, singular: str, plural: str | None = None) -> str:
         """A mass, as in "24 false alarms" or, where it is a sum of weights, "false alarms weighing 9,150"."""
         if not self.weighted or not mass:
             return counted(mass, singular, plural)
-        return f"{plural or singular + 's'} weighing {formatting.count(mass)}"
+        return self("words.weighing", things=plural or plural_of(singular), mass=mass)
+
+    def metric_label(self, metric: str) -> str:
+        """The reader's word for a metric, for a heading or the start of a sentence."""
+        if metric in self._metric_terms:
+            return capitalised(self._metric_terms[metric])
+        declared = self._evaluation.metrics.get(metric)
+        return declared.label if declared and declared.own else self(f"metrics.{metric}")
 
     def metric_name(self, metric: str) -> str:
-        """A metric's label for the middle of a sentence."""
-        return lowered(self._evaluation.metrics[metric].label)
+        """The reader's word for a metric, for the middle of a sentence."""
+        return lowered(self.metric_label(metric))
+
+    def column(self, name: str) -> str:
+        """The reader's word for a column, or for a grouping of one or more."""
+        if name in self._terms and name not in ("row", "rows"):
+            return self._terms[name]
+        is_grouping = any(name == grouping.name for grouping in self._evaluation.facts.groupings)
+        if is_grouping and (found := _KIND_OF_GROUPING.fullmatch(name)):
+            return f"{self.column(found['columns'])} ({self('words.' + found['kind'])})"
+        return " × ".join(map(self.column, name.split(" × "))) if " × " in name else name
+
+    def quoted_column(self, name: str) -> str:
+        return self._quoted(self.column(name))
+
+    def quoted_columns(self, names: Iterable[str], most: int = 4) -> str:
+        return self.listing(map(self.quoted_column, names), most)
 
     def threshold(self, threshold: Threshold, model: str | None = None) -> str:
         """A threshold of the named model, by default of the one under review."""
         if threshold is None:
-            return "prediction"
+            return self("words.prediction")
         evaluation = self._evaluation
         detail = next((other for other in evaluation.models if other.name == model), evaluation.model)
         if threshold in detail.points:
             return detail.points[threshold]
         if isinstance(threshold, str):
-            return quoted(threshold)
+            return self._quoted(threshold)
         if any(gate.threshold == threshold for gate in evaluation.config.gates):
             return formatting.exact(threshold)
         # An earlier run's searched threshold is a raw score, with every digit.
@@ -200,15 +187,19 @@ class Notation:
     def label(self, estimate: Addressed, threshold: bool = True) -> str:
         """What an estimate is of, as in "Recall at 0.5" or "Macro F1"."""
         metric = self._evaluation.metrics[estimate.metric]
-        label = metric.label + (self.by_weight if metric.is_count and not metric.of_data else "")
+        label = self.metric_label(metric.name) + (
+            self.by_weight if metric.is_count and not metric.of_data else ""
+        )
         if estimate.average:
-            label = f"{estimate.average.title().replace('_', '-')} {lowered(label)}"
+            label = self(f"averages.{estimate.average}", label=label)
         if estimate.label is not None:
-            label = f"{label} for {quoted(estimate.label)}"
+            label = self("words.label_for", label=label, name=estimate.label)
         if threshold and isinstance(estimate.threshold, str):
-            label = f"{label} for {quoted(estimate.threshold)}"
+            label = self("words.label_for", label=label, name=estimate.threshold)
         elif threshold and estimate.threshold is not None:
-            label = f"{label} at {self.threshold(estimate.threshold, estimate.model)}"
+            label = self(
+                "words.label_at", label=label, threshold=self.threshold(estimate.threshold, estimate.model)
+            )
         return label
 
     def label_of_gate(self, gate: GateResult) -> str:
@@ -222,7 +213,12 @@ class Notation:
             return self.label(ours)
         our_threshold = self.threshold(ours.threshold, ours.model)
         their_threshold = self.threshold(theirs.threshold, theirs.model)
-        return f"{self.label(ours, threshold=False)} at {our_threshold} against {their_threshold}"
+        return self(
+            "words.label_at_both",
+            label=self.label(ours, threshold=False),
+            ours=our_threshold,
+            theirs=their_threshold,
+        )
 
     def unit(self, metric: str, difference: bool = False) -> str:
         """The unit of a metric's values or differences with a space before it, or nothing."""
@@ -230,16 +226,31 @@ class Notation:
         if style == "amount":
             return self._truth_unit()
         if difference and _is_in_percent(style):
-            return f"{NO_BREAK}points"
+            return NO_BREAK + self("words.points")
         return ""
 
     # Without units, for tables, whose headings have them.
 
     def value(self, estimate: Estimate) -> str:
-        return value(estimate, self._style(estimate.metric))
+        return self._or_undefined(value(estimate, self._style(estimate.metric)))
 
     def interval(self, estimate: Estimate) -> str:
-        return interval(estimate, self._style(estimate.metric))
+        if estimate.lower is None and estimate.method:
+            return self("words.not_estimable")
+        return self._interval(estimate, self._style(estimate.metric))
+
+    def _interval(self, estimate: Estimate | RateRatio, style: Style) -> str:
+        if rounded := _to_precision(estimate.value, estimate.lower, estimate.upper, style):
+            return self.between(*rounded[1:])
+        return self.ends(estimate.lower, estimate.upper, style)
+
+    def ends(self, lower: float | None, upper: float | None, style: str, extra: int = 0) -> str:
+        """An interval's two ends, with the digits that tell them apart, as in "0.84 to 0.88"."""
+        return "" if lower is None or upper is None else self.between(*_ends(lower, upper, style, extra))
+
+    def ratio(self, found: RateRatio) -> tuple[str, str]:
+        """The value and the interval of a ratio of two groups' rates."""
+        return self._or_undefined(value(found, "score")), self._interval(found, "score")
 
     def marked_interval(self, estimate: Estimate) -> str:
         """With a dagger where it may not hold its level. `Report.caution_note` explains that."""
@@ -247,10 +258,12 @@ class Notation:
         return f"{self.interval(estimate)}†" if is_rough else self.interval(estimate)
 
     def gap(self, difference: float | Comparison | Change | None, metric: str) -> str:
-        return gap(difference, self._style(metric))
+        return self._or_undefined(gap(difference, self._style(metric)))
 
     def gap_interval(self, difference: Comparison | Change, metric: str) -> str:
-        return gap_interval(difference, self._style(metric))
+        if difference.lower is None:
+            return ""
+        return self.between(*_gap_and_ends(difference, self._style(metric))[1:])
 
     def limit(self, number: float, metric: str, difference: bool = False) -> str:
         return limit(number, self._style(metric), difference)
@@ -259,16 +272,26 @@ class Notation:
 
     def value_with_unit(self, estimate: Estimate) -> str:
         if estimate.value is None:
-            return formatting.UNDEFINED
+            return self("words.undefined")
         return self.value(estimate) + self.unit(estimate.metric)
 
     def value_with_interval(self, estimate: Estimate) -> str:
         """The whole estimate, as in "92.3% (79.7% to 97.3%)", or why it is undefined."""
         if estimate.value is None:
-            return f"{formatting.UNDEFINED} ({estimate.undefined})"
+            return f"{self('words.undefined')} ({self.phrase(estimate.undefined or '')})"
         if estimate.lower is None:
             return self.value_with_unit(estimate)
-        return _bracketed(self.value_with_unit(estimate), self.interval(estimate), caution=estimate.caution)
+        return self._bracketed(
+            self.value_with_unit(estimate), self.interval(estimate), caution=estimate.caution
+        )
+
+    def ratio_with_interval(self, found: RateRatio) -> str:
+        """As in "0.74 (0.70 to 0.78)"."""
+        text, interval = self.ratio(found)
+        return self._bracketed(text, interval, caution=found.caution) if interval else text
+
+    def _bracketed(self, value: str, interval: str, *, caution: str | None) -> str:
+        return f"{value} ({self('words.roughly')} {interval})" if caution else f"{value} ({interval})"
 
     def gap_with_unit(self, difference: float | Comparison | Change | None, metric: str) -> str:
         return self.gap(difference, metric) + self.unit(metric, difference=True)
@@ -285,14 +308,21 @@ class Notation:
     def margin_with_unit(self, number: float, metric: str) -> str:
         """A round difference, as in "0.5 points"."""
         text = self.limit(number, metric, difference=True)
-        unit = self.unit(metric, difference=True)
-        return text + (
-            unit.removesuffix("s") if text == "1" and _is_in_percent(self._style(metric)) else unit
-        )
+        if text == "1" and _is_in_percent(self._style(metric)):
+            return text + NO_BREAK + self("words.point")
+        return text + self.unit(metric, difference=True)
+
+    def points(self, difference: float) -> str:
+        """The size of a difference between two shares, as in "12.5 points"."""
+        return formatting.percent(difference).removesuffix("%") + NO_BREAK + self("words.points")
+
+    def complement(self, share: Estimate) -> str:
+        """A share told from the other side: an accuracy of 80% is "20.0%" wrong."""
+        return self.number(None if share.value is None else 1 - share.value, "percent")
 
     def like(self, number: float | None, estimate: Addressed) -> str:
         """A number in the style and the unit of an estimate, such as its baseline."""
-        return formatting.number(number, self._style(estimate.metric)) + self.unit(estimate.metric)
+        return self.number(number, self._style(estimate.metric)) + self.unit(estimate.metric)
 
     def rounded_like(self, number: float, estimate: Estimate) -> str:
         """As `like`, with no more digits than the estimate's interval warrants."""

@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import cycle
 from typing import TypeAlias
 
-from reportgen import formatting
 from reportgen.charts.chart import Axis, Chart, Line
 from reportgen.charts.theme import PALETTE, SERIES_DASHES, Theme
 from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import Metric
 from reportgen.record.estimates import Addressed, Estimate, Key
+from reportgen.report.alt_text import with_alt_text
 from reportgen.report.blocks import Cell, Figure, Remark, Table
 from reportgen.report.task import TaskReport
 from reportgen.report.wording import Wording
@@ -111,7 +111,8 @@ class Report:
 
     def figure(self, caption_key: str, /, *charts: Chart, **values: object) -> Figure:
         """The charts under the caption that the wording has for this key and these values."""
-        return Figure(caption=self.say(f"figures.{caption_key}", **values), charts=charts)
+        caption = self.say(f"figures.{caption_key}", **values)
+        return Figure(caption=caption, charts=[with_alt_text(chart, caption, self.say) for chart in charts])
 
     def cell(self, content: Content) -> Cell:
         if content is None:
@@ -119,13 +120,17 @@ class Report:
         if isinstance(content, str):
             return Cell(content)
         if isinstance(content, Estimate):
-            return Cell(self.say.value(content), detail=self.say.marked_interval(content).replace("%", ""))
+            return Cell(
+                self.say.value(content),
+                detail=self.say.marked_interval(content).replace("%", ""),
+                numbers=(content.value, content.lower, content.upper),
+            )
         return content
 
     def caution_note(self, estimates: Iterable[Estimate]) -> str:
         """Why the marked intervals among these may not hold their level, or "" where none is marked."""
         reasons = {found.caution for found in estimates if found.caution and found.lower is not None}
-        return self.say("tables.caution", reasons=sorted(reasons)) if reasons else ""
+        return self.say("tables.caution", reasons=sorted(map(self.say.phrase, reasons))) if reasons else ""
 
     def estimate_table(
         self,
@@ -138,7 +143,11 @@ class Report:
     ) -> Table:
         """A table whose note says why any estimate in it is undefined."""
         estimates = [content for row in rows for content in row if isinstance(content, Estimate)]
-        reasons = {(self.metric(found).label, found.undefined) for found in estimates if found.undefined}
+        reasons = {
+            (self.say.metric_label(found.metric), self.say.phrase(found.undefined))
+            for found in estimates
+            if found.undefined
+        }
         if reasons:
             note = f"{note} {self.say('tables.undefined', reasons=sorted(reasons))}".strip()
         note = f"{note} {self.caution_note(estimates)}".strip()
@@ -147,11 +156,11 @@ class Report:
 
     def metrics_table(self, caption: str, estimates: Sequence[Estimate]) -> Table:
         """A row for each estimate, beside its baseline where any has one."""
-        columns = ["Metric", self.say("tables.estimate")]
+        columns = [self.say("words.metric"), self.say("tables.estimate")]
         rows: list[list[Content]] = [[self.heading(estimate), estimate] for estimate in estimates]
         if any(estimate.baseline is not None for estimate in estimates):
-            columns.append("Baseline")
+            columns.append(self.say("words.baseline"))
             for row, estimate in zip(rows, estimates, strict=True):
                 style = self.metric(estimate).style
-                row.append("" if estimate.baseline is None else formatting.number(estimate.baseline, style))
+                row.append("" if estimate.baseline is None else self.say.number(estimate.baseline, style))
         return self.estimate_table(caption, columns, rows)

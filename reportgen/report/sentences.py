@@ -1,45 +1,33 @@
-"""Reading wording.toml: our entries, and the user's, which are checked and laid over ours."""
+"""The sentences of a run: our entries, and the user's, which are checked and laid over ours."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import get_args
 
 from jinja2 import DictLoader, Environment, TemplateSyntaxError, meta, nodes
 
 from reportgen.config import Config, Task
 from reportgen.messages import quote, suggest
+from reportgen.metrics import BUILT_IN
 from reportgen.report import templating
+from reportgen.report.entries import Entry, built_in_entries, entries_of, for_task
 from reportgen.report.filters import FILTERS
+from reportgen.report.words import Sentences
 
-FILE = "wording.toml"
+FILE = templating.WORDING_FILE
 _TASKS: tuple[str, ...] = get_args(Task)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Entry:
-    """One sentence. `rows` under [binary.summary] has the task "binary" and the key "summary.rows"."""
-
-    task: str | None  # None where it is for every task
-    group: str
-    name: str
-    template: str
-
-    @property
-    def key(self) -> str:
-        return f"{self.group}.{self.name}"
 
 
 class _WordingError(Exception):
     """What is wrong with a wording file, and how to mend it."""
 
 
-def load_sentences(config: Config) -> Environment:
-    """This run's sentences, as templates named by their keys. A fault in the user's is a config error."""
+def load_sentences(config: Config) -> Sentences:
+    """This run's sentences. A fault in the user's is a config error."""
     try:
-        return _environment(config.task, templating.user_text(config, FILE) or "")
+        return _sentences(config.task, templating.user_text(config, FILE) or "")
     except tomllib.TOMLDecodeError as error:
         raise templating.fault(config, f"{FILE} is not valid TOML: {error}.") from None
     except _WordingError as error:
@@ -47,21 +35,39 @@ def load_sentences(config: Config) -> Environment:
 
 
 @lru_cache(maxsize=16)  # compiling the sentences takes far longer than filling them in
-def _environment(task: str, user_file: str) -> Environment:
-    theirs = list(_entries(tomllib.loads(user_file), known_groups={entry.group for entry in _own_entries()}))
-    templates = _for_task(_own_entries(), task) | _for_task(theirs, task)
+def _sentences(task: str, user_file: str) -> Sentences:
+    tables = tomllib.loads(user_file)
+    _check_layout(tables)
+    theirs = list(entries_of(tables))
+    templates = for_task(_own_entries(), task) | for_task(theirs, task)
     jinja = templating.sandbox(DictLoader(templates), FILTERS)
     for entry in theirs:
         _check_key(entry)
         _check_template(entry, jinja)
-    return jinja
+    return Sentences(sources=templates, jinja=jinja)
 
 
 @cache
-def _own_entries() -> list[_Entry]:
-    parts = sorted(file.name for file in files("reportgen.templates").iterdir() if "wording-" in file.name)
-    texts = [templating.own_text(name) for name in (FILE, *parts)]
-    return [entry for text in texts for entry in _entries(tomllib.loads(text), known_groups=None)]
+def _own_entries() -> list[Entry]:
+    return [*_declared_entries(), *built_in_entries()]
+
+
+def _declared_entries() -> Iterator[Entry]:
+    """The words that each metric declares, with the reader's word in place of "row"."""
+    for metric in BUILT_IN.values():
+        declared = [
+            ("metrics", metric.name, metric.label),
+            ("formulas", metric.name, metric.formula),
+            ("meanings", metric.name, metric.meaning),
+            *(
+                ("phrases", text, text)
+                for text in (metric.undefined, metric.baseline_name, metric.hint)
+                if text
+            ),
+        ]
+        for group, name, text in declared:
+            template = re.sub(r"\b[Rr]ows?\b", r"{{ term.\g<0> }}", text)
+            yield Entry(task=None, group=group, name=name, template=template)
 
 
 def own_keys() -> set[str]:
@@ -69,30 +75,22 @@ def own_keys() -> set[str]:
     return {entry.key for entry in _own_entries()}
 
 
-def _for_task(entries: list[_Entry], task: str) -> dict[str, str]:
-    shared = {entry.key: entry.template for entry in entries if entry.task is None}
-    own = {entry.key: entry.template for entry in entries if entry.task == task}
-    return shared | own
-
-
-def _entries(
-    tables: Mapping[str, object], known_groups: set[str] | None, task: str | None = None
-) -> Iterator[_Entry]:
-    """The entries of a file, or of one task's part of it."""
+def _check_layout(tables: Mapping[str, object], task: str | None = None) -> None:
+    """That a file, or one task's part of it, has only known groups of texts."""
+    known_groups = sorted({entry.group for entry in _own_entries()})
     for group, table in tables.items():
         heading = f"{task}.{group}" if task else group
         if not isinstance(table, dict):
             raise _WordingError(f"{quote(heading)} is not in a group. {_where_it_belongs(group)}")
         if task is None and group in _TASKS:
-            yield from _entries(table, known_groups, task=group)
+            _check_layout(table, task=group)
             continue
-        if known_groups is not None and group not in known_groups:
-            choices = sorted(known_groups) if task else [*sorted(known_groups), *_TASKS]
+        if group not in known_groups:
+            choices = known_groups if task else [*known_groups, *_TASKS]
             raise _WordingError(f"unknown group {quote(heading)}. {suggest(group, choices)}")
         for name, template in table.items():
             if not isinstance(template, str):
                 raise _WordingError(f'{quote(f"{heading}.{name}")} is not text. Write it as name = "Words".')
-            yield _Entry(task=task, group=group, name=name, template=template)
 
 
 def _groups_with(name: str) -> list[str]:
@@ -106,7 +104,7 @@ def _where_it_belongs(name: str) -> str:
     return f"Put it under {' or '.join(f'[{group}]' for group in groups)}."
 
 
-def _check_key(entry: _Entry) -> None:
+def _check_key(entry: Entry) -> None:
     if entry.key in own_keys():
         return
     if _groups_with(entry.name):
@@ -116,7 +114,7 @@ def _check_key(entry: _Entry) -> None:
     raise _WordingError(f"unknown key {quote(entry.name)} in [{entry.group}]. {fix}")
 
 
-def _check_template(entry: _Entry, jinja: Environment) -> None:
+def _check_template(entry: Entry, jinja: Environment) -> None:
     try:
         tree = jinja.parse(entry.template)
         # Jinja itself notices an unknown name within an `if` only when the data leads there.
@@ -128,7 +126,7 @@ def _check_template(entry: _Entry, jinja: Environment) -> None:
         raise _WordingError(f"{entry.key} is not a valid template: {error.message}") from None
 
 
-def _check_names(entry: _Entry, kind: str, used: Iterable[str], known: Iterable[str]) -> None:
+def _check_names(entry: Entry, kind: str, used: Iterable[str], known: Iterable[str]) -> None:
     choices = list(known)
     for name in used:
         if name not in choices:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import (
     BaseLoader,
@@ -19,8 +19,12 @@ from jinja2 import (
 from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from reportgen.config import Config
 from reportgen.errors import ReportgenError
+
+if TYPE_CHECKING:
+    from reportgen.config import Config
+
+WORDING_FILE = "wording.toml"
 
 _KEY = ("output", "templates")
 # What a mistake in a template raises, in Jinja or in a filter that is given the wrong thing.
@@ -36,7 +40,7 @@ _MISTAKES = (
 )
 
 
-def fault(config: Config, message: str) -> ReportgenError:
+def fault(config: "Config", message: str) -> ReportgenError:
     """The config error for something wrong with the user's templates."""
     return config.origin.fault(_KEY, message)
 
@@ -45,7 +49,7 @@ def own_text(name: str) -> str:
     return (files("reportgen.templates") / name).read_text("utf-8")
 
 
-def user_text(config: Config, name: str) -> str | None:
+def user_text(config: "Config", name: str) -> str | None:
     """The file of that name in `output.templates`, if there is one."""
     if config.output.templates is None:
         return None
@@ -92,7 +96,9 @@ def _compiled_with(**options: object) -> _Compiled:
     return _Compiled()
 
 
-def environment(config: Config, filters: Mapping[str, Callable[..., object]], **options: Any) -> Environment:
+def environment(
+    config: "Config", filters: Mapping[str, Callable[..., object]], **options: Any
+) -> Environment:
     """A sandbox for the pages, in which a user's file stands in for ours of the same name."""
 
     def source(name: str) -> str:
@@ -103,12 +109,12 @@ def environment(config: Config, filters: Mapping[str, Callable[..., object]], **
 
 
 @contextmanager
-def user_faults(config: Config, place: str = "") -> Iterator[None]:
+def user_faults(config: "Config | None", place: str = "") -> Iterator[None]:
     """Where the user has templates of their own, a template's failure is theirs to mend."""
     try:
         yield
     except _MISTAKES as error:
-        if config.output.templates is None:
+        if config is None or config.output.templates is None:
             raise
         if isinstance(error, TemplateSyntaxError):
             place = f"{error.name}:{error.lineno}"
