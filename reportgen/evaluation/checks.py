@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from reportgen.config import EACH_CLASS, Config, Gate, UseCase
+from reportgen.config import EACH_CLASS, Config, Gate, Model, UseCase
 from reportgen.config.origin import Key
 from reportgen.config.values import METRIC_ALIASES
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.rows import Facts, RowCounts
+from reportgen.dataset.rows import Facts, ModelFacts, RowCounts
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.scales import check_scales
 from reportgen.evaluation.wanted import Request, Wanted
@@ -31,9 +31,13 @@ def check_metrics(config: Config, evaluator: type[AnyEvaluator]) -> None:
 def check_classes(config: Config, facts: Facts) -> None:
     """Raise the first fault that shows once the classes, the kind of scores and the clusters are known."""
     check_scales(config, facts)
-    for request in Wanted.of(config, metrics_of(config)).requests:
+    metrics = metrics_of(config)
+    for request in Wanted.of(config, metrics).requests:
         for key, message in _faults_given_facts(request, config, facts):
             raise config.origin.fault(key, message)
+    for index, name in enumerate(config.headline):
+        for message in _lacking_in_data(metrics[name], facts.models[0]):
+            raise config.origin.fault(("headline", index), message)
 
 
 def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Registry) -> Faults:
@@ -55,6 +59,23 @@ def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Re
         yield from _threshold(request, config)
         yield from _class_or_average(request, evaluator)
         yield from _interval(request, config, evaluator)
+    for index, name in enumerate(config.headline):
+        yield from _name(("headline", index), name, usable, metrics)
+        yield from ((("headline", index), message) for message in _headline(metrics[name], config, evaluator))
+
+
+def _headline(metric: Metric, config: Config, evaluator: type[AnyEvaluator]) -> Iterator[str]:
+    """A metric of which the model under review could have no one value for page one."""
+    yield from _lacking(metric, config.models[0])
+    if metric.reads is Shares and len(config.samples) < 2 and config.history is None:
+        yield f"{metric.name} sets a model's outputs against earlier ones. Add `samples` or `history`."
+    if evaluator.is_by_class(metric) and not evaluator.averages(metric):
+        yield f"{metric.name} has a value for each class, and no average. Use another metric."
+    setting = stakes.SETTINGS.get(metric.name)
+    if setting and not any(getattr(case, setting) for case in config.use_cases):
+        yield f"{metric.name} needs a use case with `{setting}`. Add one."
+    if metric.needs_odds and config.use_cases and config.use_cases[0].top:
+        yield f"{metric.name} needs a threshold, and the first use case is a queue. Use another metric."
 
 
 def _own(metric: Metric, config: Config, evaluator: type[AnyEvaluator]) -> Iterator[str]:
@@ -150,12 +171,17 @@ def _subject(request: Request, config: Config) -> Faults:
     if request.by_group and metric.by_group == "never":
         yield (*request.origin, "slice"), f"{metric.name} is known only for the whole data. Remove this key."
     for position in request.models:
-        model, key = config.models[position], _key_of_model(request, position)
-        if _needs_probabilities(metric) and model.probability is False:
-            yield key, _without_probabilities(metric, model.name, "has `probability: false`")
-        if (metric.needs_scores or metric.needs_odds) and not model.has_scores:
-            problem = f"{metric.name} needs scores, and {quote(model.name)} has only a `prediction`"
-            yield key, f"{problem}. Add its scores, or use another metric."
+        key = _key_of_model(request, position)
+        yield from ((key, message) for message in _lacking(metric, config.models[position]))
+
+
+def _lacking(metric: Metric, model: Model) -> Iterator[str]:
+    """What the metric needs, and the config shows that the model does not give."""
+    if _needs_probabilities(metric) and model.probability is False:
+        yield _without_probabilities(metric, model.name, "has `probability: false`")
+    if (metric.needs_scores or metric.needs_odds) and not model.has_scores:
+        problem = f"{metric.name} needs scores, and {quote(model.name)} has only a `prediction`"
+        yield f"{problem}. Add its scores, or use another metric."
 
 
 def _stakes(request: Request) -> Faults:
@@ -232,18 +258,21 @@ def _faults_given_facts(request: Request, config: Config, facts: Facts) -> Fault
     if label not in (None, EACH_CLASS) and label_key(label) not in map(label_key, facts.classes):
         yield (*request.origin, "class"), f"no class {quote(label)}. {suggest(label, facts.classes)}"
     for position in request.models:
-        model = facts.models[position]
-        if model.has_confidence:
-            parts = request.metric.operands or (request.metric,)
-            if any(part.needs_scores and part.reads is not Forecasts for part in parts):
-                lack = f"{quote(model.name)} has only the `confidence` of one"
-                problem = f"{request.metric.name} needs a score for every class, and {lack}"
-                yield _key_of_model(request, position), f"{problem}. Add its `scores`, or use another metric."
-        elif _needs_probabilities(request.metric) and not model.probability:
-            message = _without_probabilities(request.metric, model.name, "has scores of another kind")
-            yield _key_of_model(request, position), message
+        key = _key_of_model(request, position)
+        yield from ((key, message) for message in _lacking_in_data(request.metric, facts.models[position]))
     if request.with_interval and facts.cluster:
         yield from _bootstrap(request, config)
+
+
+def _lacking_in_data(metric: Metric, model: ModelFacts) -> Iterator[str]:
+    """What the metric needs, and the model's columns turn out not to give."""
+    if model.has_confidence:
+        if any(part.needs_scores and part.reads is not Forecasts for part in metric.operands or (metric,)):
+            lack = f"{quote(model.name)} has only the `confidence` of one"
+            problem = f"{metric.name} needs a score for every class, and {lack}"
+            yield f"{problem}. Add its `scores`, or use another metric."
+    elif _needs_probabilities(metric) and not model.probability:
+        yield _without_probabilities(metric, model.name, "has scores of another kind")
 
 
 def _key_of_model(request: Request, position: int) -> Key:

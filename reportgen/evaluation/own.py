@@ -1,4 +1,4 @@
-"""Which estimates stand for a team's own metrics, where a table has room for one of each."""
+"""Which estimates stand for a metric, such as a team's own, where a table has room for one of each."""
 
 from reportgen.config import Config
 from reportgen.evaluation.details import Detail
@@ -7,10 +7,11 @@ from reportgen.record.lookup import Estimates
 
 
 def own_keys(model: Detail, estimates: Estimates, config: Config) -> list[Key]:
+    return [key for name in config.metrics if (key := leading_key(name, model, estimates, config))]
+
+
+def leading_key(metric: str, model: Detail, estimates: Estimates, config: Config) -> Key | None:
     """At the model's headline threshold or its first use case, or as the macro average."""
-    keys = []
-    for name in config.metrics:
-        by_use_case = [Key(name, case.name) for case in config.use_cases]
-        forms = [Key(name, model.threshold), Key(name), Key(name, average="macro"), *by_use_case]
-        keys += [key for key in forms if estimates.get(model.name, key)][:1]
-    return keys
+    by_use_case = [Key(metric, case.name) for case in config.use_cases]
+    forms = [Key(metric, model.threshold), Key(metric), Key(metric, average="macro"), *by_use_case]
+    return next((key for key in forms if estimates.get(model.name, key)), None)

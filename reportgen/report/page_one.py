@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from reportgen.evaluation.headline import headline_estimates
+from reportgen.metrics.stability import Shares
 from reportgen.record.estimates import Estimate
 from reportgen.report import page_room
 from reportgen.report.blocks import PageOne, Remark, Table, Tile
@@ -43,8 +45,7 @@ def _asked_for(report: Report) -> list[Remark]:
 def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     """Page one, if paper had no end."""
     evaluation, say, gates = report.evaluation, report.say, criteria.criteria(report)
-    model = evaluation.model
-    headline = report.estimates_of(model, map(model.as_shown, model.headline))
+    headline = headline_estimates(evaluation)
     table = report.task.page_one_table(report)
     asked_for = _asked_for(report)
     findings = [remark for remark in report.remarks if remark not in asked_for]
@@ -93,13 +94,19 @@ def _pass_or_fail(report: Report) -> str | None:
 
 def _tile(report: Report, estimate: Estimate) -> Tile:
     say = report.say
-    # The verdict above has named the use case, and a tile has no room to.
-    label = say.label(estimate, threshold=not isinstance(estimate.threshold, str))
+    # The verdict above has named the first use case, and a tile has little room.
+    is_named = any(estimate.use_case == case.name for case in report.evaluation.config.use_cases[:1])
+    label = say.label(estimate, threshold=not is_named)
     value = say.value_with_unit(estimate)
     unit = say.unit(estimate.metric).strip()
     if len(unit) > _LONGEST_UNIT_IN_LARGE_TYPE:
         label, value = f"{label} ({unit})", say.value(estimate)
-    context = say("summary.tile", figure=estimate, metric=report.evaluation.metrics[estimate.metric])
+    metric, samples = report.metric(estimate), report.evaluation.samples
+    if metric.reads is Shares:
+        earlier = samples.earlier if samples else []
+        context = say("summary.tile_of_shift", figure=estimate, samples=earlier)
+    else:
+        context = say("summary.tile", figure=estimate, metric=metric)
     return Tile(label=label, value=value, interval=say.marked_interval(estimate), context=context)
 
 
