@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from reportgen.errors import ReportgenError
+from reportgen.messages import quote
 from reportgen.redaction import redact
 
 Key: TypeAlias = tuple[str | int, ...]  # the way to one setting, as in ("models", 0, "score")
@@ -56,3 +57,14 @@ class Origin:
         """A path from a setting. A relative one starts from the file that it was written in."""
         # Path.expanduser raises for a name such as `~$book.xlsx`.
         return self.place(key).folder / os.path.expanduser(typed)  # noqa: PTH111
+
+    def file(self, key: Key, typed: str, *, most_bytes: int) -> Path:
+        """The path of a local file that is there, can be read, and is no larger than this."""
+        path = self.path(key, typed)
+        if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+            raise self.fault(key, f"there is no file {quote(typed)}. Give its path from the config.")
+        if not os.access(path, os.R_OK):
+            raise self.fault(key, f"{quote(typed)} may not be read. Check its permissions.")
+        if path.stat().st_size > most_bytes:
+            raise self.fault(key, f"{quote(typed)} is over {most_bytes / 1e6:g} MB. Use a smaller file.")
+        return path

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from reportgen.report import page_room
-from reportgen.report.blocks import Block, Cell, Table
+from reportgen.report.blocks import Block, Table
 from reportgen.report.prose import Opinion, Paragraph, Span
 from reportgen.report.report import Report
 
@@ -63,7 +63,5 @@ def opinion_blocks(report: Report) -> Iterator[Block]:
 def action_blocks(report: Report) -> Iterator[Block]:
     if actions := report.evaluation.config.about.actions:
         columns = [report.say(f"author.{name}") for name in ("action", "owner", "due")]
-        rows = [
-            [Cell(item.action.strip()), report.cell(item.owner), report.cell(item.due)] for item in actions
-        ]
+        rows = [list(map(report.cell, (item.action, item.owner, item.due))) for item in actions]
         yield Table(caption=report.say("author.actions"), columns=columns, rows=rows, text_columns=3)

@@ -1,11 +1,12 @@
 """The sections, in order."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from reportgen.charts.theme import HALF
 from reportgen.config import Config
-from reportgen.messages import quote, suggest
+from reportgen.report import author, outline
 from reportgen.report.blocks import Block, Figure, Pair, Section, Text
 from reportgen.report.report import Report
 from reportgen.report.sections import (
@@ -23,30 +24,9 @@ from reportgen.report.sections import (
 )
 from reportgen.report.task import Blocks
 
-# Every task's sections. A config may list one that its task lacks, so that configs can share a base.
-SECTIONS = (
-    "criteria",
-    "data",
-    "samples",
-    "comparison",
-    "own_metrics",
-    "use_cases",
-    "thresholds",
-    "prevalence",
-    "ranking",
-    "classes",
-    "errors",
-    "calibration",
-    "decision_curve",
-    "groups",
-    "folds",
-    "over_time",
-    "reference_models",
-    "appendix",
-)
-PAGE_ONE = "summary"  # always there, but a config may list it or put a note under it
-
 _SHARED: dict[str, Blocks] = {
+    "opinion": author.opinion_blocks,
+    "actions": author.action_blocks,
     "criteria": criteria.blocks,
     "data": data.blocks,
     "samples": samples.blocks,
@@ -62,33 +42,39 @@ _SHARED: dict[str, Blocks] = {
 
 
 def check_sections(config: Config) -> None:
-    """Refuses a config that lists a section, or gives a note for one, that no task has."""
-    known = [PAGE_ONE, *SECTIONS]
-
-    def check(name: str, key: tuple[str | int, ...]) -> None:
-        if name not in known:
-            raise config.origin.fault(key, f"no section {quote(name)}. {suggest(name, known)}")
-
-    for index, name in enumerate(config.output.sections or ()):
-        check(name, ("output", "sections", index))
-    for name in config.output.notes:
-        check(name, ("output", "notes", name))
+    """Refuses a config that names a section which there is not, or whose own sections cannot be read."""
+    outline.check_own_names(config)
+    outline.section_order(config)
+    outline.section_notes(config)
+    _own_sections(config)
 
 
 def compose(report: Report) -> Iterator[Section]:
     """The sections that the config wants and that have something to say."""
-    output = report.evaluation.config.output
+    config = report.evaluation.config
     builders = {**_SHARED, **report.task.sections}
-    wanted = SECTIONS if output.sections is None else output.sections
-    for name in dict.fromkeys([PAGE_ONE, *wanted]):
-        blocks: list[Block] = []
-        if name in output.notes:
-            blocks.append(Text(output.notes[name], style="note"))
+    own, notes = _own_sections(config), outline.section_notes(config)
+    for name in outline.section_order(config):
+        blocks: list[Block] = [Text(notes[name], style="note")] if name in notes else []
+        if name in own:
+            yield replace(own[name], blocks=[*blocks, *own[name].blocks])
+            continue
         if name in builders:
             blocks += _in_pairs(builders[name](report))
         if blocks:
             title = report.say(f"sections.{name}", scores=report.evaluation.model.facts.has_scores)
-            yield Section(id="note" if name == PAGE_ONE else name, title=title, blocks=blocks)
+            yield Section(id="note" if name == outline.PAGE_ONE else name, title=title, blocks=blocks)
+
+
+def _own_sections(config: Config) -> dict[str, Section]:
+    if not config.output.own_sections:
+        return {}
+    from reportgen.report.own.files import own_blocks  # a plain report does not wait for the parser
+
+    sections = zip(outline.own_ids(config), config.output.own_sections, own_blocks(config), strict=True)
+    return {
+        name: Section(id=name, title=own.title, blocks=blocks, is_own=True) for name, own, blocks in sections
+    }
 
 
 def _in_pairs(blocks: Iterable[Block]) -> Iterator[Block]:

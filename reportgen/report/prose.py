@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, ClassVar, TypeAlias
 if TYPE_CHECKING:
     from reportgen.report.blocks import Block
 
+SVG = "image/svg+xml"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Opinion:

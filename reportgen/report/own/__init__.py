@@ -1,0 +1,1 @@
+"""The author's own sections: their files, turned into blocks."""

@@ -1,0 +1,58 @@
+"""A small CSV file that is to be shown, not computed on: all of its text, as it was typed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.config.origin import Key, Origin
+from reportgen.config.settings import Source
+from reportgen.errors import ReportgenError
+from reportgen.sources.files import File
+from reportgen.sources.formats.delimited import Delimited
+from reportgen.sources.formats.dialect import dialect_of, value_of
+from reportgen.sources.formats.header import Header, find_header
+from reportgen.sources.formats.lines import TextFile
+from reportgen.sources.tables import Request
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypedTable:
+    title: str  # whatever stands above the header
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def read_typed_table(file: File, source: Source, origin: Origin, key: Key) -> TypedTable:
+    """Without the rows and columns that are wholly blank."""
+    request = Request(source=source, needs=(), origin=origin, key=key)
+    whole = TextFile.of(file, request)
+    if not any(piece.strip() for piece in whole.pieces()):
+        raise ReportgenError(f"{file.name}: the file is empty. Save the table again.")
+    text, header = find_header(whole, request)
+    if header.delimiter == " " and source.delimiter is None:  # here spaces part words, in a single column
+        return read_typed_table(file, source.model_copy(update={"delimiter": ","}), origin, key)
+
+    title, header = _title_and_header(text, header)
+    positions = range(len(header.columns))
+    rows = [list(header.columns)]
+    for block in Delimited(text, header).blocks({}):
+        columns = [column.to_pylist() for column in block.read(positions)]
+        rows += [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+    filled = [position for position in positions if any(row[position] for row in rows)]
+    if not filled:
+        raise ReportgenError(f"{file.name}: all its cells are empty. Save the table again.")
+    names, *body = ([row[position] for position in filled] for row in rows)
+    return TypedTable(title=title, columns=names, rows=[row for row in body if any(row)])
+
+
+def _title_and_header(text: TextFile, header: Header) -> tuple[str, Header]:
+    """With no names to look for, a header that has a blank cell may have been passed over as a title."""
+    dialect = dialect_of(header.delimiter)
+    top = b"".join(run.data for run in text.runs())[: header.end]
+    title = []
+    for offset, row in list(dialect.rows(top))[:-1]:
+        cells = [value_of(field) for field in dialect.fields(row)]
+        if len(cells) == len(header.columns) and any(cells[1:]) and cells.count("") <= 1:
+            return " ".join(title), replace(header, columns=tuple(cells), end=offset + len(row))
+        if not cells[0].lower().startswith("sep="):
+            title += filter(None, cells)
+    return " ".join(title), header
