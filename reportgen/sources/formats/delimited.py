@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 import pyarrow as pa
 import pyarrow.csv
@@ -14,6 +13,7 @@ from reportgen.sources.files import File
 from reportgen.sources.formats.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.sources.formats.header import Header, find_header, named_width
 from reportgen.sources.formats.lines import Run, TextFile
+from reportgen.sources.formats.places import line_finder
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 from reportgen.sources.texts import blanks
 
@@ -36,8 +36,13 @@ class Delimited:
         return self.header.columns
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
+        line_of = line_finder(self.text, self._runs, self._dialect.rows)
+
+        def locate(run_offset: int, row: int) -> str:
+            return f"{self.name}:{line_of(run_offset, row)}"
+
         for run in self._runs():
-            yield Block(read=partial(self._read, run), locate=partial(self._locate, run.offset))
+            yield Block(read=partial(self._read, run), locate=partial(locate, run.offset))
 
     @property
     def _dialect(self) -> Dialect:
@@ -106,8 +111,3 @@ class Delimited:
             f"{self.text.place(offset)}: the row {quote(row.decode().rstrip())} has {found}, "
             f"but the header has {expected}. {fault}"
         )
-
-    def _locate(self, run_offset: int, row: int) -> str:
-        run = next(run for run in self._runs() if run.offset == run_offset)
-        offset, _ = next(islice(self._dialect.rows(run.data), row, None))
-        return self.text.place(run_offset + offset)

@@ -8,14 +8,14 @@ import codecs
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.files import File
 from reportgen.sources.formats.lines import LONGEST_ROW, TextFile
+from reportgen.sources.formats.places import Bookmark
 from reportgen.sources.tables import Request, no_room
 
 MEND = "Correct it or, if it was cut off, export the file again."
@@ -38,11 +38,10 @@ def as_lines(text: TextFile, request: Request) -> TextFile:
     return replace(text, file=File(path, text.file.name), encoding="utf-8")
 
 
-def place_of_record(original: TextFile, lines: TextFile, offset: int) -> str:
-    """The place in the original of the record at this offset of the rewritten file."""
-    number = lines.line(offset)
-    line, _ = next(islice(_records(original), number - 1, None))
-    return f"{original.file.name}:{line}, record {number}"
+def record_locator(original: TextFile) -> Callable[[int], str]:
+    """Gives the place in the original of a record, from its line in the rewritten file."""
+    lines = Bookmark(original, lambda: enumerate((line for line, _ in _records(original)), start=1))
+    return lambda number: f"{original.file.name}:{lines.at(number)}, record {number}"
 
 
 def _records(text: TextFile) -> Iterator[tuple[int, str]]:

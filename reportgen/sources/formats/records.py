@@ -16,8 +16,9 @@ from reportgen.messages import quote
 from reportgen.sources.cells import from_cells
 from reportgen.sources.columns import Need
 from reportgen.sources.files import File
-from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, place_of_record
+from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, record_locator
 from reportgen.sources.formats.lines import Run, TextFile
+from reportgen.sources.formats.places import line_finder
 from reportgen.sources.names import column_keys, name_key
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 
@@ -45,11 +46,9 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_Object.of)
 
 def tables(file: File, request: Request) -> Sequence[Table]:
     text = TextFile.of(file, request)
-    if is_one_a_line(text):
-        table = Records(text=text, place=text.place)
-    else:
-        lines = as_lines(text, request)
-        table = Records(text=lines, place=partial(place_of_record, text, lines))
+    table = (
+        Records(text=text) if is_one_a_line(text) else Records(text=as_lines(text, request), original=text)
+    )
     keys = _keys(table, request.needs)
     if not keys:
         raise ReportgenError(f"{file.name}: the file has no records. Export the predictions again.")
@@ -72,7 +71,7 @@ def _keys(table: "Records", needs: Sequence[Need]) -> list[str]:
 @dataclass(frozen=True)
 class Records:
     text: TextFile
-    place: Callable[[int], str]  # of an offset
+    original: TextFile | None = None  # the array that `text` was rewritten from
     columns: Sequence[str] = ()
 
     @property
@@ -80,13 +79,18 @@ class Records:
         return self.text.file.name
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
+        line_of, place_of = line_finder(self.text, self.text.runs, _lines), self._line_locator()
+
+        def locate(run_offset: int, row: int) -> str:
+            return place_of(line_of(run_offset, row))
+
         for run in self.text.runs():
-            yield Block(read=partial(self._read, run), locate=partial(self._locate, run.offset))
+            yield Block(read=partial(self._read, run), locate=partial(locate, run.offset))
 
     def records(self, run: Run, keys: Sequence[str] = ()) -> Iterator[_Object]:
         """The run's records, in which none of `keys` may be repeated."""
         self.text.check(run)
-        for offset, line in _lines(run):
+        for offset, line in _lines(run.data):
             try:
                 record = _DECODER.decode(line.decode())
                 if not isinstance(record, _Object):
@@ -94,8 +98,9 @@ class Records:
                 if repeated := [key for key in record.repeated if key in keys]:
                     raise ValueError(f"the key {quote(repeated[0])} is repeated")
             except (ValueError, RecursionError) as error:
+                place = self._line_locator()(self.text.line(run.offset + offset))
                 raise ReportgenError(
-                    f"{self.place(offset)}: {quote(line.decode().strip())} is not a JSON record "
+                    f"{place}: {quote(line.decode().strip())} is not a JSON record "
                     f"({getattr(error, 'msg', error)}). {MEND}"
                 ) from None
             yield record
@@ -134,10 +139,9 @@ class Records:
             return None
         return [one_array(table[key]) for key in keys] if len(table) == lines else None
 
-    def _locate(self, run_offset: int, row: int) -> str:
-        run = next(run for run in self.text.runs() if run.offset == run_offset)
-        offset, _ = next(islice(_lines(run), row, None))
-        return self.place(offset)
+    def _line_locator(self) -> Callable[[int], str]:
+        """Gives the place of a line of `text` in the user's file."""
+        return record_locator(self.original) if self.original else lambda line: f"{self.name}:{line}"
 
 
 def _arrow_type(values: Iterable[Any]) -> pa.DataType | None:
@@ -160,11 +164,11 @@ def _holds_objects(kind: pa.DataType) -> bool:
     return _holds_objects(kind.value_type) if pa.types.is_list(kind) else bool(pa.types.is_struct(kind))
 
 
-def _lines(run: Run) -> Iterator[tuple[int, bytes]]:
+def _lines(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each line that is not blank, with its offset."""
-    offset = run.offset
+    offset = 0
     # BytesIO splits only as far as it is read, but knows no other line end than \n.
-    lines = run.data.splitlines(keepends=True) if b"\r" in run.data else io.BytesIO(run.data)
+    lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data)
     for line in lines:
         if not line.isspace():
             yield offset, line
