@@ -14,7 +14,7 @@ import reportgen
 from reportgen.config import load_config
 from reportgen.config.values import METRIC_ALIASES
 from reportgen.metrics import BUILT_IN
-from reportgen.report.compose import SECTIONS
+from reportgen.report.outline import SECTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

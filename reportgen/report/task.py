@@ -26,7 +26,7 @@ class TaskReport:
     # The verdict's first sentence, for a model that has skill
     describe_skill: Callable[["Report"], str]
 
-    sections: Mapping[str, Blocks]  # by id; `compose.SECTIONS` gives their order
+    sections: Mapping[str, Blocks]  # by id; `outline.SECTIONS` gives their order
 
     # In the data section: the baseline in words, and a figure of the truth
     describe_truth: Callable[["Report"], tuple[Text, Figure]]

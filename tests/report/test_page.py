@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import reportgen
 from reportgen.render.document import Document
-from reportgen.report.compose import SECTIONS
+from reportgen.report.outline import SECTIONS
 from reportgen.report.sentences import own_keys
 from reportgen.tasks.registry import task_named
 from tests.support import binary, evaluate, page_text, pdf_pages, record, regression, scored
@@ -35,7 +35,7 @@ def test_every_finding_and_section_has_its_wording():
         for task in map(task_named, ("binary", "multiclass", "regression"))
         for rule in task.review.rules
     }
-    assert entries_of("sections") == {*SECTIONS, "summary"}
+    assert entries_of("sections") == {*SECTIONS, "summary", "opinion", "actions"}
 
 
 def test_the_commentary_notices_that_a_threshold_beats_another(reference):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reportgen
-from reportgen.report.compose import SECTIONS
+from reportgen.report.outline import SECTIONS
 from reportgen.tasks.registry import task_named
 from tests.situations import further_cases  # noqa: F401 (adds its situations)
 from tests.situations.cases import SITUATIONS, faults
