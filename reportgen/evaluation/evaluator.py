@@ -14,6 +14,7 @@ from reportgen.evaluation.groups import GroupEstimates
 from reportgen.evaluation.measurements import Measurements, measure
 from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.resampled import Resampled
+from reportgen.evaluation.row_errors import AnyRowErrors
 from reportgen.evaluation.scopes import Scopes
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Metric
@@ -46,6 +47,7 @@ class Evaluator(ABC, Generic[TaskRows]):
     """A task's part of the evaluation. Its class says what can be estimated, before any row is read."""
 
     families: ClassVar[tuple[type, ...]]  # the kinds of summary whose metrics apply
+    row_errors: ClassVar[type[AnyRowErrors]]
     pairs_by_delong: ClassVar[bool] = False  # a difference in ROC AUC needs no bootstrap
 
     @classmethod

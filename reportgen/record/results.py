@@ -49,6 +49,15 @@ class Verdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Action:
+    """Something that the author asks to be done."""
+
+    action: str
+    owner: str | None
+    due: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Drift:
     """How far the model's outputs have moved since the previous run."""
 
@@ -88,6 +97,8 @@ class Results:
     classes: Sequence[str]
     passed: bool
     verdict: Verdict | None = None  # null in results of version 0.1.0
+    opinion: str | None = None  # the author's own, which has no part in `passed` or `verdict`
+    actions: Sequence[Action] = ()
     accepted: bool = False  # as the level for later runs, whether it passed or not
     series: str | None = None  # null in results of version 0.1.0, whose series is their config's name
     sample: str | None = None  # the judged one, which all is of but `metrics` and the keys on samples

@@ -9,7 +9,7 @@ from reportgen.evaluation.samples import Samples
 from reportgen.metrics.stability import psi
 from reportgen.record.estimates import WHOLE, Estimate, Key
 from reportgen.record.provenance import config_hash, software_versions
-from reportgen.record.results import Provenance, Results, Verdict, WordedFinding
+from reportgen.record.results import Action, Provenance, Results, Verdict, WordedFinding
 from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
 from reportgen.report.report import Report
 from reportgen.report.verdict import verdict_sentences
@@ -33,6 +33,8 @@ def results(report: Report) -> Results:
             best=review.comparison.best,
             text=" ".join(verdict_sentences(report)),
         ),
+        opinion=config.about.opinion,
+        actions=[Action(action=one.action, owner=one.owner, due=one.due) for one in config.about.actions],
         accepted=review.accepted,
         series=config.series_name,
         sample=samples.judged if samples else None,

@@ -38,6 +38,7 @@ from reportgen.tasks.binary.measuring import ScopeSums
 from reportgen.tasks.binary.pairings import pairings
 from reportgen.tasks.binary.prevalence import at_prevalences
 from reportgen.tasks.binary.queues import Queues
+from reportgen.tasks.binary.row_errors import BinaryErrors
 from reportgen.tasks.binary.searches import Search
 from reportgen.tasks.binary.suggestion import ROUND_PROBABILITIES
 from reportgen.tasks.binary.thresholds import ModelThresholds, ThresholdRules, cuts
@@ -63,6 +64,7 @@ class Tabulation:
 
 class Binary(Evaluator[BinaryRows]):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts, Stakes)
+    row_errors = BinaryErrors
     pairs_by_delong = True
 
     @classmethod

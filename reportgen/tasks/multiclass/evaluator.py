@@ -21,12 +21,14 @@ from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.multiclass import passes
 from reportgen.tasks.multiclass.data import MulticlassPredictions, MulticlassRows
 from reportgen.tasks.multiclass.measuring import ScopeSums
+from reportgen.tasks.multiclass.row_errors import MulticlassErrors
 
 _GROUP_THINNING = 8  # a group's bounded table keeps one in this many of the whole's edges
 
 
 class Multiclass(Evaluator[MulticlassRows]):
     families = (Classes, Confusion, ScoreTable, Losses, Forecasts)
+    row_errors = MulticlassErrors
 
     @classmethod
     def has(cls, metric: Metric) -> bool:

@@ -23,6 +23,7 @@ from reportgen.tasks.regression import passes
 from reportgen.tasks.regression.data import RegressionRows
 from reportgen.tasks.regression.details import RegressionDetail
 from reportgen.tasks.regression.outliers import Outliers, error_sizes, find_cut
+from reportgen.tasks.regression.row_errors import RegressionErrors
 from reportgen.tasks.regression.shape import find_bend, fit_line
 
 _MOST_POINTS = 1500
@@ -32,6 +33,7 @@ _ZERO = Distribution(values=np.zeros(1), mass=np.ones(1))
 
 class Regression(Evaluator[RegressionRows]):
     families = (Moments,)
+    row_errors = RegressionErrors
 
     @classmethod
     def numbers(cls, predictions: Floats) -> Floats:

@@ -1,0 +1,42 @@
+"""What a task says of a model's errors, row by row. Features are set against these."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, Self, TypeAlias
+
+from reportgen.arrays import Floats
+from reportgen.dataset.rows import ModelFacts, Predictions, Rows, Truth
+from reportgen.evaluation.details import Detail
+
+LossKind: TypeAlias = Literal["brier", "mistakes", "absolute_error"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowErrors(ABC, Generic[Truth, Predictions]):
+    """Of one model. It is picklable, to travel to a Dask worker."""
+
+    position: int  # among the models
+    model: ModelFacts
+    threshold: float | None  # the one that page one leads with, or for a queue the first that is shown
+
+    @classmethod
+    def of(cls, detail: Detail, position: int = 0) -> Self:
+        thresholds = [detail.threshold if detail.suggested is None else detail.suggested, *detail.points]
+        threshold = next((one for one in thresholds if not isinstance(one, str)), None)
+        return cls(position=position, model=detail.facts, threshold=threshold)
+
+    @property
+    @abstractmethod
+    def loss_kind(self) -> LossKind:
+        """What `losses` are."""
+
+    @abstractmethod
+    def mistakes(self, rows: Rows[Truth, Predictions]) -> Floats:
+        """1 for a wrong class and 0 for the right one, or the size of a number's error."""
+
+    def losses(self, rows: Rows[Truth, Predictions]) -> Floats:
+        """At least 0, and on the same scale in any data. Probabilities have a finer one than mistakes."""
+        return self.mistakes(rows)
+
+
+AnyRowErrors: TypeAlias = RowErrors[Any, Any]

@@ -1,0 +1,26 @@
+"""A binary model's errors, row by row."""
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.evaluation.row_errors import LossKind, RowErrors
+from reportgen.tasks.binary.data import BinaryPredictions, BinaryRows
+from reportgen.tasks.binary.thresholds import cuts
+
+
+class BinaryErrors(RowErrors[Ints, BinaryPredictions]):
+    @property
+    def loss_kind(self) -> LossKind:
+        return "brier" if self.model.probability else "mistakes"
+
+    def mistakes(self, rows: BinaryRows) -> Floats:
+        own = rows.models[self.position]
+        if self.threshold is None or own.scores is None:
+            return np.asarray(own.classes != rows.truth, float)
+        return np.asarray((own.scores >= cuts(self.threshold, self.model)) != rows.truth, float)
+
+    def losses(self, rows: BinaryRows) -> Floats:
+        scores = rows.models[self.position].scores
+        if scores is None or not self.model.probability:
+            return self.mistakes(rows)
+        return np.asarray((scores - rows.truth) ** 2, float)
