@@ -151,8 +151,8 @@ class Notation(Words):
         return declared.label if declared and declared.own else self(f"metrics.{metric}")
 
     def metric_name(self, metric: str) -> str:
-        """The reader's word for a metric, for the middle of a sentence."""
-        return lowered(self.metric_label(metric))
+        """The reader's word for a metric, for the middle of a sentence, where "R² (r2)" is "R²"."""
+        return lowered(self.metric_label(metric).removesuffix(f" ({metric})"))
 
     def column(self, name: str) -> str:
         """The reader's word for a column, or for a grouping of one or more."""
@@ -176,7 +176,7 @@ class Notation(Words):
         evaluation = self._evaluation
         detail = next((other for other in evaluation.models if other.name == model), evaluation.model)
         if threshold in detail.points:
-            return detail.points[threshold]
+            return self.phrase(detail.points[threshold])
         if isinstance(threshold, str):
             return self._quoted(threshold)
         if any(gate.threshold == threshold for gate in evaluation.config.gates):
