@@ -20,6 +20,8 @@ from reportgen.report.report import Report
 from reportgen.report.results import results
 from reportgen.report.sections import criteria
 
+_MANY_SECTIONS = 9
+
 
 class Document:
     """One rendering of a report. It is not shared between threads."""
@@ -54,6 +56,11 @@ class Document:
             if self._is_drawing:  # the drawer need not wait for the later sections
                 self._measure(charts_of([section]))
         return sections
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it will want contents on paper, as far as that shows before the pages are laid out."""
+        return len(self.sections) >= _MANY_SECTIONS
 
     @cached_property
     def page_one_figure(self) -> Figure | None:
@@ -123,6 +130,7 @@ class Document:
             "summary": self.page_one,
             "figure": self.page_one_figure,
             "sections": self.sections,
+            "is_long": self.is_long,
             "criteria": [row for table in criteria.blocks(self.report) for row in table.rows],
             "logo": logo_url(self.config),
             "accent": self.config.output.accent,

@@ -1,9 +1,9 @@
-"""HTML to PDF/A-3b with WeasyPrint. This runs in a worker process."""
+"""HTML to a tagged PDF/A-3 with WeasyPrint. This runs in a worker process."""
 
 import logging
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from reportgen.errors import ReportgenError, UnavailableError
+from reportgen.render import tags
 
 if TYPE_CHECKING:
     import pydyf  # type: ignore[import-untyped]
@@ -34,7 +35,9 @@ _INSTALL = {
 _MORE_FONTS = (
     "Install the Noto fonts (on Debian: fonts-noto-core, fonts-noto-cjk and fonts-noto-color-emoji)."
 )
-_VARIANT = "pdf/a-3b"
+_VARIANT = "pdf/a-3a"
+_LONG_PAGES = 8  # from which on the PDF has contents
+LATER = "later"  # the scheme of a `Part`'s URL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,26 +46,33 @@ class Printed:
     warnings: list[str]
 
 
-def print_pdf(
-    html: str,
-    attachments: Mapping[str, bytes],
-    wait_for_charts: Callable[[], Mapping[str, str]],
-    *,
-    created: datetime,
-) -> Printed:
-    """The charts are SVG, by the URL that the page gives each. They are not needed until it is laid out."""
-    library = _weasyprint()
-    attached = [
-        library.Attachment(string=content, name=name, created=created, modified=created, relationship="Data")
-        for name, content in attachments.items()
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """A chart or an attachment. Layout needs none of them, so each comes when it is made."""
+
+    name: str
+    media_type: str
+    content: bytes
+
+
+def print_pdf(html: str, parts: Iterator[Part], *, attached: Sequence[str], created: datetime) -> Printed:
+    """The page refers to a part as "later:name". `attached` names those that are attachments."""
+    library, fetch = load_weasyprint(), fetcher(parts)
+    attachments = [
+        library.Attachment(
+            url=f"{LATER}:{name}",
+            url_fetcher=fetch,
+            name=name,
+            created=created,
+            modified=created,
+            relationship="Data",
+        )
+        for name in attached
     ]
-    charts: dict[str, str] = {}
-    fetcher = _fetcher(charts)
     with _logged_warnings() as log:
         try:
-            pages = _lay_out(library.HTML(string=html, url_fetcher=fetcher))
-            charts |= wait_for_charts()
-            pdf = pages.write_pdf(pdf_variant=_VARIANT, attachments=attached, finisher=_without_interpolation)
+            pages = _lay_out(library.HTML(string=html, url_fetcher=fetch))
+            pdf = pages.write_pdf(pdf_variant=_VARIANT, attachments=attachments, finisher=_finish)
         except library.urls.FatalURLFetchingError:
             message = "The logo or a template refers to a URL or file, and a report fetches nothing."
             raise ReportgenError(f"{message} Embed it as a data: URL.") from None
@@ -70,23 +80,30 @@ def print_pdf(
 
 
 def warm_up() -> None:
-    print_pdf('<p style="font: 9pt sans-serif">Loads the <b>fonts</b>.', {}, dict, created=datetime.min)
+    page = '<html lang="en"><p style="font: 9pt sans-serif">Loads the <b>fonts</b>.'
+    print_pdf(page, iter(()), attached=(), created=datetime.min)
 
 
-def _fetcher(charts: Mapping[str, str]) -> "weasyprint.URLFetcher":
-    """It gives the charts and what a data: URL holds, and nothing else."""
-    library = _weasyprint()
+def fetcher(parts: Iterable[Part] = ()) -> "weasyprint.URLFetcher":
+    """It gives what a data: URL holds, and waits for a part. It gives nothing else."""
+    library, coming = load_weasyprint(), iter(parts)
+    arrived: dict[str, Part] = {}
 
     class Fetcher(library.URLFetcher):  # type: ignore[name-defined, misc]
         def fetch(self, url: str, headers: Mapping[str, str] | None = None) -> object:
-            if url in charts:
-                return library.urls.URLFetcherResponse(url, charts[url])
-            return super().fetch(url, headers)
+            scheme, _, name = url.partition(":")
+            if scheme != LATER:
+                return super().fetch(url, headers)
+            while name not in arrived:
+                part = next(coming)
+                arrived[part.name] = part
+            part = arrived[name]
+            return library.urls.URLFetcherResponse(url, part.content, {"Content-Type": part.media_type})
 
     return Fetcher(allowed_protocols={"data"}, fail_on_errors=True)
 
 
-def _weasyprint() -> ModuleType:
+def load_weasyprint() -> ModuleType:
     try:
         import weasyprint
     except (OSError, ImportError) as error:
@@ -104,12 +121,15 @@ def _install_steps() -> str:
 
 
 def _lay_out(page: "weasyprint.HTML") -> "weasyprint.Document":
-    """WeasyPrint would cut off a table that is too wide, so any such table is set again in smaller type."""
+    """Lays it out a second time if it proves long and lacks contents, or if a table would be cut off."""
     laid_out = page.render(pdf_variant=_VARIANT)
     rules = [f"#{name} {{ font-size: {scale:.3f}em !important }}" for name, scale in _too_wide(laid_out)]
+    has_contents = any("contents" in page.anchors for page in laid_out.pages)
+    if len(laid_out.pages) >= _LONG_PAGES and not has_contents:
+        rules.append("#contents { display: block !important }")
     if not rules:
         return laid_out
-    return page.render(pdf_variant=_VARIANT, stylesheets=[_weasyprint().CSS(string="\n".join(rules))])
+    return page.render(pdf_variant=_VARIANT, stylesheets=[load_weasyprint().CSS(string="\n".join(rules))])
 
 
 def _too_wide(laid_out: "weasyprint.Document") -> Iterator[tuple[str, float]]:
@@ -123,7 +143,12 @@ def _too_wide(laid_out: "weasyprint.Document") -> Iterator[tuple[str, float]]:
             yield frame, 0.98 * widths[frame] / width  # glyphs do not scale exactly
 
 
-def _without_interpolation(_document: "weasyprint.Document", pdf: "pydyf.PDF") -> None:
+def _finish(_document: "weasyprint.Document", pdf: "pydyf.PDF") -> None:
+    _without_interpolation(pdf)
+    tags.complete(pdf)
+
+
+def _without_interpolation(pdf: "pydyf.PDF") -> None:
     """PDF/A forbids asking the viewer to smooth an image. No style reaches an emoji, or inside an SVG."""
     for item in pdf.objects:
         if "Interpolate" in getattr(item, "extra", ()):

@@ -13,14 +13,14 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
 
 from reportgen.errors import ReportgenError, UnavailableError
 
@@ -32,12 +32,13 @@ IDLE_SECONDS = 60.0  # after which a process ends, to give its memory back
 _MAIN = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
 # Idle BLAS threads spin, and the parent's choice of matplotlib backend may not load here.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "svg"}
+_END = b""  # of the items that follow a call
 
 
 class _Call(NamedTuple):
     future: Future[Any]
     function: Callable[..., object]
-    last_argument: Callable[[], object] | None = None
+    later: Iterable[object] | None = None
 
 
 class ProcessPool(Executor):
@@ -74,11 +75,11 @@ class ProcessPool(Executor):
         return future
 
     def submit_early(
-        self, function: Callable[[Callable[[], Late]], Value], *, last_argument: Callable[[], Late]
+        self, function: Callable[[Iterator[Late]], Value], *, later: Iterable[Late]
     ) -> Future[Value]:
-        """Starts a function before its last argument is there. In its place it gets a way to wait for it."""
+        """Starts a function before all that it needs is there. It gets each of `later` as that comes."""
         future = Future[Value]()
-        self._calls.put(_Call(future, function, last_argument))
+        self._calls.put(_Call(future, function, later))
         self.start()
         return future
 
@@ -134,11 +135,9 @@ class _Worker:
         assert requests and replies
         try:
             # Pickled twice, so that a message that fails to load leaves the pipe at the next one.
-            pickle.dump(pickle.dumps((call.function, call.last_argument is not None)), requests)
-            requests.flush()
-            if call.last_argument:
-                pickle.dump(pickle.dumps(self._value_of(call.last_argument)), requests)
-                requests.flush()
+            _send(pickle.dumps((call.function, call.later is not None)), requests)
+            if call.later is not None:
+                self._send_each(call.later, requests)
             reply = pickle.load(replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             self.kill()
@@ -149,9 +148,11 @@ class _Worker:
             raise value
         return value
 
-    def _value_of(self, argument: Callable[[], object]) -> object:
+    def _send_each(self, items: Iterable[object], requests: IO[bytes]) -> None:
         try:
-            return argument()
+            for item in items:
+                _send(pickle.dumps(item), requests)
+            _send(_END, requests)
         except BaseException:
             self.kill()  # it would wait for ever
             raise
@@ -164,6 +165,11 @@ class _Worker:
         self.kill()
         with suppress(OSError), self._process:  # closes its pipes
             pass
+
+
+def _send(message: bytes, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
 
 
 def serve(warm_up: str) -> None:
@@ -180,8 +186,7 @@ def serve(warm_up: str) -> None:
         resolve_name(warm_up)()
     gc.freeze()
     while True:
-        pickle.dump(_reply(requests), replies)
-        replies.flush()
+        _send(_reply(requests), replies)
 
 
 def _listen(requests: SimpleQueue[bytes]) -> None:
@@ -193,14 +198,14 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
 
 
 def _answer(requests: SimpleQueue[bytes]) -> object:
-    function, has_last_argument = pickle.loads(requests.get())
-    if not has_last_argument:
+    function, has_later_items = pickle.loads(requests.get())
+    if not has_later_items:
         return function()
-    wait = cache(requests.get)
+    later = iter(requests.get, _END)
     try:
-        return function(lambda: pickle.loads(wait()))
+        return function(map(pickle.loads, later))
     finally:
-        wait()  # or it would be taken for the next call
+        list(later)  # or the rest would be taken for the next call
 
 
 def _reply(requests: SimpleQueue[bytes]) -> bytes:

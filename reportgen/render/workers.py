@@ -62,6 +62,12 @@ def draw_svg(chart: "Chart", theme: "Theme") -> str:
     return to_svg(chart, theme)
 
 
+def draw_png(chart: "Chart", theme: "Theme") -> tuple[bytes, str]:
+    from reportgen.charts.drawing import to_png
+
+    return to_png(chart, theme)
+
+
 def measure(chart: "Chart", theme: "Theme") -> int:
     from reportgen.charts.drawing import height_of
 

@@ -1,6 +1,5 @@
 """The worker processes serve any kind of caller, and never outlive it."""
 
-import operator
 import os
 import subprocess
 import sys
@@ -46,14 +45,14 @@ def test_a_call_gives_its_value_or_its_error_and_a_dead_worker_is_replaced(pool)
 
 
 def test_a_late_argument_reaches_its_own_call_and_no_other(pool):
-    assert pool.submit_early(operator.call, last_argument=lambda: 7).result() == 7
-    assert pool.submit_early(callable, last_argument=lambda: "never asked for").result() is True
+    assert pool.submit_early(list, later=[7, b"", 8]).result() == [7, b"", 8]
+    assert pool.submit_early(next, later=[7, "never asked for"]).result() == 7
     assert pool.submit(abs, -2).result(timeout=60) == 2
 
 
 def test_a_late_argument_that_fails_is_the_error_of_the_call_and_frees_the_worker(pool):
     with pytest.raises(ZeroDivisionError):
-        pool.submit_early(operator.call, last_argument=lambda: 1 / 0).result()
+        pool.submit_early(list, later=(1 / n for n in (1, 0))).result()
     assert pool.submit(abs, -2).result(timeout=60) == 2
 
 

@@ -43,7 +43,7 @@ def test_it_is_an_archive_of_the_whole_record(penguins):
     streams = re.findall(rb"stream\n(x.*?)endstream", content, re.S)
     content += b"".join(zlib.decompressobj().decompress(stream) for stream in streams)
     assert b'pdfaid:part="3"' in content
-    assert b'pdfaid:conformance="B"' in content
+    assert b'pdfaid:conformance="A"' in content
 
 
 @pytest.mark.parametrize("case", STRAINING)
