@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any, Literal, TypeAlias
 from zlib import crc32
@@ -17,6 +17,7 @@ from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.columns import Batch
 from reportgen.sources.texts import bytes_of, to_numpy
+from reportgen.sources.values import Values
 
 Kind: TypeAlias = Literal["label", "text", "number"]
 
@@ -110,6 +111,7 @@ class Chunk:
     texts: Mapping[str, pa.StringArray]  # a blank is ""
     numbers: Mapping[str, Floats]
     cell: Callable[[int, str], str]  # the place of a row's value, as in 'predictions.csv:17: column "sex"'
+    features: Mapping[str, Values] = field(default_factory=dict)
 
     @staticmethod
     def of(batch: Batch) -> "Chunk":
@@ -119,7 +121,8 @@ class Chunk:
             labels={name: Coded.of_labels(column) for name, column in batch.labels.items()},
             texts={name: without_nulls(column) for name, column in batch.texts.items()},
             numbers=batch.numbers,
-            cell=lambda row, column: f"{locate(row)}: column {quote(column)}",
+            features=batch.features,
+            cell=lambda row, column: f"{locate(row)}: column {quote(column)}" if column else locate(row),
         )
 
     @staticmethod
@@ -140,6 +143,9 @@ class Chunk:
             numbers={
                 name: np.concatenate([chunk.numbers[name] for chunk in chunks]) for name in first.numbers
             },
+            features={
+                name: Values.joined([chunk.features[name] for chunk in chunks]) for name in first.features
+            },
             cell=cell,
         )
 
@@ -150,6 +156,7 @@ class Chunk:
             labels={name: column.take(index) for name, column in self.labels.items()},
             texts={name: pick(column, index) for name, column in self.texts.items()},
             numbers={name: column[index] for name, column in self.numbers.items()},
+            features={name: column.take(index) for name, column in self.features.items()},
             cell=lambda row, column: cell(int(index[row]), column),
         )
 
@@ -160,6 +167,7 @@ class Chunk:
             labels={name: values for name, values in self.labels.items() if name == column},
             texts={name: values for name, values in self.texts.items() if name == column},
             numbers={name: values for name, values in self.numbers.items() if name == column},
+            features={},
         )
 
     def has(self, column: str, kind: Kind) -> bool:
@@ -183,6 +191,7 @@ class Chunk:
             *(column.codes for column in self.labels.values()),
             *self.texts.values(),
             *self.numbers.values(),
+            *self.features.values(),
         ]
         return sum(column.nbytes for column in columns)
 
@@ -195,4 +204,6 @@ class Chunk:
             total += int(bytes_of(texts).sum())
         for numbers in self.numbers.values():
             total += int(numbers.view(f"u{numbers.itemsize}").sum(dtype=np.uint64))
+        for values in self.features.values():
+            total += int(values.hashes().sum())
         return total

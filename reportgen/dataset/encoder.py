@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Summary, add, mixed
+from reportgen.arrays import Ints, Summary, add, mixed
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.groups.grouping import PooledGroups
@@ -17,8 +18,38 @@ from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import Predictions, Rows, Truth
 from reportgen.dataset.screening import cases_of, screen
 from reportgen.dataset.task import TaskData
-from reportgen.dataset.texts import as_ids, hashes, is_missing
+from reportgen.dataset.texts import as_ids, is_missing
 from reportgen.dataset.use_cases import queue_keys
+from reportgen.sources.texts import hashes
+
+if TYPE_CHECKING:
+    from reportgen.dataset.features.bins import Codes, Feature
+
+
+class RowsAsRead:
+    """The way back from some `Rows` to the cells that they came from."""
+
+    def __init__(self, chunks: Sequence[Chunk], plan: ColumnPlan) -> None:
+        self._chunks, self._plan = chunks, plan
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """Rows that travel from a worker leave their cells behind."""
+        return type(None), ()
+
+    @cached_property
+    def _used(self) -> list[Chunk]:
+        return [screen(chunk, self._plan).used for chunk in self._chunks]
+
+    def at(self, index: Ints) -> Chunk:
+        """The rows at these positions, in that order."""
+        starts = np.cumsum([0, *(chunk.size for chunk in self._used)])
+        home = np.searchsorted(starts, index, "right") - 1
+        pieces = [chunk.take(index[home == n] - starts[n]) for n, chunk in enumerate(self._used)]
+        return Chunk.joined(pieces).take(np.argsort(np.argsort(home, kind="stable")))
+
+    def codes(self, feature: "Feature") -> "Codes":
+        """Each row's bin of any of `Facts.feature_columns`, such as another run cut it."""
+        return np.concatenate([feature.codes(chunk.features[feature.name]) for chunk in self._used])
 
 
 @dataclass(frozen=True)
@@ -30,6 +61,7 @@ class RowEncoder(Generic[Truth, Predictions]):
     classes: Classes
     groups: tuple[PooledGroups, ...]
     cluster: str | None
+    features: tuple["Feature", ...]
 
     @property
     def calendar(self) -> ByPeriod | None:
@@ -50,11 +82,13 @@ class RowEncoder(Generic[Truth, Predictions]):
         for chunk in chunks:
             screened = screen(chunk, self.plan)
             if screened.used.size:
-                total = add(total, summarize(self._rows(screened.used, start)))
+                total = add(
+                    total, summarize(self._rows(screened.used, start, RowsAsRead([chunk], self.plan)))
+                )
                 start += screened.counts.used
         return total
 
-    def _rows(self, chunk: Chunk, start: int) -> Rows[Truth, Predictions]:
+    def _rows(self, chunk: Chunk, start: int, as_read: RowsAsRead) -> Rows[Truth, Predictions]:
         config, calendar = self.plan.config, self.calendar
         try:
             return Rows(
@@ -69,6 +103,8 @@ class RowEncoder(Generic[Truth, Predictions]):
                 # An amount is blank only where it does not count.
                 amounts=tuple(np.nan_to_num(chunk.float64(column)) for column in config.amount_columns),
                 queues=tuple(queue_keys(chunk, config, calendar)),
+                features=tuple(feature.codes(chunk.features[feature.name]) for feature in self.features),
+                as_read=as_read,
             )
         except (KeyError, ValueError) as unknown:  # a label, date or number that the first pass did not see
             raise changed_error(config) from unknown

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from itertools import accumulate
-from typing import Generic, NoReturn, cast
+from typing import TYPE_CHECKING, Generic, NoReturn, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from reportgen.arrays import Summary, add
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import Classes, LabelError
-from reportgen.dataset.encoder import RowEncoder
+from reportgen.dataset.encoder import RowEncoder, RowsAsRead
 from reportgen.dataset.exclusions import breakdowns
 from reportgen.dataset.groups.grouping import UnpooledGroups
 from reportgen.dataset.groups.spec import KeptCuts
@@ -28,6 +28,7 @@ from reportgen.dataset.rows import (
     Facts,
     Fit,
     ModelFacts,
+    NotFeature,
     Predictions,
     RowCounts,
     Rows,
@@ -36,10 +37,15 @@ from reportgen.dataset.rows import (
 from reportgen.dataset.screening import cases_of, screen
 from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
 from reportgen.dataset.task import TaskData
-from reportgen.dataset.texts import as_ids, hashes, is_missing
+from reportgen.dataset.texts import as_ids, is_missing
 from reportgen.fitting.fit import Fitted, check_fittable, fit_models
 from reportgen.messages import listing, quote
 from reportgen.sources import Opened
+from reportgen.sources.texts import hashes
+
+if TYPE_CHECKING:
+    from reportgen.dataset.features.bins import Feature
+    from reportgen.dataset.features.sample import SampledRows
 
 _FEWEST_NEGATIVES = 5  # predicted, to show what a `confidence` is the probability of
 
@@ -89,6 +95,7 @@ def open_dataset(
         classes = settle_classes([data])
         if plan.formulas:
             data = data.with_predictions(fit_models(data.whole(), data.plan, classes, data.cluster))
+        (data,) = with_features([data])
         yield dataset_of(data, classes)
 
 
@@ -104,6 +111,9 @@ class Surveyed:
     starts: tuple[int, ...]  # the used cases before each part
     cluster: str | None
     fits: Mapping[int, Fit]
+    features: tuple["Feature", ...] = ()
+    not_features: Mapping[str, NotFeature] = field(default_factory=dict)
+    feature_rows: "SampledRows | None" = None  # those that the features were settled on
 
     def whole(self) -> Chunk:
         """All the rows, which must be held."""
@@ -132,6 +142,28 @@ def surveyed(plan: ColumnPlan, passes: Passes, left_out: RowCounts, sources: Seq
     )
 
 
+def with_features(samples: Sequence[Surveyed]) -> Sequence[Surveyed]:
+    """Settles the features of all these samples together, so that they share their bins."""
+    config = samples[-1].plan.config
+    if not config.features:
+        return samples
+    from reportgen.dataset.features.sample import SampledRows
+    from reportgen.dataset.features.settling import settle_features
+
+    def rows_of(data: Surveyed) -> SampledRows:
+        if held := data.passes.runner.held:
+            return SampledRows([screen(chunk, data.plan).used for chunk in held], config)
+        assert data.survey.features is not None
+        return data.survey.features.rows(config)
+
+    rows = list(map(rows_of, samples))
+    features, not_features = settle_features(config, rows, [data.sources[0].columns for data in samples])
+    return [
+        replace(data, features=features, not_features=not_features, feature_rows=own)
+        for data, own in zip(samples, rows, strict=True)
+    ]
+
+
 def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
     """Settles the remaining facts. The rows are of the type that the plan's task gives them."""
     plan, passes, survey, cluster, fits = data.plan, data.passes, data.survey, data.cluster, data.fits
@@ -144,7 +176,9 @@ def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
     models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
     groupings = _groupings(passes, plan, survey)
     pooled = tuple(groups.pooled() for groups in groupings)
-    encoder = RowEncoder(task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster)
+    encoder = RowEncoder(
+        task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster, features=data.features
+    )
     counts = data.left_out + survey.rows
     rows = _all_rows(passes, encoder, survey.lines) if held else None
     facts = Facts(
@@ -164,6 +198,9 @@ def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
             used_labels=survey.used_labels.columns,
         ),
         weights=survey.weights,
+        features=data.features,
+        not_features=data.not_features,
+        feature_columns=tuple(data.feature_rows.chunks[0].features) if data.feature_rows else (),
     )
     dataset: Dataset[AnyRows] = (
         StreamedDataset(facts, passes, encoder, data.starts) if rows is None else InMemoryDataset(facts, rows)
@@ -276,9 +313,10 @@ def _count_groups(
 def _all_rows(
     passes: Passes, encoder: RowEncoder[Truth, Predictions], lines: int
 ) -> Rows[Truth, Predictions]:
-    starts = [0] * len(passes.runner.held or ())
-    batches = passes.each_part(partial(encoder.summarize, lambda rows: rows, starts))
-    return Rows.gathered((rows for rows in batches if rows is not None), lines)
+    held = passes.runner.held or ()
+    batches = passes.each_part(partial(encoder.summarize, lambda rows: rows, [0] * len(held)))
+    whole = Rows.gathered((rows for rows in batches if rows is not None), lines)
+    return replace(whole, as_read=RowsAsRead(held, encoder.plan))
 
 
 def _repeated_ids(chunks: Sequence[Chunk], plan: ColumnPlan, column: str) -> int:

@@ -11,7 +11,8 @@ from reportgen.arrays import Additive
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.screening import matching
-from reportgen.dataset.texts import as_ids, hashes, is_missing
+from reportgen.dataset.texts import as_ids, is_missing
+from reportgen.sources.texts import hashes
 
 KEPT_HASHES = 2**23  # of a sample's column, once it has twice as many rows
 _EVERY_HASH = 2**64 - 1

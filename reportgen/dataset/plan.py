@@ -132,6 +132,10 @@ class ColumnPlan:
             needs += [self._need(column, "text", ("models", n, "fit")) for column in formula.columns]
         if self.formulas and config.split.strata:
             needs.append(self._need(config.split.strata, "text", ("split", "strata")))
+        if config.features:
+            from reportgen.dataset.features.columns import FeatureColumns
+
+            needs += FeatureColumns(config).needs()
         if config.cluster is None:
             needs.append(self._need(ROW_COLUMN, "text", ("data",), optional=True))
         return _once([*needs, *self._choice_needs(self.source.where, ("data",))])
@@ -189,7 +193,7 @@ def no_value_in(column: str) -> str:
 
 def _once(needs: list[Need]) -> list[Need]:
     """One need for each column and kind, which is required if any of them is."""
-    kept: dict[tuple[str, Kind], Need] = {}
+    kept: dict[tuple[str, str], Need] = {}
     for need in needs:
         first = kept.setdefault((need.column, need.kind), need)
         if first.optional and not need.optional:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,30 @@ from reportgen.arrays import Additive, Floats, Ints, Summary
 from reportgen.concurrency import prefetched
 from reportgen.sources.columns import Fingerprint
 
+if TYPE_CHECKING:
+    from reportgen.dataset.encoder import RowsAsRead
+    from reportgen.dataset.features.bins import Feature
+
 OTHER = "(other)"
 MISSING = "(missing)"
+
+# Why `features: all` leaves a column out. "design" is a cluster, weight, count, time, fold or `where`.
+NotFeature: TypeAlias = Literal[
+    "truth",
+    "model",
+    "design",
+    "id",
+    "row_number",
+    "free_text",
+    "dates",
+    "constant",
+    "blank",
+    "rare_values",
+    "nested",
+    "decimal_mark",
+    "repeated_name",
+    "not_in_every_sample",
+]
 
 # A task chooses both types. In every array, the last axis runs over the rows.
 Truth = TypeVar("Truth", bound=NDArray[Any])
@@ -36,6 +58,8 @@ class Rows(Generic[Truth, Predictions]):
     date: Ints | None = None  # with `time`: a position among the data's dates, or -1 for a blank
     amounts: tuple[Floats, ...] = ()  # for each of `Config.amount_columns`
     queues: tuple[NDArray[np.uint64], ...] = ()  # for each of `Config.queue_columns`, a hash of its value
+    features: tuple[NDArray[np.uint8], ...] = ()  # for each of `Facts.features`, positions in its `bins`
+    as_read: "RowsAsRead | None" = None  # on the rows that a pass hands over, and not on a part of them
 
     def __len__(self) -> int:
         return int(self.truth.shape[-1])
@@ -52,7 +76,7 @@ class Rows(Generic[Truth, Predictions]):
         return int(self.count[slice(None) if index is None else index].sum())
 
     def take(self, index: Ints | slice) -> Self:
-        return _columnwise([self], lambda columns: columns[0][..., index])
+        return _columnwise([replace(self, as_read=None)], lambda columns: columns[0][..., index])
 
     @staticmethod
     def gathered(batches: Iterator["TaskRows"], lines: int) -> "TaskRows":
@@ -60,6 +84,7 @@ class Rows(Generic[Truth, Predictions]):
         first = next(batches)
         if len(first) == lines:
             return first
+        first = replace(first, as_read=None)
         whole = _columnwise([first], lambda same: np.empty((*same[0].shape[:-1], lines), same[0].dtype))
 
         def placed() -> Iterator[list["TaskRows"]]:
@@ -216,6 +241,9 @@ class Facts:
     exclusions: tuple[Breakdown, ...] = ()  # of the rows that lack a value; not those lost to a join or a fit
     weights: WeightSizes | None = field(default=None, compare=False)  # its rounding follows the batches
     block_days: int | None = None  # where the clusters are blocks of time: the dates in each
+    features: tuple["Feature", ...] = ()  # the same in every sample
+    not_features: Mapping[str, NotFeature] = field(default_factory=dict)  # what `features: all` left out
+    feature_columns: tuple[str, ...] = ()  # those that were read, even if they then proved to be no features
 
 
 class Dataset(Protocol[TaskRows_co]):

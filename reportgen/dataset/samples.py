@@ -18,7 +18,7 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.spec import KeptCuts, grouping_specs
 from reportgen.dataset.inputs import open_data, read_own_files
 from reportgen.dataset.join import join_models
-from reportgen.dataset.opening import Surveyed, dataset_of, settle_classes, surveyed
+from reportgen.dataset.opening import Surveyed, dataset_of, settle_classes, surveyed, with_features
 from reportgen.dataset.overlap import Membership, Overlap, overlaps
 from reportgen.dataset.passes import Done, Passes, Progress, Runner, Threads, Work
 from reportgen.dataset.plan import ColumnPlan
@@ -226,7 +226,7 @@ def _datasets(config: Config, samples: Sequence[Surveyed]) -> list[Dataset[AnyRo
             with _naming(config, n):
                 predicted.append(data.with_predictions(rows))
         samples = predicted
-    *earlier, last = samples
+    *earlier, last = with_features(samples)
     judged = dataset_of(last, classes)
     datasets: list[Dataset[AnyRows]] = []
     for n, data in enumerate(earlier):
@@ -242,7 +242,7 @@ def _banded_like(judged: Facts, data: Surveyed) -> Surveyed:
     plan = copy(data.plan)
     plan.groupings = grouping_specs(plan.config, {found.name: found.cuts for found in judged.groupings})
     again = surveyed(plan, data.passes, data.left_out, data.sources)
-    return replace(again, cluster=data.cluster, fits=data.fits)
+    return replace(data, plan=again.plan, survey=again.survey)
 
 
 def _without_periods(dataset: Dataset[AnyRows]) -> Dataset[AnyRows]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +22,12 @@ from reportgen.dataset.probabilities import ScoreSurvey, check_stored_scores
 from reportgen.dataset.rows import RowCounts, WeightSizes
 from reportgen.dataset.scores import LARGEST_VALUE, check_values
 from reportgen.dataset.screening import MAX_CASES, cases_of, screen
-from reportgen.dataset.texts import as_ids, hashes, is_missing, natural
+from reportgen.dataset.texts import as_ids, is_missing, natural
 from reportgen.messages import closest, listing, quote
+from reportgen.sources.texts import hashes
+
+if TYPE_CHECKING:
+    from reportgen.dataset.features.sample import RowSample
 
 SAMPLED_ROWS = 2**16
 
@@ -82,6 +87,7 @@ class Survey(Additive):
     groups: tuple[GroupSurvey, ...] | None = None
     original_rows: HashSample | None = None  # of tidymodels' `.row`
     ids: HashSample | None = None
+    features: "RowSample | None" = None
 
 
 def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
@@ -101,6 +107,10 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     )
     if not used.size:
         return survey
+    if config.features:
+        from reportgen.dataset.features.sample import RowSample
+
+        survey = replace(survey, features=RowSample.of(used, config))
     cases = cases_of(used, config.count)
     add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}

@@ -3,17 +3,14 @@
 import re
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Ints, mixed
-from reportgen.sources.texts import bytes_of, from_texts, to_numpy
+from reportgen.arrays import Bools, Ints
+from reportgen.sources.texts import from_texts, to_numpy
 
 MISSING_WORDS = ("na", "nan", "null", "#n/a")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
-LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)  # masks that keep 0 to 8 bytes
 
 
 def pick(texts: pa.StringArray, index: Ints) -> pa.StringArray:
@@ -43,23 +40,6 @@ def as_ids(texts: pa.StringArray) -> pa.StringArray:
     if not pc.ends_with(texts, ".0").true_count:
         return texts
     return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
-
-
-def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
-    """A well mixed 64-bit hash of each text, the same on every machine. Takes eight bytes at a time."""
-    padded = np.concatenate([bytes_of(texts), np.zeros(8, np.uint8)])
-    # The eight bytes that start at each offset, as one number.
-    word_at = np.ndarray(shape=len(padded) - 7, dtype="<u8", buffer=padded, strides=(1,))
-    lengths = to_numpy(pc.binary_length(texts))
-    starts = np.cumsum(lengths) - lengths
-    state = mixed(lengths.astype(np.uint64))
-    rows: Ints | slice = slice(None)  # those with bytes left
-    for done in range(0, int(lengths.max(initial=0)), 8):
-        if lengths[rows].min() <= done:
-            rows = np.flatnonzero(lengths > done)
-        word = word_at[starts[rows] + done] & LOW_BYTES[np.minimum(lengths[rows] - done, 8)]
-        state[rows] = mixed(state[rows] ^ word)
-    return state
 
 
 def natural(text: str) -> tuple[Any, ...]:

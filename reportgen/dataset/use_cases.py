@@ -11,7 +11,8 @@ from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.groups.periods import period_of
 from reportgen.dataset.groups.rules import ByPeriod
 from reportgen.dataset.labels import Vocabulary
-from reportgen.dataset.texts import as_ids, hashes
+from reportgen.dataset.texts import as_ids
+from reportgen.sources.texts import hashes
 
 _PERIODS = ("day", "week", "month", "quarter")
 

@@ -130,7 +130,7 @@ def _with_shared_columns(chunks: Sequence[Chunk]) -> list[Chunk]:
     first, *others = chunks
     labels = {name: values for name, values in first.labels.items() if all(name in c.labels for c in others)}
     texts = {name: values for name, values in first.texts.items() if all(name in c.texts for c in others)}
-    return [replace(first, labels=labels, texts=texts), *others]
+    return [replace(first, labels=labels, texts=texts, features={}), *others]
 
 
 def _fit_all(

@@ -1,13 +1,14 @@
 """What a reader is asked for, and what it yields, whatever the format."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import pyarrow as pa
 
 from reportgen.arrays import Floats
 from reportgen.sources.paths import Step
+from reportgen.sources.values import Values
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Need:
     label:  few distinct texts, as a DictionaryArray of trimmed strings; a blank is null.
     text:   any number of distinct texts (ids, slices, dates), as a trimmed StringArray; a blank is null.
     number: finite float64, or float32 where it was stored so; a blank, NA, n/a, NaN or null is NaN.
+    feature: `Values`, which take any cell.
 
     Typed values become the text a CSV would hold: 1.0 is "1", True is "true", and dates are ISO 8601.
     A list or an object is refused, unless nothing asked for the column: `init` looks at every one.
@@ -26,10 +28,12 @@ class Need:
     """
 
     column: str
-    kind: Literal["label", "text", "number"]
+    kind: Literal["label", "text", "number", "feature"]
     asked_by: str  # starts a message about this column, as in "penguins.yaml:7: models[0].score"; or empty
     optional: bool = False  # then a source without it yields batches without it
     each_entry: bool = False  # its cells hold a number for each class: batches have those, by `inner_name`
+    # Picks among a source's columns. The need then stands for each of those, and not for `column`.
+    choose: Callable[[Sequence[str]], Sequence[str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Batch:
     texts: Mapping[str, pa.StringArray]
     numbers: Mapping[str, Floats]
     locate: Callable[[int], str]  # a row's place, as in "predictions.csv:17". May be slow: it is for messages
+    features: Mapping[str, Values] = field(default_factory=dict)
 
 
 class Part(Protocol):
@@ -57,6 +62,7 @@ class Fingerprint:
 
 class Opened(Protocol):
     name: str  # as in Fingerprint
+    columns: Sequence[str]  # needed or not
 
     @property
     def parts(self) -> Sequence[Part]: ...

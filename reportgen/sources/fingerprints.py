@@ -63,6 +63,8 @@ def hash_content(parts: Sequence[Part]) -> str:
             feed(name, "blanks", column.is_null().to_numpy(zero_copy_only=False))
             feed(name, "lengths", pc.binary_length(texts).to_numpy())
             feed(name, "texts", _joined_bytes(texts))
+        for name, values in batch.features.items():
+            feed(name, "cells", values.hashes())
     lines = (f"{key!r} {digests[key].hexdigest()}\n" for key in sorted(digests))
     return hashlib.sha256("".join(lines).encode()).hexdigest()
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from statistics import multimode
 
@@ -34,6 +35,15 @@ def suggestion(typed: str, names: Sequence[str], noun: str) -> str:
     return closest(typed, named) or f"Its {noun} are {listed(named)}."
 
 
+def expanded(needs: Sequence[Need], columns: Sequence[str]) -> list[Need]:
+    """With a need for each chosen column in place of one that chooses."""
+    return [
+        replace(need, column=column, choose=None)
+        for need in needs
+        for column in (need.choose(columns) if need.choose else [need.column])
+    ]
+
+
 def positions(needs: Sequence[Need], columns: Sequence[str], source: str) -> dict[Need, int]:
     """Where each needed column is, or the one that it lies in. An optional one that is absent is left out."""
     return {need: position for need, (position, _) in located(needs, columns, source).items()}
@@ -45,7 +55,7 @@ def located(
     """Like `positions`, with the steps into each column. A column of the very name wins."""
     keys = [name_key(column) for column in columns]
     found = {}
-    for need in needs:
+    for need in expanded(needs, columns):
         for name, steps in readings(need.column):
             key = name_key(name)
             alike = [position for position, column in enumerate(keys) if column == key]

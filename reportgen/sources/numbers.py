@@ -38,7 +38,7 @@ def as_numbers(column: pa.Array, decimal_mark: Callable[[], str | None], setting
     `setting` is the config key that a message then asks for.
     """
     written = written_part(column)
-    floats = _from_typed(column) if written is None else _from_written(written, decimal_mark, setting)
+    floats = typed_numbers(column) if written is None else _from_written(written, decimal_mark, setting)
     if column.type == CELLS:
         floats = pc.coalesce(floats, column.field("number"))
     numbers: Floats = to_numpy(floats)
@@ -78,7 +78,8 @@ def open_mark_error(row: int, setting: str) -> BadValueError:
     )
 
 
-def _from_typed(column: pa.Array) -> pa.Array:
+def typed_numbers(column: pa.Array) -> pa.Array:
+    """A column of typed numbers as floats."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if column.type == pa.float16():

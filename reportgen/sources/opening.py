@@ -19,7 +19,7 @@ from reportgen.sources.fingerprints import hash_content, hashing
 from reportgen.sources.formats.detection import check_format, tables_of
 from reportgen.sources.local import is_remote, local_files, public_name
 from reportgen.sources.memory import in_memory
-from reportgen.sources.names import listed, name_key, positions
+from reportgen.sources.names import expanded, listed, name_key, positions
 from reportgen.sources.partitions import Placement, placed
 from reportgen.sources.parts import TablePart
 from reportgen.sources.paths import Step
@@ -31,6 +31,7 @@ from reportgen.sources.termination import cleanup_stack
 @dataclass
 class _Opened:
     name: str
+    columns: Sequence[str]
     parts: Sequence[Part]
     entries: Mapping[str, Sequence[Step]]
     sha256: Callable[[], str]
@@ -53,12 +54,12 @@ def open_source(source: Source, needs: Sequence[Need], origin: Origin, key: Key)
         request = Request(source=source, needs=needs, origin=origin, key=key, cleanup=cleanup)
         contents = _contents(request)
         parts, entries = _parts(contents.tables, request)
+        opened = partial(_Opened, contents.name, contents.tables[0].columns, parts, entries)
         if contents.files:
             with hashing(contents.files) as sha256:
-                yield _Opened(name=contents.name, parts=parts, entries=entries, sha256=sha256)
+                yield opened(sha256)
         else:
-            sha256 = cache(partial(hash_content, parts))
-            yield _Opened(name=contents.name, parts=parts, entries=entries, sha256=sha256)
+            yield opened(cache(partial(hash_content, parts)))
 
 
 @contextmanager
@@ -66,7 +67,7 @@ def open_table(table: object, needs: Sequence[Need]) -> Iterator[Opened]:
     """The parts of a pandas, Polars or Arrow table, which is never changed."""
     held = in_memory(table)
     parts, entries = _parts([held], Request(Source(), needs, Origin(), ("data",)))
-    yield _Opened(name=held.name, parts=parts, entries=entries, sha256=cache(partial(hash_content, parts)))
+    yield _Opened(held.name, held.columns, parts, entries, sha256=cache(partial(hash_content, parts)))
 
 
 def column_names(source: Source, origin: Origin, key: Key) -> list[str]:
@@ -178,9 +179,10 @@ def _check_same_columns(tables: Sequence[Table]) -> None:
 
 def _parts(tables: Sequence[Table], request: Request) -> tuple[list[Part], dict[str, tuple[Step, ...]]]:
     """The parts, and the entries of the columns that are needed with `each_entry`."""
-    found = find_routes(request.needs, tables)
+    asked = expanded(request.needs, tables[0].columns)
+    found = find_routes(asked, tables)
     routes = {need: route for need, route in found.items() if route}
-    needs = [need for need in request.needs if need in routes or need not in found]
+    needs = [need for need in asked if need in routes or need not in found]
     located = [(table, positions(needs, table.columns, table.name)) for table in tables]
     # Numbers inside a list or an object say nothing of the decimal mark.
     plain = [(table, {need: at[need] for need in at if need not in routes}) for table, at in located]

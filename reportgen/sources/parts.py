@@ -23,6 +23,7 @@ from reportgen.sources.one_hot import as_one_hot_labels
 from reportgen.sources.routes import Route, Unpacker
 from reportgen.sources.tables import Block, Table, block_rows
 from reportgen.sources.texts import as_labels, as_texts, blanks
+from reportgen.sources.values import Values, as_values
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _COLUMNS_AT_ONCE = 16
@@ -39,7 +40,7 @@ class TablePart:
     routes: Mapping[Need, Route] = field(default_factory=dict, hash=False)  # to those inside a column
 
     def batches(self) -> Iterator[Batch]:
-        many_valued = {position for need, position in self.positions.items() if need.kind != "label"}
+        many_valued = {at for need, at in self.positions.items() if need.kind in ("text", "number")}
         wanted = {position: position not in many_valued for position in self.positions.values()}
         convert, blocks = partial(self._convert, list(wanted)), self.table.blocks(wanted)
         with (
@@ -59,10 +60,13 @@ class TablePart:
         labels: dict[str, pa.DictionaryArray] = {}
         texts: dict[str, pa.StringArray] = {}
         numbers: dict[str, Floats] = {}
+        features: dict[str, Values] = {}
         for need, name, column in self._needed(stored, locate):
             with self._naming_faults(name, column, locate):
                 key = name if need.each_entry else need.column
-                if need.kind == "label" and (one_hot := as_one_hot_labels(column)) is not None:
+                if need.kind == "feature":
+                    features[key] = as_values(column, partial(self._decimal_mark, need))
+                elif need.kind == "label" and (one_hot := as_one_hot_labels(column)) is not None:
                     labels[key] = one_hot
                 elif need.asked_by and (row := first_nested(column)) is not None:
                     raise BadValueError(row, f"is a list or an object. {_name_an_entry(name, column[row:])}")
@@ -73,7 +77,7 @@ class TablePart:
                 else:
                     numbers[key] = self._numbers(need, name, column)
         size = len(next(iter(stored.values()), ()))
-        return Batch(size=size, labels=labels, texts=texts, numbers=numbers, locate=locate)
+        return Batch(size=size, labels=labels, texts=texts, numbers=numbers, features=features, locate=locate)
 
     def _needed(
         self, stored: Mapping[int, pa.Array], locate: Callable[[int], str]
@@ -92,12 +96,12 @@ class TablePart:
             for name, column in columns.items():
                 yield need, name, column
 
-    def _numbers(self, need: Need, name: str, column: pa.Array) -> Floats:
-        def decimal_mark() -> str | None:
-            return "." if need in self.routes else self.marks.of(need)  # in a list, a comma parts the items
+    def _decimal_mark(self, need: Need) -> str | None:
+        return "." if need in self.routes else self.marks.of(need)  # in a list, a comma parts the items
 
+    def _numbers(self, need: Need, name: str, column: pa.Array) -> Floats:
         try:
-            return as_numbers(column, decimal_mark, self.marks.setting)
+            return as_numbers(column, partial(self._decimal_mark, need), self.marks.setting)
         except BadValueError as bad:
             if fix := _name_an_entry(name, column[bad.row :], otherwise=""):
                 raise BadValueError(bad.row, f"is a list or an object. {fix}") from None
@@ -157,6 +161,7 @@ def _filtered(batch: Batch, *, kept: Bools) -> Batch:
         labels={name: labels.filter(kept) for name, labels in batch.labels.items()},
         texts={name: texts.filter(kept) for name, texts in batch.texts.items()},
         numbers={name: numbers[rows] for name, numbers in batch.numbers.items()},
+        features={name: values.take(rows) for name, values in batch.features.items()},
         locate=lambda row: locate(int(rows[row])),
     )
 
@@ -168,7 +173,9 @@ def _gathered(batches: Iterable[Batch], *, least_rows: int) -> Iterator[Batch]:
         if not batch.size:
             continue
         held.append(batch)
-        text_bytes = sum(texts.nbytes for each in held for texts in each.texts.values())
+        text_bytes = sum(
+            texts.nbytes for each in held for texts in (*each.texts.values(), *each.features.values())
+        )
         if sum(each.size for each in held) >= least_rows or text_bytes > _MOST_TEXT_BYTES:
             yield _joined(held)
             held = []
@@ -192,5 +199,8 @@ def _joined(batches: Sequence[Batch]) -> Batch:
         labels={name: pa.concat_arrays([batch.labels[name] for batch in batches]) for name in first.labels},
         texts={name: pa.concat_arrays([batch.texts[name] for batch in batches]) for name in first.texts},
         numbers={name: np.concatenate([batch.numbers[name] for batch in batches]) for name in first.numbers},
+        features={
+            name: Values.joined([batch.features[name] for batch in batches]) for name in first.features
+        },
         locate=locate,
     )

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints, mixed
 from reportgen.sources.cells import CELLS, from_cells
 
+LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)  # masks that keep 0 to 8 bytes
 _PROBE = 4096
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\u200b\ufeff"
 # From Arrow's way of writing a time to ISO 8601, in this order.
@@ -61,6 +62,23 @@ def bytes_of(texts: pa.StringArray) -> NDArray[np.uint8]:
     return np.frombuffer(data, np.uint8)[first:last]
 
 
+def hashes(texts: pa.StringArray) -> NDArray[np.uint64]:
+    """A well mixed 64-bit hash of each text, the same on every machine. Takes eight bytes at a time."""
+    padded = np.concatenate([bytes_of(texts), np.zeros(8, np.uint8)])
+    # The eight bytes that start at each offset, as one number.
+    word_at = np.ndarray(shape=len(padded) - 7, dtype="<u8", buffer=padded, strides=(1,))
+    lengths = to_numpy(pc.binary_length(texts))
+    starts = np.cumsum(lengths) - lengths
+    state = mixed(lengths.astype(np.uint64))
+    rows: Ints | slice = slice(None)  # those with bytes left
+    for done in range(0, int(lengths.max(initial=0)), 8):
+        if lengths[rows].min() <= done:
+            rows = np.flatnonzero(lengths > done)
+        word = word_at[starts[rows] + done] & LOW_BYTES[np.minimum(lengths[rows] - done, 8)]
+        state[rows] = mixed(state[rows] ^ word)
+    return state
+
+
 def with_byte(texts: pa.StringArray, *, old: str, new: str) -> pa.StringArray:
     """Replaces an ASCII character. On the bytes, which is several times quicker than text by text."""
     validity, offsets, data = texts.buffers()
@@ -81,20 +99,28 @@ def from_texts(texts: Sequence[str]) -> pa.StringArray:
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
-def to_numpy(numbers: pa.Array) -> NDArray[Any]:
-    """An array of numbers for NumPy, with NaN for null.
+def to_numpy(numbers: pa.Array, null: float = np.nan) -> NDArray[Any]:
+    """An array of numbers for NumPy, with NaN or another number for null.
 
     Arrow's own method imports pandas, as do `pa.array`, `pa.scalar` and `fill_null`. That takes 0.3 s, which
     a clean file is spared.
     """
-    values: NDArray[Any] = (
-        numbers.to_numpy(zero_copy_only=False) if numbers.null_count else np.from_dlpack(numbers)
+    if not numbers.null_count:
+        return np.from_dlpack(numbers)
+    unmasked = pa.Array.from_buffers(
+        numbers.type, len(numbers), [None, numbers.buffers()[1]], 0, numbers.offset
     )
-    return values
+    return np.where(np.from_dlpack(numbers.is_null().cast(pa.uint8())), null, np.from_dlpack(unmasked))
+
+
+def from_numpy(numbers: NDArray[Any]) -> pa.Array:
+    """As `pa.array`, but without importing pandas."""
+    data = pa.py_buffer(np.ascontiguousarray(numbers))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, data])
 
 
 def null_where(flags: pa.BooleanArray, column: pa.Array) -> pa.Array:
-    return pc.if_else(flags, None, column) if flags.true_count else column
+    return pc.if_else(flags, pa.nulls(1, column.type)[0], column) if flags.true_count else column
 
 
 def without_repeats(texts: pa.StringArray) -> tuple[pa.StringArray, Ints | slice]:

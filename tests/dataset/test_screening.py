@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 
 from reportgen.dataset.rows import RowCounts
-from reportgen.dataset.texts import hashes
 from reportgen.errors import ReportgenError
+from reportgen.sources.texts import hashes
 from tests.opening import open_data
 from tests.support import binary, results, value
 

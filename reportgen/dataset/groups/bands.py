@@ -89,14 +89,14 @@ class Histogram:
         if not cuts or (whole and max(-self.low, self.high) < 2**53):
             ends = zip([self.low, *cuts], [*(cut - 1 for cut in cuts), self.high], strict=True)
             names = [
-                _written(low) if low == high else f"{_written(low)} to {_written(high)}" for low, high in ends
+                written(low) if low == high else f"{written(low)} to {written(high)}" for low, high in ends
             ]
             if not open_ends:
                 return names
             inner = names[1:-1]
         else:
-            inner = [f"{_written(low)} to under {_written(high)}" for low, high in pairwise(cuts)]
-        return [f"under {_written(cuts[0])}", *inner, f"{_written(cuts[-1])} and over"]
+            inner = [f"{written(low)} to under {written(high)}" for low, high in pairwise(cuts)]
+        return [f"under {written(cuts[0])}", *inner, f"{written(cuts[-1])} and over"]
 
 
 def band_start(name: str) -> float:
@@ -135,5 +135,5 @@ def _roundest(above: float, most: float) -> float:
     return next((number for number in rounded if number > above), most)
 
 
-def _written(number: float) -> str:
+def written(number: float) -> str:
     return repr(number + 0.0).removesuffix(".0")

@@ -63,8 +63,8 @@ def tables(file: File, request: Request) -> Sequence[Table]:
         sheet = replace(sheet, header=_named(sheet, request, place))
     else:
         refuse_rows_above(request.needs, sheet.top, place)
-    for position in positions(request.needs, sheet.header, place).values():
-        _refuse_faults(sheet, position, place)
+    for need, position in positions(request.needs, sheet.header, place).items():
+        _refuse_faults(sheet, position, place, takes_errors=need.kind == "feature")
     # Converted at once, so that the part can be pickled and the cells, which take far more room, freed.
     converted = [pa.chunked_array([_column(cells)]) for cells in zip(*sheet.body, strict=True)]
     table = InMemory(
@@ -177,12 +177,12 @@ def _chosen(sheets: Sequence[_Sheet], file: File, request: Request) -> _Sheet:
     return max(sheets, key=lambda sheet: (names_found(needs, sheet.header), len(sheet.top) + len(sheet.body)))
 
 
-def _refuse_faults(sheet: _Sheet, position: int, place: str) -> None:
+def _refuse_faults(sheet: _Sheet, position: int, place: str, *, takes_errors: bool) -> None:
     for row, cells in enumerate(sheet.body, len(sheet.top)):
         cell = cells[position]
         if cell is _UNSAVED:
             problem = "a formula without a saved value. Open the workbook in a spreadsheet and save it"
-        elif isinstance(cell, CellError) and cell.value != "#N/A":
+        elif isinstance(cell, CellError) and cell.value != "#N/A" and not takes_errors:
             problem = f"the error {cell.value}. Correct the formula, or leave the cell blank"
         else:
             continue

@@ -1,0 +1,95 @@
+"""The rows that features are settled and described on: all of them or, of streamed data, a sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.config.settings import Config
+from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.screening import cases_of
+from reportgen.sources.values import Values
+
+MOST_LINES = 100_000
+_FEWEST_LINES = 10_000
+_MOST_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class SampledRows:
+    """Rows in their order, with what each stands for."""
+
+    chunks: Sequence[Chunk]
+    config: Config
+    chances: Floats | None = None  # of each row to be in the sample; None where these are all the rows
+
+    @property
+    def lines(self) -> int:
+        return sum(chunk.size for chunk in self.chunks)
+
+    def values(self, column: str) -> Values:
+        return Values.joined([chunk.features[column] for chunk in self.chunks])
+
+    @cached_property
+    def cases(self) -> Ints | None:
+        """Each row's own `count`."""
+        counts = [cases_of(chunk, self.config.count) for chunk in self.chunks]
+        return np.concatenate([own for own in counts if own is not None]) if self.config.count else None
+
+    @cached_property
+    def cases_in_data(self) -> Floats | Ints | None:
+        """How many cases of the whole data each row stands for. None is one each."""
+        if self.chances is None:
+            return self.cases
+        return (1 if self.cases is None else self.cases) / self.chances
+
+
+@dataclass(frozen=True)
+class RowSample:
+    """A priority sample (Duffield, Lund and Thorup, 2007), in which a row's chance follows its `count`.
+
+    Two samples add up to one of the same size, so memory does not grow with the data.
+    """
+
+    pieces: tuple[tuple[Chunk, Floats], ...]  # rows, each with its rank
+    size: int
+    threshold: float = np.inf  # only the rows that rank under it are in the sample
+
+    @staticmethod
+    def of(chunk: Chunk, config: Config) -> "RowSample":
+        draws = np.random.default_rng([config.seed, chunk.checksum()]).random(chunk.size)
+        cases = cases_of(chunk, config.count)
+        size = int(np.clip(_MOST_CELLS // max(len(chunk.features), 1), _FEWEST_LINES, MOST_LINES))
+        return RowSample(((_detached(chunk), draws if cases is None else draws / cases),), size)
+
+    def __add__(self, other: "RowSample") -> "RowSample":
+        both = RowSample(self.pieces + other.pieces, self.size, min(self.threshold, other.threshold))
+        return both._thinned() if sum(chunk.size for chunk, _ in both.pieces) > 4 * self.size else both
+
+    def rows(self, config: Config) -> SampledRows:
+        thinned = self._thinned()
+        ((chunk, _),) = thinned.pieces
+        if thinned.threshold == np.inf:
+            return SampledRows([chunk], config)
+        cases = cases_of(chunk, config.count)
+        chances = thinned.threshold * (np.ones(chunk.size) if cases is None else cases)
+        return SampledRows([chunk], config, chances=np.minimum(chances, 1))
+
+    def _thinned(self) -> "RowSample":
+        ranks = np.concatenate([ranks for _, ranks in self.pieces])
+        threshold = self.threshold
+        if len(ranks) > self.size:
+            threshold = min(threshold, float(np.partition(ranks, self.size)[self.size]))
+        kept = Chunk.joined([chunk.take(np.flatnonzero(own < threshold)) for chunk, own in self.pieces])
+        return RowSample(((_detached(kept), ranks[ranks < threshold]),), self.size, threshold)
+
+
+def _detached(chunk: Chunk) -> Chunk:
+    """Without its ties to the source, so that it can travel from a worker."""
+    return replace(chunk, cell=_no_place)
+
+
+def _no_place(_row: int, column: str) -> str:
+    return column
