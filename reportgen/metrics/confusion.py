@@ -62,7 +62,7 @@ def accuracy(c: Confusion) -> tuple[Floats, Floats]:
 
 @metric(
     "Balanced accuracy",
-    "mean of the classes' recalls",
+    "mean recall of the classes",
     style="percent",
     undefined=ONE_CLASS,
     all_classes=True,

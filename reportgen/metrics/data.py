@@ -32,7 +32,6 @@ def rows_used(rows: RowCounts) -> float:
     better="lower",
     style="percent",
     by_group="never",
-    in_glossary=False,
 )
 def excluded_rate(rows: RowCounts) -> float:
     """The share of rows left out for a missing value."""

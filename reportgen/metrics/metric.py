@@ -44,7 +44,6 @@ class Metric:
     baseline_name: str = "baseline"
     hint: str = ""  # a few words for under a headline value that has no baseline
     shown_per_class: bool = False  # the multiclass tables have it for each class
-    in_glossary: bool = True
 
     # Where it exists
     by_group: Literal["always", "on request", "never"] = "always"
@@ -146,7 +145,6 @@ class Traits(TypedDict, total=False):
     baseline_name: str
     hint: str
     shown_per_class: bool
-    in_glossary: bool
     by_group: Literal["always", "on request", "never"]
     all_classes: bool
     needs_odds: bool

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from reportgen.render.document import Document
 
 FILE = "junit.xml"
-_THE_RUN = "The evaluation ran to its end"
+_THE_RUN = "criteria.the_run"  # the wording of the one test that is no gate
 
 Outcome: TypeAlias = Literal["pass", "failure", "error", "skipped"]  # but for the first, JUnit's elements
 
@@ -26,11 +26,14 @@ class Case:
 
 def render(document: "Document") -> dict[str, bytes]:
     # Jenkins rejects a file with no tests.
-    return {FILE: _xml(document.title, document.gates or [Case(name=_THE_RUN, outcome="pass")])}
+    cases = document.gates or [Case(name=document.report.say(_THE_RUN), outcome="pass")]
+    return {FILE: _xml(document.title, cases)}
 
 
 def of_error(title: str, message: str, gates: Sequence[Case]) -> bytes:
-    return _xml(title, [*gates, Case(name=_THE_RUN, outcome="error", reason=message)])
+    from reportgen.report.words import built_in_words  # the user's wording may be what failed
+
+    return _xml(title, [*gates, Case(name=built_in_words()(_THE_RUN), outcome="error", reason=message)])
 
 
 def _xml(title: str, cases: Sequence[Case]) -> bytes:

@@ -16,7 +16,7 @@ _WORD_JOINER = "\u2060"  # invisible, and ends what would be taken for a link or
 
 
 def render(document: "Document") -> dict[str, bytes]:
-    text = document.fill("summary.md.j2", {"say": document.report.say}, finalize=_escaped)
+    text = document.fill("summary.md.j2", finalize=_escaped)
     return {FILE: f"{text}\n".encode()}
 
 

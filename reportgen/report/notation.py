@@ -9,7 +9,8 @@ from reportgen import formatting
 from reportgen.config.values import METRIC_ALIASES
 from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.metrics.metric import Style
+from reportgen.metrics import BUILT_IN
+from reportgen.metrics.metric import Metric, Style
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
@@ -148,11 +149,40 @@ class Notation(Words):
         if metric in self._metric_terms:
             return capitalised(self._metric_terms[metric])
         declared = self._evaluation.metrics.get(metric)
-        return declared.label if declared and declared.own else self(f"metrics.{metric}")
+        return (
+            declared.label if declared and declared.own else self.with_term_for_row(self(f"metrics.{metric}"))
+        )
 
     def metric_name(self, metric: str) -> str:
         """The reader's word for a metric, for the middle of a sentence, where "R² (r2)" is "R²"."""
         return lowered(self.metric_label(metric).removesuffix(f" ({metric})"))
+
+    def definition(self, metric: Metric) -> tuple[str, str]:
+        """A metric's formula and its meaning. An own metric's are in the user's words, if they gave any."""
+        if metric.own:
+            return self.phrase(metric.formula), self.phrase(metric.meaning)
+        return self._in_terms(self(f"formulas.{metric.name}")), self._in_terms(
+            self(f"meanings.{metric.name}")
+        )
+
+    def _in_terms(self, declared: str) -> str:
+        """With the reader's words for a row, and for the metrics that the text names."""
+        if not self._terms:
+            return declared
+        names = {metric.label.casefold(): metric.name for metric in BUILT_IN.values()}
+        any_label = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+
+        def reworded(found: re.Match[str]) -> str:
+            name = names[found[0].casefold()]
+            if name not in self._metric_terms:
+                return found[0]
+            return (
+                self.metric_label(name)
+                if found.start() == 0 and found[0].istitle()
+                else self.metric_name(name)
+            )
+
+        return re.sub(rf"(?i)\b({any_label})(?![a-z])", reworded, self.with_term_for_row(declared))
 
     def column(self, name: str) -> str:
         """The reader's word for a column, or for a grouping of one or more."""

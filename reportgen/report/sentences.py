@@ -1,6 +1,5 @@
 """The sentences of a run: our entries, and the user's, which are checked and laid over ours."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
@@ -53,7 +52,7 @@ def _own_entries() -> list[Entry]:
 
 
 def _declared_entries() -> Iterator[Entry]:
-    """The words that each metric declares, with the reader's word in place of "row"."""
+    """The words that each metric declares."""
     for metric in BUILT_IN.values():
         declared = [
             ("metrics", metric.name, metric.label),
@@ -66,8 +65,7 @@ def _declared_entries() -> Iterator[Entry]:
             ),
         ]
         for group, name, text in declared:
-            template = re.sub(r"\b[Rr]ows?\b", r"{{ term.\g<0> }}", text)
-            yield Entry(task=None, group=group, name=name, template=template)
+            yield Entry(task=None, group=group, name=name, template=text)
 
 
 def own_keys() -> set[str]:

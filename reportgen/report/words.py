@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _WORDS = "the run's words"
 
 _LONGEST_NAME = 64
+_ROW = re.compile(r"\b([Aa] row|[Rr]ows?)\b")
 _PHRASES = "phrases."
 _GAP = re.compile(r"\{(\w+)\}")  # in the key of a phrase
 _NUMBER = r"-?[\d.]+(?:e[-+]\d+)?"
@@ -64,14 +65,22 @@ class Words:
         """The sentence, or "" where the wording has no such entry."""
         return self(key, **values) if key in self._sentences.sources else ""
 
+    def entries_in(self, group: str) -> list[str]:
+        """The names of a group's entries, in the order of the file."""
+        return [key.partition(".")[2] for key in self._sentences.sources if key.startswith(f"{group}.")]
+
     def phrase(self, stored: str) -> str:
         """The wording of a phrase that results.json stores, such as a reason. Other text stays as it is."""
         if _PHRASES + stored in self._sentences.sources:
-            return self(_PHRASES + stored)
+            return self.with_term_for_row(self(_PHRASES + stored))
         for key, pattern in self._phrases_with_gaps.items():
             if found := pattern.fullmatch(stored):
                 return self(key, **found.groupdict())
         return stored
+
+    def with_term_for_row(self, declared: str) -> str:
+        """Plain text that a metric declares, with the reader's word in place of "row"."""
+        return _ROW.sub(lambda found: self.term[found[0].replace(" ", "_")], declared)
 
     @cached_property
     def _phrases_with_gaps(self) -> dict[str, re.Pattern[str]]:

@@ -1,30 +1,33 @@
 """The findings that page one has no room for, the methods, the glossary, the provenance and the sign-off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reportgen.config import Model
 from reportgen.formatting import shortened
 from reportgen.record.estimates import WHOLE
-from reportgen.report.blocks import Block, Cell, Facts, Heading, Remarks, SignOff, Table, Text
-from reportgen.report.page_one import further_findings
+from reportgen.report.blocks import Block, Facts, Heading, Remarks, Section, SignOff, Text
+from reportgen.report.page_one import page_one
 from reportgen.report.report import Report
 from reportgen.report.results import provenance
+from reportgen.report.sections import glossary
 
 _LONGEST_QUERY = 400
 
 
-def blocks(report: Report) -> Iterator[Block]:
-    if further := further_findings(report):
-        yield Heading("Further findings")
+def blocks(report: Report, others: Sequence[Section] = ()) -> Iterator[Block]:
+    """`others` are the report's other sections, whose words the glossary explains."""
+    say, page = report.say, page_one(report)
+    further = [remark for remark in report.remarks if remark not in (*page.findings, *page.other_answers)]
+    methods = [Text(paragraph, style="small") for paragraph in _methods(report) if paragraph]
+    if further:
+        yield Heading(say("appendix.further_findings"))
         yield Remarks(further)
-    yield Heading("Methods")
-    for paragraph in _methods(report):
-        if paragraph:
-            yield Text(paragraph, style="small")
-    yield Heading("Glossary")
-    yield _glossary(report)
-    yield Heading("Provenance")
-    yield Facts(list(_provenance(report)))
+    yield Heading(say("appendix.methods"))
+    yield from methods
+    yield Heading(say("appendix.glossary"))
+    yield glossary.table(report, shown=[page, *others, *further, *methods])
+    yield Heading(say("appendix.provenance"))
+    yield Facts([(say(f"provenance.{name}"), text) for name, text in _provenance(report)])
     if reviewers := report.evaluation.config.about.reviewers:
         yield SignOff(reviewers)
 
@@ -70,43 +73,21 @@ def _methods(report: Report) -> Iterator[str]:
     )
 
 
-def _glossary(report: Report) -> Table:
-    """The metrics that the report shows, then those that only a gate names."""
-    evaluation = report.evaluation
-    shown = []
-    for estimate in evaluation.estimates:
-        metric = evaluation.metrics[estimate.metric]
-        is_ours = estimate.slice is None and estimate.model in (None, evaluation.model.name)
-        is_by_class = bool(estimate.label or estimate.average)
-        if is_ours and metric.in_glossary and (metric.shown_per_class or not is_by_class):
-            shown.append(estimate.metric)
-    gated = [gate.metric for gate in report.review.gates]
-    metrics = [evaluation.metrics[name] for name in dict.fromkeys([*shown, *gated])]
-    has_confusion_counts = any(metric.is_count and metric.needs_threshold for metric in metrics)
-    return Table(
-        caption="",
-        columns=["Metric", "Formula", "Meaning"],
-        rows=[[Cell(m.label), Cell(m.formula), Cell(m.meaning)] for m in metrics if not m.is_count],
-        text_columns=3,
-        note=report.say("appendix.counts") if has_confusion_counts else "",
-    )
-
-
 def _provenance(report: Report) -> Iterator[tuple[str, str]]:
     config, say, record = report.evaluation.config, report.say, provenance(report)
     for source in record.data:
-        yield "Data", f"{source.name}, SHA-256 {source.sha256}"
+        yield "data", say("appendix.source", name=source.name, sha256=source.sha256)
     for part in (record.config, *record.config.get("samples", ())):
         if query := part.get("data", {}).get("query"):
-            yield "Query", shortened(" ".join(query.split()), _LONGEST_QUERY)
+            yield "query", shortened(" ".join(query.split()), _LONGEST_QUERY)
     columns = [(model.name, _columns(model)) for model in config.models]
-    yield "Columns", say("appendix.columns", truth=config.truth, models=columns)
+    yield "columns", say("appendix.columns", truth=config.truth, models=columns)
     settings = say(
         "appendix.config", name=record.config_name, sha256=record.config_sha256, overrides=record.overrides
     )
-    yield "Config", settings
-    yield "Run", say("appendix.run", created=report.created, seed=config.seed, versions=record.versions)
-    yield "Record", say("appendix.record")
+    yield "config", settings
+    yield "run", say("appendix.run", created=report.created, seed=config.seed, versions=record.versions)
+    yield "record", say("appendix.record")
 
 
 def _columns(model: Model) -> list[str]:
