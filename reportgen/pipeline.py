@@ -52,7 +52,7 @@ def analyze(
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
         workers.load_printer_ahead(formats)
-        evaluation = _evaluate(config, data, history)
+        evaluation = _with_movements(_evaluate(config, data, history), data)
     return Report(evaluation, review(evaluation, task.review, accepted=accept), created, task.report)
 
 
@@ -113,6 +113,16 @@ def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
         facts=replace(judged.facts, sources=data.facts.sources),
         samples=compare_samples(evaluations, data.facts),
     )
+
+
+def _with_movements(evaluation: Evaluation, data: _Data) -> Evaluation:
+    config = evaluation.config
+    if not (config.features and (config.samples or config.history)):
+        return evaluation
+    from reportgen.evaluation.drift.watching import with_movements  # a plain report does not load it
+
+    datasets = data.datasets if isinstance(data, OpenSamples) else [data]
+    return with_movements(evaluation, datasets, task_named(config.task).evaluator)
 
 
 def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> dict[str, Evaluation]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from reportgen.config import Config
 from reportgen.dataset.rows import Dataset, Facts, Grouping, RowCounts, TaskRows
@@ -25,9 +26,13 @@ from reportgen.record.history import History
 from reportgen.record.lookup import Estimates
 from reportgen.record.prevalence import AtPrevalence
 from reportgen.record.results import Drift
+from reportgen.record.stability import FeatureProfiles
 from reportgen.record.use_cases import Choice
 from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
+
+if TYPE_CHECKING:
+    from reportgen.evaluation.drift.watching import Movement
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +58,8 @@ class Evaluation:
     changes: tuple[Change, ...]  # since the run before this one
     drift: Drift | None
     samples: Samples | None = None  # with `samples`, of which this is the judged one
+    movements: Sequence["Movement"] = ()  # of the features; the first is the one that is reported
+    feature_profiles: FeatureProfiles | None = None  # for the next run
 
     @property
     def model(self) -> Detail:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,8 +41,46 @@ def psi(shares: Shares) -> float:
     return float(np.sum((now - before) * np.log(now / before)))
 
 
-def psi_noise(bins: int, sizes: tuple[float, float], level: float) -> float:
+def psi_noise(bins: int, sizes: tuple[float, float], level: float, evenness: float = 1) -> float:
     """The PSI that chance stays under, for samples of these sizes (Yurdakul and Naranjo, 2020)."""
     from scipy.special import chdtri
 
-    return float((1 / sizes[0] + 1 / sizes[1]) * chdtri(max(bins - 1, 1), 1 - level))
+    scale, freedom = _chance_psi(bins, sizes, evenness)
+    return float(scale * chdtri(freedom, 1 - level))
+
+
+def psi_p_value(value: float, bins: int, sizes: tuple[float, float], evenness: float = 1) -> float:
+    """How often chance gives a PSI this large."""
+    from scipy.special import chdtrc
+
+    scale, freedom = _chance_psi(bins, sizes, evenness)
+    return float(chdtrc(freedom, value / scale))
+
+
+def _chance_psi(bins: int, sizes: tuple[float, float], evenness: float) -> tuple[float, float]:
+    """By chance, PSI is this multiple of a chi-squared variable with these degrees of freedom."""
+    free_bins = max(bins - 1, 1)
+    freedom = max(evenness * free_bins, 1)
+    return (1 / sizes[0] + 1 / sizes[1]) * free_bins / freedom, freedom
+
+
+class Precision(NamedTuple):
+    """How closely a sample knows the shares of its bins."""
+
+    rows: float  # the independent, equally weighted rows that would know them as well
+    evenness: float  # 1 where each bin varies by chance on its own, and less where they vary together
+
+
+def precision_of(mass: Floats, products: Floats) -> Precision:
+    """Rao and Scott's (1981) corrections for weights and clusters, of two or more bins that hold a row.
+
+    `products` is (bins, bins): the product of a row's or a cluster's mass in two bins, summed over them all.
+    """
+    shares = mass / mass.sum()
+    centring = np.eye(len(mass)) - shares[:, None]
+    covariance = centring @ products @ centring.T / mass.sum() ** 2
+    scaled = covariance / np.sqrt(np.outer(shares, shares))
+    mean, spread, free_bins = float(np.trace(scaled)), float(np.sum(scaled**2)), len(mass) - 1
+    if mean <= 0 or spread <= 0:  # every cluster has the same shares
+        return Precision(rows=math.inf, evenness=1)
+    return Precision(rows=free_bins / mean, evenness=min(mean**2 / spread / free_bins, 1))

@@ -73,6 +73,8 @@ def results(report: Report) -> Results:
         samples=list(_samples(samples)) if samples else (),
         sample_gaps=list(_gaps(samples)) if samples else (),
         sample_shifts=list(_shifts(samples)) if samples else (),
+        stability=evaluation.movements[0].stability() if evaluation.movements else (),
+        feature_profiles=evaluation.feature_profiles,
         provenance=provenance(report),
     )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.gates import FindingGateResult, GateResult
-from reportgen.review import comparison, data, groups, runs, samples, skill
+from reportgen.review import comparison, data, drift, groups, runs, samples, skill
 from reportgen.review.answers import Answers
 from reportgen.review.calibration import judge_calibration
 from reportgen.review.findings import Finding, find_all
@@ -12,7 +12,15 @@ from reportgen.review.gates import judge_findings, judge_gates
 from reportgen.review.task import TaskReview
 
 # Of equally grave findings, the earlier rule's comes first.
-SHARED_RULES = (*skill.RULES, *samples.RULES, *groups.RULES, *comparison.RULES, *runs.RULES, *data.RULES)
+SHARED_RULES = (
+    *skill.RULES,
+    *samples.RULES,
+    *groups.RULES,
+    *comparison.RULES,
+    *runs.RULES,
+    *drift.RULES,
+    *data.RULES,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

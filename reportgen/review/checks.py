@@ -25,6 +25,9 @@ def check_fail_on(config: Config, rules: Sequence[Rule]) -> None:
         if needs and not getattr(config, needs):
             problem = f"{code} is only looked for with `{needs}`. Add that key, or remove this code."
             raise config.origin.fault(("fail_on", index), problem)
+        if by_code[code].compares and len(config.samples) < 2 and not config.history:
+            problem = f"{code} needs rows to compare with. Add `history` or `samples`, or remove this code."
+            raise config.origin.fault(("fail_on", index), problem)
 
 
 def check_gate_thresholds(config: Config, facts: Facts, metrics: Registry) -> None:

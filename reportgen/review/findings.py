@@ -42,11 +42,17 @@ class Rule:
     section: str
     decisive: bool  # likely to change a decision, so it goes before equally grave findings
     needs: str | None  # a key of the config, without which it finds nothing
+    compares: bool  # with an earlier sample or, where there is none, with the previous run
     obstacle: Obstacle | None  # says why the rule cannot look at this data, where it cannot
 
 
 def rule(
-    *, section: str, decisive: bool = False, needs: str | None = None, obstacle: Obstacle | None = None
+    *,
+    section: str,
+    decisive: bool = False,
+    needs: str | None = None,
+    compares: bool = False,
+    obstacle: Obstacle | None = None,
 ) -> Callable[[Check], Rule]:
     """Declare a rule by a function, whose name is the finding's code."""
 
@@ -57,6 +63,7 @@ def rule(
             section=section,
             decisive=decisive,
             needs=needs,
+            compares=compares,
             obstacle=obstacle,
         )
 

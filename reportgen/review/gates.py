@@ -150,9 +150,10 @@ def judge_findings(
     history = evaluation.history
     for code in evaluation.config.fail_on:
         rule = by_code[code]
+        needs_a_run = rule.needs == "history" or (rule.compares and len(evaluation.config.samples) < 2)
         if code in raised:
             yield FindingGateResult(code=code, status="fail")
-        elif rule.needs == "history" and history.previous is None:
+        elif needs_a_run and history.previous is None:
             yield FindingGateResult(code=code, status="skipped", reason=_why_skipped(history))
         elif obstacle := rule.obstacle and rule.obstacle(evaluation):
             yield FindingGateResult(code=code, status="fail", reason=obstacle)

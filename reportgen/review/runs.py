@@ -9,10 +9,9 @@ from reportgen.record.groups import match_groups
 from reportgen.record.provenance import row_selection
 from reportgen.record.results import Drift
 from reportgen.review.answers import Answers
+from reportgen.review.drift import LEAST_PSI, explain
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.trends import LEAST_CHANGE
-
-LEAST_PSI = 0.1
 
 
 def shift_of(drift: Drift) -> Literal["none", "small", "large"]:
@@ -47,6 +46,7 @@ def changed_since_last_run(evaluation: Evaluation, answers: Answers) -> Raised:
         values = {
             "change": change,
             "worse": bool(worse),
+            "why": explain(evaluation, change, sample=None),
             "passed": previous.results.passed,
             "created": previous.results.provenance.created,
         }

@@ -12,8 +12,8 @@ from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.answers.samples import Cause, HoldsUp, Loss
 from reportgen.review.data import MOST_EXCLUDED
+from reportgen.review.drift import LEAST_PSI, explain, has_shifted
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
-from reportgen.review.runs import LEAST_PSI
 
 _LEAST_LOSS = 0.6  # as a share of the least worsening that matters in a group: 3 points, or 12% more error
 _LEAST_TAIL_GROWTH = 1.5
@@ -41,11 +41,6 @@ def judge_samples(evaluation: Evaluation) -> HoldsUp | None:
                 losses[model] = _explained(evaluation, samples, figure, sample, others_holding=others)
                 break
     return HoldsUp(losses=losses, holding=holding)
-
-
-def has_shifted(shift: Shift) -> bool:
-    """Whether the outputs have moved by enough to matter, over and above what chance gives."""
-    return shift.psi > shift.noise + LEAST_PSI
 
 
 def is_a_loss(evaluation: Evaluation, test: Change | None) -> bool:
@@ -83,7 +78,10 @@ def _explained(
         cause = "later_change"
     elif cause == "either" and seen_in != samples.judged and not truth_shift:
         cause = "overfitting"
-    if _is_of_amounts(evaluation, figure) and not (truth_shift or has_shifted(shift)):
+    why = explain(evaluation, figure.tests[sample], sample=sample)
+    if why and why.finds_the_cause:
+        cause = "features"
+    elif _is_of_amounts(evaluation, figure) and not (truth_shift or has_shifted(shift)):
         cause = "amounts"
     if any(len(one.outputs.values) == 1 for one in evaluation.models if one.name == model):
         cause = "stuck"
@@ -103,6 +101,7 @@ def _explained(
         truth_shift=truth_shift,
         overfitted_on=overfitted_on,
         others_holding=others_holding,
+        why=why,
     )
 
 

@@ -6,12 +6,15 @@ from typing import Literal, TypeAlias
 
 from reportgen.evaluation.samples import Followed
 from reportgen.evaluation.shifts import Shift, TruthShift
+from reportgen.review.answers.drift import Explanation
 
 # overfitting: the rows look alike.  population: they do not.  either: the data cannot tell.
 # later_change: the loss is from a sample after the first, which the model is taken not to be fitted on.
 # own: other models hold up on the same rows.  amounts: only the money is worse.
-# stuck: every row now gets the same output.
-Cause: TypeAlias = Literal["overfitting", "population", "later_change", "own", "amounts", "stuck", "either"]
+# stuck: every row now gets the same output.  features: they show the cause, which `Loss.why` gives.
+Cause: TypeAlias = Literal[
+    "overfitting", "population", "later_change", "own", "amounts", "stuck", "features", "either"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +30,7 @@ class Loss:
     truth_shift: TruthShift | None
     overfitted_on: str | None  # the first sample, where `sample` was already worse on rows that look alike
     others_holding: Sequence[str]  # the models that hold up in this figure
+    why: Explanation | None  # with `features`
 
 
 @dataclass(frozen=True, kw_only=True)

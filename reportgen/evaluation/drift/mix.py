@@ -1,0 +1,129 @@
+"""The model's figures on today's rows, weighted so that their features have the earlier shares.
+
+This is direct standardisation. It splits any metric, since the metric itself is computed again.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Floats, Summary, mixed
+from reportgen.dataset.rows import AnyRows, Dataset, Facts
+from reportgen.evaluation import thin_data
+from reportgen.evaluation.drift.shifts import FeatureShift
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.evaluator import AnyEvaluator
+from reportgen.evaluation.groups import FEWEST_ROWS
+from reportgen.evaluation.wanted import Wanted
+from reportgen.record.estimates import WHOLE, Estimate, Key
+from reportgen.summaries.weights import Weights, effective_size, weighted
+
+_LARGEST_FACTOR = 20  # a bin that has shrunk more than this cannot stand for what it was
+_MOST_UNMATCHED = 0.03  # of the earlier rows
+_NO_WEIGHT = 1e-9  # for a kind of row that is new, since a weight must be over 0
+_RAKED_ROWS = 200_000
+_ROUNDS = 100
+_CLOSE, _CLOSE_ENOUGH = 1e-4, 0.02  # the share of the mass that is in the wrong bin
+
+
+def can_be_matched(shift: FeatureShift) -> bool:
+    """Whether nearly every kind of row that there was is still there."""
+    return float(np.sum(shift.before.shares - _within_reach(shift))) <= _MOST_UNMATCHED
+
+
+def _within_reach(shift: FeatureShift) -> Floats:
+    shares: Floats = np.minimum(shift.before.shares, _LARGEST_FACTOR * np.array(shift.now.shares))
+    return shares
+
+
+@dataclass(frozen=True)
+class _Reweighted:
+    """The rows of the model under review, without groups, each weighted by the factors of its bins."""
+
+    facts: Facts
+    dataset: Dataset[AnyRows]
+    factors: dict[int, Floats]  # by the feature's position
+
+    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
+        return self.dataset.aggregate(partial(_summarize_reweighted, summarize, self.factors))
+
+
+def _summarize_reweighted(
+    summarize: Callable[[AnyRows], Summary], factors: dict[int, Floats], rows: AnyRows
+) -> Summary:
+    factor = np.ones(len(rows))
+    for position, by_bin in factors.items():
+        factor *= by_bin[rows.features[position]]
+    weight = weighted(np.maximum(factor, _NO_WEIGHT), rows.weight)
+    return summarize(replace(rows, weight=weight, models=rows.models[:1], groups=()))
+
+
+def in_earlier_mix(dataset: Dataset[AnyRows], shifts: Sequence[FeatureShift]) -> Dataset[AnyRows] | None:
+    """The rows, weighted to the earlier shares of these features. None where no weights give them all."""
+    facts = dataset.facts
+    positions = [facts.features.index(shift.feature) for shift in shifts]
+    pieces = dataset.aggregate(partial(_some_rows, positions, min(_RAKED_ROWS / facts.lines, 1)))
+    codes, mass, squares = (np.concatenate(part, axis=-1) for part in zip(*pieces, strict=True))
+    factors = rake(codes, mass, targets=[_within_reach(shift) for shift in shifts])
+    if factors is None:
+        return None
+    factor = np.prod([by_bin[own] for by_bin, own in zip(factors, codes, strict=True)], axis=0)
+    if effective_size(np.sum(factor * mass), np.sum(factor**2 * squares)) < FEWEST_ROWS:
+        return None
+    facts = replace(facts, models=facts.models[:1], groupings=())
+    return _Reweighted(facts, dataset, dict(zip(positions, factors, strict=True)))
+
+
+def _some_rows(
+    positions: Sequence[int], share: float, rows: AnyRows
+) -> list[tuple[NDArray[np.uint8], Floats, Floats]]:
+    """The codes, mass and squared weights of a share of the rows, whatever the batches."""
+    cases = np.ones(len(rows), int) if rows.count is None else rows.count
+    last_case = (rows.start + np.cumsum(cases)).astype(np.uint64)
+    chosen = np.flatnonzero(mixed(last_case) / 2.0**64 <= share)
+    weights = Weights.of(rows).take(chosen)
+    mass = weighted(np.ones(len(chosen)), weights.mass)
+    codes = np.array([rows.features[position][chosen] for position in positions])
+    return [(codes, mass, mass if weights.squares is None else weights.squares)]
+
+
+def rake(codes: NDArray[np.uint8], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:
+    """A factor for each bin of each feature, whose products give every feature its target shares.
+
+    This is iterative proportional fitting (Deming and Stephan, 1940). `codes` is (features, rows).
+    """
+    factors: list[Floats] = [np.ones(len(target)) for target in targets]
+    weights = mass / mass.sum()
+    for _ in range(_ROUNDS):
+        misplaced = 0.0
+        for own, target, by_bin in zip(codes, targets, factors, strict=True):
+            wanted, shares = target / target.sum(), np.bincount(own, weights, len(target))
+            step = np.divide(wanted, shares, out=np.ones(len(target)), where=shares > 0)
+            misplaced = max(misplaced, np.abs(wanted - shares).sum() / 2)
+            by_bin *= step
+            weights = weights * step[own]
+        if misplaced < _CLOSE:
+            break
+    return factors if misplaced < _CLOSE_ENOUGH else None
+
+
+def measured_again(
+    evaluation: Evaluation, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator]
+) -> dict[Key, Estimate]:
+    """The model's estimates on the reweighted rows, at the thresholds that it has on the real ones."""
+    config, model = evaluation.config, evaluation.model
+    wanted = Wanted(metrics=evaluation.metrics, model_count=1, requests=())
+    kept = [replace(choice, searched=True) for choice in model.choices if choice.searched or choice.chosen_on]
+    whole = next(evaluator(config, wanted, dataset, kept).measure())
+    size = replace(whole.size, clusters=evaluation.clusters)
+    (measurements,) = thin_data.prepared(whole, size, config.intervals, dataset.facts.block_days).models
+    # A queue has as many places for light rows as for heavy ones, so weights cannot show another mix in it.
+    queues = {choice.name for choice in model.choices if choice.top}
+    return {
+        key: measurement.estimate(model.name, key, WHOLE, evaluation.level)
+        for key, measurement in measurements.items()
+        if key.threshold not in queues
+    }

@@ -1,0 +1,121 @@
+"""One pass over the rows, for each feature's shares and the model's mean error in each of its bins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+
+import numpy as np
+
+from reportgen.arrays import Additive, Floats, add
+from reportgen.concurrency import in_parallel
+from reportgen.dataset.features.bins import Feature
+from reportgen.dataset.rows import AnyRows, Dataset
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.row_errors import AnyRowErrors
+from reportgen.metrics.intervals import FEWEST_CLUSTERS
+from reportgen.metrics.stability import Precision, precision_of
+from reportgen.record.stability import FeatureProfile, FeatureProfiles
+from reportgen.summaries.buckets import BucketedRows, Bucketing
+from reportgen.summaries.weights import effective_size
+
+BUCKETS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class _BinSums(Additive):
+    """Of one feature. The last axis runs over its bins."""
+
+    cases: Floats
+    squares: Floats  # of the weights
+    mass: Floats  # by bucket
+    errors: Floats  # by bucket
+
+
+def profile_features(
+    dataset: Dataset[AnyRows], errors: AnyRowErrors, evaluation: Evaluation
+) -> FeatureProfiles:
+    """`evaluation` is that of these rows."""
+    features, config, clusters = dataset.facts.features, evaluation.config, evaluation.clusters
+    bucketing = Bucketing(buckets=BUCKETS, cases=dataset.facts.rows.used, seed=config.seed)
+    sums = dataset.aggregate(partial(_sum_batch, bucketing, errors, [len(one.bins) for one in features]))
+    return FeatureProfiles(
+        error=errors.loss_kind,
+        threshold=errors.threshold,
+        effective_rows=float(effective_size(sums[0].mass.sum(), sums[0].squares.sum())),
+        features=[
+            _profile(feature, own, clusters, config.min_group)
+            for feature, own in zip(features, sums, strict=True)
+        ],
+    )
+
+
+def _sum_batch(
+    bucketing: Bucketing, errors: AnyRowErrors, bins: Sequence[int], rows: AnyRows
+) -> tuple[_BinSums, ...]:
+    runs = (BucketedRows(run, bucketing.buckets) for run in bucketing.runs(rows))
+    return reduce(add, (_sum_run(run, errors.losses(run.rows), bins) for run in runs))
+
+
+def _sum_run(run: BucketedRows[AnyRows], errors: Floats, bins: Sequence[int]) -> tuple[_BinSums, ...]:
+    rows, weights = run.rows, run.weights
+
+    def sum_feature(position: int) -> _BinSums:
+        codes, size = rows.features[position], bins[position]
+        mass = run.cells(codes, size)
+        cases = squares = mass.sum(0)
+        if weights.squares is not None:
+            cases, squares = (np.bincount(codes, each, size) for each in (rows.count, weights.squares))
+        return _BinSums(cases=cases, squares=squares, mass=mass, errors=run.cells(codes, size, errors))
+
+    return tuple(in_parallel(sum_feature, range(len(bins)), rows.many))
+
+
+def _profile(feature: Feature, sums: _BinSums, clusters: int | None, min_group: int) -> FeatureProfile:
+    mass = sums.mass.sum(0)
+    precision = _precision(sums, clusters)
+    errors, standard_errors = _mean_errors(sums, min_group)
+    return FeatureProfile(
+        column=feature.name,
+        binning=feature.binning,
+        rows=np.round(sums.cases).astype(int).tolist(),
+        shares=(mass / mass.sum()).tolist(),
+        effective_rows=precision.rows,
+        evenness=precision.evenness,
+        errors=errors.tolist(),
+        standard_errors=standard_errors.tolist(),
+    )
+
+
+def _precision(sums: _BinSums, clusters: int | None) -> Precision:
+    used = sums.cases > 0
+    by_bucket, squares = sums.mass[:, used], sums.squares[used]
+    mass = by_bucket.sum(0)
+    if used.sum() < 2 or (clusters is not None and clusters < FEWEST_CLUSTERS):
+        # Nothing shows how the shares vary, so a cluster counts as one row.
+        rows = float(effective_size(mass.sum(), squares.sum()))
+        return Precision(rows=min(rows, clusters or rows), evenness=1)
+    of_rows = precision_of(mass, np.diag(squares))
+    if clusters is None:
+        return of_rows
+    of_clusters = precision_of(mass, by_bucket.T @ by_bucket * _few_buckets_factor(by_bucket))
+    return min(of_rows, of_clusters)
+
+
+def _mean_errors(sums: _BinSums, min_group: int) -> tuple[Floats, Floats]:
+    """Each bin's mean error and its standard error, or 0 and 0 for an empty bin."""
+    mass, errors = sums.mass.copy(), sums.errors.copy()
+    # The mean of a few rows could give one of them away, and so could the total less all the other bins.
+    pooled = (sums.cases > 0) & (sums.cases < min_group)
+    pooled[np.argmax(sums.cases)] = True
+    for table in (mass, errors):
+        table[:, pooled] = table[:, pooled].sum(1, keepdims=True)
+    totals = np.where(sums.cases > 0, mass.sum(0), np.inf)
+    means = errors.sum(0) / totals
+    scatter = np.sum((errors - means * mass) ** 2, axis=0) * _few_buckets_factor(mass)
+    return means, np.sqrt(scatter) / totals
+
+
+def _few_buckets_factor(mass: Floats) -> float:
+    """What makes up for measuring the buckets' scatter from their own mean."""
+    filled = int(np.count_nonzero(mass.sum(1)))
+    return filled / max(filled - 1, 1)

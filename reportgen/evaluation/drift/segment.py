@@ -1,0 +1,117 @@
+"""The one condition under which the model's error has grown, or shrunk, far more than elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.dataset.features.bins import Bin, Feature
+from reportgen.evaluation.drift.shifts import as_bin, conditions
+from reportgen.evaluation.groups import FEWEST_ROWS
+from reportgen.record.stability import FeatureProfile, FeatureProfiles
+
+_FALSE_ALARMS = 0.02
+_LEAST_PART = 0.4  # of the whole change in error
+_TIMES_ELSEWHERE = 2  # the change that it must have, for its size
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedSegment:
+    feature: Feature
+    bin: Bin
+    error: str  # the kind that the figures are of
+    before: float
+    now: float
+    elsewhere_before: float
+    elsewhere_now: float
+    part: float  # of the whole change in error
+    z: float
+
+
+class _Means(NamedTuple):
+    """For each condition."""
+
+    share: Floats
+    error: Floats
+    variance: Floats  # of `error`
+    rows: Floats
+
+
+def changed_segment(
+    features: Sequence[Feature],
+    before: FeatureProfiles,
+    now: FeatureProfiles,
+    *,
+    worse: bool,
+    min_group: int,
+    units: float,
+) -> ChangedSegment | None:
+    """The clearest one, if it is beyond chance for all the conditions that were tried (Bonferroni).
+
+    `now` should be in the earlier mix. `units` is how many rows or clusters the standard errors rest on.
+    """
+    from scipy.special import stdtrit
+
+    if before.error != now.error:
+        return None
+    earlier = {profile.column: profile for profile in before.features}
+    candidates, tried = [], 0
+    for feature, later in zip(features, now.features, strict=True):
+        then = earlier[feature.name]
+        spans, members = conditions(feature, used=np.add(then.rows, later.rows) > 0)
+        # Both sides are taken in the earlier shares of the bins that both have, so that like meets like.
+        shares = np.where(np.array(later.rows) > 0, then.shares, 0)
+        inside, outside = (
+            [_means(one, part, shares) for one in (then, later)] for part in (members, 1 - members)
+        )
+        large = np.min([side.rows for side in (*inside, *outside)], axis=0) >= max(FEWEST_ROWS, min_group)
+        tried += int(large.sum())
+        in_order = slice(None, None, 1 if worse else -1)
+        z, part = _standing_out(*inside[in_order], *outside[in_order])
+        z = np.where(large & (part >= _LEAST_PART), z, 0)
+        best = int(np.argmax(np.round(z, 6)))
+        segment = ChangedSegment(
+            feature=feature,
+            bin=as_bin(feature, spans[best]),
+            error=now.error,
+            before=float(inside[0].error[best]),
+            now=float(inside[1].error[best]),
+            elsewhere_before=float(outside[0].error[best]),
+            elsewhere_now=float(outside[1].error[best]),
+            part=float(part[best]),
+            z=float(z[best]),
+        )
+        candidates.append(segment)
+    clearest = max(candidates, key=lambda segment: round(segment.z, 6))
+    return clearest if tried and clearest.z > -stdtrit(max(units - 1, 1), _FALSE_ALARMS / tried) else None
+
+
+def _means(profile: FeatureProfile, members: Floats, shares: Floats) -> _Means:
+    share = members @ shares
+    weights = members * shares / np.where(share > 0, share, 1)[:, None]
+    return _Means(
+        share=share,
+        error=weights @ profile.errors,
+        variance=weights**2 @ np.square(profile.standard_errors),
+        rows=members @ np.where(shares > 0, profile.rows, 0),
+    )
+
+
+def _standing_out(low: _Means, high: _Means, rest_low: _Means, rest_high: _Means) -> tuple[Floats, Floats]:
+    """The z of each condition's rise in error over the rise elsewhere, and its part of the whole rise.
+
+    Errors that rise everywhere, by an amount or by a factor, rise more somewhere on the other scale. So the
+    rise must stand out on both.
+    """
+    rise, rest_rise = high.error - low.error, rest_high.error - rest_low.error
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scale = np.maximum(np.nan_to_num(low.error / rest_low.error, nan=1, posinf=1), 1)
+        expected = scale * rest_rise
+        variance = low.variance + high.variance + scale**2 * (rest_low.variance + rest_high.variance)
+        z = np.nan_to_num((rise - expected) / np.sqrt(variance))
+        part = np.nan_to_num(
+            low.share * rise / (low.share * rise + rest_low.share * np.maximum(rest_rise, 0))
+        )
+    return np.where((rise > 0) & (rise >= _TIMES_ELSEWHERE * expected), z, 0), part

@@ -1,0 +1,121 @@
+"""How far each feature has moved, and which of its values moved most."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+from reportgen.dataset.features.bins import Bin, Feature
+from reportgen.dataset.labels import label_key
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics import significance
+from reportgen.metrics.stability import Shares, psi, psi_noise, psi_p_value
+from reportgen.record.stability import FeatureProfile, FeatureProfiles
+
+_FOR_GROWTH = 1.25
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    """The share of the rows that meet one condition."""
+
+    bin: Bin
+    before: float
+    now: float | None  # None for a category that has under `min_group` rows left
+
+    @property
+    def went_blank(self) -> bool:
+        return self.bin.kind == "missing" and self.now is not None and self.now > self.before
+
+    @property
+    def is_new(self) -> bool:
+        """Whether these are values that were absent before, or too rare to be named."""
+        if self.bin.kind == "other":
+            return self.now is not None and self.now > self.before
+        return self.bin.kind == "category" and self.before == 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureShift:
+    feature: Feature  # in whose bins both profiles are
+    before: FeatureProfile
+    now: FeatureProfile
+    psi: float
+    noise: float
+    p_adjusted: float  # for the number of features
+    move: Move | None  # the one that tells the two apart best
+    new_categories: Sequence[str]  # those that the earlier run counted, if at all, among its others
+
+
+def feature_shifts(
+    features: Sequence[Feature], before: FeatureProfiles, now: FeatureProfiles, evaluation: Evaluation
+) -> list[FeatureShift]:
+    """Each feature's shift, the largest beyond its noise first."""
+    earlier = {profile.column: profile for profile in before.features}
+    own = {feature.name: feature for feature in evaluation.facts.features}
+    shifts = []
+    for feature, later in zip(features, now.features, strict=True):
+        then = earlier[feature.name]
+        shares = Shares(
+            before=np.array(then.shares),
+            now=np.array(later.shares),
+            rows_before=before.effective_rows,
+            rows_now=now.effective_rows,
+        )
+        value = float(psi(shares))
+        sizes, evenness = (then.effective_rows, later.effective_rows), min(then.evenness, later.evenness)
+        shift = FeatureShift(
+            feature=feature,
+            before=then,
+            now=later,
+            psi=value,
+            noise=psi_noise(shares.used, sizes, evaluation.level, evenness),
+            p_adjusted=psi_p_value(value, shares.used, sizes, evenness),
+            move=_clearest_move(feature, then, later, evaluation.config.min_group),
+            new_categories=_new_categories(feature, own.get(feature.name, feature)),
+        )
+        shifts.append(shift)
+    p_values = significance.holm([shift.p_adjusted for shift in shifts])
+    adjusted = [replace(shift, p_adjusted=p) for shift, p in zip(shifts, p_values, strict=True)]
+    return sorted(adjusted, key=lambda shift: round(shift.noise - shift.psi, 9))
+
+
+def _new_categories(earlier: Feature, today: Feature) -> list[str]:
+    known = set(map(label_key, earlier.binning.categories))
+    return [category for category in today.binning.categories if label_key(category) not in known]
+
+
+def conditions(feature: Feature, used: Bools) -> tuple[list[tuple[int, int]], Floats]:
+    """Each used bin, and each run of ranges short of all: as its first and last bin, and as 0s and 1s."""
+    ranges = np.flatnonzero(used[: feature.ranges]).tolist()
+    runs = [(first, last) for first in ranges for last in ranges if first < last]
+    spans = [(position, position) for position in reversed(np.flatnonzero(used).tolist())]
+    spans += [run for run in runs if run != (ranges[0], ranges[-1])]
+    firsts, lasts = np.array(spans).T
+    positions = np.arange(len(used))
+    return spans, ((firsts[:, None] <= positions) & (positions <= lasts[:, None])).astype(float)
+
+
+def as_bin(feature: Feature, span: tuple[int, int]) -> Bin:
+    first, last = span
+    return feature.bins[first] if first == last else feature.span(first, last)
+
+
+def _clearest_move(
+    feature: Feature, before: FeatureProfile, now: FeatureProfile, min_group: int
+) -> Move | None:
+    rows = np.array([before.rows, now.rows])
+    spans, members = conditions(feature, used=rows.sum(0) > 0)
+    then, later = members @ before.shares, members @ now.shares
+    rows_then, rows_now = rows @ members.T
+    # The angle makes a move from 0% to 10% count for more than one from 45% to 55%.
+    turn = np.arcsin(np.sqrt(np.minimum(later, 1))) - np.arcsin(np.sqrt(np.minimum(then, 1)))
+    size = np.where(np.maximum(rows_then, rows_now) >= min_group, np.abs(turn), 0)
+    if size.max() < 1e-6:
+        return None
+    # What grew says more than what shrank to make room for it, so it is told unless it is far less clear.
+    best = int(np.argmax(np.round(np.where(turn > 0, _FOR_GROWTH * size, size), 6)))
+    found = as_bin(feature, spans[best])
+    is_withheld = found.kind == "category" and 0 < rows_now[best] < min_group
+    return Move(bin=found, before=float(then[best]), now=None if is_withheld else float(later[best]))

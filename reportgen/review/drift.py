@@ -1,0 +1,103 @@
+"""Have the features moved, and do they explain a change in the model's quality?"""
+
+from typing import TYPE_CHECKING
+
+from reportgen.config import ALL_FEATURES
+from reportgen.evaluation.changes import Change
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.metrics.intervals import critical_value
+from reportgen.record.results import Drift
+from reportgen.review.answers import Answers
+from reportgen.review.answers.drift import Explanation, Reason
+from reportgen.review.findings import Alert, Raised, beyond_chance, rule
+
+if TYPE_CHECKING:
+    from reportgen.evaluation.drift.shifts import FeatureShift
+    from reportgen.evaluation.drift.watching import Movement, Split
+
+LEAST_PSI = 0.1
+_LEAST_PART = 0.2  # of a change, for the mix or like cases to count as a reason
+_CONFINED = 0.75  # of the change in error, in one segment
+
+
+def has_shifted(shift: "Drift | FeatureShift") -> bool:
+    """Whether it has moved by enough to matter, over and above what chance gives."""
+    return shift.psi > shift.noise + LEAST_PSI
+
+
+def drifted_shifts(evaluation: Evaluation, movement: "Movement") -> list["FeatureShift"]:
+    """Those that matter, and are beyond chance for the number of features."""
+    return [one for one in movement.shifts if has_shifted(one) and beyond_chance(one.p_adjusted, evaluation)]
+
+
+def explain(evaluation: Evaluation, change: Change, *, sample: str | None) -> Explanation | None:
+    """Of a change since that sample, or with None since the previous run. None where it was not split."""
+    for movement in evaluation.movements:
+        for split in movement.splits:
+            if movement.sample == sample and split.whole.now == change.now:
+                return _explained(movement, split, evaluation.level)
+    return None
+
+
+def _explained(movement: "Movement", split: "Split", level: float) -> Explanation:
+    assert split.whole.difference
+    mix_part = split.mix / split.whole.difference
+    mix_is_shown = abs(split.mix) > critical_value(level) * split.mix_error
+    like_is_shown = split.like.shown or not movement.matched
+    reason = _reason(
+        movement,
+        by_mix=mix_is_shown and mix_part >= _LEAST_PART,
+        on_like_cases=like_is_shown and 1 - mix_part >= _LEAST_PART,
+    )
+    segment = None if reason == "mix" else split.segment
+    return Explanation(
+        reason=reason,
+        movement=movement,
+        split=split,
+        mix_part=min(max(mix_part, 0), 1),
+        shift=next(iter(movement.unmatched if reason == "unmatched" else movement.matched), None),
+        segment=segment,
+        is_confined=segment is not None and segment.part >= _CONFINED,
+    )
+
+
+def _reason(movement: "Movement", *, by_mix: bool, on_like_cases: bool) -> Reason:
+    if by_mix and not on_like_cases:
+        return "mix"
+    if movement.unmatched:
+        return "unmatched"
+    if on_like_cases:
+        return "both" if by_mix else "like_cases"
+    return "unclear"
+
+
+def _nothing_to_compare_with(evaluation: Evaluation) -> str | None:
+    if evaluation.movements:
+        return None
+    if evaluation.facts.features and evaluation.history.previous:
+        return "the previous run has none of these features. To go on, run once with --accept"
+    return "no column is a feature"
+
+
+@rule(section="drift", needs="features", compares=True, obstacle=_nothing_to_compare_with)
+def input_drift(evaluation: Evaluation, answers: Answers) -> Raised:
+    movement = evaluation.movements[0]
+    drifted = drifted_shifts(evaluation, movement)
+    # A column that was taken off the config's list is no news.
+    gone = movement.gone if evaluation.config.features == ALL_FEATURES else ()
+    if not drifted and not gone:
+        return
+    outputs, their_finding = evaluation.drift, "score_drift"
+    if evaluation.samples and movement.sample:
+        outputs = evaluation.samples.shifts[evaluation.model.name, movement.sample, evaluation.samples.judged]
+        their_finding = "sample_shift"
+    outputs = outputs if outputs and has_shifted(outputs) else None
+    yield Alert(
+        "warning",
+        {"drifted": drifted, "gone": gone, "sample": movement.sample, "outputs": outputs},
+        about=[*(shift.feature.name for shift in drifted), *gone],
+        explains=[their_finding] if outputs else [],
+    )
+
+
+RULES = (input_drift,)
