@@ -11,6 +11,7 @@ from reportgen.record.history import check_not_pinned
 from reportgen.record.location import history_location
 from reportgen.render.document import Document
 from reportgen.render.formats import check_formats, render
+from reportgen.render.html import without_way_back
 from reportgen.render.junit import Case
 
 
@@ -46,7 +47,7 @@ def deliver(
         notes += [*rendered.notes, *published.notes()]
         errors += rendered.errors
         if keep_history and (history := history_location(config)):
-            archive(rendered.files, history, document.report.created)
+            archive(without_way_back(rendered.files), history, document.report.created)
             archived = True
     except BaseException as error:
         errors.append(error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from reportgen.dataset.rows import RowCounts
     from reportgen.delivery import Delivered
     from reportgen.render.document import Document
+    from reportgen.report.words import Words
+
+_BEST_TO_LINK = ("report.html", "report.pdf", "report.docx", "summary.md")
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,12 @@ class Outcome:
     detail: str  # one sentence, for the index
     stdout: Sequence[str]
     stderr: Sequence[str]
+    ran: datetime
     written: Sequence[Path] = ()
     amber: int = 0  # how many criteria are
+    tally: str = ""
+    warnings: Sequence[tuple[str, str]] | None = None  # each grave finding's severity and text
+    say: "Words | None" = None  # its config's wording
 
     def show(self) -> None:
         # The charts are shown as their one folder.
@@ -38,14 +46,19 @@ class Outcome:
             tell(line, error=True)
 
     def index_entry(self, home: Path) -> Entry:
+        names = [path.name for path in self.written]
+        reports = [name for name in _BEST_TO_LINK if name in names] or names
         return Entry(
             verdict=self.verdict,
             title=self.title,
             detail=self.detail,
             config=self.job.file.name,
             folder=path_from(home, self.job.destination.folder),
-            report=self.written[0].name if self.written else "",
+            report=reports[0] if reports else "",
             amber=self.amber,
+            tally=self.tally,
+            ran=self.ran.isoformat(timespec="seconds"),
+            warnings=self.warnings,
         )
 
 
@@ -58,10 +71,8 @@ def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: boo
     if page_one.verdict:
         headline = f"{page_one.verdict}{page_one.caveat}  {page_one.title}: {page_one.tally}"
     sentences = [*criteria.outcomes(report, criteria.criteria(report)), *page_one.lead]
-    findings = []
-    for finding in report.remarks:
-        if finding.is_grave:
-            findings.append(f"{finding.severity.title()}: {finding.text} {finding.action}".strip())
+    grave = [finding for finding in report.remarks if finding.is_grave]
+    findings = [f"{finding.severity.title()}: {finding.text} {finding.action}".strip() for finding in grave]
     errors = [explain(error, debug) for error in delivered.errors]
     if delivered.errors:
         code = max(map(exit_code, delivered.errors))
@@ -81,6 +92,10 @@ def judged(job: Job, document: "Document", delivered: "Delivered", *, debug: boo
         stderr=[*exclusions(report.evaluation.facts.rows), *errors, *delivered.notes],
         written=delivered.written,
         amber=0 if delivered.errors else page_one.amber,
+        tally=page_one.tally if page_one.verdict and not delivered.errors else "",
+        ran=report.created,
+        warnings=[(finding.severity, finding.text) for finding in grave],
+        say=report.say,
     )
 
 
@@ -95,6 +110,7 @@ def not_judged(job: Job, error: BaseException, *, debug: bool, named: bool) -> O
         detail=reason(error),
         stdout=[f"ERROR  {job.file}"] if named else [],
         stderr=[explain(error, debug), *notes, *old_outputs_note(job.destination)],
+        ran=datetime.now(UTC),
     )
 
 

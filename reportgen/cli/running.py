@@ -11,7 +11,7 @@ from reportgen.cli.planning import Job, Options, plan, plan_failure
 from reportgen.cli.terminal import tell
 from reportgen.progress import progress_bar
 from reportgen.publish.failures import mark_unfinished
-from reportgen.publish.index import has_index, publish_index, update_index
+from reportgen.publish.index import has_index, is_listed, publish_index, update_index, way_back
 from reportgen.render import index
 from reportgen.render.formats import check_formats
 
@@ -96,12 +96,16 @@ class _Batch:
                     accept=self._options.accept,
                     formats=job.destination.formats,
                 )
-            document = Document(report)
+            document = Document(report, index=self._way_back(job))
         except Exception as error:
             return _done(self._not_judged(job, error))
         if self._several:
             return writers.submit(self._deliver, job, document)
         return _done(self._deliver(job, document))
+
+    def _way_back(self, job: Job) -> index.WayBack | None:
+        folder, home = job.destination.folder, _index_home(self._jobs, self._options)
+        return way_back(folder, home) if self._several or is_listed(folder, home) else None
 
     def _deliver(self, job: Job, document: "Document") -> Outcome:
         from reportgen.delivery import deliver
@@ -130,16 +134,23 @@ def _done(outcome: Outcome) -> Future[Outcome]:
     return future
 
 
-def _write_index(outcomes: Sequence[Outcome], options: Options) -> None:
-    if len(outcomes) == 1:
-        home = outcomes[0].job.destination.folder.parent
-        update_index(outcomes[0].index_entry(home), home)
-        return
+def _index_home(jobs: Sequence[Job], options: Options) -> Path:
+    """The folder of the index. A run of one config makes none, but may find one there."""
+    if len(jobs) == 1:
+        return jobs[0].destination.folder.parent
     # A mistyped path says nothing about where the index belongs.
-    first = next((outcome for outcome in outcomes if outcome.job.file.is_file()), outcomes[0])
-    home = options.out_folder or first.job.destination.folder.parent
-    if any(outcome.written for outcome in outcomes) or has_index(home):
-        published = publish_index([outcome.index_entry(home) for outcome in outcomes], home)
+    first = next((job for job in jobs if job.file.is_file()), jobs[0])
+    return options.out_folder or first.destination.folder.parent
+
+
+def _write_index(outcomes: Sequence[Outcome], options: Options) -> None:
+    home = _index_home([outcome.job for outcome in outcomes], options)
+    entries = [outcome.index_entry(home) for outcome in outcomes]
+    say = next((outcome.say for outcome in outcomes if outcome.say), None)
+    if len(entries) == 1:
+        update_index(entries[0], home, say)
+    elif any(outcome.written for outcome in outcomes) or has_index(home):
+        published = publish_index(entries, home, say)
         tell(str(home / index.FILE))
         for note in published.notes():
             tell(note, error=True)

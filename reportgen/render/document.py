@@ -10,6 +10,7 @@ from reportgen.record.gates import Status
 from reportgen.record.results import as_plain
 from reportgen.render import workers
 from reportgen.render.images import logo_url
+from reportgen.render.index import WayBack
 from reportgen.render.junit import Case, Outcome
 from reportgen.report import templating
 from reportgen.report.blocks import Figure, PageOne, Section, charts_of
@@ -26,9 +27,9 @@ _MANY_SECTIONS = 9
 class Document:
     """One rendering of a report. It is not shared between threads."""
 
-    def __init__(self, report: Report, *, index: str = "") -> None:
+    def __init__(self, report: Report, *, index: WayBack | None = None) -> None:
         self.report = report
-        self.index = index  # the path from the outputs to the index that lists them, if one does
+        self.index = index  # where one lists this report
         self.config = report.evaluation.config
         self.warnings: list[str] = []  # from the renderers
         self._is_drawing = False

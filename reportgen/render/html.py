@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,24 @@ from reportgen.render.images import SVG, data_url
 if TYPE_CHECKING:
     from reportgen.charts.chart import Chart
     from reportgen.render.document import Document
+    from reportgen.render.glossary_links import Glossary
+    from reportgen.report.blocks import Cell
 
+FILE = "report.html"
+_EXACT_DIGITS = 8
 _LONG_WORD = re.compile(r"\S{20,}")
+_WAY_BACK = re.compile(rb'<p class="back">.*?</p>')
+# An image is not darkened with the page around it, so its dark text needs a ground of its own.
+_WHITE_GROUND = '<rect width="100%" height="100%" fill="#fff"/>'
 
 
 def render(document: "Document") -> dict[str, bytes]:
-    return {"report.html": page(document).encode()}
+    return {FILE: page(document).encode()}
+
+
+def without_way_back(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A run's files, for a folder that the index does not list."""
+    return {name: _WAY_BACK.sub(b"", file) if name == FILE else file for name, file in files.items()}
 
 
 def frame(document: "Document") -> str:
@@ -33,18 +46,27 @@ def frame(document: "Document") -> str:
 
 def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"], str] | None = None) -> str:
     """The printed page leaves out what only a screen can use. `svg` stands in for the drawn charts."""
-    svg = svg or document.svg
+    # Only now, since a run that ends in an error loads this module too.
+    from reportgen.render import scripts
+    from reportgen.render.glossary_links import Glossary
+
+    svg = svg or (lambda chart: document.svg(chart).replace(">", f">{_WHITE_GROUND}", 1))
     counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
     values = {
         "printed": printed,
         "fonts": font_stack(document.report.theme.font),
         "next_number": lambda kind: next(counters[kind]),
+        "index": document.index,
+        "script": scripts.script,
+        "page_data": partial(scripts.page_data, document),
     }
     filters: dict[str, Callable[..., object]] = {
         "svg_url": lambda chart: Markup(data_url(svg(chart).encode(), SVG)),
         "shortened": shortened,
         "longest_word": lambda text: max(map(len, re.split(r"\s|(?<=_)", text))),
         "breakable": _breakable,
+        "defined": _breakable if printed else partial(_defined, glossary=Glossary(document.sections)),
+        "exact": _exact,
     }
     return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_visible)
 
@@ -53,6 +75,26 @@ def _breakable(text: str) -> Markup:
     """Text in which a long snake_case name may break after any of its underscores."""
     escaped = str(escape(visible(text)))
     return Markup(_LONG_WORD.sub(lambda word: word[0].replace("_", "_<wbr>"), escaped))
+
+
+def _defined(label: str, *, glossary: "Glossary") -> Markup:
+    """A label in which a metric's name links to the glossary."""
+    mention = glossary.first_mention(label)
+    if mention is None:
+        return _breakable(label)
+    link = Markup('<a class="term" href="#{}">{}</a>').format(mention.anchor, _breakable(mention.term))
+    return _breakable(mention.before) + link + _breakable(mention.after)
+
+
+def _exact(cell: "Cell") -> str:
+    """The value and the bounds that it has, for a spreadsheet."""
+    value, lower, upper = cell.numbers or (None, None, None)
+    if value is None:
+        return ""
+    numbers = [value] if lower is None or upper is None else [value, lower, upper]
+    return " ".join(
+        f"{number:.{_EXACT_DIGITS}g}" if abs(number) < 1e6 else f"{number:.2f}" for number in numbers
+    )
 
 
 def _visible(value: object) -> object:

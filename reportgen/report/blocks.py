@@ -1,9 +1,12 @@
 """What a section is made of. These hold only finished text and charts, so templates are given plain data."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
+from reportgen import formatting
+from reportgen.arrays import Floats
 from reportgen.charts.chart import Chart
 from reportgen.charts.theme import FULL, HALF, QUARTER, SMALL, THIRD
 from reportgen.report.prose import Opinion, Prose, Span
@@ -99,15 +102,42 @@ class Remarks:
     items: Sequence[Remark]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Series:
+    """A figure at each of a slider's thresholds."""
+
+    values: Floats
+    style: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Slider:
-    """Every text that the threshold explorer can show, so that its script computes nothing."""
+    """All that the threshold explorer can show of one model, so that its script computes nothing."""
 
     kind: ClassVar = "slider"
-    start: int
+    model: str
+    is_of_rival: bool
+    rule: str  # which side of the threshold is flagged
     classes: tuple[str, str]
-    labels: Mapping[str, str]
-    texts: Mapping[str, Sequence[str]]
+    thresholds: Sequence[str]  # ascending
+    start: int
+    series: Mapping[str, Series]  # by the names that a chart's `Trace` uses
+    labels: Mapping[str, str]  # of the series that are listed beside the counts
+    undefined: str  # the text of a figure that has no value
+    empty_gaps: Sequence[int]  # where no score lies: 0 is below the first threshold, 1 above it, and so on
+    beside: Sequence[tuple[str, str]]  # the x and y of the curves to show with it
+    rivals: Sequence["Slider"] = ()
+
+    @property
+    def texts(self) -> dict[str, Sequence[str]]:
+        """The series in words. They are thousands, so only the format that shows them waits for them."""
+        texts = {"threshold": self.thresholds}
+        for name, series in self.series.items():
+            write = formatting.STYLES[series.style]
+            texts[name] = [
+                write(n, 0) if math.isfinite(n) else self.undefined for n in series.values.tolist()
+            ]
+        return texts
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,10 @@ def test_the_slider_shows_the_counts_that_the_api_gives(browser, tmp_path):
     config = binary(use_cases=[{"name": "Lending", "costs": {"fp": 1, "fn": 4}}])
     page = browser.new_page()
     page.goto(reportgen.write(evaluate(config, columns), tmp_path, ["html"])[0].as_uri())
-    slider, seen = page.locator("#explorer input"), set()
+    slider, seen = page.locator("#explorer [type=range]"), set()
 
     def shown(name):
-        return float(page.locator(f"[data-shows={name}]").inner_text().replace(",", ""))
+        return float(page.locator(f"[data-shows='{name}']").inner_text().replace(",", ""))
 
     for key in ("ArrowRight", "PageUp", "End", "PageDown", "Home"):
         slider.press(key)
@@ -40,6 +40,6 @@ def test_the_slider_shows_the_counts_that_the_api_gives(browser, tmp_path):
         counts = {name: shown(name) for name in ("tp", "fp", "tn", "fn")}
         assert counts == {name: value(found, name, threshold=threshold) for name in counts}
         assert counts["tp"] == columns["y"][columns["p"] >= threshold].sum()
-        assert shown("cost0") == pytest.approx((counts["fp"] + 4 * counts["fn"]) / 3000, rel=0.005)
+        assert shown("cost:Lending") == pytest.approx((counts["fp"] + 4 * counts["fn"]) / 3000, rel=0.005)
         seen.add(threshold)
     assert len(seen) == 5
