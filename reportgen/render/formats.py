@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.messages import quote, suggest
-from reportgen.render import csv, figures, html, json, junit, markdown, pdf, workers
+from reportgen.render import csv, figures, html, json, junit, markdown, pdf, word, workers
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
@@ -29,6 +29,7 @@ RENDERERS = {
     "pdf": Renderer(
         render=pdf.render, shows_charts=True, start_workers=workers.start_printers, stand_in="html"
     ),
+    "docx": Renderer(render=word.render, stand_in="html"),
     "md": Renderer(render=markdown.render),
     "junit": Renderer(render=junit.render),
     "json": Renderer(render=json.render, always=True),

@@ -73,7 +73,7 @@ def _svg_size(root: ElementTree.Element) -> tuple[float, float]:
         lengths = [float(found[1]) * _POINTS_IN[found[2]] for found in map(_LENGTH.fullmatch, typed) if found]
         if len(lengths) == 2 and all(lengths):
             return lengths[0], lengths[1]
-    raise BadImageError("does not say its size. Give its <svg> a viewBox.")
+    return 225, 112.5  # what a browser takes it to be
 
 
 def _on_the_page(width: float, height: float) -> tuple[float, float]:

@@ -1,0 +1,180 @@
+"""A section's blocks as paragraphs and tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import assert_never
+
+from docx.document import Document as WordDocument
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+
+from reportgen.charts.theme import FULL
+from reportgen.render.word import lists, markup, tables
+from reportgen.render.word.links import Bookmarks
+from reportgen.render.word.markup import Element, paragraph, run, w
+from reportgen.render.word.pictures import Pictures
+from reportgen.report import blocks, prose
+from reportgen.report.blocks import Block
+from reportgen.report.wording import Wording
+
+GUTTER = 16  # between two things side by side, as on a page of the PDF's width
+_TEXT_STYLES = {"body": "BodyText", "small": "SmallText", "note": "AuthorsNote"}
+_SEVERITY_STYLES = {"critical": "Failed", "warning": "Amber", "info": "Severity"}
+_SEQUENCES = {"figure": "Figure", "table": "Table"}  # Word's own names for them, which no reader sees
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frame:
+    """Where blocks stand: across the page, in a half of it, in a list or in a quotation."""
+
+    width: float
+    indent: float = 0
+    list_depth: int = 0
+    style: str = "BodyText"
+
+    def indented(self, *, style: str, list_depth: int) -> "Frame":
+        step = min(lists.STEP, self.width / 10)
+        return Frame(width=self.width - step, indent=self.indent + step, list_depth=list_depth, style=style)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Body:
+    """Writes the blocks of one file, in their order, and numbers their captions."""
+
+    word: WordDocument
+    say: Wording
+    pictures: Pictures
+    bookmarks: Bookmarks
+    width: float  # within the page's margins
+    _captions: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def scale(self) -> float:
+        """Charts are drawn for the PDF's page, and a reference's may be narrower."""
+        return min(1, self.width / FULL)
+
+    def section(self, section: blocks.Section) -> Iterator[Element]:
+        yield paragraph("Heading1", self.bookmarks.marked(section.id, section.title))
+        yield from self.blocks(section.blocks, Frame(width=self.width))
+
+    def blocks(self, items: Iterable[Block], frame: Frame) -> list[Element]:
+        return [element for block in items for element in self._block(block, frame)]
+
+    def _block(self, block: Block, frame: Frame) -> Iterator[Element]:
+        match block:
+            case blocks.Text():
+                lead = [run(f"{block.lead} ", "Strong")] if block.lead else []
+                yield paragraph(_TEXT_STYLES[block.style], [*lead, run(block.text)])
+            case blocks.Heading():
+                yield paragraph("Heading2", self.bookmarks.marked(block.anchor, block.text))
+            case blocks.Table():
+                yield from self.table(block, frame)
+            case blocks.Figure():
+                yield from self._figure(block, frame)
+            case blocks.Facts():
+                for label, text in block.items:
+                    yield paragraph("Fact", [run(f"{label}\t", "Muted"), run(text.strip())])
+            case blocks.Pair():
+                yield from self._pair(block, frame)
+            case blocks.Remarks():
+                yield from self.remarks(block.items)
+            case blocks.SignOff():
+                headings = [self.say(f"page.{name}") for name in ("reviewer", "decision", "date", "signature")]
+                yield paragraph("Heading2", [run(self.say("page.sign_off"))])
+                yield tables.sign_off_table(headings, block.reviewers, width=frame.width)
+                yield paragraph("AfterTable")
+            case blocks.Slider():
+                pass  # only a screen can use it
+            case _:
+                yield from self._prose(block, frame)
+
+    def _prose(self, block: prose.Prose, frame: Frame) -> Iterator[Element]:
+        match block:
+            case prose.Paragraph():
+                yield paragraph(frame.style, self._spans(block.spans), indent=frame.indent)
+            case prose.Subheading():
+                yield paragraph(f"Heading{block.depth + 1}", self._spans(block.spans), indent=frame.indent)
+            case prose.Listing():
+                yield from self._listing(block, frame)
+            case prose.Quote():
+                yield from self.blocks(block.blocks, frame.indented(style="Quote", list_depth=frame.list_depth))
+            case prose.Code():
+                yield paragraph("SourceCode", [run(block.text)], indent=frame.indent)
+            case prose.Divider():
+                yield paragraph("Divider", indent=frame.indent)
+            case prose.Picture():
+                image = self.pictures.image(block.image, alt=block.alt, widest=frame.width)
+                yield paragraph("Figure", [image], keep_with_next=bool(block.caption), indent=frame.indent)
+                if block.caption:
+                    yield self._caption("figure", block.caption, frame)
+            case _:
+                assert_never(block)
+
+    def table(self, table: blocks.Table, frame: Frame) -> Iterator[Element]:
+        """A paragraph always follows, since Word joins two tables that touch."""
+        if table.caption:
+            yield self._caption("table", table.caption, frame)
+        yield tables.data_table(table, self._spans, width=frame.width, indent=frame.indent)
+        yield paragraph("TableNote", [run(table.note)]) if table.note else paragraph("AfterTable")
+
+    def remarks(self, remarks: Iterable[blocks.Remark]) -> Iterator[Element]:
+        for remark in remarks:
+            severity = run(self.say(f"page.{remark.severity}") + "\t", _SEVERITY_STYLES[remark.severity])
+            action = [run("\n"), run(self.say("page.action"), "Action"), run(f" {remark.action}")]
+            content = [severity, run(remark.text), *(action if remark.action else [])]
+            yield paragraph("Finding", [*content, *self.bookmarks.evidence(remark)])
+
+    def _figure(self, figure: blocks.Figure, frame: Frame) -> Iterator[Element]:
+        """Its charts fill as many lines as they need."""
+        in_a_line = FULL // figure.charts[0].width
+        gaps = 3 * (in_a_line - 1)  # a space between each two
+        width = min(figure.charts[0].width * self.scale, (self.width - gaps) / in_a_line, frame.width)
+        for first in range(0, len(figure.charts), in_a_line):
+            line = []
+            for chart in figure.charts[first : first + in_a_line]:
+                line += [run(" "), self.pictures.chart(chart, alt=chart.alt or figure.caption, width=width)]
+            yield paragraph("Figure", line[1:], keep_with_next=True)
+        yield self._caption("figure", figure.caption, frame)
+
+    def _caption(self, kind: str, text: str, frame: Frame) -> Element:
+        self._captions[kind] += 1
+        before, _, after = self.say(f"page.{kind}", number="{number}").partition("{number}")
+        number = markup.field(rf"SEQ {_SEQUENCES[kind]} \* ARABIC", str(self._captions[kind]), "Label")
+        content = [run(before, "Label"), *number, run(after, "Label"), run(f" {text}")]
+        return paragraph("Caption", content, keep_with_next=kind == "table", indent=frame.indent)
+
+    def _pair(self, pair: blocks.Pair, frame: Frame) -> Iterator[Element]:
+        half = (frame.width - GUTTER * self.scale) / 2
+        yield from self.side_by_side(
+            self.blocks(pair.left, Frame(width=half)), self.blocks(pair.right, Frame(width=half)), right=half
+        )
+
+    def side_by_side(self, first: list[Element], second: list[Element], *, right: float) -> Iterator[Element]:
+        """`right` is the width of the second."""
+        gutter = GUTTER * self.scale
+        yield tables.side_by_side(first, second, left=self.width - gutter - right, gutter=gutter, right=right)
+        yield paragraph("Joint")
+
+    def _listing(self, listing: prose.Listing, frame: Frame) -> Iterator[Element]:
+        inner = frame.indented(style="ListText", list_depth=frame.list_depth + 1)
+        marker = lists.new_list(self.word, start=listing.start, depth=frame.list_depth, indent=inner.indent)
+        for item in listing.items:
+            first, *rest = item if item and isinstance(item[0], prose.Paragraph) else [prose.Paragraph([]), *item]
+            assert isinstance(first, prose.Paragraph)
+            yield paragraph("ListText", self._spans(first.spans), numbering=deepcopy(marker))
+            yield from self.blocks(rest, inner)
+
+    def _spans(self, spans: Sequence[prose.Span]) -> list[Element]:
+        content = []
+        for span in spans:
+            style = "Code" if span.code else "Hyperlink" if span.link else None
+            text = run(span.text, style, bold=span.bold, italic=span.italic, struck=span.struck)
+            if span.link:
+                text = w("hyperlink", text)
+                link = self.word.part.relate_to(span.link, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+                text.set(qn("r:id"), link)
+            content.append(text)
+        return content

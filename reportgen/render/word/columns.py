@@ -1,0 +1,98 @@
+"""How wide a table's columns are. Word and LibreOffice would each fit them in a way of their own."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from reportgen.report.blocks import Table
+from reportgen.report.page_room import width_in_ems
+
+USUAL_SIZE = 8  # that of the style "Table Text"
+_SMALLEST_SIZE = 5.5
+_PADDING = 7
+_LONGEST_WHOLE = 24  # characters of a word or a number. A longer one may be broken
+_BOLD = 1.08
+_ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    widths: Sequence[Sequence[float]]  # two for a column whose intervals stand beside their values
+    size: float | None = None  # of the type, where the table fits only in a smaller one
+
+
+def fit_columns(table: Table, room: float) -> Columns:
+    """Intervals go beside their values where there is room for that, and else beneath them."""
+    positions = range(len(table.columns))
+    for beside in (True, False):
+        needs = [_needs(table, position, beside=beside) for position in positions]
+        parts = [part for column in needs for part in column]
+        ems = (room - _PADDING * len(parts)) / USUAL_SIZE
+        if sum(part.comfortable for part in parts) <= ems:
+            break
+    scale = ems / sum(part.least for part in parts)
+    widths = iter(_PADDING + USUAL_SIZE * share for share in _shared(ems, parts))
+    return Columns(
+        widths=[[next(widths) for _ in column] for column in needs],
+        size=None if scale >= 1 else max(_SMALLEST_SIZE, USUAL_SIZE * scale),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Need:
+    """The width of a column, in ems."""
+
+    least: float  # at which no word or number is broken
+    most: float  # at which nothing wraps
+    is_interval: bool = False
+
+    @property
+    def comfortable(self) -> float:
+        return max(self.least, min(self.most, 16))
+
+
+def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
+    heading, cells = table.columns[position], [row[position] for row in table.rows]
+    texts = [cell.text for cell in cells]
+    heading_word = _BOLD * _widest(_words(heading))
+    if not table.is_numeric(position):
+        texts += [cell.detail for cell in cells]
+        least = max(heading_word, _BOLD * _widest(word for text in texts for word in _words(text)))
+        return [_Need(least=least, most=max(least, _BOLD * _widest([heading]), _widest(texts)))]
+
+    intervals = _unbroken(f"({cell.detail})" for cell in cells if cell.detail)
+    values = _BOLD * _unbroken(texts)
+    if beside and intervals:
+        values = max(values, heading_word - intervals)
+        return [
+            _Need(least=values, most=max(values, _BOLD * _widest([heading]) - intervals)),
+            _Need(least=intervals, most=intervals, is_interval=True),
+        ]
+    least = max(heading_word, values, intervals)
+    return [_Need(least=least, most=max(least, _BOLD * _widest([heading]), _widest(texts)))]
+
+
+def _shared(room: float, needs: Sequence[_Need]) -> list[float]:
+    """All get their least, then what makes them comfortable, then their most, as far as the room goes."""
+    widths = [0.0] * len(needs)
+    for wanted in ([n.least for n in needs], [n.comfortable for n in needs], [n.most for n in needs]):
+        lacking = sum(wanted) - sum(widths)
+        if lacking > 0:
+            granted = min(1, (room - sum(widths)) / lacking)
+            widths = [width + granted * (want - width) for width, want in zip(widths, wanted, strict=True)]
+    spare = (room - sum(widths)) / sum(not need.is_interval for need in needs)
+    return [width if need.is_interval else width + spare for width, need in zip(widths, needs, strict=True)]
+
+
+def _unbroken(texts: Iterable[str]) -> float:
+    """The width at which short texts stay on one line, and long ones break between words."""
+    return _widest(piece for text in texts for piece in ([text] if len(text) <= _LONGEST_WHOLE else _words(text)))
+
+
+def _words(text: str) -> list[str]:
+    # Chinese and Japanese may be broken anywhere.
+    return [word[:_LONGEST_WHOLE] for word in re.split(r"\s|(?<=[\u2e80-\u9fff]{4})", text)] or [""]
+
+
+def _widest(texts: Iterable[str]) -> float:
+    return max((_ARIAL * sum(map(width_in_ems, text)) for text in texts), default=0)

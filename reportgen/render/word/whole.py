@@ -1,0 +1,92 @@
+"""The whole file: its text, properties and settings, as bytes that are the same on every run."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from concurrent.futures import Future
+from typing import TYPE_CHECKING
+
+import docx
+from docx.document import Document as WordDocument
+from docx.oxml.ns import qn
+from lxml import etree
+
+from reportgen.formatting import shortened, visible
+from reportgen.render.printing import MORE_FONTS
+from reportgen.render.word.body import Body
+from reportgen.render.word.first_page import first_page
+from reportgen.render.word.links import Bookmarks
+from reportgen.render.word.markup import paragraph, run, w
+from reportgen.render.word.page import fill_margins, set_page
+from reportgen.render.word.pictures import Pictures
+from reportgen.render.word.reference import emptied, open_reference
+from reportgen.render.word.styles import add_styles, use_ids
+
+if TYPE_CHECKING:
+    from reportgen.render.document import Document
+
+_FEWEST_SECTIONS_FOR_CONTENTS = 8
+_LONGEST_PROPERTY = 250
+_ROOM_FOR_CAPTION = 60
+
+
+def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, str]]]) -> bytes:
+    config, say = document.config, document.report.say
+    reference = config.output.reference_docx
+    word = open_reference(config, reference) if reference else emptied(docx.Document())
+    width, height = set_page(word, config)
+    style_ids = add_styles(word, document, width=width)
+    fill_margins(word, document, style_ids)
+
+    pictures = Pictures(word, drawings, tallest=height - _ROOM_FOR_CAPTION)
+    body = Body(word=word, say=say, pictures=pictures, bookmarks=Bookmarks(document.sections), width=width)
+    has_contents = len(document.sections) >= _FEWEST_SECTIONS_FOR_CONTENTS
+    content = list(first_page(document, body))
+    if has_contents:
+        content += [paragraph("TOCHeading", [run(say("pdf.contents"))]), *body.bookmarks.contents()]
+    content += [element for section in document.sections for element in body.section(section)]
+    word.element.body[:0] = content
+    use_ids(word.element, style_ids)
+
+    if missing := "".join(dict.fromkeys(pictures.missing_characters))[:20]:
+        problem = f'No font here has the characters "{missing}", so the charts in Word show boxes.'
+        document.warnings.append(f"{problem} {MORE_FONTS}")
+    _set_properties(word, document)
+    _add_settings(word, update_fields=has_contents)
+    return _saved(word)
+
+
+def _set_properties(word: WordDocument, document: "Document") -> None:
+    about, properties = document.config.about, word.core_properties
+    properties.title = _property(document.title)
+    properties.subject = _property(" · ".join(document.page_one.subtitle))
+    properties.author = _property(about.owner or "")
+    properties.version = _property(about.version or "")
+    properties.language = _property(document.report.say("page.language"))
+    properties.last_modified_by = "reportgen"
+    properties.created = properties.modified = document.report.created
+
+
+def _property(text: str) -> str:
+    return shortened(" ".join(visible(text).split()), _LONGEST_PROPERTY)
+
+
+def _add_settings(word: WordDocument, *, update_fields: bool) -> None:
+    """Without a compatibility mode, Word would lay the file out as its version of 2007 did."""
+    settings = word.settings.element
+    mode = w("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15)
+    added = [w("updateFields", val="true")] if update_fields else []
+    place = len(list(settings.iterchildren(qn("w:mirrorMargins"), qn("w:evenAndOddHeaders"))))
+    settings[place:place] = [*added, w("compat", mode)]
+
+
+def _saved(word: WordDocument) -> bytes:
+    """python-docx stamps each member of the archive with the time of day."""
+    stamped, plain = io.BytesIO(), io.BytesIO()
+    word.save(stamped)
+    with zipfile.ZipFile(stamped) as source, zipfile.ZipFile(plain, "w") as target:
+        for name in source.namelist():
+            is_compressed_already = name.startswith("word/media/")
+            method = zipfile.ZIP_STORED if is_compressed_already else zipfile.ZIP_DEFLATED
+            target.writestr(zipfile.ZipInfo(name), source.read(name), method)
+    return plain.getvalue()
