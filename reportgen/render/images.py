@@ -2,12 +2,19 @@
 
 import io
 from base64 import b64encode
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from reportgen.report.prose import SVG, Image
 
 if TYPE_CHECKING:
     from reportgen.config import Config
 
-SVG = "image/svg+xml"
+__all__ = ["SVG", "data_url", "logo_image", "logo_url"]
+
+_LOGO = ("output", "logo")
+_LOGO_WIDTH, _LOGO_HEIGHT = 99, 34  # at most, in points, as in report.css
 _LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg")
 _LARGEST_LOGO = 2_000_000
 
@@ -19,28 +26,47 @@ def data_url(content: bytes, media_type: str) -> str:
 def logo_url(config: "Config") -> str | None:
     if config.output.logo is None:
         return None
-    key, typed = ("output", "logo"), config.output.logo
-    path = config.origin.path(key, typed)
+    path = _logo_path(config, config.output.logo)
+    if path.suffix.lower() == ".svg":
+        return data_url(path.read_bytes(), SVG)
+    try:
+        return _raster_url(path.read_bytes())
+    except OSError:
+        problem = f'"{config.output.logo}" cannot be read as an image. Save it again.'
+        raise config.origin.fault(_LOGO, problem) from None
+
+
+def logo_image(config: "Config") -> Image | None:
+    """The logo with its size on page one, for a format that does not work that out itself."""
+    from reportgen.report.own.images import BadImageError, fitted_image
+
+    if config.output.logo is None:
+        return None
+    try:
+        image = fitted_image(_logo_path(config, config.output.logo).read_bytes(), _LARGEST_LOGO)
+    except BadImageError as error:
+        raise config.origin.fault(_LOGO, f'"{config.output.logo}" {error}') from None
+    scale = min(1, _LOGO_WIDTH / image.width, _LOGO_HEIGHT / image.height)
+    return replace(image, width=image.width * scale, height=image.height * scale)
+
+
+def _logo_path(config: "Config", typed: str) -> Path:
+    path = config.origin.path(_LOGO, typed)
     if not path.is_file() or path.suffix.lower() not in _LOGO_SUFFIXES:
         problem = f'there is no SVG, PNG or JPEG file "{typed}". Give its path from the config.'
-        raise config.origin.fault(key, problem)
+        raise config.origin.fault(_LOGO, problem)
     if path.stat().st_size > _LARGEST_LOGO:
         problem = f'"{typed}" is over 2 MB, and every report would carry it. Use a smaller one.'
-        raise config.origin.fault(key, problem)
-    content = path.read_bytes()
-    if path.suffix.lower() == ".svg":
-        return data_url(content, SVG)
-    try:
-        return _raster_url(content)
-    except OSError:
-        raise config.origin.fault(key, f'"{typed}" cannot be read as an image. Save it again.') from None
+        raise config.origin.fault(_LOGO, problem)
+    return path
 
 
 def _raster_url(content: bytes) -> str:
     """In colours that a PDF/A file can hold: it declares sRGB, and WeasyPrint writes 8 bits a channel."""
-    from PIL import Image, ImageOps
+    import PIL.Image
+    from PIL import ImageOps
 
-    original = Image.open(io.BytesIO(content))
+    original = PIL.Image.open(io.BytesIO(content))
     original.load()
     if original.mode == "CMYK":
         converted = ImageOps.exif_transpose(original).convert("RGB")

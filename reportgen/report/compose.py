@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 
 from reportgen.charts.theme import HALF
@@ -37,7 +38,6 @@ _SHARED: dict[str, Blocks] = {
     "folds": folds.blocks,
     "over_time": over_time.blocks,
     "reference_models": reference_models.blocks,
-    "appendix": appendix.blocks,
 }
 
 
@@ -52,18 +52,27 @@ def check_sections(config: Config) -> None:
 def compose(report: Report) -> Iterator[Section]:
     """The sections that the config wants and that have something to say."""
     config = report.evaluation.config
-    builders = {**_SHARED, **report.task.sections}
-    own, notes = _own_sections(config), outline.section_notes(config)
-    for name in outline.section_order(config):
+    order, notes, own = outline.section_order(config), outline.section_notes(config), _own_sections(config)
+
+    def appendix_blocks(report: Report) -> Iterable[Block]:
+        """Its glossary explains what the other sections mention."""
+        others = [section(name) for name in order if name != "appendix" and name not in own]
+        return appendix.blocks(report, others)
+
+    builders: dict[str, Blocks] = {**_SHARED, **report.task.sections, "appendix": appendix_blocks}
+
+    @cache
+    def section(name: str) -> Section:
         blocks: list[Block] = [Text(notes[name], style="note")] if name in notes else []
         if name in own:
-            yield replace(own[name], blocks=[*blocks, *own[name].blocks])
-            continue
+            return replace(own[name], blocks=[*blocks, *own[name].blocks])
         if name in builders:
             blocks += _in_pairs(builders[name](report))
-        if blocks:
-            title = report.say(f"sections.{name}", scores=report.evaluation.model.facts.has_scores)
-            yield Section(id="note" if name == outline.PAGE_ONE else name, title=title, blocks=blocks)
+        has_scores = report.evaluation.model.facts.has_scores
+        title = report.say(f"sections.{name}", scores=has_scores) if blocks else ""
+        return Section(id="note" if name == outline.PAGE_ONE else name, title=title, blocks=blocks)
+
+    return (made for made in map(section, order) if made.blocks)
 
 
 def _own_sections(config: Config) -> dict[str, Section]:

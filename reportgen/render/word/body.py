@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from dataclasses import dataclass, field
 from typing import assert_never
 
 from docx.document import Document as WordDocument
@@ -58,9 +57,9 @@ class Body:
 
     def section(self, section: blocks.Section) -> Iterator[Element]:
         yield paragraph("Heading1", self.bookmarks.marked(section.id, section.title))
-        yield from self.blocks(section.blocks, Frame(width=self.width))
+        yield from self.write(section.blocks, Frame(width=self.width))
 
-    def blocks(self, items: Iterable[Block], frame: Frame) -> list[Element]:
+    def write(self, items: Iterable[Block], frame: Frame) -> list[Element]:
         return [element for block in items for element in self._block(block, frame)]
 
     def _block(self, block: Block, frame: Frame) -> Iterator[Element]:
@@ -82,7 +81,9 @@ class Body:
             case blocks.Remarks():
                 yield from self.remarks(block.items)
             case blocks.SignOff():
-                headings = [self.say(f"page.{name}") for name in ("reviewer", "decision", "date", "signature")]
+                headings = [
+                    self.say(f"page.{name}") for name in ("reviewer", "decision", "date", "signature")
+                ]
                 yield paragraph("Heading2", [run(self.say("page.sign_off"))])
                 yield tables.sign_off_table(headings, block.reviewers, width=frame.width)
                 yield paragraph("AfterTable")
@@ -100,7 +101,9 @@ class Body:
             case prose.Listing():
                 yield from self._listing(block, frame)
             case prose.Quote():
-                yield from self.blocks(block.blocks, frame.indented(style="Quote", list_depth=frame.list_depth))
+                yield from self.write(
+                    block.blocks, frame.indented(style="Quote", list_depth=frame.list_depth)
+                )
             case prose.Code():
                 yield paragraph("SourceCode", [run(block.text)], indent=frame.indent)
             case prose.Divider():
@@ -149,7 +152,7 @@ class Body:
     def _pair(self, pair: blocks.Pair, frame: Frame) -> Iterator[Element]:
         half = (frame.width - GUTTER * self.scale) / 2
         yield from self.side_by_side(
-            self.blocks(pair.left, Frame(width=half)), self.blocks(pair.right, Frame(width=half)), right=half
+            self.write(pair.left, Frame(width=half)), self.write(pair.right, Frame(width=half)), right=half
         )
 
     def side_by_side(self, first: list[Element], second: list[Element], *, right: float) -> Iterator[Element]:
@@ -162,10 +165,12 @@ class Body:
         inner = frame.indented(style="ListText", list_depth=frame.list_depth + 1)
         marker = lists.new_list(self.word, start=listing.start, depth=frame.list_depth, indent=inner.indent)
         for item in listing.items:
-            first, *rest = item if item and isinstance(item[0], prose.Paragraph) else [prose.Paragraph([]), *item]
+            first, *rest = (
+                item if item and isinstance(item[0], prose.Paragraph) else [prose.Paragraph([]), *item]
+            )
             assert isinstance(first, prose.Paragraph)
             yield paragraph("ListText", self._spans(first.spans), numbering=deepcopy(marker))
-            yield from self.blocks(rest, inner)
+            yield from self.write(rest, inner)
 
     def _spans(self, spans: Sequence[prose.Span]) -> list[Element]:
         content = []

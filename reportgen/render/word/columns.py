@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.report.blocks import Table
-from reportgen.report.page_room import width_in_ems
+from reportgen.report.page_room import _width_in_ems as width_in_ems
 
 USUAL_SIZE = 8  # that of the style "Table Text"
 _SMALLEST_SIZE = 5.5
@@ -19,6 +19,12 @@ _ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
 class Columns:
     widths: Sequence[Sequence[float]]  # two for a column whose intervals stand beside their values
     size: float | None = None  # of the type, where the table fits only in a smaller one
+
+
+def gap_before(table: Table, position: int) -> float:
+    """Words that follow a column of numbers would all but touch them."""
+    follows_numbers = position > 0 and table.is_numeric(position - 1)
+    return USUAL_SIZE if follows_numbers and not table.is_numeric(position) else 0
 
 
 def fit_columns(table: Table, room: float) -> Columns:
@@ -58,7 +64,11 @@ def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
     if not table.is_numeric(position):
         texts += [cell.detail for cell in cells]
         least = max(heading_word, _BOLD * _widest(word for text in texts for word in _words(text)))
-        return [_Need(least=least, most=max(least, _BOLD * _widest([heading]), _widest(texts)))]
+        most, gap = (
+            max(least, _BOLD * _widest([heading]), _widest(texts)),
+            gap_before(table, position) / USUAL_SIZE,
+        )
+        return [_Need(least=least + gap, most=most + gap)]
 
     intervals = _unbroken(f"({cell.detail})" for cell in cells if cell.detail)
     values = _BOLD * _unbroken(texts)
@@ -86,7 +96,9 @@ def _shared(room: float, needs: Sequence[_Need]) -> list[float]:
 
 def _unbroken(texts: Iterable[str]) -> float:
     """The width at which short texts stay on one line, and long ones break between words."""
-    return _widest(piece for text in texts for piece in ([text] if len(text) <= _LONGEST_WHOLE else _words(text)))
+    return _widest(
+        piece for text in texts for piece in ([text] if len(text) <= _LONGEST_WHOLE else _words(text))
+    )
 
 
 def _words(text: str) -> list[str]:

@@ -40,7 +40,7 @@ def _header(document: "Document", body: Body) -> Iterator[Element]:
     words = [paragraph("Title", [run(page.title)]), paragraph("Subtitle", [run(subtitle)])]
     if logo:
         picture = body.pictures.image(logo, alt=body.say("page.logo"), widest=logo.width)
-        yield from body.side_by_side(words, [paragraph("Figure", [picture])], right=logo.width + 1)
+        yield from body.side_by_side(words, [paragraph("Logo", [picture])], right=logo.width + 1)
     else:
         yield from words
     yield paragraph("TitleRule")
@@ -66,7 +66,7 @@ def _headline(page: PageOne, figure: Figure | None, body: Body) -> Iterator[Elem
         return
     chart_width = figure.charts[0].width * body.scale
     tiles = _tiles(page.tiles, in_a_row=2, width=body.width - chart_width - GUTTER * body.scale)
-    chart = body.blocks([figure], Frame(width=chart_width))
+    chart = body.write([figure], Frame(width=chart_width))
     yield from body.side_by_side([*tiles, note], chart, right=chart_width)
 
 

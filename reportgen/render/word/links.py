@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.word.markup import Element, field, field_end, field_start, paragraph, run, w
+from reportgen.render.word.markup import Element, field, paragraph, run, w
 from reportgen.report.blocks import Heading, Remark, Section
 
 
@@ -20,7 +20,11 @@ class Bookmarks:
         if anchor not in self._numbers:
             return [run(text)]
         number = self._numbers[anchor]
-        return [w("bookmarkStart", id=number, name=self._name(anchor)), run(text), w("bookmarkEnd", id=number)]
+        return [
+            w("bookmarkStart", id=number, name=self._name(anchor)),
+            run(text),
+            w("bookmarkEnd", id=number),
+        ]
 
     def link(self, anchor: str, text: str) -> Element:
         """Plain text where the report has no such place."""
@@ -36,13 +40,11 @@ class Bookmarks:
         return [run(" "), self.link(anchor, self._titles[remark.section])]
 
     def contents(self) -> Iterator[Element]:
-        """Only Word knows where its pages end, so it fills in their numbers when it opens the file."""
+        """The program that opens the file fills in the pages. LibreOffice would not, within a TOC field."""
         for place, (anchor, title) in enumerate(self._titles.items(), start=1):
             page = field(rf"PAGEREF {self._name(anchor)} \h", "")
-            entry = [w("hyperlink", run(f"{title}\t"), *page, anchor=self._name(anchor))]
-            start = field_start(r'TOC \o "1-1" \h \z') if place == 1 else []
-            end = [field_end()] if place == len(self._titles) else []
-            yield paragraph("TOC1", [*start, *entry, *end])
+            entry = w("hyperlink", run(f"{title}\t"), *page, anchor=self._name(anchor))
+            yield paragraph("TOC1", [entry], keep_with_next=place < len(self._titles))
 
     def _name(self, anchor: str) -> str:
         return f"_Ref{self._numbers[anchor]}"

@@ -81,19 +81,14 @@ def paragraph(
 
 def field(instruction: str, shown: str, style: str | None = None) -> list[Element]:
     """A value that Word keeps up to date, such as a figure's number."""
-    return [*field_start(instruction), run(shown, style), field_end()]
-
-
-def field_start(instruction: str) -> list[Element]:
-    return [
-        w("r", w("fldChar", fldCharType="begin")),
-        w("r", _holding("instrText", f" {instruction} ")),
-        w("r", w("fldChar", fldCharType="separate")),
+    parts = [
+        w("fldChar", fldCharType="begin"),
+        _holding("instrText", f" {instruction} "),
+        w("fldChar", fldCharType="separate"),
+        _holding("t", shown),
+        w("fldChar", fldCharType="end"),
     ]
-
-
-def field_end() -> Element:
-    return w("r", w("fldChar", fldCharType="end"))
+    return [w("r", w("rPr", w("rStyle", val=style)) if style else None, part) for part in parts]
 
 
 def grid_table(style: str, widths: Iterable[float], rows: Iterable[Element], *, indent: float = 0) -> Element:
@@ -121,7 +116,14 @@ def table_row(cells: Iterable[Element], *, is_header: bool = False, least_height
     return w("tr", properties, *cells)
 
 
-def table_cell(content: Iterable[Element], *, width: float, span: int = 1, right_margin: float = 0, at_bottom: bool = False) -> Element:
+def table_cell(
+    content: Iterable[Element],
+    *,
+    width: float,
+    span: int = 1,
+    right_margin: float = 0,
+    at_bottom: bool = False,
+) -> Element:
     """Its content must end with a paragraph."""
     properties = w(
         "tcPr",

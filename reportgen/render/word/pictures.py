@@ -72,7 +72,7 @@ def _rasterised(image: Image) -> bytes:
         f"<style>@page {{ size: {width} {height}; margin: 0 }} body {{ margin: 0 }}</style>"
         f'<img src="{image.url}" style="display: block; width: {width}; height: {height}">'
     )
-    printed = load_weasyprint().HTML(string=page, url_fetcher=fetcher({})).write_pdf()
+    printed = load_weasyprint().HTML(string=page, url_fetcher=fetcher()).write_pdf()
     png = io.BytesIO()
     with pypdfium2.PdfDocument(printed) as pdf:
         pdf[0].render(scale=_PIXELS_PER_POINT, fill_color=(255, 255, 255, 0)).to_pil().save(png, "PNG")

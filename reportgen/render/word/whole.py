@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING
 import docx
 from docx.document import Document as WordDocument
 from docx.oxml.ns import qn
-from lxml import etree
 
 from reportgen.formatting import shortened, visible
-from reportgen.render.printing import MORE_FONTS
 from reportgen.render.word.body import Body
 from reportgen.render.word.first_page import first_page
 from reportgen.render.word.links import Bookmarks
@@ -25,7 +23,6 @@ from reportgen.render.word.styles import add_styles, use_ids
 if TYPE_CHECKING:
     from reportgen.render.document import Document
 
-_FEWEST_SECTIONS_FOR_CONTENTS = 8
 _LONGEST_PROPERTY = 250
 _ROOM_FOR_CAPTION = 60
 
@@ -40,9 +37,8 @@ def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, s
 
     pictures = Pictures(word, drawings, tallest=height - _ROOM_FOR_CAPTION)
     body = Body(word=word, say=say, pictures=pictures, bookmarks=Bookmarks(document.sections), width=width)
-    has_contents = len(document.sections) >= _FEWEST_SECTIONS_FOR_CONTENTS
     content = list(first_page(document, body))
-    if has_contents:
+    if document.is_long:
         content += [paragraph("TOCHeading", [run(say("pdf.contents"))]), *body.bookmarks.contents()]
     content += [element for section in document.sections for element in body.section(section)]
     word.element.body[:0] = content
@@ -50,9 +46,9 @@ def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, s
 
     if missing := "".join(dict.fromkeys(pictures.missing_characters))[:20]:
         problem = f'No font here has the characters "{missing}", so the charts in Word show boxes.'
-        document.warnings.append(f"{problem} {MORE_FONTS}")
+        document.warnings.append(f"{problem} Install the Noto fonts.")
     _set_properties(word, document)
-    _add_settings(word, update_fields=has_contents)
+    _add_settings(word, update_fields=document.is_long)
     return _saved(word)
 
 
@@ -74,7 +70,9 @@ def _property(text: str) -> str:
 def _add_settings(word: WordDocument, *, update_fields: bool) -> None:
     """Without a compatibility mode, Word would lay the file out as its version of 2007 did."""
     settings = word.settings.element
-    mode = w("compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15)
+    mode = w(
+        "compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15
+    )
     added = [w("updateFields", val="true")] if update_fields else []
     place = len(list(settings.iterchildren(qn("w:mirrorMargins"), qn("w:evenAndOddHeaders"))))
     settings[place:place] = [*added, w("compat", mode)]

@@ -29,8 +29,8 @@ class BadImageError(Exception):
 @lru_cache(maxsize=32)  # a config is checked before the data is read, and its report is composed after
 def fitted_image(content: bytes, most_bytes: int) -> Image:
     """Only its pixels are kept, so nothing else that the file holds reaches the report."""
-    if b"<svg" in content[:2000] and content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
-        return svg_image(content)
+    if content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+        return _svg_image(content)
     try:
         original = PIL.Image.open(io.BytesIO(content), formats=_FORMATS)
         pixels = _on_white(original)
@@ -46,7 +46,7 @@ def fitted_image(content: bytes, most_bytes: int) -> Image:
     return image
 
 
-def svg_image(content: bytes) -> Image:
+def _svg_image(content: bytes) -> Image:
     try:
         root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, ValueError, LookupError):

@@ -144,6 +144,9 @@ def _safe(address: str) -> str:
 
 def _apart(items: Sequence[Span | Picture]) -> tuple[list[Span], list[Picture]]:
     spans = [item for item in items if isinstance(item, Span)]
+    if spans:  # the gap beside an image is no part of the words
+        spans[0] = replace(spans[0], text=spans[0].text.lstrip())
+        spans[-1] = replace(spans[-1], text=spans[-1].text.rstrip())
     return spans, [item for item in items if isinstance(item, Picture)]
 
 
