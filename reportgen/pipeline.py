@@ -24,6 +24,7 @@ from reportgen.record.estimates import WHOLE
 from reportgen.record.history import History, read_history
 from reportgen.render import workers
 from reportgen.render.images import logo_url
+from reportgen.render.word import check_reference
 from reportgen.report.compose import check_sections
 from reportgen.report.report import Report
 from reportgen.report.sentences import load_sentences
@@ -77,6 +78,7 @@ def _check_config(config: Config, *, accept: bool = False, history_through: str 
     check_fail_on(config, task.review.rules)
     check_sections(config)
     logo_url(config)
+    check_reference(config)
     load_sentences(config)
     if accept and config.history is None:
         raise config.origin.fault(
