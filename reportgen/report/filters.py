@@ -55,6 +55,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "column": of_this_run(Notation.quoted_column),
     "columns": of_this_run(Notation.quoted_columns),
     "column_label": of_this_run(Notation.column),
+    "formula": of_this_run(Notation.with_columns_worded),
     # Estimates
     "label": of_this_run(Notation.label),
     "paired_label": of_this_run(Notation.paired_label),

@@ -15,13 +15,15 @@ from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
 from reportgen.record.group_estimates import RateRatio
-from reportgen.report.terms import capitalised, lowered, plural_of
+from reportgen.report.terms import ROW_KEYS, capitalised, lowered, plural_of
 from reportgen.report.words import Sentences, Words, built_in_words, counted
+from reportgen.sources.names import name_key
 
 NO_BREAK = "\u00a0"
 
 _LONGEST_CLASS = 20
 _LONGEST_UNIT = 24
+_COLUMN_IN_A_FORMULA = re.compile(r"\[.*?\]|`.+?`|[\w.]+")  # or a level in brackets, which is no column
 # What tells two groupings of one column apart, as in "day (month)" or "site (folds)".
 _KIND_OF_GROUPING = re.compile(r"(?P<columns>.+) \((?P<kind>day|week|month|quarter|folds)\)")
 
@@ -121,7 +123,8 @@ class Notation(Words):
     def __init__(self, evaluation: Evaluation, sentences: Sentences) -> None:
         super().__init__(sentences, evaluation.config)
         self._evaluation = evaluation
-        self._terms = terms = evaluation.config.terms
+        terms = {key: " ".join(term.split()) for key, term in evaluation.config.terms.items()}
+        self._column_terms = {name_key(key): term for key, term in terms.items() if key not in ROW_KEYS}
         self._metric_terms = {METRIC_ALIASES.get(key, key): term for key, term in terms.items()}
         self.classes = evaluation.facts.classes  # as the report calls them
         self.weighted = evaluation.config.weight is not None
@@ -167,7 +170,7 @@ class Notation(Words):
 
     def _in_terms(self, declared: str) -> str:
         """With the reader's words for a row, and for the metrics that the text names."""
-        if not self._terms:
+        if not self._metric_terms:
             return declared
         names = {metric.label.casefold(): metric.name for metric in BUILT_IN.values()}
         any_label = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -186,12 +189,18 @@ class Notation(Words):
 
     def column(self, name: str) -> str:
         """The reader's word for a column, or for a grouping of one or more."""
-        if name in self._terms and name not in ("row", "rows"):
-            return self._terms[name]
+        if name_key(name) in self._column_terms:
+            return self._column_terms[name_key(name)]
         is_grouping = any(name == grouping.name for grouping in self._evaluation.facts.groupings)
         if is_grouping and (found := _KIND_OF_GROUPING.fullmatch(name)):
             return f"{self.column(found['columns'])} ({self('words.' + found['kind'])})"
         return " × ".join(map(self.column, name.split(" × "))) if " × " in name else name
+
+    def with_columns_worded(self, formula: str) -> str:
+        """A fitted model's formula, or one of its terms, with the reader's words for the columns in it."""
+        return _COLUMN_IN_A_FORMULA.sub(
+            lambda found: self._column_terms.get(name_key(found[0].strip("`")), found[0]), formula
+        )
 
     def quoted_column(self, name: str) -> str:
         return self._quoted(self.column(name))

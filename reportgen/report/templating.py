@@ -70,7 +70,12 @@ def user_text(config: "Config", name: str) -> str | None:
 def sandbox(loader: BaseLoader, filters: Mapping[str, Callable[..., object]], **options: Any) -> Environment:
     """A Jinja environment whose templates can change nothing, and fail on a name that they are not given."""
     jinja = ImmutableSandboxedEnvironment(
-        loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, **options
+        optimized=False,  # most are filled in once or twice, so folding constants costs more than it saves
+        loader=loader,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        **options,
     )
     jinja.filters.update(filters)
     return jinja

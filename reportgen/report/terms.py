@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+ROW_KEYS = ("row", "rows")  # in `terms`
+
 _IRREGULAR_PLURALS = {
     "child": "children",
     "criterion": "criteria",

@@ -11,6 +11,12 @@ class Wording(Notation):
     def __init__(self, evaluation: Evaluation) -> None:
         super().__init__(evaluation, load_sentences(evaluation.config))
         config, classes = evaluation.config, evaluation.facts.classes
+        # By its file's name, when each run that a gate is pinned to was made.
+        self.pinned = {
+            gate.versus: reference.run.results.provenance.created
+            for gate, reference in evaluation.history.references.items()
+            if reference.run and gate.versus != "previous"
+        }
         self._always_given = {
             **self._always_given,
             "task": config.task,
@@ -24,6 +30,7 @@ class Wording(Notation):
             "has_samples": len(config.samples) > 1,
             "frozen": any(choice.chosen_on for choice in evaluation.choices),
             "has_section": self.has_section,
+            "pinned": self.pinned,
         }
 
     def has_section(self, name: str) -> bool:

@@ -80,6 +80,8 @@ def _provenance(report: Report) -> Iterator[tuple[str, str]]:
     for part in (record.config, *record.config.get("samples", ())):
         if query := part.get("data", {}).get("query"):
             yield "query", shortened(" ".join(query.split()), _LONGEST_QUERY)
+    for path in say.pinned:
+        yield "pinned", str(path)
     columns = [(model.name, _columns(model)) for model in config.models]
     yield "columns", say("appendix.columns", truth=config.truth, models=columns)
     settings = say(
