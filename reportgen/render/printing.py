@@ -1,6 +1,7 @@
 """HTML to a tagged PDF/A-3 with WeasyPrint. This runs in a worker process."""
 
 import logging
+import os
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,9 +11,11 @@ from datetime import datetime
 from logging.handlers import BufferingHandler
 from types import ModuleType
 from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
 
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.render import tags
+from reportgen.render.images import SVG, data_url
 
 if TYPE_CHECKING:
     import pydyf  # type: ignore[import-untyped]
@@ -37,7 +40,7 @@ _MORE_FONTS = (
 )
 _VARIANT = "pdf/a-3a"
 _LONG_PAGES = 8  # from which on the PDF has contents
-LATER = "later"  # the scheme of a `Part`'s URL
+_LATER = "later"  # the scheme of a `Part`'s URL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,11 +59,11 @@ class Part:
 
 
 def print_pdf(html: str, parts: Iterator[Part], *, attached: Sequence[str], created: datetime) -> Printed:
-    """The page refers to a part as "later:name". `attached` names those that are attachments."""
+    """The page shows a chart through `place_for`. `attached` names the parts that are attachments."""
     library, fetch = load_weasyprint(), fetcher(parts)
     attachments = [
         library.Attachment(
-            url=f"{LATER}:{name}",
+            url=f"{_LATER}:{name}",
             url_fetcher=fetch,
             name=name,
             created=created,
@@ -80,8 +83,32 @@ def print_pdf(html: str, parts: Iterator[Part], *, attached: Sequence[str], crea
 
 
 def warm_up() -> None:
-    page = '<html lang="en"><p style="font: 9pt sans-serif">Loads the <b>fonts</b>.'
-    print_pdf(page, iter(()), attached=(), created=datetime.min)
+    """Prints a page with a chart, so that a report does not wait for what is loaded on first use."""
+    if sys.platform == "linux":
+        # WeasyPrint tries Pango's Windows names first, and Python asks any compiler and linker about each.
+        with _no_programs_on_the_path():
+            load_weasyprint()
+    chart = Part(name="chart", media_type=SVG, content=b'<svg><text y="9">1</text></svg>')
+    image = data_url(place_for(chart.name, width=9, height=9).encode(), SVG)
+    page = f'<html lang="en"><p style="font: 9pt sans-serif; width: 2em">Two <b>lines</b><img src="{image}" alt="1">'
+    print_pdf(page, iter([chart]), attached=(), created=datetime.min)
+
+
+@contextmanager
+def _no_programs_on_the_path() -> Iterator[None]:
+    path = os.environ.get("PATH", os.defpath)
+    os.environ["PATH"] = os.devnull
+    try:
+        yield
+    finally:
+        os.environ["PATH"] = path
+
+
+def place_for(name: str, *, width: float, height: float) -> str:
+    """An SVG that holds the place of a chart. WeasyPrint fetches an image within one only when it paints."""
+    size = f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}"'
+    image = f'<image href="{_LATER}:{quote(name)}" width="{width}" height="{height}"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'
 
 
 def fetcher(parts: Iterable[Part] = ()) -> "weasyprint.URLFetcher":
@@ -91,8 +118,8 @@ def fetcher(parts: Iterable[Part] = ()) -> "weasyprint.URLFetcher":
 
     class Fetcher(library.URLFetcher):  # type: ignore[name-defined, misc]
         def fetch(self, url: str, headers: Mapping[str, str] | None = None) -> object:
-            scheme, _, name = url.partition(":")
-            if scheme != LATER:
+            scheme, _, name = unquote(url).partition(":")
+            if scheme != _LATER:
                 return super().fetch(url, headers)
             while name not in arrived:
                 part = next(coming)
