@@ -150,9 +150,24 @@ class DotChart(Chart):
 class ClassBars(Chart):
     """The rows, or their weight, in each class."""
 
-    label: str = "Rows, by true class"
+    label: str
     classes: Sequence[str]
     counts: Sequence[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountsWords:
+    """What charts of counts write besides the classes' names."""
+
+    actual: str
+    predicted: str
+    outcomes: Sequence[str]  # of two classes, row by row: TP, FN, FP and TN
+    whole_class: str  # for a cell that has no room for "100%"
+    actual_class: str
+    share_of_class: str
+    right: str
+    wrong: str
+    predicted_as: Sequence[str]  # each predicted class, as a mosaic's tile names it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +177,7 @@ class CountsChart(Chart):
     actual: Sequence[str]
     predicted: Sequence[str]  # begins with the same classes
     counts: Floats  # the truth in rows
+    words: CountsWords
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,8 @@ from typing import Literal
 from reportgen.evaluation.headline import headline_estimates
 from reportgen.metrics.stability import Shares
 from reportgen.record.estimates import Estimate
-from reportgen.report import page_room
+from reportgen.report import author, page_room
 from reportgen.report.blocks import PageOne, Remark, Table, Tile
-from reportgen.report.notation import date
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 from reportgen.report.verdict import VerdictText, word_verdict
@@ -62,6 +61,7 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
         findings=[r for r in findings if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
         other_answers=[*verdict.other_answers(report.remarks[:1]), *asked_for],
         tables=[table] if table else [],
+        opinion=author.opinion(report),
     )
 
 
@@ -81,7 +81,7 @@ def _subtitle(report: Report) -> list[str]:
             weight=config.weight,
             where=config.data.where if config.data else {},
         ),
-        date(report.created),
+        say.date(report.created),
     ]
 
 
@@ -218,6 +218,7 @@ def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
     """Of the words that the page shows however full it is."""
     subtitle = [" · ".join(page.subtitle[:2]), " · ".join(page.subtitle[2:])]
     height = page_room.header(page.title, subtitle, has_logo=has_logo)
+    height += author.opinion_height(page.opinion)
     if page.verdict:
         height += page_room.BANNER
     if len(page.failures) > 1:

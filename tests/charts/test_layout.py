@@ -90,7 +90,7 @@ def test_a_label_stays_as_typed_and_raises_no_warning(label):
 
 
 def test_a_control_character_is_spelt_out():
-    chart = ClassBars(name="classes", classes=["bell\x07", "b"], counts=[1, 2])
+    chart = ClassBars(name="classes", label="Rows", classes=["bell\x07", "b"], counts=[1, 2])
     assert "bell\\x07" in ElementTree.fromstring(to_svg(chart, THEME)).itertext()
 
 

@@ -64,12 +64,12 @@ def lay_out_mosaic(chart: Mosaic, accent: str, font: Font) -> Layout:
     row_heights = [max(band, height(label)) + _BAND_GAP for band, label in zip(bands, labels, strict=True)]
     left = LINE + font.widest(labels) + 2 * PAD + 1
     width = chart.width - left - font.width("100%") / 2 - 1
-    x = Axis(font.wrap("Share of the class, by prediction", width), percent=True)
+    x = Axis(font.wrap(chart.words.share_of_class, width), percent=True)
     bottom = layout.TICK_LABELS + PAD + height(x.label)
     frame = Frame(width=width, height=sum(row_heights), left=left, top=LINE + PAD, bottom=bottom)
 
     def draw(axes: Axes) -> None:
-        axes.set(xlim=(0, 1), xlabel=x.label, ylabel="Actual class")
+        axes.set(xlim=(0, 1), xlabel=x.label, ylabel=chart.words.actual_class)
         layout.set_ticks(axes.xaxis, x, layout.fitting_ticks(x, width, font, horizontal=True))
         layout.label_rows(axes, labels, row_heights)
 
@@ -89,7 +89,7 @@ def lay_out_mosaic(chart: Mosaic, accent: str, font: Font) -> Layout:
         axes.add_collection(tiles, autolim=False)
         axes.legend(
             [Patch(color=accent), Patch(color=_WRONG)],
-            ["Right", "Wrong"],
+            [chart.words.right, chart.words.wrong],
             ncols=2,
             loc="lower left",
             bbox_to_anchor=(0, 1),
@@ -112,7 +112,7 @@ def _tiles(chart: Mosaic, row: int) -> Iterator[_Tile]:
             start=start,
             end=end,
             count=counts[column],
-            predicted=chart.predicted[column],
+            predicted=chart.words.predicted_as[column],
             correct=column == row,
             evident=column == row or len(counts) == 2,
         )
@@ -124,7 +124,7 @@ def _tile_text(tile: _Tile, font: Font, *, width: float, band: float) -> str:
     count, room = formatting.count(tile.count), width - 3
     if band < LINE or font.width(count) > room:
         return ""
-    whole = f"as {tile.predicted}: {count}"
+    whole = f"{tile.predicted}: {count}"
     if font.widest_word([whole]) <= room:
         wrapped = font.wrap(whole, room)
         if height(wrapped) <= min(band, 3 * LINE):

@@ -14,7 +14,6 @@ from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.text import LINE, Font, height
 from reportgen.charts.theme import INK, MUTED, WHITE, ink_on, tint
 
-_OUTCOMES = (("TP", "FN"), ("FP", "TN"))
 _PALEST = 0.06  # the strength of the accent in an empty cell
 _AXIS_LABEL = LINE + 2 * PAD - 2  # the room for "Actual" or "Predicted", with its padding
 _LONGEST_UPRIGHT = 70  # of a column's name; longer ones are numbered
@@ -46,8 +45,8 @@ def lay_out_confusion_matrix(chart: ConfusionMatrix, accent: str, font: Font) ->
     def write_counts(axes: Axes) -> None:
         for row, column, share in _cells(chart):
             x, y, ink = column + 0.5, row + 0.5, ink_on(_shade(accent, share))
-            axes.text(x, y - offset, _OUTCOMES[row][column], ha="center", va="center_baseline", color=ink)
-            count = counts[2 * row + column]
+            outcome, count = chart.words.outcomes[2 * row + column], counts[2 * row + column]
+            axes.text(x, y - offset, outcome, ha="center", va="center_baseline", color=ink)
             axes.text(x, y, count, ha="center", va="center", color=ink, size=count_font.size, weight="bold")
             if chart.counts[row].any():
                 axes.text(x, y + offset, formatting.percent(share), ha="center", va="center", color=ink)
@@ -68,7 +67,7 @@ def lay_out_heat_map(chart: HeatMap, accent: str, font: Font) -> Layout:
                 text = (
                     formatting.count(chart.counts.item(row, column))
                     if needed <= headings.cell
-                    else _brief(share)
+                    else _brief(share, whole=chart.words.whole_class)
                 )
                 ink = ink_on(_shade(accent, share))
                 axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink)
@@ -76,11 +75,11 @@ def lay_out_heat_map(chart: HeatMap, accent: str, font: Font) -> Layout:
     return _lay_out_cells(chart, headings, accent, font, write_counts)
 
 
-def _brief(share: float) -> str:
+def _brief(share: float, *, whole: str) -> str:
     """A whole percentage, for a cell that has no room for its count."""
     if 0 < share < 0.005:
         return "<1%"
-    return f"{min(share, 0.99):.0%}" if share < 1 else "all"
+    return f"{min(share, 0.99):.0%}" if share < 1 else whole
 
 
 def _shares(chart: CountsChart) -> Floats:
@@ -173,8 +172,8 @@ def _lay_out_cells(
             np.arange(rows) + 0.5, headings.rows, minor=False, verticalalignment="center", **turned
         )
         axes.xaxis.set_label_position("top")
-        axes.set_xlabel("Predicted", color=MUTED)
-        axes.set_ylabel("Actual", color=MUTED, labelpad=2)
+        axes.set_xlabel(chart.words.predicted, color=MUTED)
+        axes.set_ylabel(chart.words.actual, color=MUTED, labelpad=2)
         if titles:
             axes.set_title(titles[0], pad=above + 3)
         write_counts(axes)

@@ -9,6 +9,7 @@ from reportgen.evaluation.groups import FEWEST_EVENTS
 from reportgen.record.estimates import WHOLE, Key
 from reportgen.report.blocks import Cell, Figure, Table, Text
 from reportgen.report.report import Report, Row
+from reportgen.report.sections.cells import all_rows, group_name
 from reportgen.review.answers.groups import GroupingVerdict
 
 _MOST_GROUPS = 30  # a master scale of rating grades has up to about 25
@@ -55,11 +56,18 @@ def figure(report: Report, found: GroupingVerdict, test: BackTest, *, name: str)
     axis = Axis.around(report.say("groups.back_test_axis"), [*ends, *expected], percent=True, limits=(0, 1))
     chart = DotChart(
         name=name,
-        rows=[group.scope.group or "" for group in groups],
+        rows=[group_name(report, group.scope) for group in groups],
         panels=[Panel(axis=axis, dots=dots, reference=None, marks=expected)],
     )
     few = any(dot.hollow for dot in dots)
-    return report.figure("back_test", chart, slice=found.grouping.name, test=test, few=few)
+    widest = max(test.marked or test.judged, key=_distance, default=None)
+    return report.figure("back_test", chart, slice=found.grouping.name, test=test, few=few, widest=widest)
+
+
+def _distance(group: Tested) -> float:
+    """Between the observed rate and the expected one, which every group that is judged has."""
+    assert group.observed.value is not None and group.expected.value is not None
+    return abs(group.observed.value - group.expected.value)
 
 
 def table(report: Report, found: GroupingVerdict, test: BackTest) -> Table:
@@ -72,16 +80,18 @@ def table(report: Report, found: GroupingVerdict, test: BackTest) -> Table:
 
 
 def _row(report: Report, group: Tested) -> Row:
-    name = Cell("All rows", style="strong")
+    name = all_rows(report)
     if group.scope != WHOLE:
         reading = report.say("groups.back_test_reading", reading=group.reading)
-        name = Cell(group.scope.group or "", detail=reading, style="fail" if group.reading in FAULTS else "")
+        name = Cell(
+            group_name(report, group.scope), detail=reading, style="fail" if group.reading in FAULTS else ""
+        )
     return [
         name,
         report.evaluation.estimates.get(None, Key("rows_used"), group.scope),
         formatting.count(group.expected_events),
         formatting.count(group.observed_events),
-        formatting.number(group.expected.value, "percent"),
+        report.say.number(group.expected.value, "percent"),
         group.observed,
         group.ratio,
     ]

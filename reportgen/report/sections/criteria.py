@@ -10,6 +10,7 @@ from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
+from reportgen.report.sections.cells import labels
 
 _GRAVEST_FIRST: tuple[Status, ...] = ("fail", "warn", "skipped", "pass")
 
@@ -26,17 +27,17 @@ class Criterion:
 
 
 def blocks(report: Report) -> Iterator[Table]:
+    if report.review.gates or report.review.fail_on:
+        yield table(report)
+
+
+def table(report: Report) -> Table:
     rows = [
-        [Cell(_result(c.status), style=c.status), Cell(c.requirement, c.remark), c.measured]
+        [Cell(report.say(f"statuses.{c.status}"), style=c.status), Cell(c.requirement, c.remark), c.measured]
         for c in criteria(report)
     ]
-    if rows:
-        columns = ["Result", "Criterion", report.say("tables.estimate")]
-        yield Table(report.say("tables.criteria"), columns, rows, text_columns=2)
-
-
-def _result(status: Status) -> str:
-    return "AMBER" if status == "warn" else status.upper()
+    columns = [*labels(report, "result", "criterion"), report.say("tables.estimate")]
+    return Table(report.say("tables.criteria"), columns, rows, text_columns=2)
 
 
 def criteria(report: Report) -> list[Criterion]:
@@ -127,6 +128,10 @@ def _measured(report: Report, gate: GateResult) -> Cell:
         for value in (gate.value, gate.lower, gate.upper)
         for limit in (gate.at_least, gate.at_most)
     )
-    text = formatting.number(gate.value, style, extra_digits)
-    interval = notation.ends(gate.lower, gate.upper, style, extra_digits)
-    return Cell(text.removesuffix("%") if gate.versus else text, interval.replace("%", ""))
+    text = report.say.number(gate.value, style, extra_digits)
+    interval = report.say.ends(gate.lower, gate.upper, style, extra_digits)
+    return Cell(
+        text.removesuffix("%") if gate.versus else text,
+        detail=interval.replace("%", ""),
+        numbers=(gate.value, gate.lower, gate.upper),
+    )

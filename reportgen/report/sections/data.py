@@ -14,10 +14,6 @@ _MOST_CHARACTERS_BESIDE_TEXT = 240  # in all the bars' names; more would make a 
 
 def blocks(report: Report) -> Iterator[Block]:
     config = report.evaluation.config
-    about = config.about
-    described = {"Owner": about.owner, "Intended use": about.intended_use, "Limitations": about.limitations}
-    if items := [(label, text) for label, text in described.items() if text]:
-        yield Facts(items)
     facts = report.evaluation.facts
     conclusion = data.sentence(report)
     if facts.exclusions and not conclusion:
@@ -36,6 +32,10 @@ def blocks(report: Report) -> Iterator[Block]:
         yield Pair(left=[rows, baseline], right=[figure])
     else:
         yield from (rows, baseline, figure)
+    about = config.about
+    described = {"owner": about.owner, "intended_use": about.intended_use, "limitations": about.limitations}
+    if items := [(report.say(f"labels.{name}"), text) for name, text in described.items() if text]:
+        yield Facts(items)
 
 
 def describe_classes(report: Report) -> tuple[Text, Figure]:
@@ -50,14 +50,16 @@ def describe_classes(report: Report) -> tuple[Text, Figure]:
     else:
         shown, others = largest_first[: _MOST_BARS - 1], largest_first[_MOST_BARS - 1 :]
         bars = [(names[label], counts[label]) for label in shown]
-        bars.append((f"{len(others)} others", sum(counts[label] for label in others)))
-    labels = [name for name, _ in bars]
-    width = HALF if sum(map(len, labels)) <= _MOST_CHARACTERS_BESIDE_TEXT else FULL
+        bars.append(
+            (report.say("labels.other_classes", number=len(others)), sum(counts[label] for label in others))
+        )
+    bar_names = [name for name, _ in bars]
+    width = HALF if sum(map(len, bar_names)) <= _MOST_CHARACTERS_BESIDE_TEXT else FULL
     chart = ClassBars(
         name="classes",
         width=width,
-        label=f"{report.say.mass_heading}, by true class",
-        classes=labels,
+        label=report.say("labels.by_true_class"),
+        classes=bar_names,
         counts=[count for _, count in bars],
     )
     largest, smallest = largest_first[0], largest_first[-1]

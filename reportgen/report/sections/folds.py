@@ -8,6 +8,7 @@ from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
+from reportgen.report.sections.cells import labels
 
 _MOST_FOLDS = 20
 
@@ -23,11 +24,11 @@ def blocks(report: Report) -> Iterator[Block]:
         meaning = say("folds.meaning", folds=len(folds_of(grouping)), column=" × ".join(grouping.columns))
         yield Text(f"{conclusion} {meaning}")
         if rows := list(_means(report)):
-            columns = ["Metric", "Mean of folds", "Standard error", "Pooled", "Folds"]
+            columns = labels(report, "metric", "mean_of_folds", "standard_error", "pooled", "folds")
             yield report.estimate_table(say("tables.fold_means"), columns, rows)
         yield from groups.figure(report, scopes, name="folds")
         caption = say("tables.folds", shown=len(scopes), total=len(grouping.groups))
-        yield groups.table(report, scopes, caption=caption, heading="Fold")
+        yield groups.table(report, scopes, caption=caption, heading=say("labels.fold"))
 
 
 def _means(report: Report) -> Iterator[Row]:
@@ -40,8 +41,8 @@ def _means(report: Report) -> Iterator[Row]:
             style = report.metric(pooled).style
             yield [
                 report.heading(pooled),
-                formatting.number(mean.mean, style),
-                formatting.number(mean.std_err, style),
-                formatting.number(pooled.value, style),
+                report.say.number(mean.mean, style),
+                report.say.number(mean.std_err, style),
+                report.say.number(pooled.value, style),
                 formatting.count(mean.folds),
             ]

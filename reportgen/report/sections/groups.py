@@ -14,12 +14,13 @@ from reportgen.report.answers import groups as answer
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Content, Report, Row
 from reportgen.report.sections import back_test, rate_ratios
+from reportgen.report.sections.cells import all_rows, group_name, labels
 from reportgen.review.answers.groups import GroupingVerdict
 
 ROWS = Key("rows_used")
 _MOST_GROUPS = 16
 _FEWEST_FOR_A_BACK_TEST = 3
-_MOST_SLICES = 3  # beyond this, an overview stands in for the charts that show nothing
+MOST_SLICES = 3  # beyond this, an overview stands in for the charts that show nothing
 
 
 def blocks(report: Report) -> Iterator[Block]:
@@ -27,7 +28,7 @@ def blocks(report: Report) -> Iterator[Block]:
     slices = spots.of_kind("slice")
     # Periods have a section of their own, but one that is at fault is a weak group like any other.
     periods = [found for found in spots.of_kind("time") if found.worse or found.biased]
-    is_crowded = len(slices) > _MOST_SLICES
+    is_crowded = len(slices) > MOST_SLICES
     if len(slices) > 1:
         yield Text(_conclusion(report, slices))
     if is_crowded:
@@ -66,7 +67,7 @@ def _skill(report: Report, found: GroupingVerdict, *, with_chart: bool) -> Itera
     if with_chart:
         yield from figure(report, scopes, name=f"groups_by_{slice_name(report, grouping)}")
     caption = report.say("tables.groups", slice=grouping.name, shown=len(scopes), total=len(grouping.groups))
-    yield table(report, scopes, caption=caption, heading="Group")
+    yield table(report, scopes, caption=caption, heading=report.say("labels.group"))
 
 
 def slice_name(report: Report, grouping: Grouping) -> str:
@@ -102,11 +103,12 @@ def _overview(report: Report, slices: Sequence[GroupingVerdict]) -> Table:
         weakest: Row = [None, None, None]
         if found.skill:
             gap = found.skill[0]
-            expected = formatting.number(gap.expected, report.metric(gap.estimate).style)
-            weakest = [gap.scope.group, gap.estimate, expected]
-        rows.append([found.grouping.name, reading, *weakest])
-    skill = next((report.heading(found.skill[0].estimate) for found in slices if found.skill), "Value")
-    columns = ["Slice", "Reading", "Least skill in", skill, "Expected"]
+            expected = report.say.number(gap.expected, report.metric(gap.estimate).style)
+            weakest = [group_name(report, gap.scope), gap.estimate, expected]
+        rows.append([report.say.column(found.grouping.name), reading, *weakest])
+    skills = (report.heading(found.skill[0].estimate) for found in slices if found.skill)
+    skill = next(skills, report.say("labels.value"))
+    columns = [*labels(report, "slice", "reading", "least_skill_in"), skill, report.say("labels.expected")]
     return report.estimate_table(report.say("tables.slices"), columns, rows, text_columns=3)
 
 
@@ -176,7 +178,7 @@ def figure(report: Report, scopes: Sequence[Scope], *, name: str) -> Iterator[Fi
     if not drawn:
         return
     panels = [_panel(report, whole, drawn) for whole in report.estimates_of(report.evaluation.model, keys)]
-    chart = DotChart(name=name, rows=[scope.group or "" for scope in drawn], panels=panels)
+    chart = DotChart(name=name, rows=[group_name(report, scope) for scope in drawn], panels=panels)
     few = any(dot.hollow for panel in panels for dot in panel.dots if dot)
     every = [Scope(grouping.name, group) for group in grouping.groups]
     yield report.figure("groups", chart, slice=grouping.name, few=few, extremes=extremes(report, every))
@@ -213,8 +215,8 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
         ratio, statistics = None, ()  # they are in its table
     columns = [
         heading,
-        "Rows",
-        *(report.metric(key).label for key in statistics),
+        report.say("labels.rows"),
+        *(report.say.metric_label(key.metric) for key in statistics),
         *(report.heading(whole, threshold=not _is_of_a_queue(whole)) for whole in [*judged, *beside]),
     ]
     if ratio:
@@ -271,7 +273,7 @@ def _name(report: Report, found: GroupingVerdict, scope: Scope) -> Cell:
     """The group, with what is wrong with it or why it is not judged."""
     evaluation, model = report.evaluation, report.evaluation.model
     if scope == WHOLE:
-        return Cell("All rows", style="strong")
+        return all_rows(report)
     if scope in evaluation.withheld:
         remark = report.say("groups.withheld", fewest=evaluation.config.min_group)
     else:
@@ -284,4 +286,4 @@ def _name(report: Report, found: GroupingVerdict, scope: Scope) -> Cell:
             few=few,
             all_few=len(few) == len(estimates),
         )
-    return Cell(scope.group or "", detail=remark)
+    return Cell(group_name(report, scope), detail=remark)

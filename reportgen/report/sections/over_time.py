@@ -11,9 +11,11 @@ from reportgen.evaluation.changes import earlier, run_names
 from reportgen.evaluation.own import own_keys
 from reportgen.record.estimates import Estimate, Key, Scope
 from reportgen.report.answers import groups as answer
-from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
+from reportgen.report.blocks import Block, Figure, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
+from reportgen.report.sections.cells import difference, group_name, labels
+from reportgen.report.terms import capitalised
 from reportgen.review.answers.groups import GroupingVerdict
 from reportgen.review.runs import moved_since_last_run, shift_of
 
@@ -48,6 +50,10 @@ def _every(report: Report) -> str:
     return time.every if time else "period"
 
 
+def _period_heading(report: Report) -> str:
+    return capitalised(report.say(f"words.{_every(report)}"))
+
+
 def _runs(report: Report) -> Iterator[Block]:
     evaluation, say = report.evaluation, report.say
     if evaluation.history.runs:
@@ -71,14 +77,9 @@ def _runs(report: Report) -> Iterator[Block]:
 def _changes(report: Report) -> Table:
     rows: list[Row] = []
     for change in report.evaluation.changes:
-        difference = Cell(
-            report.say.gap(change.difference, change.now.metric),
-            detail=report.say.gap_interval(change, change.now.metric),
-            style="strong" if change.shown else "",
-        )
         heading = report.paired_heading(change.now, change.then, difference=False)
-        rows.append([heading, change.then, change.now, difference])
-    columns = ["Metric", "Previous run", "This run", "Change"]
+        rows.append([heading, change.then, change.now, difference(report, change, strong=change.shown)])
+    columns = labels(report, "metric", "previous_run", "this_run", "change")
     return report.estimate_table(report.say("tables.changes"), columns, rows)
 
 
@@ -88,7 +89,10 @@ def _runs_figure(report: Report) -> Figure:
     names = run_names(times)
     verdicts = [*(run.results.passed for run in runs), report.review.passed]
     failed = [place for place, passed in enumerate(verdicts) if not passed]
-    label = "failed" if len(failed) <= _MOST_LABELLED_FAILURES else ""
+    label = report.say("labels.failed") if len(failed) <= _MOST_LABELLED_FAILURES else ""
+
+    is_one_day = len({time.date() for time in times}) == 1  # the names then have only the time
+    x = _steps(report.say("labels.run", day=report.created if is_one_day else None), names)
 
     def series(now: Estimate) -> list[Estimate | None]:
         return [*(earlier(run, now, config) for run in runs), now]
@@ -103,7 +107,7 @@ def _runs_figure(report: Report) -> Figure:
             for place, found in enumerate(estimates)
             if place in failed and found and found.value is not None
         ]
-        chart = _trend(report, now, estimates, x=_steps("Run (UTC)", names), step="run")
+        chart = _trend(report, now, estimates, x=x, step="run")
         charts.append(replace(chart, marks=marks))
     primary = followed[0]
     values = sorted(
@@ -130,12 +134,12 @@ def _periods(report: Report) -> Iterator[Block]:
             yield _periods_figure(report, found, dated, every)
         shown = scopes[-_MOST_PERIODS:]
         caption = say("tables.periods", every=every, shown=len(shown), total=len(scopes))
-        yield groups.table(report, shown, caption=caption, heading=every.title())
+        yield groups.table(report, shown, caption=caption, heading=_period_heading(report))
 
 
 def _periods_figure(report: Report, found: GroupingVerdict, periods: Sequence[Scope], every: str) -> Figure:
     evaluation, model = report.evaluation, report.evaluation.model
-    x = _steps(every.title(), [period.group or "" for period in periods])
+    x = _steps(_period_heading(report), [group_name(report, period) for period in periods])
     charts = []
     keys = [model.as_shown(key) for key in model.watched]
     if found.verdict == "weak" or found.trend:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen import formatting
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.functions import replicates_for
 from reportgen.evaluation.own import own_keys
 from reportgen.record.estimates import WHOLE, Estimate, Scope
 from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Content, Report, Row
+from reportgen.report.sections.cells import all_rows, difference, group_name, labels
 
 _MOST_COLUMNS = 4  # of metrics, in a table of groups
 _MOST_GROUPS = 24
@@ -29,7 +29,7 @@ def blocks(report: Report) -> Iterator[Block]:
     yield _values(report, shown)
     if rows := list(_differences(report, report.estimates_of(model, keys))):
         searched = any(one.corrected is not None for one in shown)
-        columns = ["Metric", "Against", "This model", "The other", "Difference", "Adjusted p"]
+        columns = labels(report, "metric", "against", "this_model", "the_other", "difference", "adjusted_p")
         caption = report.say("own_metrics.differences", model=model.name, searched=searched)
         yield report.estimate_table(caption, columns, rows, text_columns=2)
     by_group = [whole for whole in shown if report.metric(whole).by_group != "never"]
@@ -40,9 +40,13 @@ def blocks(report: Report) -> Iterator[Block]:
 
 def _values(report: Report, estimates: Sequence[Estimate]) -> Table:
     evaluation = report.evaluation
-    columns = ["Metric", "Better", report.say("tables.estimate")]
+    columns = [*labels(report, "metric", "better"), report.say("tables.estimate")]
     rows: list[list[Content]] = [
-        [Cell(report.heading(one), detail=report.metric(one).formula), report.metric(one).better, one]
+        [
+            Cell(report.heading(one), detail=report.metric(one).formula),
+            report.say("own_metrics.better", metric=report.metric(one)),
+            one,
+        ]
         for one in estimates
     ]
     if any(one.corrected is not None for one in estimates):
@@ -78,17 +82,14 @@ def _differences(report: Report, estimates: Sequence[Estimate]) -> Iterator[Row]
             ]
             for theirs in report.estimates_of(rival, keys):
                 if found := made.get((ours.key, rival.name, theirs.threshold)):
-                    difference = Cell(
-                        report.say.gap(found, ours.metric), detail=report.say.gap_interval(found, ours.metric)
-                    )
                     heading = report.paired_heading(ours, theirs, difference=True)
                     yield [
                         heading,
                         rival.name,
                         ours,
                         theirs,
-                        difference,
-                        formatting.p_value(found.p_adjusted),
+                        difference(report, found),
+                        report.say.p_value(found.p_adjusted),
                     ]
 
 
@@ -103,9 +104,11 @@ def _by_group(report: Report, grouping: Grouping, wholes: Sequence[Estimate]) ->
         estimates = [evaluation.estimates.get(whole.model, whole.key, scope) for whole in wholes]
         few = [one for one in estimates if one and evaluation.too_few(one)]
         remark = report.say("groups.remark", worse=[], biased=[], few=few, all_few=len(few) == len(estimates))
-        rows.append([Cell(scope.group or "", detail=remark), *estimates])
-    rows.append([Cell("All rows", style="strong"), *wholes])
+        rows.append([Cell(group_name(report, scope), detail=remark), *estimates])
+    rows.append([all_rows(report), *wholes])
     caption = report.say(
         "own_metrics.by_group", slice=grouping.name, kind=grouping.kind, shown=len(scopes), total=len(every)
     )
-    return report.estimate_table(caption, [grouping.name, *map(report.heading, wholes)], rows)
+    return report.estimate_table(
+        caption, [report.say.column(grouping.name), *map(report.heading, wholes)], rows
+    )

@@ -6,7 +6,6 @@ from reportgen.evaluation.groups import unflagged
 from reportgen.metrics.confusion import flagged_rate
 from reportgen.record.estimates import Key, Scope
 from reportgen.record.group_estimates import Gaps, RateRatio
-from reportgen.report import notation
 from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.review.answers.groups import GroupingVerdict
@@ -39,14 +38,21 @@ def _table(report: Report, gaps: Gaps, groups: Sequence[str]) -> Table:
     for group in groups:
         flagged = report.evaluation.estimates.get(gaps.model, key, Scope(gaps.slice, group))
         assert flagged
+        name = report.say.group(group)
         if group == gaps.reference:
             rows.append(
-                [Cell(group, detail="reference", style="strong"), flagged, None, unflagged(flagged), None]
+                [
+                    Cell(name, detail=report.say("labels.reference"), style="strong"),
+                    flagged,
+                    None,
+                    unflagged(flagged),
+                    None,
+                ]
             )
             continue
-        remark = "too few to judge" if report.evaluation.too_few(flagged) else ""
-        of_flagged, of_unflagged = _cell(ratios[group, "flagged"]), _cell(ratios[group, "unflagged"])
-        rows.append([Cell(group, detail=remark), flagged, of_flagged, unflagged(flagged), of_unflagged])
+        remark = report.say("labels.too_few") if report.evaluation.too_few(flagged) else ""
+        of_flagged, of_unflagged = (_cell(report, ratios[group, rate]) for rate in ("flagged", "unflagged"))
+        rows.append([Cell(name, detail=remark), flagged, of_flagged, unflagged(flagged), of_unflagged])
     total = 1 + len({ratio.group for ratio in gaps.ratios})
     return report.estimate_table(
         report.say(
@@ -58,6 +64,7 @@ def _table(report: Report, gaps: Gaps, groups: Sequence[str]) -> Table:
     )
 
 
-def _cell(ratio: RateRatio) -> Cell:
-    text, interval = notation.ratio(ratio)
-    return Cell(text, detail=f"{interval}†" if interval and ratio.caution else interval)
+def _cell(report: Report, ratio: RateRatio) -> Cell:
+    text, interval = report.say.ratio(ratio)
+    detail = f"{interval}†" if interval and ratio.caution else interval
+    return Cell(text, detail=detail, numbers=(ratio.value, ratio.lower, ratio.upper))

@@ -13,6 +13,7 @@ from reportgen.evaluation.samples import Samples
 from reportgen.report.blocks import Figure
 from reportgen.report.report import Report
 from reportgen.report.sections.plots import roc_plot
+from reportgen.report.terms import capitalised
 
 OVERVIEW = "samples"
 
@@ -52,7 +53,12 @@ def overview(report: Report, samples: Samples) -> Figure:
         )
         panels.append(Panel(axis=replace(axis, label=title), dots=dots, reference=None))
     chart = DotChart(name=OVERVIEW, rows=samples.names, panels=panels)
-    return report.figure("samples", chart, left_out=max(len(models) - _MOST_PANELS, 0))
+    by_sample = shown[0][1].by_sample
+    ends_of_lead = [(name, by_sample[name]) for name in (samples.names[0], samples.judged)]
+    is_total = report.metric(by_sample[samples.judged]).grows_with_rows
+    return report.figure(
+        "samples", chart, ends=ends_of_lead, is_total=is_total, left_out=max(len(models) - _MOST_PANELS, 0)
+    )
 
 
 def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure]:
@@ -63,11 +69,11 @@ def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure
     model = details[samples.judged]
     charts = []
     if lines := _lines(report, details, "roc"):
-        charts.append(roc_plot(lines, name="roc"))
+        charts.append(roc_plot(report, lines, name="roc"))
     if lines := _lines(report, details, "calibration_bins"):
         charts.append(_calibration(report, lines))
     if lines := _lines(report, details, "mean_error"):
-        charts.append(_mean_error(lines))
+        charts.append(_mean_error(report, lines))
     if model.facts.has_scores or not report.evaluation.facts.classes:
         charts.append(_outputs(report, details))
     if not charts:
@@ -78,7 +84,15 @@ def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure
     width = THIRD if len(charts) == 3 else charts[0].width
     named = [replace(chart, name=f"{chart.name}{of_model}_by_sample", width=width) for chart in charts]
     shown = [chart.name for chart in charts]
-    yield report.figure("sample_curves", *named, model=model.name, shown=shown, of=model.outputs_are)
+    yield report.figure(
+        "sample_curves",
+        *named,
+        model=model.name,
+        shown=shown,
+        of=model.outputs_are,
+        shift=samples.shifts[model.name, samples.earlier[-1], samples.judged],
+        between=samples.names[-2:],
+    )
 
 
 def _lines(report: Report, details: Mapping[str, Detail], curve: str) -> list[Line]:
@@ -100,12 +114,12 @@ def _calibration(report: Report, lines: Sequence[Line]) -> Plot:
     )
 
 
-def _mean_error(lines: Sequence[Line]) -> Plot:
-    x = Axis.around("Predicted", [value for line in lines for value in line.x])
+def _mean_error(report: Report, lines: Sequence[Line]) -> Plot:
+    x = Axis.around(report.say("labels.predicted"), [value for line in lines for value in line.x])
     return Plot(
         name="mean_error",
         x=x,
-        y=Axis.around("Mean error", [0, *(value for line in lines for value in line.y)]),
+        y=Axis.around(report.say("labels.mean_error"), [0, *(value for line in lines for value in line.y)]),
         height=_HEIGHT,
         lines=[*(replace(line, markers=True) for line in lines), guide(x=[x.low, x.high], y=[0, 0])],
     )
@@ -119,8 +133,11 @@ def _outputs(report: Report, details: Mapping[str, Detail]) -> Plot:
     kind = next(iter(details.values())).outputs_are
     return Plot(
         name="outputs",
-        x=Axis.around(kind.capitalize(), [value for curve in curves.values() for value in curve.x[[0, -1]]]),
-        y=Axis("Share at or below", percent=True),
+        x=Axis.around(
+            capitalised(report.say.phrase(kind)),
+            [value for curve in curves.values() for value in curve.x[[0, -1]]],
+        ),
+        y=Axis(report.say("labels.share_at_or_below"), percent=True),
         height=_HEIGHT,
         square=True,
         lines=report.lines(curves.items()),

@@ -1,6 +1,7 @@
 """Each model on each sample."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from reportgen import formatting
 from reportgen.evaluation.details import Detail
@@ -10,6 +11,7 @@ from reportgen.report.answers import samples as answer
 from reportgen.report.blocks import Block, Cell, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import sample_charts
+from reportgen.report.sections.cells import difference, labels
 from reportgen.review.samples import has_shifted, is_a_loss
 
 _EARLIER_AT_A_TIME = 2  # more would not fit across the page
@@ -49,7 +51,7 @@ def _rows(report: Report, samples: Samples) -> Table:
     statistics, clustered = report.task.group_statistics, report.evaluation.clusters is not None
     rows: list[Row] = []
     for settings, sample in zip(report.evaluation.config.samples, samples.evaluations.values(), strict=True):
-        source = sample.facts.sources[0].name if settings.data else ""
+        source = PurePath(sample.facts.sources[0].name).name if settings.data else ""
         selection = report.say("samples.selection", source=source, where=settings.where)
         counts: list[str | None] = [
             formatting.count(sample.facts.rows.used),
@@ -59,8 +61,8 @@ def _rows(report: Report, samples: Samples) -> Table:
             counts.append(formatting.count(sample.clusters) if sample.clusters else None)
         estimates = [sample.estimates[None, key] for key in statistics]
         rows.append([Cell(settings.name, detail=selection), *counts, *estimates])
-    columns = ["Sample", "Rows", "Excluded", *(["Clusters"] if clustered else [])]
-    columns += [report.metric(key).label for key in statistics]
+    columns = labels(report, "sample", "rows", "excluded", *(["clusters"] if clustered else []))
+    columns += [report.say.metric_label(key.metric) for key in statistics]
     return report.estimate_table(report.say("tables.samples"), columns, rows)
 
 
@@ -83,7 +85,11 @@ def _tables(report: Report, samples: Samples, model: Detail, choice: Choice | No
         if choice is None:
             shifts = [_psi(report, samples, model, name) for name in earlier]
             rows.append([report.say("samples.psi", of=model.outputs_are), *[""] * len(shown), *shifts])
-        columns = ["Metric", *shown, *(report.say("samples.gap_column", sample=name) for name in earlier)]
+        columns = [
+            report.say("labels.metric"),
+            *shown,
+            *(report.say("samples.gap_column", sample=name) for name in earlier),
+        ]
         is_first = model is report.evaluation.model and choice is None and not start
         yield report.estimate_table(
             caption, columns, rows, note=report.say("samples.key") if is_first else ""
@@ -98,14 +104,9 @@ def _label(report: Report, figure: Followed) -> str:
 
 
 def _gap(report: Report, figure: Followed, sample: str, foremost: Followed) -> Cell:
-    gap, metric = figure.gaps[sample], figure.judged.metric
     is_the_same_test = report.metric(figure.judged).per_auc and report.metric(foremost.judged).per_auc  # Gini
     test = (foremost if is_the_same_test else figure).tests.get(sample)
-    return Cell(
-        report.say.gap(gap, metric),
-        detail=report.say.gap_interval(gap, metric),
-        style="strong" if is_a_loss(report.evaluation, test) else "",
-    )
+    return difference(report, figure.gaps[sample], strong=is_a_loss(report.evaluation, test))
 
 
 def _psi(report: Report, samples: Samples, model: Detail, sample: str) -> Cell:

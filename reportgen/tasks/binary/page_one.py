@@ -10,6 +10,7 @@ from reportgen.metrics.search import is_decided_by_cost
 from reportgen.record.estimates import Estimate
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.report import Report
+from reportgen.report.sections.cells import labels
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
 from reportgen.tasks.binary.sections.model import stakes_in_use
@@ -37,7 +38,7 @@ def table(report: Report) -> Table | None:
     points = {point.threshold: point for point in operating_points(report.review).shown}
     rows, stakes = [], stakes_in_use(report)
     if model.choices:
-        caption, heading = "Use cases", "Use case"
+        caption, heading = "use_cases", "use_case"
         for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
             name = formatting.shortened(case.name, _LONGEST_NAME)
             goal = say(
@@ -54,19 +55,16 @@ def table(report: Report) -> Table | None:
                 ]
             )
     else:
-        caption, heading = "Thresholds", "Suits"
+        caption, heading = "thresholds", "suits"
         for point in points.values():
             if point.threshold is not None:
                 rows.append([Cell(say("use_cases.job", point=point)), *_outcome(report, point)])
     return Table(
-        caption=caption,
+        caption=say(f"labels.{caption}"),
         columns=[
-            heading,
-            "Threshold",
-            f"Finds{say.by_weight}",
-            f"False alarms{say.by_weight}",
-            "Precision",
-            *(metric.label for metric in stakes),
+            *labels(report, heading, "threshold", "finds", "false_alarms"),
+            say.metric_label("precision"),
+            *(say.metric_label(metric.name) for metric in stakes),
         ],
         rows=rows,
     )
@@ -82,8 +80,8 @@ def _outcome(report: Report, point: Point) -> list[Cell]:
     false_positive_rate = report.evaluation.estimate("false_positive_rate", point.threshold)
     return [
         Cell(report.say.threshold(point.threshold)),
-        _out_of(point.tp, point.tp + point.fn, share=point.recall.value),
-        _out_of(point.fp, point.fp + point.tn, share=false_positive_rate.value),
+        _out_of(report, point.tp, point.tp + point.fn, share=point.recall.value),
+        _out_of(report, point.fp, point.fp + point.tn, share=false_positive_rate.value),
         Cell(report.say.value(point.precision)),
     ]
 
@@ -96,8 +94,8 @@ def _value(report: Report, estimate: Estimate | None) -> Cell:
     return Cell(report.say.like(estimate.value, estimate) if is_total else report.say.value(estimate))
 
 
-def _out_of(part: float, whole: float, share: float | None) -> Cell:
+def _out_of(report: Report, part: float, whole: float, share: float | None) -> Cell:
     return Cell(
-        text=f"{formatting.count(part)} of {formatting.count(whole)}",
+        text=report.say("labels.out_of", part=part, whole=whole),
         detail="" if share is None else formatting.percent(share),
     )

@@ -25,6 +25,6 @@ def main_chart(report: Report, charts: Mapping[str, Chart]) -> Chart | None:
     if "confusion" not in charts or not dots:
         return None
     ends = [end for dot in dots.values() for end in (dot.value, dot.lower, dot.upper)]
-    axis = Axis.around(evaluation.metrics["recall"].label, ends, percent=True, limits=(0, 1))
+    axis = Axis.around(report.say.metric_label("recall"), ends, percent=True, limits=(0, 1))
     panel = Panel(axis=axis, dots=list(dots.values()), reference=None)
     return DotChart(name="recalls", rows=list(dots), panels=[panel])

@@ -7,10 +7,11 @@ from reportgen import formatting
 from reportgen.charts.chart import Line, Trace
 from reportgen.metrics import Metric, confusion
 from reportgen.record.comparisons import Agreement
-from reportgen.record.estimates import WHOLE
+from reportgen.record.estimates import WHOLE, Key
 from reportgen.record.use_cases import Choice
 from reportgen.report.blocks import Cell, Figure, Table
 from reportgen.report.report import Report, Row
+from reportgen.report.sections.cells import difference, in_points, labels
 from reportgen.report.sections.plots import precision_recall_plot, roc_plot
 from reportgen.tasks.binary.sections.model import stakes_in_use
 
@@ -24,8 +25,9 @@ def curves(report: Report) -> Iterator[Figure]:
     if len(roc) > 1:
         yield report.figure(
             "model_curves",
-            roc_plot(roc, name="roc_by_model"),
-            precision_recall_plot(precision_recall, name="precision_recall_by_model"),
+            roc_plot(report, roc, name="roc_by_model"),
+            precision_recall_plot(report, precision_recall, name="precision_recall_by_model"),
+            areas=[report.evaluation.estimates[line.label, Key("roc_auc")] for line in roc],
             shown=len(roc),
             total=len(report.evaluation.models),
         )
@@ -45,15 +47,19 @@ def use_cases(report: Report) -> Iterator[Table]:
     stakes = stakes_in_use(report)
     rows = [_row(report, choice, stakes) for case in cases for choice in choices if choice.name == case.name]
     if len(rows) > len(cases):
-        columns = ["Use case", "Model", "Threshold", "Recall", "Precision"]
-        columns += [f"False alarms{report.say.by_weight}", *(metric.label for metric in stakes)]
+        columns = [
+            *labels(report, "use_case", "model", "threshold"),
+            *map(report.say.metric_label, ("recall", "precision")),
+            report.say("labels.false_alarms"),
+            *(report.say.metric_label(metric.name) for metric in stakes),
+        ]
         yield report.estimate_table(report.say("tables.use_cases_by_model"), columns, rows, text_columns=2)
     if len(rows) > len(cases) and report.evaluation.model.choices:
         yield _swaps(report, stakes)
 
 
 def _row(report: Report, choice: Choice, stakes: Sequence[Metric]) -> Row:
-    remark = "" if choice.is_met else "not met"
+    remark = "" if choice.is_met else report.say("labels.not_met")
     threshold = Cell(report.say.threshold(choice.nearest, choice.model), detail=remark)
     keys = [choice.key(metric) for metric in (confusion.recall, confusion.precision, confusion.fp, *stakes)]
     return [
@@ -76,17 +82,14 @@ def _swaps(report: Report, stakes: Sequence[Metric]) -> Table:
             agreement = agreements.get((ours.model, theirs.model, ours.nearest, theirs.nearest))
             if theirs.name == ours.name and agreement:
                 gaps = (differences.get((ours.model, theirs.model, ours.key(metric))) for metric in stakes)
-                cells = (
-                    Cell(say.gap(gap, gap.metric), say.gap_interval(gap, gap.metric)) if gap else None
-                    for gap in gaps
-                )
-                name = Cell(ours.name, detail="" if len(rivals) == 1 else f"against {theirs.model}")
+                cells = (difference(report, gap) if gap else None for gap in gaps)
+                against = "" if len(rivals) == 1 else say("labels.against_model", name=theirs.model)
+                name = Cell(ours.name, detail=against)
                 rows.append([name, *_decided_differently(report, agreement), *cells])
     columns = say("comparison.swap_columns").split(" | ")
-    columns += [metric.label + (" (points)" if metric.style == "percent" else "") for metric in stakes]
-    caption = say(
-        "tables.swaps", model=evaluation.model.name, rivals=rivals, stakes=[metric.label for metric in stakes]
-    )
+    names = [say.metric_label(metric.name) for metric in stakes]
+    columns += [in_points(report, name, metric) for name, metric in zip(names, stakes, strict=True)]
+    caption = say("tables.swaps", model=evaluation.model.name, rivals=rivals, stakes=names)
     return report.estimate_table(caption, columns, rows)
 
 

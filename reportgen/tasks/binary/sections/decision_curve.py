@@ -19,13 +19,17 @@ def blocks(report: Report) -> Iterator[Block]:
     best = max(curve.y.max(), everybody.y.max(), 1e-9)  # above 0, since it scales the axis
     chart = Plot(
         name="decision_curve",
-        x=Axis("Threshold probability", high=min(1, 1.5 * span[1]) if span else 1, percent=True),
-        y=Axis("Net benefit", low=-0.15 * best, high=1.1 * best),
+        x=Axis(
+            report.say("labels.threshold_probability"),
+            high=min(1, 1.5 * span[1]) if span else 1,
+            percent=True,
+        ),
+        y=Axis(report.say.metric_label("net_benefit"), low=-0.15 * best, high=1.1 * best),
         height=82,
         lines=[
-            line_of(report, curve, x="threshold", y="net_benefit", label="Model"),
-            guide(x=everybody.x, y=everybody.y, label="Flag everybody", dashes=DOTTED),
-            guide(x=[0, 1], y=[0, 0], label="Flag nobody"),
+            line_of(report, curve, x="threshold", y="net_benefit", label=report.say("labels.model")),
+            guide(x=everybody.x, y=everybody.y, label=report.say("labels.flag_everybody"), dashes=DOTTED),
+            guide(x=[0, 1], y=[0, 0], label=report.say("labels.flag_nobody")),
         ],
     )
     texts = [

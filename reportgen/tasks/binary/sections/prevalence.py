@@ -41,13 +41,16 @@ def _row(report: Report, one: AtPrevalence) -> Row:
         notation.limit(one.prevalence, "percent"),
         one.model,
         report.say.threshold(one.threshold, one.model),
-        _cell(one.precision, one.precision_lower, one.precision_upper, "percent"),
-        _cell(one.npv, one.npv_lower, one.npv_upper, "percent"),
-        _cell(one.alerts_per_1000, one.alerts_per_1000_lower, one.alerts_per_1000_upper, "amount"),
-        formatting.number(one.found_per_1000, "amount"),
+        _cell(report, one.precision, one.precision_lower, one.precision_upper, "percent"),
+        _cell(report, one.npv, one.npv_lower, one.npv_upper, "percent"),
+        _cell(report, one.alerts_per_1000, one.alerts_per_1000_lower, one.alerts_per_1000_upper, "amount"),
+        report.say.number(one.found_per_1000, "amount"),
     ]
 
 
-def _cell(value: float | None, lower: float | None, upper: float | None, style: Style) -> Cell:
+def _cell(
+    report: Report, value: float | None, lower: float | None, upper: float | None, style: Style
+) -> Cell:
     extra = formatting.digits_apart(lower, upper, style)
-    return Cell(formatting.number(value, style, extra), notation.ends(lower, upper, style).replace("%", ""))
+    interval = report.say.ends(lower, upper, style).replace("%", "")
+    return Cell(report.say.number(value, style, extra), detail=interval, numbers=(value, lower, upper))

@@ -11,7 +11,8 @@ from reportgen.charts.theme import DASHED, PALETTE, SOLID
 from reportgen.evaluation.details import Curve
 from reportgen.report.blocks import Block, Figure, Pair, Table, Text
 from reportgen.report.report import Report
-from reportgen.report.sections.plots import RECALL, precision_recall_plot, roc_plot
+from reportgen.report.sections.cells import labels
+from reportgen.report.sections.plots import precision_recall_plot, rate_axis, roc_plot
 from reportgen.summaries.scores import ScoreTable
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import operating_points
@@ -35,14 +36,14 @@ def blocks(report: Report) -> Iterator[Block]:
     yield Pair(left=[table], right=[_scores_by_class(report, model)])
     gains, lift = model.curve("gains"), model.curve("lift")
     if gains and lift:
-        flagged = Axis(f"Share of {report.say.mass_heading.lower()} flagged", percent=True)
+        flagged = Axis(report.say("labels.share_flagged"), percent=True)
         yield report.figure("gains", _gains(report, gains, flagged), top=model.deciles[0])
         yield report.figure("lift", _lift(report, lift, flagged), top=model.deciles[0])
         yield _deciles(report, model)
 
 
 def _roc(report: Report, model: BinaryDetail, curve: Curve) -> Figure:
-    chart = roc_plot([line_of(report, curve, x="false_positive_rate", y="recall")], name="roc")
+    chart = roc_plot(report, [line_of(report, curve, x="false_positive_rate", y="recall")], name="roc")
     chart = replace(chart, marks=_thresholds(report, x="false_positive_rate", y="recall"))
     band = model.curve("roc_band")
     if band and band.lower is not None and band.upper is not None:
@@ -57,7 +58,7 @@ def _precision_recall(report: Report, curve: Curve) -> Figure:
         line = replace(line, x=np.append(0, np.repeat(curve.x, 2)[:-1]), y=np.repeat(curve.y, 2))
     prevalence = report.evaluation.estimate("prevalence").value
     lines = [line, guide(x=[0, 1], y=[prevalence, prevalence])]
-    chart = precision_recall_plot(lines, name="precision_recall")
+    chart = precision_recall_plot(report, lines, name="precision_recall")
     chart = replace(chart, marks=_thresholds(report, x="recall", y="precision"))
     return report.figure("precision_recall", chart, figure=report.evaluation.estimate("average_precision"))
 
@@ -87,8 +88,8 @@ def _scores_by_class(report: Report, model: BinaryDetail) -> Figure:
     tallest = max(histogram.heights.max() for histogram in histograms)
     chart = Plot(
         name="scores",
-        x=score_axis(model, "Score"),
-        y=Axis("Share of the class", high=1.05 * tallest, percent=True),
+        x=score_axis(model, report.say("labels.score")),
+        y=Axis(report.say("labels.share_of_class"), high=1.05 * tallest, percent=True),
         height=78,
         histograms=histograms,
     )
@@ -97,31 +98,37 @@ def _scores_by_class(report: Report, model: BinaryDetail) -> Figure:
 
 def _gains(report: Report, curve: Curve, flagged: Axis) -> Plot:
     lines = [line_of(report, curve, x="flagged_rate", y="recall"), guide(x=[0, 1], y=[0, 1])]
-    return Plot(name="gains", x=flagged, y=RECALL, height=_LOW_CHART, lines=lines)
+    return Plot(name="gains", x=flagged, y=rate_axis(report, "recall"), height=_LOW_CHART, lines=lines)
 
 
 def _lift(report: Report, curve: Curve, flagged: Axis) -> Plot:
     # The first hundredth rests on a few rows, and may leave the chart.
     highest = curve.y[curve.x >= min(0.01, curve.x[-1])].max()
     lines = [line_of(report, curve, x="flagged_rate", y="lift"), guide(x=[0, 1], y=[1, 1])]
-    return Plot(name="lift", x=flagged, y=Axis("Lift", high=1.08 * highest), height=_LOW_CHART, lines=lines)
+    return Plot(
+        name="lift",
+        x=flagged,
+        y=Axis(report.say("labels.lift"), high=1.08 * highest),
+        height=_LOW_CHART,
+        lines=lines,
+    )
 
 
 def _deciles(report: Report, model: BinaryDetail) -> Table:
-    edge = "Lowest score" if model.facts.sign > 0 else "Highest score"
+    say = report.say
+    edge = "lowest_score" if model.facts.sign > 0 else "highest_score"
     rows = [
         {
-            "Tenth": str(number),
+            "tenth": str(number),
             edge: decile.lowest,
-            report.say.mass_heading: formatting.count(decile.rows),
-            "Positive": formatting.count(decile.positives),
-            "Positive rate": formatting.number(decile.rate, "percent"),
-            f"{report.say.mass_heading} so far": formatting.number(decile.flagged_so_far, "percent"),
-            "Found so far": formatting.number(decile.found_so_far, "percent"),
-            "Lift so far": formatting.number(decile.lift_so_far, "amount"),
+            "mass": formatting.count(decile.rows),
+            "positive": formatting.count(decile.positives),
+            "positive_rate": say.number(decile.rate, "percent"),
+            "flagged_so_far": say.number(decile.flagged_so_far, "percent"),
+            "found_so_far": say.number(decile.found_so_far, "percent"),
+            "lift_so_far": say.number(decile.lift_so_far, "amount"),
         }
         for number, decile in enumerate(model.deciles, 1)
     ]
-    return report.estimate_table(
-        report.say("tables.deciles"), list(rows[0]), [list(row.values()) for row in rows]
-    )
+    columns = labels(report, *rows[0])
+    return report.estimate_table(say("tables.deciles"), columns, [list(row.values()) for row in rows])

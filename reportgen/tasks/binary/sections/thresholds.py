@@ -14,6 +14,7 @@ from reportgen.metrics.stakes import value_found
 from reportgen.record.estimates import Key, as_number
 from reportgen.report.blocks import Block, Figure, Pair, Table, Text
 from reportgen.report.report import Report, Row
+from reportgen.report.sections.plots import counts_words
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.binary.details import BinaryDetail
 from reportgen.tasks.binary.operating_points import Point, operating_points
@@ -88,6 +89,7 @@ def _matrices(report: Report, points: Sequence[Point]) -> Iterator[Figure]:
                 actual=classes,
                 predicted=classes,
                 counts=_counts(point),
+                words=counts_words(report, classes),
             )
             for point in row
         ]
@@ -111,14 +113,14 @@ def _counts(point: Point) -> Floats:
 def _title(report: Report, point: Point) -> str:
     """The threshold, and the first use case that it serves."""
     if point.threshold is None:
-        return "Prediction column"
+        return report.say("labels.prediction_column")
     if isinstance(point.threshold, str):
         return point.threshold
     threshold = report.say.threshold(point.threshold)
     for choice in binary_model(report).choices:
         if choice.nearest == point.threshold:
             return f"{threshold}: {choice.name}"
-    return f"At {threshold}"
+    return report.say("labels.at_threshold", threshold=threshold)
 
 
 def _metrics(report: Report, points: Sequence[Point]) -> Table:
@@ -128,22 +130,27 @@ def _metrics(report: Report, points: Sequence[Point]) -> Table:
         keys = [Key(metric.name, point.threshold) for point in points]
         estimates = [evaluation.estimates.get(evaluation.model.name, key) for key in keys]
         if any(estimates) and not metric.is_count:
-            rows.append([metric.label, *estimates])
-    columns = ["Metric", *(_title(report, point) for point in points)]
+            rows.append([report.say.metric_label(metric.name), *estimates])
+    columns = [report.say("labels.metric"), *(_title(report, point) for point in points)]
     return report.estimate_table(report.say("tables.thresholds"), columns, rows)
 
 
 def _mosaic(report: Report, point: Point) -> Figure:
     classes = report.say.classes[::-1]
-    chart = Mosaic(name="mosaic", actual=classes, predicted=classes, counts=_counts(point))
+    chart = Mosaic(
+        name="mosaic",
+        actual=classes,
+        predicted=classes,
+        counts=_counts(point),
+        words=counts_words(report, classes),
+    )
     return report.figure("mosaic", chart, point=point)
 
 
 def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figure:
     """Metrics against the threshold."""
-    metrics = report.evaluation.metrics
     curves = {curve.series: curve for curve in model.curves if curve.name == "threshold" and curve.series}
-    styled = report.lines((metrics[name].label, curve) for name, curve in curves.items())
+    styled = report.lines((report.say.metric_label(name), curve) for name, curve in curves.items())
     lines = [
         replace(line, trace=Trace(model=model.name, x="threshold", y=name))
         for name, line in zip(curves, styled, strict=True)
@@ -153,8 +160,8 @@ def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figu
     lines += [guide(x=[threshold, threshold], y=[0, 1], dashes=DOTTED) for threshold in marked]
     chart = Plot(
         name="threshold_sweep",
-        x=score_axis(model, "Threshold"),
-        y=Axis("Value", percent=True),
+        x=score_axis(model, report.say("labels.threshold")),
+        y=Axis(report.say("labels.value"), percent=True),
         height=96,
         lines=lines,
     )

@@ -106,17 +106,17 @@ def _outcome(report: Report, point: Point, case: UseCase, choice: Choice) -> Ite
 
 def _cost_curve(report: Report, choice: Choice) -> Figure:
     model = binary_model(report)
-    curve, x = model.curve("cost", choice.name), score_axis(model, "Threshold")
+    curve, x = model.curve("cost", choice.name), score_axis(model, report.say("labels.threshold"))
     nobody, everybody = choice.cost_flagging_nobody, choice.cost_flagging_everybody
     assert curve and nobody is not None and everybody is not None
     assert isinstance(choice.nearest, float) and choice.cost is not None
     # The dearer rule is left out where it would flatten the model's curve.
     cheaper, dearer = sorted([nobody, everybody])
     top = 1.1 * max(min(dearer, 3 * cheaper), choice.cost) or 1
-    rules = [("Flag everybody", everybody, DOTTED), ("Flag nobody", nobody, DASHED)]
+    rules = [("flag_everybody", everybody, DOTTED), ("flag_nobody", nobody, DASHED)]
     guides = [
-        guide(x=[x.low, x.high], y=[cost, cost], label=label, dashes=dashes)
-        for label, cost, dashes in rules
+        guide(x=[x.low, x.high], y=[cost, cost], label=report.say(f"labels.{rule}"), dashes=dashes)
+        for rule, cost, dashes in rules
         if cost <= top
     ]
     chart = Plot(
@@ -124,7 +124,10 @@ def _cost_curve(report: Report, choice: Choice) -> Figure:
         x=x,
         y=Axis(report.say("use_cases.cost_axis"), high=top),
         height=82,
-        lines=[line_of(report, curve, x="threshold", y=f"cost:{choice.name}", label="Model"), *guides],
+        lines=[
+            line_of(report, curve, x="threshold", y=f"cost:{choice.name}", label=report.say("labels.model")),
+            *guides,
+        ],
         marks=[Mark(x=choice.nearest, y=choice.cost, label=report.say.threshold(choice.nearest))],
     )
     return report.figure("cost", chart, choice=choice, is_cheapest=choice.name not in model.cheapest)

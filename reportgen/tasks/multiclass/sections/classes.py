@@ -12,7 +12,8 @@ from reportgen.charts.theme import FULL, HALF
 from reportgen.record.estimates import Key
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Table, Text
 from reportgen.report.report import Report, Row
-from reportgen.report.sections.plots import roc_plot
+from reportgen.report.sections.cells import labels
+from reportgen.report.sections.plots import counts_words, roc_plot
 from reportgen.summaries.counts import Confusion
 from reportgen.tasks.multiclass.details import MulticlassDetail
 from reportgen.tasks.multiclass.mistakes import confusions, recalls
@@ -48,15 +49,20 @@ def _matrices(report: Report, model: MulticlassDetail) -> Iterator[Figure]:
     if len(classes) > _MOST_IN_MATRIX:
         kept = list(found.weakest_first[:_MOST_IN_MATRIX])
         actual = [classes[index] for index in kept]
-        predicted = [*actual, "(the others)"]
+        predicted = [*actual, report.say("labels.the_other_classes")]
         rows = model.matrix[kept]
         counts = np.column_stack([rows[:, kept], np.delete(rows, kept, axis=1).sum(axis=1)])
     width = HALF if _is_small(actual, counts) else FULL
-    heat_map = HeatMap(name="confusion", width=width, actual=actual, predicted=predicted, counts=counts)
+    words = counts_words(report, predicted)
+    heat_map = HeatMap(
+        name="confusion", width=width, actual=actual, predicted=predicted, counts=counts, words=words
+    )
     yield report.figure(
         "class_confusion", heat_map, shown=len(actual), total=len(classes), mistakes=found.mistakes[:1]
     )
-    mosaic = Mosaic(name="mosaic", width=width, actual=actual, predicted=predicted, counts=counts)
+    mosaic = Mosaic(
+        name="mosaic", width=width, actual=actual, predicted=predicted, counts=counts, words=words
+    )
     weakest = report.evaluation.estimate("recall", label=classes[found.weakest_first[0]])
     yield report.figure("class_mosaic", mosaic, weakest=weakest)
 
@@ -81,8 +87,8 @@ def _classes_table(report: Report, model: MulticlassDetail) -> Table:
         rows.append([classes[index], formatting.count(model.matrix[index].sum()), *estimates])
     for average in ("macro", "weighted", "micro"):
         averages = [evaluation.estimates.get(model.name, Key(name, average=average)) for name in metrics]
-        rows.append([Cell(f"{average.title()} average", style="strong"), "", *averages])
-    columns = ["Class", report.say.mass_heading, *(evaluation.metrics[name].label for name in metrics)]
+        rows.append([Cell(report.say(f"labels.{average}_average"), style="strong"), "", *averages])
+    columns = [*labels(report, "class", "mass"), *map(report.say.metric_label, metrics)]
     caption = report.say("tables.classes", shown=len(shown), total=len(classes))
     return report.estimate_table(caption, columns, rows, note=report.say("tables.averages"))
 
@@ -98,7 +104,7 @@ def _mistakes_table(report: Report) -> Table:
         ]
         for mistake in confusions(report.review).mistakes
     ]
-    columns = ["True class", "Predicted as", report.say.mass_heading, "Of the class", "Of all errors"]
+    columns = labels(report, "true_class", "predicted_as", "mass", "of_the_class", "of_all_errors")
     return report.estimate_table(report.say("tables.mistakes"), columns, rows, text_columns=2)
 
 
@@ -113,5 +119,5 @@ def _roc_curves(report: Report, model: MulticlassDetail) -> Figure | None:
         return None
     weakest = [area.label for area in areas[:_MOST_CURVES]]
     lines = report.lines((label, curve) for label, curve in curves.items() if label in weakest)
-    chart = roc_plot(lines, name="roc")
+    chart = roc_plot(report, lines, name="roc")
     return report.figure("class_roc", chart, worst=areas[0], shown=len(weakest), total=len(areas))

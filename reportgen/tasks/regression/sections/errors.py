@@ -10,7 +10,6 @@ from reportgen.report.sections.plots import histogram_plot
 from reportgen.summaries.moments import Moments
 from reportgen.tasks.regression.details import RegressionDetail
 
-_ERROR = "Predicted − observed"
 _CLOUD_HEIGHT = 175
 
 
@@ -18,7 +17,7 @@ def describe_truth(report: Report) -> tuple[Text, Figure]:
     evaluation, model = report.evaluation, _model(report)
     curve, quantiles = model.curve("truth"), model.truth_quantiles
     assert curve
-    label = _with_unit(report, evaluation.config.truth)
+    label = _with_unit(report, report.say.column(evaluation.config.truth))
     chart = histogram_plot(report, curve, name="truth", label=label)
     rmse, mae = evaluation.estimate("rmse"), evaluation.estimate("mae")
     baseline = report.say("data.mean", rmse=rmse, mae=mae, median=quantiles[2])
@@ -59,8 +58,8 @@ def _observed_against_predicted(report: Report, model: RegressionDetail) -> Figu
     cloud = model.observed
     chart = Plot(
         name="observed_predicted",
-        x=Axis(_with_unit(report, "Predicted"), *cloud.x_range),
-        y=Axis(_with_unit(report, "Observed"), *cloud.y_range),
+        x=Axis(_with_unit(report, report.say("labels.predicted")), *cloud.x_range),
+        y=Axis(_with_unit(report, report.say("labels.observed")), *cloud.y_range),
         height=_CLOUD_HEIGHT,
         square=True,
         points=cloud.points,
@@ -75,8 +74,8 @@ def _residuals(report: Report, model: RegressionDetail) -> Figure:
     assert mean
     chart = Plot(
         name="residuals",
-        x=Axis(_with_unit(report, "Predicted"), *cloud.x_range),
-        y=Axis(_with_unit(report, _ERROR), *cloud.y_range),
+        x=Axis(_with_unit(report, report.say("labels.predicted")), *cloud.x_range),
+        y=Axis(_with_unit(report, report.say("labels.error")), *cloud.y_range),
         height=_CLOUD_HEIGHT,
         points=cloud.points,
         density=cloud.density if cloud.points is None else None,
@@ -95,5 +94,5 @@ def _spread_of_errors(report: Report, model: RegressionDetail) -> Pair:
         worst_part=model.worst_count / report.evaluation.facts.rows.used,
         worst_share=model.worst_share,
     )
-    chart = histogram_plot(report, curve, name="errors", label=_with_unit(report, _ERROR))
+    chart = histogram_plot(report, curve, name="errors", label=_with_unit(report, report.say("labels.error")))
     return Pair(left=[Text(words)], right=[report.figure("errors", chart, range=model.error_range)])

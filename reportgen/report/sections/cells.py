@@ -1,0 +1,40 @@
+"""The column heads and cells that several sections' tables have."""
+
+from dataclasses import replace
+
+from reportgen.evaluation.changes import Change
+from reportgen.metrics import Metric
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import Scope
+from reportgen.report.blocks import Cell
+from reportgen.report.report import Report
+
+
+def labels(report: Report, *names: str) -> list[str]:
+    """These entries of the wording's [labels]."""
+    return [report.say(f"labels.{name}") for name in names]
+
+
+def all_rows(report: Report) -> Cell:
+    """The name of the line under a table's groups."""
+    return Cell(report.say("labels.all_rows"), style="strong")
+
+
+def group_name(report: Report, scope: Scope) -> str:
+    return report.say.group(scope.group or "")
+
+
+def in_points(report: Report, heading: str, metric: Metric) -> str:
+    """The heading of differences in a metric, which says where they are in points."""
+    return f"{heading} ({report.say('words.points')})" if metric.style == "percent" else heading
+
+
+def difference(report: Report, gap: Comparison | Change, *, strong: bool = False) -> Cell:
+    """With its sign and its interval. One between percentages is in points."""
+    metric = gap.metric if isinstance(gap, Comparison) else gap.now.metric
+    cell = Cell(
+        report.say.gap(gap, metric),
+        detail=report.say.gap_interval(gap, metric),
+        numbers=(gap.difference, gap.lower, gap.upper),
+    )
+    return replace(cell, style="strong") if strong else cell

@@ -1,0 +1,230 @@
+"""The model under review against its rivals, within the groups of each slice."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from reportgen.charts.chart import DotChart, Panel
+from reportgen.dataset.rows import Grouping
+from reportgen.record.estimates import WHOLE, Scope
+from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
+from reportgen.report.report import Content, Report, Row
+from reportgen.report.sections import groups
+from reportgen.report.sections.cells import all_rows, difference, group_name, in_points, labels
+from reportgen.report.sections.contests import contests_with, panel
+from reportgen.review.answers.comparison import Contest
+
+_MOST_GROUPS = 16
+_MOST_RIVALS = 3  # side by side
+_MOST_PANELS_OF_ONE_RIVAL = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Slice:
+    """The contests on one metric, in the groups of one slice."""
+
+    grouping: Grouping
+    title: str  # of the metric
+    contests: Mapping[tuple[Scope, str], Contest]  # by group and rival
+    overall: Mapping[str, Contest]  # by rival
+
+    def groups_by_rival(self, outcome: str) -> dict[str, list[str]]:
+        """The groups in which the model under review has this outcome."""
+        found: dict[str, list[str]] = {}
+        for (scope, rival), contest in self.contests.items():
+            if contest.outcome == outcome:
+                found.setdefault(rival, []).append(str(scope.group))
+        return found
+
+    @property
+    def judged(self) -> list[Contest]:
+        return [
+            one for one in self.contests.values() if not one.too_few and one.comparison.difference is not None
+        ]
+
+    @property
+    def surprises(self) -> list[Contest]:
+        """Those whose outcome is clear, and is not that on all the rows."""
+        return [
+            contest
+            for (_, rival), contest in self.contests.items()
+            if contest.outcome not in ("undecided", self.overall[rival].outcome)
+        ]
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    # Within a band of one model's scores, that model has little left to rank.
+    verdicts = [found for found in report.review.groups.of_kind("slice") if not found.are_score_bands]
+    slices = [found for verdict in verdicts if (found := _compared(report, verdict.grouping))]
+    if not slices:
+        return
+    surprising = [found for found in slices if found.surprises]
+    yield Heading(report.say("comparison.by_group"))
+    yield Text(
+        report.say(
+            "comparison.groups_conclusion",
+            figure=next(iter(slices[0].contests.values())).ours,
+            surprising=[found.grouping.name for found in surprising],
+            any_judged=any(found.judged for found in slices),
+        )
+    )
+    if len(slices) > groups.MOST_SLICES:
+        yield _overview(report, slices)
+        slices = sorted(surprising, key=lambda found: not found.groups_by_rival("worse"))[
+            : groups.MOST_SLICES
+        ]
+    for found in slices:
+        scopes, rivals = _shown_groups(report, found), _shown_rivals(found)
+        yield _figure(report, found, scopes, rivals)
+        yield _table(report, found, scopes, rivals)
+
+
+def _compared(report: Report, grouping: Grouping) -> _Slice | None:
+    """On the foremost metric that every rival has. None where no group was compared."""
+    rivals = [model.name for model in report.evaluation.models[1:]]
+    scopes = [Scope(grouping.name, group) for group in grouping.groups]
+    by_title = {(scope, rival): contests_with(report, rival, scope) for scope in scopes for rival in rivals}
+    overall = {rival: contests_with(report, rival, WHOLE, objective=False) for rival in rivals}
+    titles = (title for contests in by_title.values() for title in contests)
+    title = next((title for title in titles if all(title in contests for contests in overall.values())), None)
+    if title is None:
+        return None
+    return _Slice(
+        grouping=grouping,
+        title=title,
+        contests={place: contests[title] for place, contests in by_title.items() if title in contests},
+        overall={rival: contests[title] for rival, contests in overall.items()},
+    )
+
+
+def _shown_groups(report: Report, found: _Slice) -> list[Scope]:
+    """All that were compared or, where they are many, those with a difference and the largest, in order."""
+    scopes = list(dict.fromkeys(scope for scope, _ in found.contests))
+    surprising = {contest.comparison.scope for contest in found.surprises}
+    decided = {scope for (scope, _), contest in found.contests.items() if contest.outcome != "undecided"}
+
+    def need(scope: Scope) -> tuple[bool, bool, float]:
+        return scope in surprising, scope in decided, report.evaluation.sizes[scope].rows
+
+    kept = sorted(scopes, key=need, reverse=True)[:_MOST_GROUPS]
+    return [scope for scope in scopes if scope in kept]
+
+
+def _shown_rivals(found: _Slice) -> list[str]:
+    surprising = {contest.comparison.versus for contest in found.surprises}
+    kept = sorted(found.overall, key=lambda rival: rival not in surprising)[:_MOST_RIVALS]
+    return [rival for rival in found.overall if rival in kept]
+
+
+def _overview(report: Report, slices: Sequence[_Slice]) -> Table:
+    rows: list[Row] = []
+    for found in slices:
+        worse, better = found.groups_by_rival("worse"), found.groups_by_rival("better")
+        reading = report.say(
+            "comparison.slice_reading", worse=worse, better=better, any_judged=bool(found.judged)
+        )
+        least: Row = [None, None, None]
+        if found.judged:
+            gap = min(found.judged, key=_advantage).comparison
+            least = [
+                group_name(report, gap.scope),
+                gap.versus,
+                difference(report, gap, strong=gap.group in worse.get(gap.versus, ())),
+            ]
+        rows.append(
+            [report.say.column(found.grouping.name), Cell(reading, style="fail" if worse else ""), *least]
+        )
+    contest = next(iter(slices[0].overall.values()))
+    columns = labels(report, "slice", "reading", "least_favourable", "against")
+    columns.append(in_points(report, report.say("labels.difference"), contest.metric))
+    caption = report.say(
+        "tables.differences_by_slice", model=report.evaluation.model.name, title=slices[0].title
+    )
+    return report.estimate_table(caption, columns, rows, text_columns=4)
+
+
+def _advantage(contest: Contest) -> tuple[bool, float]:
+    """To the model under review. A clear loss is less than any that could be chance."""
+    gap = contest.comparison.difference
+    assert gap is not None
+    return contest.outcome != "worse", gap if contest.metric.better == "higher" else -gap
+
+
+def _figure(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequence[str]) -> Figure:
+    """The chart has room for some groups and rivals. Its caption covers them all."""
+    grouping = found.grouping
+    chart = DotChart(
+        name=f"differences_by_{groups.slice_name(report, grouping)}",
+        rows=[group_name(report, scope) for scope in scopes],
+        panels=_by_rival(report, found, scopes, rivals)
+        if rivals[1:]
+        else _by_metric(report, scopes, rivals[0]),
+    )
+    return report.figure(
+        "differences_by_group",
+        chart,
+        slice=grouping.name,
+        model=report.evaluation.model.name,
+        rivals=list(found.overall),
+        figure=found.overall[rivals[0]].ours,
+        better=found.groups_by_rival("better"),
+        worse=found.groups_by_rival("worse"),
+        too_few=len(grouping.groups) - len({contest.comparison.scope for contest in found.judged}),
+        shown=len(scopes),
+        total=len(grouping.groups),
+    )
+
+
+def _by_metric(report: Report, scopes: Sequence[Scope], rival: str) -> list[Panel]:
+    by_group = [contests_with(report, rival, scope) for scope in scopes]
+    titles = list(dict.fromkeys(title for contests in by_group for title in contests))
+    return [
+        panel(report, title, [contests.get(title) for contests in by_group])
+        for title in titles[:_MOST_PANELS_OF_ONE_RIVAL]
+    ]
+
+
+def _by_rival(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequence[str]) -> list[Panel]:
+    """The panels share an axis."""
+    by_rival = {rival: [found.contests.get((scope, rival)) for scope in scopes] for rival in rivals}
+    axis = panel(report, found.title, [one for contests in by_rival.values() for one in contests]).axis
+    panels = []
+    for rival, contests in by_rival.items():
+        title = report.say("labels.metric_minus", title=found.title, name=rival)
+        panels.append(replace(panel(report, title, contests), axis=replace(axis, label=title)))
+    return panels
+
+
+def _table(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequence[str]) -> Table:
+    def row(name: Cell, contests: Sequence[Contest | None]) -> Row:
+        cells: list[Content] = [name, next((contest.ours for contest in contests if contest), None)]
+        for contest in contests:
+            if contest:
+                is_clear = contest.outcome != "undecided"
+                cells += [
+                    report.say.value(contest.theirs),
+                    difference(report, contest.comparison, strong=is_clear),
+                ]
+            else:
+                cells += [None, None]
+        return cells
+
+    rows = []
+    for scope in scopes:
+        contests = [found.contests.get((scope, rival)) for rival in rivals]
+        too_few = any(contest.too_few for contest in contests if contest)
+        name = Cell(group_name(report, scope), detail=report.say("labels.too_few") if too_few else "")
+        rows.append(row(name, contests))
+    rows.append(row(all_rows(report), [found.overall[rival] for rival in rivals]))
+    model, metric = report.evaluation.model.name, found.overall[rivals[0]].metric
+    columns = [report.say("labels.group"), model]
+    for rival in rivals:
+        columns += [rival, in_points(report, report.say("labels.difference"), metric)]
+    caption = report.say(
+        "tables.differences_by_group",
+        model=model,
+        title=found.title,
+        slice=found.grouping.name,
+        is_whole=len(scopes) == len({scope for scope, _ in found.contests})
+        and len(rivals) == len(found.overall),
+    )
+    return report.estimate_table(caption, columns, rows)

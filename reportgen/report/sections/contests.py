@@ -1,0 +1,53 @@
+"""The contests of the model under review with a rival, and their differences as dots."""
+
+from collections.abc import Sequence
+
+from reportgen.charts.chart import Axis, Dot, Panel
+from reportgen.record.estimates import WHOLE, Scope
+from reportgen.report.report import Report
+from reportgen.review.answers.comparison import Contest
+
+
+def contests_with(report: Report, rival: str, scope: Scope, *, objective: bool = True) -> dict[str, Contest]:
+    """By a title for their metric. On all the rows, the `objective` that decides comes first."""
+    answer, found = report.review.comparison, {}
+    contests = list(answer.contests.get((rival, scope), ()))
+    duels = answer.duels if objective and scope == WHOLE else ()
+    duel = next((duel for duel in duels if rival in duel.models), None)
+    if duel and duel.use_case:
+        found[report.say("comparison.objective", case=duel.use_case, contest=duel.contest)] = duel.contest
+        contests = [contest for contest in contests if contest.comparison != duel.contest.comparison]
+    elif duel:
+        contests.insert(0, duel.contest)
+    if report.evaluation.config.use_cases:
+        # Money comes first, and last accuracy, which is not what a use case's threshold is chosen for.
+        contests[1:] = sorted(
+            contests[1:], key=lambda one: (not one.metric.needs_use_case, one.metric.tested)
+        )
+    for contest in contests:
+        if contest.metric.better:
+            found.setdefault(report.heading(contest.ours, threshold=False), contest)
+    return found
+
+
+def panel(report: Report, title: str, contests: Sequence[Contest | None]) -> Panel:
+    """A dot for each difference, in the rival's colour. It is hollow where it could be chance."""
+    colours = dict(
+        zip((model.name for model in report.evaluation.models), report.series_colours(), strict=False)
+    )
+    dots = [_dot(contest, colours[contest.comparison.versus]) if contest else None for contest in contests]
+    ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
+    percent = any(contest and contest.metric.style == "percent" for contest in contests)
+    return Panel(axis=Axis.around(title, [0, *ends], percent=percent), dots=dots, reference=0)
+
+
+def _dot(contest: Contest, colour: str) -> Dot | None:
+    if contest.comparison.difference is None:
+        return None
+    return Dot(
+        value=contest.comparison.difference,
+        lower=contest.comparison.lower,
+        upper=contest.comparison.upper,
+        colour=colour,
+        hollow=contest.outcome == "undecided",
+    )
