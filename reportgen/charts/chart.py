@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from reportgen.arrays import Floats
 from reportgen.charts.theme import DASHED, FULL, HALF, INK, RULE, SOLID, Dashes
 
@@ -66,8 +68,17 @@ class Line:
     dashes: Dashes = SOLID
     width: float = 1.4
     markers: bool = False  # a dot at each point
-    is_guide: bool = False
+    stepped: bool = False  # each value is held level back to the point before it, and the first back to 0
+    is_guide: bool = False  # its points are no values to read out
     trace: Trace | None = None
+
+    @property
+    def corners(self) -> tuple[Floats, Floats]:
+        """The x and y of the line as it is drawn."""
+        x, y = np.asarray(self.x, float), np.asarray(self.y, float)
+        if self.stepped:
+            return np.append(0, np.repeat(x, 2)[:-1]), np.repeat(y, 2)
+        return x, y
 
 
 def guide(*, x: Values, y: Values, label: str | None = None, dashes: Dashes = DASHED) -> Line:

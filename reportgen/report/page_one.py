@@ -30,12 +30,6 @@ def page_one(report: Report) -> PageOne:
     return replace(page, other_answers=[*verdict.other_answers(page.findings), *_asked_for(report)])
 
 
-def further_findings(report: Report) -> list[Remark]:
-    """Those that page one leaves to the appendix."""
-    shown = [*page_one(report).findings, *_asked_for(report)]
-    return [remark for remark in report.remarks if remark not in shown]
-
-
 def _asked_for(report: Report) -> list[Remark]:
     """The first of the notes that the config asks for, which stays however full the page is."""
     return [remark for remark in report.remarks if remark.code in _NOTES_ASKED_FOR][:1]

@@ -38,13 +38,13 @@ class Setting:
     def height(self, text: str) -> float:
         if not text:
             return 0
-        ems = sum(map(_width_in_ems, text)) * (1.14 if self.bold else 1)
+        ems = sum(map(width_in_ems, text)) * (1.14 if self.bold else 1)
         ragged_edge = min(2.5, self.width / self.size / 8)
         lines = math.ceil(ems / (self.width / self.size - ragged_edge))
         return lines * self.size * self.leading + self.margin
 
 
-def _width_in_ems(character: str) -> float:
+def width_in_ems(character: str) -> float:
     if east_asian_width(character) in "WF" or character in "mwMW%":
         return 1
     if character in " .,:;'ijlftrI()":

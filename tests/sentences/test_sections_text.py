@@ -199,7 +199,7 @@ def test_the_comparison_is_the_model_under_review_minus_the_other():
         "top Precision at 0.5 (points) Worse −27.5",  # 500/800 - 180/200
         "Only reviewed model right Only other model right Both right Both wrong p 0 0 "
         "1,400 600 top 320 280 1,080 320",
-        "ROC AUC is better in “north · top” and “south · top”, and worse in “north · p”",
+        "ROC AUC is worse than “p” in “north”, and better than “top” in “north” and “south”",
     )
 
 

@@ -66,7 +66,7 @@ def _inked(chart: Plot, to_points: Transform) -> Iterator[Floats]:
     """The marks, and points close together along each line."""
     yield to_points.transform(np.array([(mark.x, mark.y) for mark in chart.marks]))
     for line in chart.lines:
-        corners = to_points.transform(np.array([line.x, line.y], float).T)
+        corners = to_points.transform(np.column_stack(line.corners))
         shares = np.linspace(0, 1, max(2, 400 // len(corners)))[:, None, None]
         yield (corners[:-1] * shares + corners[1:] * (1 - shares)).reshape(-1, 2)
 

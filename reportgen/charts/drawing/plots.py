@@ -88,7 +88,7 @@ def _series(chart: Plot) -> list[Line | Histogram]:
 
 
 def _draw_line(axes: Axes, line: Line, zorder: float) -> Artist:
-    x, y = np.asarray(line.x, float), np.asarray(line.y, float)
+    x, y = line.corners
     lone_point = np.isfinite(y).sum() == 1
     (drawn,) = axes.plot(
         x,

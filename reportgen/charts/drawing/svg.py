@@ -28,7 +28,7 @@ def simplified(svg: str, font: str, attributes: Mapping[str, str]) -> str:
     # The reader of the HTML may lack our font, so others of the same widths follow it.
     root.set("font-family", ",".join([*font_stack(font), "sans-serif"]))
     root.attrib |= {"font-size": str(FONT_SIZE), "stroke-linejoin": "round", **attributes}
-    inherited = {"font-family": f"'{font}'", "font-size": f"{FONT_SIZE}px"}
+    inherited = {"font-family": f"'{font}'", "font-size": f"{FONT_SIZE}px", "stroke-dashoffset": "0"}
     ElementTree.SubElement(root, "defs").extend(source.iter("clipPath"))
     root.extend(_drawn(source, markers, inherited))
     return ElementTree.tostring(root, encoding="unicode")
@@ -65,4 +65,6 @@ def _restyled(element: Element, inherited: dict[str, str]) -> Element:
         if name in element.attrib:
             # No printer shows more than a hundredth of a point.
             element.set(name, " ".join(re.sub(r"(\.\d\d)\d+", r"\1", element.attrib[name]).split()))
+    if "d" in element.attrib:
+        element.set("d", re.sub(r" ?([MLCQz]) ?", r"\1", element.attrib["d"]))
     return element

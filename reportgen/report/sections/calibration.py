@@ -92,6 +92,7 @@ def _chart(report: Report, curve: ReliabilityCurve) -> Plot:
         y=np.column_stack([bins.lower, bins.upper, gaps]).ravel(),
         colour=INK,
         width=0.7,
+        is_guide=True,
     )
     shares = risks.y[:-1]
     heights = low + shares / shares.max() * _TALLEST_BAR * (high - low)

@@ -1,11 +1,10 @@
 """The column heads and cells that several sections' tables have."""
 
-from dataclasses import replace
-
 from reportgen.evaluation.changes import Change
 from reportgen.metrics import Metric
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Scope
+from reportgen.report import notation
 from reportgen.report.blocks import Cell
 from reportgen.report.report import Report
 
@@ -29,12 +28,14 @@ def in_points(report: Report, heading: str, metric: Metric) -> str:
     return f"{heading} ({report.say('words.points')})" if metric.style == "percent" else heading
 
 
-def difference(report: Report, gap: Comparison | Change, *, strong: bool = False) -> Cell:
+def difference(report: Report, gap: Comparison | Change, metric: Metric, *, strong: bool = False) -> Cell:
     """With its sign and its interval. One between percentages is in points."""
-    metric = gap.metric if isinstance(gap, Comparison) else gap.now.metric
-    cell = Cell(
-        report.say.gap(gap, metric),
-        detail=report.say.gap_interval(gap, metric),
+    if gap.difference is None:
+        return Cell(report.say("words.undefined"))
+    value, lower, upper = notation._gap_and_ends(gap, metric.style)
+    return Cell(
+        value,
+        detail="" if gap.lower is None else report.say.between(lower, upper),
+        style="strong" if strong else "",
         numbers=(gap.difference, gap.lower, gap.upper),
     )
-    return replace(cell, style="strong") if strong else cell

@@ -102,7 +102,9 @@ def _differences_table(report: Report, rivals: Sequence[str]) -> Table:
                 title = in_points(report, title, contest.metric)
             reading = report.say("comparison.outcome", outcome=contest.outcome, contest=contest)
             p_value = report.say.p_value(None if contest.too_few else contest.comparison.p_adjusted)
-            rows.append([rival, title, reading, difference(report, contest.comparison), p_value])
+            rows.append(
+                [rival, title, reading, difference(report, contest.comparison, contest.metric), p_value]
+            )
     searched = any(choice.searched for choice in report.evaluation.choices)
     caption = report.say("tables.differences", model=report.evaluation.model.name, searched=searched)
     columns = labels(report, "against", "metric", "reading", "difference", "adjusted_p")
@@ -120,7 +122,7 @@ def _differences_by_class(report: Report) -> Iterator[Table]:
             contest.comparison.versus,
             contest.ours,
             contest.theirs,
-            difference(report, contest.comparison),
+            difference(report, contest.comparison, contest.metric),
         ]
         for contest in shown
     ]

@@ -124,11 +124,12 @@ def _overview(report: Report, slices: Sequence[_Slice]) -> Table:
         )
         least: Row = [None, None, None]
         if found.judged:
-            gap = min(found.judged, key=_advantage).comparison
+            worst = min(found.judged, key=_advantage)
+            gap = worst.comparison
             least = [
                 group_name(report, gap.scope),
                 gap.versus,
-                difference(report, gap, strong=gap.group in worse.get(gap.versus, ())),
+                difference(report, gap, worst.metric, strong=worst.outcome != "undecided"),
             ]
         rows.append(
             [report.say.column(found.grouping.name), Cell(reading, style="fail" if worse else ""), *least]
@@ -202,7 +203,7 @@ def _table(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Seque
                 is_clear = contest.outcome != "undecided"
                 cells += [
                     report.say.value(contest.theirs),
-                    difference(report, contest.comparison, strong=is_clear),
+                    difference(report, contest.comparison, contest.metric, strong=is_clear),
                 ]
             else:
                 cells += [None, None]

@@ -78,7 +78,14 @@ def _changes(report: Report) -> Table:
     rows: list[Row] = []
     for change in report.evaluation.changes:
         heading = report.paired_heading(change.now, change.then, difference=False)
-        rows.append([heading, change.then, change.now, difference(report, change, strong=change.shown)])
+        rows.append(
+            [
+                heading,
+                change.then,
+                change.now,
+                difference(report, change, report.metric(change.now), strong=change.shown),
+            ]
+        )
     columns = labels(report, "metric", "previous_run", "this_run", "change")
     return report.estimate_table(report.say("tables.changes"), columns, rows)
 

@@ -88,7 +88,7 @@ def _differences(report: Report, estimates: Sequence[Estimate]) -> Iterator[Row]
                         rival.name,
                         ours,
                         theirs,
-                        difference(report, found),
+                        difference(report, found, report.metric(ours)),
                         report.say.p_value(found.p_adjusted),
                     ]
 

@@ -1,7 +1,6 @@
 """Each model on each sample."""
 
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from reportgen import formatting
 from reportgen.evaluation.details import Detail
@@ -12,7 +11,8 @@ from reportgen.report.blocks import Block, Cell, Heading, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections import sample_charts
 from reportgen.report.sections.cells import difference, labels
-from reportgen.review.samples import has_shifted, is_a_loss
+from reportgen.review.drift import has_shifted
+from reportgen.review.samples import is_a_loss
 
 _EARLIER_AT_A_TIME = 2  # more would not fit across the page
 _MOST_MODELS_DRAWN = 3
@@ -51,8 +51,7 @@ def _rows(report: Report, samples: Samples) -> Table:
     statistics, clustered = report.task.group_statistics, report.evaluation.clusters is not None
     rows: list[Row] = []
     for settings, sample in zip(report.evaluation.config.samples, samples.evaluations.values(), strict=True):
-        source = PurePath(sample.facts.sources[0].name).name if settings.data else ""
-        selection = report.say("samples.selection", source=source, where=settings.where)
+        selection = report.say("samples.selection", where=settings.where)
         counts: list[str | None] = [
             formatting.count(sample.facts.rows.used),
             formatting.count(sample.facts.rows.excluded),
@@ -106,7 +105,9 @@ def _label(report: Report, figure: Followed) -> str:
 def _gap(report: Report, figure: Followed, sample: str, foremost: Followed) -> Cell:
     is_the_same_test = report.metric(figure.judged).per_auc and report.metric(foremost.judged).per_auc  # Gini
     test = (foremost if is_the_same_test else figure).tests.get(sample)
-    return difference(report, figure.gaps[sample], strong=is_a_loss(report.evaluation, test))
+    return difference(
+        report, figure.gaps[sample], report.metric(figure.judged), strong=is_a_loss(report.evaluation, test)
+    )
 
 
 def _psi(report: Report, samples: Samples, model: Detail, sample: str) -> Cell:

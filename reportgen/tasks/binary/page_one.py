@@ -38,7 +38,7 @@ def table(report: Report) -> Table | None:
     points = {point.threshold: point for point in operating_points(report.review).shown}
     rows, stakes = [], stakes_in_use(report)
     if model.choices:
-        caption, heading = "use_cases", "use_case"
+        caption, heading = "use_case_table", "use_case"
         for case, choice in zip(report.evaluation.config.use_cases, model.choices, strict=True):
             name = formatting.shortened(case.name, _LONGEST_NAME)
             goal = say(
@@ -55,12 +55,12 @@ def table(report: Report) -> Table | None:
                 ]
             )
     else:
-        caption, heading = "thresholds", "suits"
+        caption, heading = "threshold_table", "suits"
         for point in points.values():
             if point.threshold is not None:
                 rows.append([Cell(say("use_cases.job", point=point)), *_outcome(report, point)])
     return Table(
-        caption=say(f"labels.{caption}"),
+        caption=say(f"summary.{caption}"),
         columns=[
             *labels(report, heading, "threshold", "finds", "false_alarms"),
             say.metric_label("precision"),

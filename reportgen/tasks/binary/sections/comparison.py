@@ -82,7 +82,7 @@ def _swaps(report: Report, stakes: Sequence[Metric]) -> Table:
             agreement = agreements.get((ours.model, theirs.model, ours.nearest, theirs.nearest))
             if theirs.name == ours.name and agreement:
                 gaps = (differences.get((ours.model, theirs.model, ours.key(metric))) for metric in stakes)
-                cells = (difference(report, gap) if gap else None for gap in gaps)
+                cells = (difference(report, gap, report.metric(gap)) if gap else None for gap in gaps)
                 against = "" if len(rivals) == 1 else say("labels.against_model", name=theirs.model)
                 name = Cell(ours.name, detail=against)
                 rows.append([name, *_decided_differently(report, agreement), *cells])

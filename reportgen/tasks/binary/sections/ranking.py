@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from reportgen import formatting
 from reportgen.charts.chart import Axis, Band, Histogram, Mark, Plot, guide
 from reportgen.charts.theme import DASHED, PALETTE, SOLID
@@ -55,7 +53,7 @@ def _precision_recall(report: Report, curve: Curve) -> Figure:
     line = line_of(report, curve, x="recall", y="precision")
     if len(curve.x) <= _MOST_STEPS:
         # While each point is one score, steps make the area under the line the average precision.
-        line = replace(line, x=np.append(0, np.repeat(curve.x, 2)[:-1]), y=np.repeat(curve.y, 2))
+        line = replace(line, stepped=True)
     prevalence = report.evaluation.estimate("prevalence").value
     lines = [line, guide(x=[0, 1], y=[prevalence, prevalence])]
     chart = precision_recall_plot(report, lines, name="precision_recall")
