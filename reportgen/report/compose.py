@@ -16,6 +16,7 @@ from reportgen.report.sections import (
     comparison,
     criteria,
     data,
+    drift,
     folds,
     groups,
     over_time,
@@ -37,6 +38,7 @@ _SHARED: dict[str, Blocks] = {
     "groups": groups.blocks,
     "folds": folds.blocks,
     "over_time": over_time.blocks,
+    "drift": drift.blocks,
     "reference_models": reference_models.blocks,
 }
 

@@ -27,6 +27,7 @@ SECTIONS = (
     "groups",
     "folds",
     "over_time",
+    "drift",
     "reference_models",
     "appendix",
 )
@@ -57,7 +58,8 @@ def section_notes(config: Config) -> dict[str, str]:
 
 def check_own_names(config: Config) -> None:
     """Refuses an own section whose name is that of another section."""
-    built_in, earlier = {PAGE_ONE, *AUTHORS, *SECTIONS}, set()
+    built_in = {PAGE_ONE, *AUTHORS, *SECTIONS}
+    earlier: set[str] = set()
     for index, own in enumerate(config.output.own_sections):
         name = own.id or own.title
         if _plain(name) in built_in | earlier:

@@ -58,7 +58,8 @@ def _opened(path: Path) -> WordDocument:
     if not isinstance(part, DocumentPart):
         raise ValueError("a file of another program")
     part._content_type = CONTENT_TYPE.WML_DOCUMENT_MAIN
-    return part.document
+    word: WordDocument = part.document
+    return word
 
 
 def emptied(word: WordDocument) -> WordDocument:

@@ -48,7 +48,7 @@ def _title_and_header(text: TextFile, header: Header) -> tuple[str, Header]:
     """With no names to look for, a header that has a blank cell may have been passed over as a title."""
     dialect = dialect_of(header.delimiter)
     top = b"".join(run.data for run in text.runs())[: header.end]
-    title = []
+    title: list[str] = []
     for offset, row in list(dialect.rows(top))[:-1]:
         cells = [value_of(field) for field in dialect.fields(row)]
         if len(cells) == len(header.columns) and any(cells[1:]) and cells.count("") <= 1:
