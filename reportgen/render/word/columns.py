@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.report.blocks import Table
-from reportgen.report.page_room import _width_in_ems as width_in_ems
+from reportgen.report.page_room import width_in_ems
 
 USUAL_SIZE = 8  # that of the style "Table Text"
 _SMALLEST_SIZE = 5.5
