@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from reportgen.report.blocks import Cell
 
 FILE = "report.html"
-_EXACT_DIGITS = 8
 _LONG_WORD = re.compile(r"\S{20,}")
 _WAY_BACK = re.compile(rb'<p class="back">.*?</p>')
 # An image is not darkened with the page around it, so its dark text needs a ground of its own.
@@ -47,7 +46,7 @@ def frame(document: "Document") -> str:
 def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"], str] | None = None) -> str:
     """The printed page leaves out what only a screen can use. `svg` stands in for the drawn charts."""
     # Only now, since a run that ends in an error loads this module too.
-    from reportgen.render import scripts
+    from reportgen.render import scripts, table_layout
     from reportgen.render.glossary_links import Glossary
 
     svg = svg or (lambda chart: document.svg(chart).replace(">", f">{_WHITE_GROUND}", 1))
@@ -57,16 +56,19 @@ def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"]
         "fonts": font_stack(document.report.theme.font),
         "next_number": lambda kind: next(counters[kind]),
         "index": document.index,
+        "scroll_sign": _attribute("data-more", "" if printed else document.report.say("page.more")),
         "script": scripts.script,
         "page_data": partial(scripts.page_data, document),
     }
     filters: dict[str, Callable[..., object]] = {
         "svg_url": lambda chart: Markup(data_url(svg(chart).encode(), SVG)),
         "shortened": shortened,
-        "longest_word": lambda text: max(map(len, re.split(r"\s|(?<=_)", text))),
+        "longest_word": table_layout.longest_word,
         "breakable": _breakable,
         "defined": _breakable if printed else partial(_defined, glossary=Glossary(document.sections)),
-        "exact": _exact,
+        "laid_out": table_layout.lay_out,
+        "as_class": partial(_attribute, "class"),
+        "for_scripts": _for_scripts,
     }
     return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_visible)
 
@@ -86,15 +88,23 @@ def _defined(label: str, *, glossary: "Glossary") -> Markup:
     return _breakable(mention.before) + link + _breakable(mention.after)
 
 
-def _exact(cell: "Cell") -> str:
-    """The value and the bounds that it has, for a spreadsheet."""
+def _for_scripts(cell: "Cell") -> Markup:
+    """The attribute with a glossary entry's anchor, or with the value and bounds that a spreadsheet gets."""
+    if cell.anchor:
+        return _attribute("id", cell.anchor)
     value, lower, upper = cell.numbers or (None, None, None)
     if value is None:
-        return ""
+        return Markup()
     numbers = [value] if lower is None or upper is None else [value, lower, upper]
-    return " ".join(
-        f"{number:.{_EXACT_DIGITS}g}" if abs(number) < 1e6 else f"{number:.2f}" for number in numbers
-    )
+    return _attribute("data-exact", " ".join(map(_unrounded, numbers)))
+
+
+def _unrounded(number: float) -> str:
+    return f"{number:.8g}" if abs(number) < 1e6 else f"{number:.2f}"
+
+
+def _attribute(name: str, value: str) -> Markup:
+    return Markup(f' {name}="{escape(value)}"' if value else "")
 
 
 def _visible(value: object) -> object:
