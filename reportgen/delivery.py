@@ -10,6 +10,7 @@ from reportgen.publish.history import archive
 from reportgen.record.history import check_not_pinned
 from reportgen.record.location import history_location
 from reportgen.render.document import Document
+from reportgen.render.errors import FILE as ERRORS_FILE
 from reportgen.render.formats import check_formats, render
 from reportgen.render.html import without_way_back
 from reportgen.render.junit import Case
@@ -47,7 +48,9 @@ def deliver(
         notes += [*rendered.notes, *published.notes()]
         errors += rendered.errors
         if keep_history and (history := history_location(config)):
-            archive(without_way_back(rendered.files), history, document.report.created)
+            # A history is kept for long and read by many, so it holds no rows.
+            kept = {name: content for name, content in rendered.files.items() if name != ERRORS_FILE}
+            archive(without_way_back(kept), history, document.report.created)
             archived = True
     except BaseException as error:
         errors.append(error)

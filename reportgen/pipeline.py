@@ -1,11 +1,12 @@
 """From a config to a report: check it, read the data, evaluate, and review."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import TypeAlias
 
 from reportgen.config import Config
@@ -23,6 +24,7 @@ from reportgen.progress import Progress
 from reportgen.record.estimates import WHOLE
 from reportgen.record.history import History, read_history
 from reportgen.render import workers
+from reportgen.render.errors import FORMAT as ERRORS
 from reportgen.render.images import logo_url
 from reportgen.render.word import check_reference
 from reportgen.report.compose import check_sections
@@ -46,7 +48,7 @@ def analyze(
 ) -> Report:
     """`table` stands in for the config's data. With `history_through`, later entries are left unread.
 
-    The libraries for `formats` are loaded meanwhile.
+    The libraries for `formats` are loaded meanwhile, and the worst rows are listed if one of them asks.
     """
     task, created = task_named(config.task), _now()
     history = _check_config(config, accept=accept, history_through=history_through)
@@ -54,7 +56,29 @@ def analyze(
         _check_data(config, _judged(data).facts, history)
         workers.load_printer_ahead(formats)
         evaluation = _with_movements(_evaluate(config, data, history), data)
-    return Report(evaluation, review(evaluation, task.review, accepted=accept), created, task.report)
+        errors = None
+        if ERRORS in formats:
+            from reportgen.evaluation.listing import list_errors
+
+            errors = list_errors(evaluation, _judged(data), task.judge_of)
+    reviewed = review(evaluation, task.review, accepted=accept)
+    return Report(evaluation, reviewed, created, task.report, errors=errors)
+
+
+@contextmanager
+def reopened(evaluation: Evaluation, table: object) -> Iterator[Dataset[AnyRows]]:
+    """The rows that an evaluation judged, read again. Data that is not the same any more is refused."""
+    with ExitStack() as stack:
+        try:
+            data = stack.enter_context(_opened(evaluation.config, evaluation.history, table, None))
+        except ReportgenError as error:
+            error.args = (f"To list rows, the data is read again, and that failed. {error}",)
+            raise
+        for now, then in zip_longest(data.facts.sources, evaluation.facts.sources):
+            if now != then:
+                problem = "has changed since it was evaluated, so its rows are not those of this result."
+                raise ReportgenError(f"{(now or then).name}: {problem} Evaluate it again.")
+        yield _judged(data)
 
 
 def check(config: Config, progress: Progress | None = None) -> Facts:

@@ -27,7 +27,9 @@ def from_predictions(
         truth: The true classes or values.
         predictions: One model's predicted classes, values or scores, or a dict of them by the model's name.
             Several columns are the scores of the classes, in sorted order as scikit-learn's are.
-        features: A table with a row for each prediction, in which the names of columns are looked up.
+        features: A table or a 2-D array with a row for each prediction. Its columns are searched for weak
+            segments and described, and other keywords may name them. With a table in `data=`, which only
+            serves to look columns up, it may be a list of names or "all".
         accept: Whether later runs are held to this one, once it is written, even if it fails.
         **settings: Any key of a config, of its `labels` or of a model. One that names a column also takes an
             array. `task` is needed only where the arrays do not tell, `positive` unless the truth is 0/1 or
@@ -69,7 +71,8 @@ def from_estimators(
             `decision_function`, and for `predict` and `classes_`.
         X: What the models predict from. If it is a table, the names of columns are looked up in it.
         y: The true classes or values.
-        features: A table of more columns, which the models are not given.
+        features: What to search for weak segments and to describe: a table or a 2-D array, a list of names,
+            "all", or False for nothing. By default X, if it has up to 200 columns, or 50 as an array.
         accept: Whether later runs are held to this one, once it is written, even if it fails.
         **settings: As for `from_predictions`.
 
@@ -131,7 +134,15 @@ def evaluate(
 
     from reportgen import pipeline
 
-    return Result(pipeline.analyze(settings, table, accept=accept, formats=settings.output.formats), owner)
+    report = pipeline.analyze(settings, table, accept=accept, formats=settings.output.formats)
+    return Result(report, owner, _snapshot(table))
+
+
+def _snapshot(table: Any) -> object:
+    """A DataFrame's shallow copy costs nothing, and keeps its index and columns when the caller's change."""
+    from reportgen.sources.memory import is_instance
+
+    return table.copy(deep=False) if is_instance(table, "pandas", "DataFrame") else table
 
 
 def write(

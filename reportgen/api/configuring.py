@@ -7,6 +7,7 @@ import pandas as pd
 
 from reportgen.api.arrays import is_table
 from reportgen.api.estimators import ask_estimators
+from reportgen.api.features import Offered, offer
 from reportgen.api.keywords import with_columns
 from reportgen.api.outputs import Output, infer_task, model_entry, read_outputs, settle_meaning
 from reportgen.api.table import Table
@@ -22,28 +23,26 @@ _OF_SCORES = ("direction", "logits", "probability")  # for every model that has 
 def of_predictions(
     truth: object, predictions: object, features: object, keywords: Mapping[str, Any]
 ) -> Configured:
-    table, settings = _table_of(features), _nested(keywords)
+    table, settings = Table(), _nested(keywords)
+    offered = offer(features, table, data=_pop_table(settings))
     known = _read_truth(truth, "truth", table, settings)
-    return _configured(known, read_outputs(predictions, table), table, settings)
+    return _configured(known, read_outputs(predictions, table), offered, table, settings)
 
 
 def of_estimators(
     estimators: object, inputs: object, truth: object, features: object, keywords: Mapping[str, Any]
 ) -> Configured:
-    table, settings = _table_of(features), _nested(keywords)
-    if is_table(inputs):
-        table.add_features(inputs, "X")
-    elif isinstance(inputs, pd.Series):
+    table, settings = Table(), _nested(keywords)
+    offered = offer(features, table, data=_pop_table(settings), inputs=inputs)
+    if isinstance(inputs, pd.Series):
         table.check_rows(inputs.index, "X", labelled=True)
     known = _read_truth(truth, "y", table, settings)
-    return _configured(known, ask_estimators(estimators, inputs, known, table), table, settings)
+    return _configured(known, ask_estimators(estimators, inputs, known, table), offered, table, settings)
 
 
-def _table_of(features: object) -> Table:
-    table = Table()
-    if features is not None:
-        table.add_features(features, "features")
-    return table
+def _pop_table(settings: dict[str, Any]) -> object:
+    """`data` is a table to look columns up in, or else the config's key, with its `where`."""
+    return settings.pop("data") if is_table(settings.get("data")) else None
 
 
 def _nested(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,8 +51,11 @@ def _nested(keywords: Mapping[str, Any]) -> dict[str, Any]:
     for key in ("truth", "models"):
         if key in settings:
             raise ReportgenError(f"{key}: follows from the first arguments. Leave this keyword out.")
-    if not isinstance(settings.get("data", {}), Mapping):
-        raise ReportgenError("data: pass a table of columns as `features=`, or a file to `evaluate`.")
+    data = settings.get("data", {})
+    if not (isinstance(data, Mapping) or is_table(data)):
+        raise ReportgenError(
+            "data: expected a table of columns, as for `features=`. Pass a file to `evaluate`."
+        )
     labels = settings.get("labels", {})
     if not isinstance(labels, Mapping):
         raise ReportgenError('labels: expected a dict such as {"map": ...}. List the classes in `classes=`.')
@@ -69,7 +71,7 @@ def _read_truth(values: object, argument: str, table: Table, settings: Mapping[s
 
 
 def _configured(
-    truth: Truth, outputs: Sequence[Output], table: Table, settings: dict[str, Any]
+    truth: Truth, outputs: Sequence[Output], offered: Offered, table: Table, settings: dict[str, Any]
 ) -> Configured:
     if not outputs:
         raise ReportgenError("The dict of models is empty. Give each model under its name.")
@@ -98,5 +100,6 @@ def _configured(
         **({"labels": labels} if labels else {}),
         "models": [model_entry(output, truth, table) for output in outputs],
         **with_columns(settings, table),
+        **offered.setting(table, [truth.column, *(column for output in outputs for column in output.arrays)]),
     }
     return config, table.frame()

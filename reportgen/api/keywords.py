@@ -82,7 +82,7 @@ def _holds_rows(values: Any, table: Table) -> bool:
     is_list = isinstance(values, list | tuple)
     if not is_list and not isinstance(values, pd.Index | np.ndarray):
         return True
-    if len(values) != table.rows and all(table.has_feature(str(item)) for item in values):
+    if len(values) != table.rows and all(str(item) in table.features for item in values):
         return False
     if not is_list:
         return True

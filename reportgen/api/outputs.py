@@ -44,6 +44,12 @@ class Output:
             self.scores = frame
 
     @property
+    def arrays(self) -> list[pd.Series]:
+        """All its columns, once their meaning is settled."""
+        by_class = () if self.scores is None else (column for _, column in self.scores.items())
+        return [*self.columns.values(), *by_class]
+
+    @property
     def has_scores(self) -> bool:
         return self.scores is not None or "score" in self.columns or "confidence" in self.columns
 

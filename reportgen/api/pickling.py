@@ -17,13 +17,13 @@ from reportgen.tasks.registry import task_named
 
 def pickled(report: Report) -> bytes:
     content = io.BytesIO()
-    _Pickler(content).dump((report.evaluation, report.review, report.created))
+    _Pickler(content).dump((report.evaluation, report.review, report.created, report.errors))
     return content.getvalue()
 
 
 def unpickled(content: bytes) -> Report:
-    evaluation, review, created = pickle.loads(content)
-    return Report(evaluation, review, created, task_named(evaluation.config.task).report)
+    evaluation, review, created, errors = pickle.loads(content)
+    return Report(evaluation, review, created, task_named(evaluation.config.task).report, errors=errors)
 
 
 class _Pickler(pickle.Pickler):

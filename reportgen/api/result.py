@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,12 +14,13 @@ from reportgen.garbage import collecting_rarely
 from reportgen.messages import quote, suggest
 from reportgen.publish.destination import Destination, local_path, output_folder
 from reportgen.publish.manifest import Owner
-from reportgen.render import csv, html, workers
+from reportgen.render import csv, errors, html, workers
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from reportgen.api.rows import RowsOfRun
     from reportgen.render.document import Document
     from reportgen.report.report import Report
 
@@ -32,10 +34,14 @@ class Result:
         >>> result.chart("roc").savefig("roc.png")
     """
 
-    def __init__(self, report: "Report", owner: Owner | None = None) -> None:
+    def __init__(self, report: "Report", owner: Owner | None = None, table: object = None) -> None:
         self._report = report
         self._owner = owner or Owner()
         self._archived = False
+        self._table = table
+        self._needs_table = table is not None  # which a pickle leaves behind
+        if report.errors:
+            self._report = replace(report, errors=self._rows.indexed(report.errors))
 
     @property
     def passed(self) -> bool:
@@ -71,6 +77,50 @@ class Result:
         """A row for each point of each curve, as in curves.csv."""
         return _frame(list(csv.curve_rows(self._document)), columns=list(csv.CURVE_COLUMNS))
 
+    @collecting_rarely()
+    def errors(self, n: int | None = 20, *, model: str | None = None) -> "pd.DataFrame":
+        """A model's most confident mistakes, at page one's leading threshold, or its largest errors.
+
+        The data is read again. With `samples`, the rows are those of the judged one.
+
+        Args:
+            n: How many rows at most, or None for all.
+            model: Whose mistakes. By default, those of the model under review.
+
+        Returns:
+            Each row's id, truth, `predicted` class or `error`, models' columns and features, the worst first.
+            The index is that of your table or, for a file, the row's place in it.
+
+        Raises:
+            ReportgenError: The data has changed since it was evaluated, or is no longer at hand.
+
+        Example:
+            >>> worst = result.errors(20)
+            >>> X.loc[worst.index]
+        """
+        return self._rows.errors(n, model)
+
+    @collecting_rarely()
+    def disagreements(self, model: str | None = None, n: int | None = None) -> "pd.DataFrame":
+        """The rows that only one of the model under review and another gets right.
+
+        A regression is right where its error is within the mean absolute error of the model under review.
+
+        Args:
+            model: The other one. By default, the second.
+            n: How many rows at most. By default, all.
+
+        Returns:
+            What `errors` gives, with a column `right` that names the model.
+
+        Raises:
+            ReportgenError: There is no such model, or the data has changed or is no longer at hand.
+
+        Example:
+            >>> result.disagreements("lr")["right"].value_counts()
+        """
+        return self._rows.disagreements(model, n)
+
     def flat_metrics(self) -> dict[str, float]:
         """The estimates on all rows by name, as MLflow and other trackers take them.
 
@@ -90,8 +140,8 @@ class Result:
 
         Args:
             out: A local folder. By default, the config's `output.dir`.
-            formats: Any of "html", "pdf", "md", "junit" and "figures". By default, the config's
-                `output.formats`. results.json, metrics.csv and curves.csv are always written.
+            formats: Any of "html", "pdf", "docx", "md", "junit", "figures" and "errors". By default, the
+                config's `output.formats`. results.json, metrics.csv and curves.csv are always written.
 
         Returns:
             The paths of the files written.
@@ -105,16 +155,20 @@ class Result:
             PosixPath('reports/june/report.pdf')
         """
         from reportgen.delivery import deliver
+        from reportgen.render.document import Document
 
-        document = self._new_document()
+        report = self._report
+        config = report.evaluation.config
         if formats is None:
-            formats = document.config.output.formats
+            formats = config.output.formats
         destination = Destination(
-            folder=output_folder(document.config) if out is None else local_path(out, "out"),
+            folder=output_folder(config) if out is None else local_path(out, "out"),
             owner=self._owner,
             formats=[formats] if isinstance(formats, str) else list(formats),
         )
-        delivered = deliver(document, destination, keep_history=not self._archived)
+        if errors.FORMAT in destination.formats and report.errors is None:
+            report = replace(report, errors=self._rows.errors_for_file())
+        delivered = deliver(Document(report), destination, keep_history=not self._archived)
         if delivered.archived:
             self._archived = True
         if delivered.errors:
@@ -163,16 +217,27 @@ class Result:
     def _repr_html_(self) -> str:
         return html.frame(self._new_document())
 
-    def __getstate__(self) -> tuple[bytes, Owner, bool]:
+    def __getstate__(self) -> tuple[bytes, Owner, bool, bool]:
         from reportgen.api.pickling import pickled
 
-        return pickled(self._report), self._owner, self._archived
+        return pickled(self._report), self._owner, self._archived, self._needs_table
 
-    def __setstate__(self, state: tuple[bytes, Owner, bool]) -> None:
+    def __setstate__(self, state: tuple[bytes, Owner, bool, bool]) -> None:
         from reportgen.api.pickling import unpickled
 
-        report, self._owner, self._archived = state
-        self._report = unpickled(report)
+        report, self._owner, self._archived, self._needs_table = state
+        self._report, self._table = unpickled(report), None
+
+    @property
+    def _rows(self) -> "RowsOfRun":
+        from reportgen.api.rows import RowsOfRun
+
+        if self._needs_table and self._table is None:
+            raise ReportgenError(
+                "This result was pickled without the table that it was made from, so it cannot list rows. "
+                "List them before pickling it, or evaluate the table again."
+            )
+        return RowsOfRun(self._report.evaluation, self._table)
 
     def _records(self, key: str) -> "pd.DataFrame":
         """A list in results.json. An empty one still has its columns."""

@@ -1,10 +1,11 @@
 """The caller's arrays as the columns of one table, whose rows are never misaligned in silence."""
 
+from collections.abc import Sequence
 from itertools import count
 
 import pandas as pd
 
-from reportgen.api.arrays import as_frame, as_table, is_pandas, is_table, own_name
+from reportgen.api.arrays import as_frame, as_table, is_pandas, own_name
 from reportgen.errors import ReportgenError
 from reportgen.messages import quote
 from reportgen.sources.names import name_key, suggestion
@@ -18,26 +19,24 @@ class Table:
         self._first = ""  # the argument that set the number of rows
         self._indexes: dict[str, pd.Index] = {}  # by argument
         self._columns: list[tuple[str, pd.Series]] = []  # as a table may repeat a name
-        self._features: dict[str, pd.Series] = {}
+        self.features: dict[str, pd.Series] = {}  # the columns that can be looked up by name
 
-    def has_feature(self, name: str) -> bool:
-        return name in self._features
-
-    def add_features(self, features: object, argument: str) -> None:
-        """Makes a table's columns, and the named levels of its index, known by their names."""
-        if not is_table(features):
-            kind = type(features).__name__
-            raise ReportgenError(f"{argument}: expected a pandas, Polars or Arrow table, not {kind}.")
+    def add_features(self, features: object, argument: str) -> list[str]:
+        """Makes a table's columns, and the named levels of its index, known. Returns the columns' names."""
         frame = as_table(features)
         self.check_rows(frame.index, argument, labelled=is_pandas(features))
         columns = [(str(name), column) for name, column in frame.items()]
         for level, name in enumerate(frame.index.names):
             if name is not None and name not in frame.columns:
                 columns.append((str(name), pd.Series(frame.index.get_level_values(level))))
-        added = [(name, column.reset_index(drop=True)) for name, column in columns]
-        added = [(name, column) for name, column in added if name not in self._features]
+        self.add_columns([(name, column.reset_index(drop=True)) for name, column in columns])
+        return list(map(str, frame.columns))
+
+    def add_columns(self, columns: Sequence[tuple[str, pd.Series]]) -> None:
+        """Makes columns that have been read known by these names, unless an earlier table has them."""
+        added = [(name, column) for name, column in columns if name not in self.features]
         self._columns += added
-        self._features |= dict(added)
+        self.features |= dict(added)
 
     def read(self, values: object, argument: str) -> pd.DataFrame:
         """An array, or the feature of this name, with its rows checked and numbered from 0."""
@@ -72,8 +71,10 @@ class Table:
         return self.add(column, own_name(column) or unnamed)
 
     def frame(self) -> pd.DataFrame:
+        """All the columns, under the caller's index if an argument had one."""
         frame = pd.DataFrame(dict(enumerate(column for _, column in self._columns)), copy=False)
         frame.columns = [name for name, _ in self._columns]
+        frame.index = next((index for index in self._indexes.values() if not _is_default(index)), frame.index)
         return frame
 
     def check_rows(self, index: pd.Index, argument: str, *, labelled: bool) -> None:
@@ -94,12 +95,12 @@ class Table:
             self._indexes[argument] = index
 
     def _feature(self, name: str, argument: str) -> pd.Series:
-        if not self._features:
+        if not self.features:
             raise ReportgenError(f"{argument}: {quote(name)} names a column. Pass its table as `features=`.")
-        if name not in self._features:
-            fix = suggestion(name, list(self._features), "columns")
+        if name not in self.features:
+            fix = suggestion(name, list(self.features), "columns")
             raise ReportgenError(f"{argument}: no column {quote(name)} in the features. {fix}")
-        return self._features[name]
+        return self.features[name]
 
 
 def _disagree(one: pd.Index, other: pd.Index) -> bool:

@@ -77,7 +77,7 @@ def run(
     data: Data = None,
     out: Annotated[str | None, typer.Option(metavar="DIR", help="Where to write.")] = None,
     formats: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Of html, pdf, md, junit and figures.")
+        str | None, typer.Option(metavar="LIST", help="Of html, pdf, docx, md, junit, figures and errors.")
     ] = None,
     settings: Settings = None,
     accept: Annotated[

@@ -8,7 +8,7 @@ from reportgen.config import limits
 from reportgen.config.base import Settings
 from reportgen.config.values import Delimiter, Distinct, Encoding, Name, Prose
 
-Format: TypeAlias = Literal["html", "pdf", "docx", "md", "junit", "figures"]
+Format: TypeAlias = Literal["html", "pdf", "docx", "md", "junit", "figures", "errors"]
 _MOST_ITEMS = 100  # actions, or own sections
 
 

@@ -288,8 +288,19 @@ TruthColumns: TypeAlias = Annotated[
     by_form("a column"),
 ]
 
+
+class FeaturesAmong(Settings):
+    among: tuple[Name, ...] = Field(
+        min_length=1,
+        max_length=limits.FEATURES,
+        description="As `all`, of these columns only: ids and free text among them are left out.",
+    )
+
+
 Features: TypeAlias = Annotated[
-    Annotated[Name, SINGLE] | Annotated[tuple[Name, ...], Field(max_length=limits.FEATURES), Distinct, LIST],
+    Annotated[Name, SINGLE]
+    | Annotated[tuple[Name, ...], Field(max_length=limits.FEATURES), Distinct, LIST]
+    | Annotated[FeaturesAmong, MAPPING],
     by_form("a list of columns, or all"),
 ]
 

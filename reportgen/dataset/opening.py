@@ -269,6 +269,7 @@ def _model_facts(passes: Passes, plan: ColumnPlan, survey: Survey, n: int, fit: 
         score_range=(scores.range.least, scores.range.greatest) if scores else None,
         sign=columns.sign,
         has_confidence=columns.confidence is not None,
+        columns=(*(columns.stored or columns.scores), *(column.name for column in columns.predictions)),
     )
 
 

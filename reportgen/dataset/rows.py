@@ -161,6 +161,7 @@ class ModelFacts:
     score_range: tuple[float, float] | None  # the least and the greatest score
     sign: int = 1  # -1 with `direction: lower`: `Rows` hold the scores negated, so that higher is positive
     has_confidence: bool = False  # the probability of the predicted class is known, and no other class's
+    columns: tuple[str, ...] = ()  # its keys in a `Chunk`: of the numbers as stored, then of its predictions
 
     def on_scale(self, threshold: float) -> bool:
         """Whether a threshold could be meant for these scores, and not only for another model's."""

@@ -21,8 +21,8 @@ def render(document: "Document") -> dict[str, bytes]:
     metrics = document.results["metrics"]
     columns = sorted(metrics[0], key=lambda name: name in _LAST_COLUMNS)
     return {
-        "metrics.csv": _table(columns, [[record[name] for name in columns] for record in metrics]),
-        "curves.csv": _table(CURVE_COLUMNS, curve_rows(document)),
+        "metrics.csv": table(columns, [[record[name] for name in columns] for record in metrics]),
+        "curves.csv": table(CURVE_COLUMNS, curve_rows(document)),
     }
 
 
@@ -42,10 +42,11 @@ def _finite(array: "Floats | None", length: int) -> list[float | None]:
     return [number if math.isfinite(number) else None for number in array.tolist()]
 
 
-def _table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+def table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """A CSV file in which a spreadsheet finds no formula."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(columns)
+    writer.writerow(map(_never_a_formula, columns))
     writer.writerows(map(_never_a_formula, row) for row in rows)
     return text.getvalue().encode()
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.messages import quote, suggest
-from reportgen.render import csv, figures, html, json, junit, markdown, pdf, word, workers
+from reportgen.render import csv, errors, figures, html, json, junit, markdown, pdf, word, workers
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
@@ -35,6 +35,7 @@ RENDERERS = {
     "json": Renderer(render=json.render, always=True),
     "csv": Renderer(render=csv.render, always=True),
     "figures": Renderer(render=figures.render, shows_charts=True),
+    errors.FORMAT: Renderer(render=errors.render),
 }
 
 
@@ -66,7 +67,7 @@ def render(document: "Document", formats: Collection[str], *, reports: int = 1) 
     started = {name: RENDERERS[name].render(document) for name in in_order}
 
     files: dict[str, bytes] = {}
-    notes, errors = [], []
+    notes, unavailable = [], []
     for name in chosen:
         try:
             files |= _finished(started[name])
@@ -76,8 +77,8 @@ def render(document: "Document", formats: Collection[str], *, reports: int = 1) 
                 raise
             files = _finished(RENDERERS[stand_in].render(document)) | files
             notes.append(f"The {stand_in.upper()} report was written.")
-            errors.append(error)
-    return Rendered(files=files, notes=[*document.warnings, *notes], errors=errors)
+            unavailable.append(error)
+    return Rendered(files=files, notes=[*document.warnings, *notes], errors=unavailable)
 
 
 def _finished(files: Mapping[str, Content]) -> dict[str, bytes]:

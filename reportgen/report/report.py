@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import cycle
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen.charts.chart import Axis, Chart, Line
 from reportgen.charts.theme import PALETTE, SERIES_DASHES, Theme
@@ -19,6 +19,9 @@ from reportgen.report.task import TaskReport
 from reportgen.report.wording import Wording
 from reportgen.review import Review
 
+if TYPE_CHECKING:
+    from reportgen.evaluation.listing import Listing
+
 Content: TypeAlias = str | Cell | Estimate | None  # of a table's cell
 Row: TypeAlias = Sequence[Content]
 
@@ -29,6 +32,7 @@ class Report:
     review: Review
     created: datetime
     task: TaskReport
+    errors: "Listing | None" = None  # the worst rows, only where they were asked for
 
     @cached_property
     def say(self) -> Wording:

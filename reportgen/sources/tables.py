@@ -126,3 +126,8 @@ def row_locator(name: str, start: int) -> Callable[[int], str]:
 
 def _row_place(name: str, start: int, row: int) -> str:
     return f"{name}, row {start + row + 1}"
+
+
+def row_at(place: str) -> int:
+    """The position, from 0, of the row at a place that `row_locator` gave."""
+    return int(place.rpartition(" ")[2]) - 1

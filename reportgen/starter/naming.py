@@ -30,6 +30,7 @@ SCORE = [
     LOGIT,
 ]
 OUTPUT = [*PREDICTION, *SCORE]
+SURELY_OUTPUT = [*SURELY_PREDICTION, SURELY_SCORE, PROBABILITY, LOGIT]
 CONFIDENCE = r"(.+_)?(conf|confidence|certainty|(max|top)_(score|prob(a|ability)?))(_.+)?"
 ABOUT_AN_OUTPUT = (
     r"(.+_)?(lower|upper|lo|hi|min|max|std|sd|se|var|err(or)?|resid(ual)?|diff|correct|rank)(_.+)?"

@@ -167,7 +167,7 @@ def test_the_task_follows_from_the_arrays(truth, predictions, task):
         (Y, P[1:], {}, "has 119 rows, and truth has 120"),
         (Y, P, {"weight": AMOUNT[1:]}, "weight: has 119 rows"),
         (Y, P, {"slices": [REGION[1:]]}, r"slices\[0\]: has 119 rows"),
-        (Y, P, {"features": np.ones((120, 2))}, "features: expected a pandas"),
+        (Y, P, {"features": np.ones((120, 2, 2))}, "features: cannot be read as rows"),
         (Y, P, {"treshold": 0.5}, 'Did you mean "thresholds"'),
         (Y, P, {"positive": 1, "labels": {"positive": 0}}, "Keep one"),
         (Y, np.ones((120, 2, 2)), {}, r"shape is \(120, 2, 2\)"),

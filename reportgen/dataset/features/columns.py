@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.config import limits
 from reportgen.config.origin import Key
-from reportgen.config.settings import ALL_FEATURES, Config
+from reportgen.config.settings import ALL_FEATURES, Config, FeaturesAmong
 from reportgen.dataset.rows import NotFeature
 from reportgen.messages import quote
 from reportgen.sources.columns import Need
@@ -31,6 +31,8 @@ class FeatureColumns:
     def listed(self) -> tuple[str, ...]:
         """The columns that are named one by one: none with `all`."""
         features = self.config.features
+        if isinstance(features, FeaturesAmong):
+            return ()
         if isinstance(features, str):
             return () if features == ALL_FEATURES else (features,)
         return features
@@ -69,11 +71,18 @@ class FeatureColumns:
                 reasons[column] = "model"
             elif key and repeats[column] > 1:
                 reasons[column] = "repeated_name"
-        return reasons
+        return {column: reasons[column] for column in self._offered(columns) if column in reasons}
+
+    def _offered(self, columns: Sequence[str]) -> Sequence[str]:
+        features = self.config.features
+        if not isinstance(features, FeaturesAmong):
+            return columns
+        keys = set(map(name_key, features.among))
+        return [column for column in columns if name_key(column) in keys]
 
     def _chosen(self, columns: Sequence[str]) -> list[str]:
         left_out = self.left_out(columns)
-        chosen = [column for column in columns if name_key(column) and column not in left_out]
+        chosen = [column for column in self._offered(columns) if name_key(column) and column not in left_out]
         if len(chosen) > limits.FEATURES:
             problem = f"`all` is {len(chosen):,} columns, and the limit is {limits.FEATURES:,}."
             raise self.config.origin.fault(("features",), f"{problem} List those that matter.")

@@ -124,7 +124,7 @@ class Queues:
     def tally(self, bucketed: BucketedRows[BinaryRows], *, whole: bool) -> tuple[QueueSums, Floats]:
         """The sums, and how much of each row is flagged."""
         rows = bucketed.rows
-        queue, scores = self._positions(rows), ranking(rows, self.model)
+        queue, scores = self.positions(rows), ranking(rows, self.model)
         flags = self.end.flags(queue, scores)
         factors: Ledgers = {"mass": np.ones(len(rows)), **amounts(rows, self.case, self.config)}
         if rows.weight is not None:
@@ -141,7 +141,7 @@ class Queues:
         )
         return sums, flags
 
-    def _positions(self, rows: BinaryRows) -> Ints:
+    def positions(self, rows: BinaryRows) -> Ints:
         """Each row's queue. A key can be new only if the data has changed, which the pass then reports."""
         distinct, positions = distinct_keys(_keys(rows, self.case, self.config))
         found: Ints = np.minimum(np.searchsorted(self.keys, distinct), len(self.keys) - 1)[positions]

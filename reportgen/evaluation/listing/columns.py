@@ -1,0 +1,106 @@
+"""What is listed of a row: its values as the data has them, and what each judged model makes of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.config import Config
+from reportgen.dataset.chunks import Chunk
+from reportgen.dataset.model_columns import column_of, own_key
+from reportgen.dataset.rows import AnyRows, Facts
+from reportgen.evaluation.judge import UNDECIDED, Judge, Judged
+from reportgen.evaluation.listing.choosing import row_numbers
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")  # as a spreadsheet, too, would keep it
+
+
+class Heading(NamedTuple):
+    name: str
+    holds: Literal["data", "classes", "other"]  # "data" is the main data's column of that name
+
+
+Columns: TypeAlias = dict[Heading, list[object]]  # a blank is None
+
+
+@dataclass(frozen=True)
+class Reader:
+    config: Config
+    facts: Facts
+    judges: Mapping[int, Judge[AnyRows]]  # by the model's position
+
+    def read(self, numbers: Ints, rows: AnyRows) -> tuple[list[str], Columns] | None:
+        """The places and the columns of those of the rows that have these numbers."""
+        index = np.flatnonzero(np.isin(row_numbers(rows), numbers))
+        if not len(index):
+            return None
+        assert rows.as_read is not None
+        chunk, chosen = rows.as_read.at(index), rows.take(index)
+        config = self.config
+        columns = _of_main_data(chunk, [config.id, config.truth])
+        columns |= self._verdicts({n: judge(chosen) for n, judge in self.judges.items()})
+        for n in dict.fromkeys([*self.judges, *range(len(config.models))]):
+            columns |= self._of_model(chunk, n)
+        roles = [config.weight, config.count, config.cluster, *config.amount_columns, *config.queue_columns]
+        grouped_by = [column for grouping in self.facts.groupings for column in grouping.columns]
+        columns |= _of_main_data(chunk, [*roles, *grouped_by])
+        for feature in self.facts.features:
+            columns[Heading(feature.name, "data")] = list(chunk.features[feature.name].cells())
+        return [chunk.cell(row, "") for row in range(chunk.size)], columns
+
+    def _verdicts(self, by_model: Mapping[int, Judged]) -> Iterator[tuple[Heading, list[object]]]:
+        names = {n: self.facts.models[n].name for n in by_model}
+        if len(by_model) > 1:
+            ours, theirs = by_model
+            right = [names[ours if is_right else theirs] for is_right in by_model[ours].is_right]
+            yield Heading("right", "other"), list(right)
+        for n, judged in by_model.items():
+            prefix = f"{names[n]}: " if len(by_model) > 1 else ""
+            if judged.classes is not None:
+                classes = [None if code == UNDECIDED else self.facts.classes[code] for code in judged.classes]
+                yield Heading(f"{prefix}predicted", "classes"), list(classes)
+            if judged.errors is not None:
+                yield Heading(f"{prefix}error", "other"), judged.errors.tolist()
+
+    def _of_model(self, chunk: Chunk, n: int) -> Iterator[tuple[Heading, list[object]]]:
+        """Its columns as they are stored: before its `map`, `logits` or `direction`."""
+        model, keys = self.config.models[n], self.facts.models[n].columns
+        for position, key in enumerate(keys):
+            column = column_of(key)
+            if model.fit:
+                name = f"{model.name}: {self.facts.classes[position]}" if len(keys) > 1 else model.name
+                yield Heading(name, "other"), _values(chunk, key)
+            elif model.data:
+                yield (
+                    Heading(f"{model.name}: {column}", "other"),
+                    _values(chunk, own_key(self.config, n, column)),
+                )
+            else:
+                yield Heading(column, "data"), _values(chunk, column)
+
+
+def _of_main_data(chunk: Chunk, names: list[str | None]) -> Columns:
+    """A queue's `per` may name a period, which is no column."""
+    read = {*chunk.numbers, *chunk.labels, *chunk.texts}
+    return {Heading(name, "data"): _values(chunk, name) for name in names if name in read}
+
+
+def _values(chunk: Chunk, key: str) -> list[object]:
+    if key in chunk.numbers:
+        # Through text, since a widened float32 0.7 would be 0.699999988.
+        return [None if np.isnan(number) else float(str(number)) for number in chunk.numbers[key]]
+    if key in chunk.labels:
+        labels = chunk.labels[key]
+        return [labels.texts[code] or None for code in labels.codes.tolist()]
+    return [text or None for text in chunk.texts[key].to_pylist()]
+
+
+def typed(values: list[object]) -> list[object]:
+    """A column of whole numbers as integers, where that keeps their spelling: an id 007 stays text."""
+    texts = [str(value).removesuffix(".0") if isinstance(value, float) else value for value in values]
+    if all(text is None or _WHOLE_NUMBER.fullmatch(str(text)) for text in texts):
+        return [None if text is None else int(str(text)) for text in texts]
+    return values
