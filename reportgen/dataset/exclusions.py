@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,9 @@ from reportgen.dataset.model_columns import column_of
 from reportgen.dataset.plan import ColumnPlan
 from reportgen.dataset.rows import Breakdown, Part
 from reportgen.dataset.screening import Screened, cases_of, excluded_rows
+
+if TYPE_CHECKING:
+    from reportgen.dataset.features.sample import RowSample
 
 _SAMPLE = 4096  # values, or groups as they are written
 _MOST_SCORE_COLUMNS = 10  # of one model
@@ -95,6 +99,7 @@ class ExclusionSurvey(Additive):
     used: dict[str, ValueSample]  # by column
     excluded: dict[str, ValueSample]  # of the excluded rows that have a number there
     groups: dict[int, GroupSample]  # of the excluded rows, by the grouping's position
+    features: "RowSample | None" = None  # of the excluded rows
 
     @staticmethod
     def of(screened: Screened, plan: ColumnPlan) -> "ExclusionSurvey":
@@ -114,7 +119,17 @@ class ExclusionSurvey(Additive):
                 values = gone.numbers[column][filled]
                 excluded[column] = ValueSample.of(values, None if cases is None else cases[filled])
         groups = {n: GroupSample.of(spec, gone, cases) for n, spec in enumerate(plan.groupings)}
-        return ExclusionSurvey(used=used, excluded=excluded, groups=groups)
+        return ExclusionSurvey(
+            used=used, excluded=excluded, groups=groups, features=sample_for_features(gone, plan)
+        )
+
+
+def sample_for_features(chunk: Chunk, plan: ColumnPlan) -> "RowSample | None":
+    if not plan.config.features:
+        return None
+    from reportgen.dataset.features.sample import RowSample
+
+    return RowSample.of(chunk, plan.config)
 
 
 def breakdowns(

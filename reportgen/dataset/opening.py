@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import accumulate
 from typing import TYPE_CHECKING, Generic, NoReturn, cast
@@ -28,7 +28,6 @@ from reportgen.dataset.rows import (
     Facts,
     Fit,
     ModelFacts,
-    NotFeature,
     Predictions,
     RowCounts,
     Rows,
@@ -44,8 +43,7 @@ from reportgen.sources import Opened
 from reportgen.sources.texts import hashes
 
 if TYPE_CHECKING:
-    from reportgen.dataset.features.bins import Feature
-    from reportgen.dataset.features.sample import SampledRows
+    from reportgen.dataset.features.settling import SettledFeatures
 
 _FEWEST_NEGATIVES = 5  # predicted, to show what a `confidence` is the probability of
 
@@ -95,7 +93,7 @@ def open_dataset(
         classes = settle_classes([data])
         if plan.formulas:
             data = data.with_predictions(fit_models(data.whole(), data.plan, classes, data.cluster))
-        (data,) = with_features([data])
+        (data,) = with_features([data], classes)
         yield dataset_of(data, classes)
 
 
@@ -111,9 +109,7 @@ class Surveyed:
     starts: tuple[int, ...]  # the used cases before each part
     cluster: str | None
     fits: Mapping[int, Fit]
-    features: tuple["Feature", ...] = ()
-    not_features: Mapping[str, NotFeature] = field(default_factory=dict)
-    feature_rows: "SampledRows | None" = None  # those that the features were settled on
+    features: "SettledFeatures | None" = None
 
     def whole(self) -> Chunk:
         """All the rows, which must be held."""
@@ -142,26 +138,16 @@ def surveyed(plan: ColumnPlan, passes: Passes, left_out: RowCounts, sources: Seq
     )
 
 
-def with_features(samples: Sequence[Surveyed]) -> Sequence[Surveyed]:
+def with_features(samples: Sequence[Surveyed], classes: Classes) -> Sequence[Surveyed]:
     """Settles the features of all these samples together, so that they share their bins."""
-    config = samples[-1].plan.config
-    if not config.features:
+    if not samples[-1].plan.config.features:
         return samples
-    from reportgen.dataset.features.sample import SampledRows
     from reportgen.dataset.features.settling import settle_features
 
-    def rows_of(data: Surveyed) -> SampledRows:
-        if held := data.passes.runner.held:
-            return SampledRows([screen(chunk, data.plan).used for chunk in held], config)
-        assert data.survey.features is not None
-        return data.survey.features.rows(config)
-
-    rows = list(map(rows_of, samples))
-    features, not_features = settle_features(config, rows, [data.sources[0].columns for data in samples])
-    return [
-        replace(data, features=features, not_features=not_features, feature_rows=own)
-        for data, own in zip(samples, rows, strict=True)
-    ]
+    settled = settle_features(samples, classes)
+    *earlier, judged = samples
+    of_earlier = replace(settled, exclusions=())
+    return [*(replace(data, features=of_earlier) for data in earlier), replace(judged, features=settled)]
 
 
 def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
@@ -176,8 +162,9 @@ def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
     models = tuple(_model_facts(passes, plan, survey, n, fits.get(n)) for n in range(len(plan.models)))
     groupings = _groupings(passes, plan, survey)
     pooled = tuple(groups.pooled() for groups in groupings)
+    features = data.features.features if data.features else ()
     encoder = RowEncoder(
-        task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster, features=data.features
+        task=task, plan=plan, classes=classes, groups=pooled, cluster=cluster, features=features
     )
     counts = data.left_out + survey.rows
     rows = _all_rows(passes, encoder, survey.lines) if held else None
@@ -198,10 +185,17 @@ def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
             used_labels=survey.used_labels.columns,
         ),
         weights=survey.weights,
-        features=data.features,
-        not_features=data.not_features,
-        feature_columns=tuple(data.feature_rows.chunks[0].features) if data.feature_rows else (),
+        column_names=tuple(dict.fromkeys(name for source in data.sources for name in source.columns)),
     )
+    if settled := data.features:
+        facts = replace(
+            facts,
+            exclusions=facts.exclusions + settled.exclusions,
+            features=settled.features,
+            not_features=settled.left_out,
+            feature_columns=settled.read,
+            cohorts=settled.cohorts,
+        )
     dataset: Dataset[AnyRows] = (
         StreamedDataset(facts, passes, encoder, data.starts) if rows is None else InMemoryDataset(facts, rows)
     )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from reportgen.arrays import Additive, Floats, Ints, Summary
 from reportgen.concurrency import prefetched
+from reportgen.dataset.cohorts import Cohort
 from reportgen.sources.columns import Fingerprint
 
 if TYPE_CHECKING:
@@ -193,7 +194,7 @@ NO_ROWS = RowCounts(read=0, used=0, reasons={})
 class Part:
     """The used and the excluded cases of one group or label, or with values beyond a cut."""
 
-    name: str  # with a cut, "above" or "below"
+    name: str  # with a cut, "above", "below", "at least" or "at most"
     cut: float | None = None
     used: float
     excluded: float
@@ -208,6 +209,7 @@ class Breakdown:
     used: float
     excluded: float  # those that have a value there
     of_groups: bool = False
+    of_feature: bool = False
     sampled: int | None = None  # past this many cases on either side, the parts are from a sample of them
 
 
@@ -245,6 +247,8 @@ class Facts:
     features: tuple["Feature", ...] = ()  # the same in every sample
     not_features: Mapping[str, NotFeature] = field(default_factory=dict)  # what `features: all` left out
     feature_columns: tuple[str, ...] = ()  # those that were read, even if they then proved to be no features
+    column_names: tuple[str, ...] = field(default=(), compare=False)  # of every source, needed or not
+    cohorts: tuple[Cohort, ...] = ()  # of every sample
 
 
 class Dataset(Protocol[TaskRows_co]):

@@ -226,7 +226,7 @@ def _datasets(config: Config, samples: Sequence[Surveyed]) -> list[Dataset[AnyRo
             with _naming(config, n):
                 predicted.append(data.with_predictions(rows))
         samples = predicted
-    *earlier, last = with_features(samples)
+    *earlier, last = with_features(samples, classes)
     judged = dataset_of(last, classes)
     datasets: list[Dataset[AnyRows]] = []
     for n, data in enumerate(earlier):

@@ -13,7 +13,7 @@ from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
-from reportgen.dataset.exclusions import ExclusionSurvey
+from reportgen.dataset.exclusions import ExclusionSurvey, sample_for_features
 from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.passes import Passes
@@ -107,10 +107,6 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
     )
     if not used.size:
         return survey
-    if config.features:
-        from reportgen.dataset.features.sample import RowSample
-
-        survey = replace(survey, features=RowSample.of(used, config))
     cases = cases_of(used, config.count)
     add_up_to_one = plan.task.scores_add_up_to_one
     scored = {n: model.scores for n, model in enumerate(plan.models) if model.scores}
@@ -126,6 +122,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
         groups=tuple(GroupSurvey.of(spec, used, cases) for spec in plan.groupings),
         original_rows=_sampled(used, ROW_COLUMN) if unclustered and ROW_COLUMN in used.texts else None,
         ids=_sampled(used, config.id) if unclustered and config.id else None,
+        features=sample_for_features(used, plan),
     )
 
 

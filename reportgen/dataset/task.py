@@ -36,6 +36,10 @@ class TaskData(ABC, Generic[Truth, Predictions]):
         """The data's classes. `seen` counts the excluded rows too: a wrong label is wrong there as well."""
         return Classes(names=(), positions={})
 
+    def true_classes(self, chunk: Chunk, plan: ColumnPlan, classes: Classes) -> Ints | None:
+        """Each used row's position among the classes, where a row has one class."""
+        return None
+
     @abstractmethod
     def truths_differ(self, ours: Chunk, theirs: Chunk, column: str, plan: ColumnPlan) -> Bools:
         """Which rows have another truth in a model's own file than in the main data. A blank never does."""

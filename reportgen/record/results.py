@@ -3,8 +3,8 @@
 A key that a later release adds needs a default here, so that stored results keep opening.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, Literal, TypeAlias
@@ -12,7 +12,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field, TypeAdapter
 
 from reportgen.config import Task
-from reportgen.dataset.rows import Fit, Grouping
+from reportgen.dataset.cohorts import Cohort
+from reportgen.dataset.rows import Fit, Grouping, NotFeature
 from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import Estimate, Profile
 from reportgen.record.gates import FindingGateResult, GateResult
@@ -126,6 +127,8 @@ class Results:
     sample_shifts: Sequence[SampleShift] = ()
     stability: Sequence[Stability] = ()
     feature_profiles: FeatureProfiles | None = None  # with `features` and `history`, for the next run
+    cohorts: Sequence[Cohort] = ()  # who is in the data, by `features`
+    not_features: Mapping[str, NotFeature] = field(default_factory=dict)  # what `features: all` left out
     provenance: Provenance
 
 

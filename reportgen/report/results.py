@@ -75,6 +75,8 @@ def results(report: Report) -> Results:
         sample_shifts=list(_shifts(samples)) if samples else (),
         stability=evaluation.movements[0].stability() if evaluation.movements else (),
         feature_profiles=evaluation.feature_profiles,
+        cohorts=facts.cohorts,
+        not_features=facts.not_features,
         provenance=provenance(report),
     )
 

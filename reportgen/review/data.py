@@ -1,5 +1,7 @@
 """Can this data be trusted? Findings about the rows themselves."""
 
+from collections import Counter
+
 from reportgen.dataset.plan import ROW_COLUMN
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.exclusions import Loss, losses
@@ -26,15 +28,28 @@ _IMBALANCED = 0.9  # the largest class's share
 @rule(section="data", decisive=True)
 def exclusions_uneven(evaluation: Evaluation, answers: Answers) -> Raised:
     tested = list(losses(evaluation))
-    uneven = [loss for loss in tested if loss.p_value * len(tested) < _UNEVEN_ALPHA and _matters(loss)]
+    # The features are a family of tests by themselves, so that many of them do not hide a group's loss.
+    tests = Counter(loss.breakdown.of_feature for loss in tested)
+    uneven = [
+        loss
+        for loss in tested
+        if loss.p_value * tests[loss.breakdown.of_feature] < _UNEVEN_ALPHA and _matters(loss)
+    ]
     if not uneven:
         return
     # A group that lost rows also explains their unusual values, and is where to look for the fault.
-    worst = min(uneven, key=lambda loss: (not loss.breakdown.of_groups, loss.p_value, -loss.rate))
+    clearest_first = sorted(uneven, key=lambda loss: (not loss.breakdown.of_groups, loss.p_value, -loss.rate))
+    worst = clearest_first[0]
+    # A loss that goes by a feature alone leaves the truth of like cases as it was.
+    skewing = next((loss for loss in clearest_first if not loss.breakdown.of_feature), None)
     alike = [loss for loss in uneven if loss.breakdown is worst.breakdown and loss.part.cut is None]
     alike.sort(key=lambda loss: (loss is not worst, -loss.rate))
     groups = [loss.part.name for loss in uneven if loss.breakdown.of_groups]
-    columns = [loss.breakdown.column for loss in uneven if not loss.breakdown.of_groups]
+    columns = [
+        loss.breakdown.column
+        for loss in uneven
+        if not (loss.breakdown.of_groups or loss.breakdown.of_feature)
+    ]
     about = [*groups, *(loss.part.name for loss in alike), worst.breakdown.column, *columns]
     values = {
         "loss": worst,
@@ -43,9 +58,8 @@ def exclusions_uneven(evaluation: Evaluation, answers: Answers) -> Raised:
         "others": [loss.part.name for loss in alike[1:]],
         "reasons": sorted(evaluation.facts.rows.reasons, key=lambda r: -evaluation.facts.rows.reasons[r]),
     }
-    yield Alert(
-        "warning", values, about=list(dict.fromkeys(about)), explains=_consequences(evaluation, worst)
-    )
+    explains = _consequences(evaluation, skewing) if skewing else []
+    yield Alert("warning", values, about=list(dict.fromkeys(about)), explains=explains)
 
 
 def _consequences(evaluation: Evaluation, loss: Loss) -> list[str]:

@@ -33,6 +33,9 @@ class ClassificationData(TaskData[Ints, Predictions]):
         check_predicted_labels(plan, found)
         return found.as_classes(self.class_order(plan, found))
 
+    def true_classes(self, chunk: Chunk, plan: ColumnPlan, classes: Classes) -> Ints:
+        return self.truth(chunk, plan, classes)
+
     def truths_differ(self, ours: Chunk, theirs: Chunk, column: str, plan: ColumnPlan) -> Bools:
         codes: dict[Label | None, int] = {None: 0}
 

@@ -10,7 +10,6 @@ from reportgen.arrays import Floats, Ints
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.screening import cases_of
-from reportgen.sources.values import Values
 
 MOST_LINES = 100_000
 _FEWEST_LINES = 10_000
@@ -29,8 +28,9 @@ class SampledRows:
     def lines(self) -> int:
         return sum(chunk.size for chunk in self.chunks)
 
-    def values(self, column: str) -> Values:
-        return Values.joined([chunk.features[column] for chunk in self.chunks])
+    @cached_property
+    def total_cases(self) -> int:
+        return self.lines if self.cases is None else int(self.cases.sum())
 
     @cached_property
     def cases(self) -> Ints | None:
@@ -44,6 +44,15 @@ class SampledRows:
         if self.chances is None:
             return self.cases
         return (1 if self.cases is None else self.cases) / self.chances
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """Likewise, by weight."""
+        cases, column = self.cases_in_data, self.config.weight
+        if column is None:
+            return None if cases is None else cases.astype(float)
+        weights = np.concatenate([chunk.float64(column) for chunk in self.chunks])
+        return weights if cases is None else weights * cases
 
 
 @dataclass(frozen=True)

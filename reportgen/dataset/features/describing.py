@@ -1,0 +1,160 @@
+"""Who is in the data: each feature's quartiles or counts, in each sample or class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.dataset.cohorts import FeatureSummary
+from reportgen.dataset.features.bins import Feature
+from reportgen.dataset.features.cells import Cells, Column
+from reportgen.dataset.features.numbers import OrderedNumbers
+from reportgen.dataset.features.sample import SampledRows
+from reportgen.dataset.rows import OTHER
+
+_MOST_CLASSES = 5  # with a cohort of their own
+_MOST_VALUES = 12  # of one feature, with a count of their own
+_COUNTED_NUMBERS = 5  # up to so many different numbers are counted like categories
+
+
+@dataclass(frozen=True, kw_only=True)
+class Members:
+    """The rows of one cohort."""
+
+    rows: SampledRows
+    position: int = 0  # of the set of rows that they are in
+    index: Ints | None = None  # None for the whole set
+    true_class: str | None = None
+
+    def of(self, array: Floats) -> Floats:
+        return array if self.index is None else array.take(self.index)
+
+    @cached_property
+    def cases(self) -> Floats | None:
+        return None if self.rows.cases is None else self.of(self.rows.cases.astype(float))
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        return None if self.rows.mass is None else self.of(self.rows.mass)
+
+    @cached_property
+    def total_cases(self) -> int:
+        if self.cases is None:
+            return self.rows.lines if self.index is None else len(self.index)
+        return int(self.cases.sum())
+
+    @cached_property
+    def total_mass(self) -> float:
+        return self.total_cases if self.mass is None else float(self.mass.sum())
+
+
+def by_class(rows: SampledRows, truth: Ints, names: Sequence[str]) -> list[Members]:
+    """The largest classes, and the rest together. None of them has under `min_group` rows."""
+    fewest = rows.config.min_group
+    sizes = np.bincount(truth, rows.cases, len(names))
+    largest_first = np.argsort(-sizes, kind="stable").tolist()
+    named = [code for code in largest_first if sizes[code] >= fewest]
+    if len(named) > _MOST_CLASSES + 1:
+        named = named[:_MOST_CLASSES]
+    if named and 0 < sizes.sum() - sizes[named].sum() < fewest:  # subtraction would show the rest
+        named.pop()
+    cohorts = [
+        Members(rows=rows, index=np.flatnonzero(truth == code), true_class=names[code])
+        for code in sorted(named)
+    ]
+    if sizes[named].sum() < sizes.sum():
+        cohorts.append(Members(rows=rows, index=np.flatnonzero(~np.isin(truth, named)), true_class=OTHER))
+    return cohorts if len(cohorts) > 1 else []
+
+
+def describe(feature: Feature, column: Column, cohorts: Sequence[Members]) -> list[FeatureSummary]:
+    """The feature in each cohort. Where they are classes, the first is of all the rows."""
+    fewest = cohorts[0].rows.config.min_group
+    counts_numbers = all(ordered.distinct <= _COUNTED_NUMBERS for ordered in column.numbers)
+    codes = [_codes(feature, cells, counts_numbers=counts_numbers) for cells in column.sets]
+    tallies = [_tally(feature, codes[members.position], members) for members in cohorts]
+    cases, mass = np.moveaxis(np.array(tallies), 0, -1)  # each is (bins, cohorts)
+    shares = mass / [members.total_mass for members in cohorts]
+
+    candidates = range(0 if counts_numbers else feature.ranges, len(feature.bins) - 2)
+    common = [code for code in candidates if cases[code].max() >= fewest]
+    named = sorted(sorted(common, key=lambda code: -shares[code].max())[:_MOST_VALUES])
+    rest = [code for code in [*candidates, len(feature.bins) - 2] if code not in named]
+    hidden = hidden_cells(cases[named], fewest, has_totals=cohorts[-1].true_class is not None)
+    lines = [
+        (feature.bins[code].label, cases[code], shares[code], is_hidden)
+        for code, is_hidden in zip(named, hidden, strict=True)
+    ]
+    if (other := cases[rest].sum(axis=0)).any():
+        lines.append((OTHER, other, shares[rest].sum(axis=0), (other > 0) & (other < fewest)))
+
+    summaries = []
+    for n, members in enumerate(cohorts):
+        with_number = members.total_cases - cases[feature.ranges :, n].sum()
+        lower = median = upper = None
+        # The quartiles of so few values would tell of the counts that are hidden.
+        if with_number >= fewest and not (counts_numbers and hidden[:, n].any()):
+            lower, median, upper = _quartiles(column.sets[members.position], members, with_number)
+        summary = FeatureSummary(
+            numeric=feature.numeric and not counts_numbers,
+            median=median,
+            lower_quartile=lower,
+            upper_quartile=upper,
+            counts={label: None if hide[n] else int(rows[n]) for label, rows, _, hide in lines},
+            shares={label: None if hide[n] else float(share[n]) for label, _, share, hide in lines},
+            missing=int(cases[-1, n]),
+            missing_share=float(shares[-1, n]),
+        )
+        summaries.append(summary)
+    return summaries
+
+
+def hidden_cells(cases: Floats, fewest: int, *, has_totals: bool) -> Bools:
+    """The small cells of (values, cohorts), and enough others that subtraction shows none of them.
+
+    Each cohort's total is known. With `has_totals`, the first cohort is the sum of the others.
+    """
+    hidden: Bools = (cases > 0) & (cases < fewest)
+    first = 1 if has_totals else 0
+    lines = [np.s_[:, cohort] for cohort in range(first, cases.shape[1])]
+    if has_totals:
+        lines += [np.s_[value, first:] for value in range(len(cases))]  # type: ignore[misc]
+    settled = not hidden.any()
+    while not settled:
+        settled = True
+        for line in lines:
+            sizes, is_hidden = cases[line], hidden[line]
+            is_exposed = is_hidden.sum() == 1 or 0 < sizes[is_hidden].sum() < fewest
+            if is_exposed and not is_hidden.all():
+                # An empty cell is a poor cover, so it is the last to be chosen.
+                order = np.where(sizes > 0, sizes, sizes.max() + 1)
+                is_hidden[np.where(is_hidden, np.inf, order).argmin()] = True
+                settled = False
+    return hidden
+
+
+def _codes(feature: Feature, cells: Cells, *, counts_numbers: bool) -> Ints | None:
+    """Each row's bin, where numbers that are not counted may be in any range. None if all are such."""
+    if not counts_numbers and len(cells.numbers.numbers) == cells.values.size:
+        return None
+    return feature.codes(cells.values)
+
+
+def _tally(feature: Feature, codes: Ints | None, members: Members) -> Floats:
+    """The cases and the mass in each bin."""
+    if codes is None:
+        return np.zeros((2, len(feature.bins)))
+    own = codes if members.index is None else codes.take(members.index)
+    cases = np.bincount(own, members.cases, len(feature.bins))
+    mass = cases if members.mass is None else np.bincount(own, members.mass, len(feature.bins))
+    return np.array([cases, mass], float)
+
+
+def _quartiles(cells: Cells, members: Members, cases: float) -> list[float | None]:
+    ordered = cells.numbers
+    if members.index is not None or members.mass is not None:
+        ordered = OrderedNumbers.of(members.of(cells.values.numbers_or_nan()), members.mass)
+    quartiles = (ordered.quantile(share, cases) for share in (0.25, 0.5, 0.75))
+    return [quartile if np.isfinite(quartile) else None for quartile in quartiles]

@@ -1,0 +1,126 @@
+"""Who is in the data: each feature, by sample or by class."""
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from reportgen import formatting
+from reportgen.dataset.cohorts import Cohort, FeatureSummary
+from reportgen.dataset.rows import OTHER, NotFeature
+from reportgen.report.blocks import Block, Cell, Table, Text
+from reportgen.report.report import Report
+
+_MOST_LINES = 120  # of the table; results.json has every feature
+_LONGEST_NAME = 60
+_HIDDEN = Cell("–")
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    facts, say = report.evaluation.facts, report.say
+    if not facts.cohorts:
+        return
+    if facts.features:
+        yield Text(_conclusion(report))
+        yield _table(report, facts.cohorts)
+    else:
+        yield Text(say("cohorts.no_features"))
+    left_out = [
+        say(f"left_out.{reason}", names=names)
+        for reason in get_args(NotFeature)
+        if (
+            names := [
+                name or say("cohorts.unnamed") for name, why in facts.not_features.items() if why == reason
+            ]
+        )
+    ]
+    if left_out:
+        yield Text(say("cohorts.left_out", reasons=left_out), style="small")
+
+
+def _conclusion(report: Report) -> str:
+    cohorts = report.evaluation.facts.cohorts
+    judged = cohorts[-1] if cohorts[-1].true_class is None else cohorts[0]
+    missing = {name: one.missing_share for name, one in judged.features.items() if one.missing}
+    most = max(missing, key=missing.__getitem__, default=None)
+    return report.say(
+        "cohorts.conclusion",
+        features=list(judged.features),
+        incomplete=len(missing),
+        most=most,
+        share=missing[most] if most else None,
+        sample=judged.sample if len(report.evaluation.config.samples) > 1 else None,
+        estimated=judged.estimated,
+    )
+
+
+def _table(report: Report, cohorts: Sequence[Cohort]) -> Table:
+    say, names = report.say, list(cohorts[0].features)
+    sizes = [Cell(formatting.count(cohort.rows)) for cohort in cohorts]
+    estimated = any(cohort.estimated for cohort in cohorts)
+    lines = [[Cell(say("cohorts.size", estimated=estimated)), Cell(""), *sizes]]
+    shown = 0
+    while shown < len(names) and len(lines) < _MOST_LINES:
+        lines += _lines(report, names[shown], cohorts, shares_only=estimated or say.weighted)
+        shown += 1
+    by = "sample" if len(report.evaluation.config.samples) > 1 else "class" if len(cohorts) > 1 else None
+    note = say(
+        "cohorts.note",
+        hidden=any(_HIDDEN in line for line in lines),
+        fewest=report.evaluation.config.min_group,
+        estimated=estimated,
+        not_shown=len(names) - shown,
+    )
+    return Table(
+        caption=say("cohorts.caption", by=by),
+        columns=[say("cohorts.feature"), say("cohorts.value"), *(_heading(report, one) for one in cohorts)],
+        rows=lines,
+        text_columns=2,
+        note=note,
+    )
+
+
+def _heading(report: Report, cohort: Cohort) -> str:
+    if cohort.true_class is None:
+        return cohort.sample or report.say("cohorts.all")
+    if cohort.true_class == OTHER:
+        return report.say("cohorts.other_classes")
+    return dict(zip(report.evaluation.facts.classes, report.say.classes, strict=True))[cohort.true_class]
+
+
+def _lines(report: Report, name: str, cohorts: Sequence[Cohort], *, shares_only: bool) -> list[list[Cell]]:
+    """One feature's lines, of which the first has its name."""
+    say, summaries = report.say, [cohort.features[name] for cohort in cohorts]
+
+    def count(rows: int | None, share: float | None) -> Cell:
+        if rows is None or share is None:
+            return _HIDDEN
+        if shares_only:
+            return Cell(formatting.percent(share))
+        return Cell(formatting.count(rows), detail=formatting.percent(share))
+
+    lines = []
+    if summaries[0].numeric:
+        lines.append([Cell(say("cohorts.median")), *(_quartiles(report, one) for one in summaries)])
+    for value in summaries[0].counts:
+        label = Cell(formatting.shortened(say.group(value), _LONGEST_NAME))
+        lines.append([label, *(count(one.counts[value], one.shares[value]) for one in summaries)])
+    if any(one.missing for one in summaries):
+        label = Cell(say("group_names.missing"))
+        lines.append([label, *(count(one.missing, one.missing_share) for one in summaries)])
+    first, *others = lines
+    return [[Cell(say.column(name), style="strong"), *first], *([Cell(""), *line] for line in others)]
+
+
+def _quartiles(report: Report, summary: FeatureSummary) -> Cell:
+    lower, median, upper = summary.lower_quartile, summary.median, summary.upper_quartile
+    if median is None:
+        return _HIDDEN
+    if lower is None or upper is None:
+        return Cell(formatting.amount(median))
+    numbers = (median, lower, upper)
+    if all(number.is_integer() and abs(number) < 1e13 for number in numbers):
+        is_year = 1800 <= lower <= upper <= 2200
+        middle, *ends = (f"{number:.0f}" if is_year else formatting.count(number) for number in numbers)
+    else:
+        extra = formatting.digits_apart(lower, upper, "amount")
+        middle, *ends = (formatting.amount(number, extra) for number in numbers)
+    return Cell(middle, detail=report.say.between(*ends))
