@@ -55,7 +55,8 @@ def analyze(
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
         workers.load_printer_ahead(formats)
-        evaluation = _with_movements(_evaluate(config, data, history), data)
+        evaluation = _with_segments(_evaluate(config, data, history), _judged(data))
+        evaluation = _with_movements(evaluation, data)
         errors = None
         if ERRORS in formats:
             from reportgen.evaluation.listing import list_errors
@@ -139,6 +140,15 @@ def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
         facts=replace(judged.facts, sources=data.facts.sources),
         samples=compare_samples(evaluations, data.facts),
     )
+
+
+def _with_segments(evaluation: Evaluation, dataset: Dataset[AnyRows]) -> Evaluation:
+    if not dataset.facts.features:
+        return evaluation
+    from reportgen.evaluation.segments.finding import find_segments  # a plain report does not load it
+
+    evaluator = task_named(evaluation.config.task).evaluator
+    return replace(evaluation, segments=find_segments(evaluation, dataset, evaluator))
 
 
 def _with_movements(evaluation: Evaluation, data: _Data) -> Evaluation:

@@ -16,6 +16,7 @@ from reportgen.evaluation.groups import GroupEstimates, fold_means, group_tests,
 from reportgen.evaluation.measurements import Measurement
 from reportgen.evaluation.outcomes import Outcomes
 from reportgen.evaluation.samples import Samples
+from reportgen.evaluation.segments.records import SegmentSearch
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, metrics_of
 from reportgen.progress import progress_bar
@@ -57,6 +58,7 @@ class Evaluation:
     history: History
     changes: tuple[Change, ...]  # since the run before this one
     drift: Drift | None
+    segments: SegmentSearch | None = None  # with `features`
     samples: Samples | None = None  # with `samples`, of which this is the judged one
     movements: Sequence["Movement"] = ()  # of the features; the first is the one that is reported
     feature_profiles: FeatureProfiles | None = None  # for the next run

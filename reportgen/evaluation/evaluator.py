@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeAlias
 
 from reportgen.arrays import Floats, Ints, Summary
 from reportgen.config import Config
-from reportgen.dataset.rows import Dataset, ModelFacts, RowCounts, TaskRows
+from reportgen.dataset.rows import AnyRows, Dataset, ModelFacts, RowCounts, TaskRows
 from reportgen.evaluation.comparisons import Contrasts
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.groups import GroupEstimates
@@ -75,6 +75,11 @@ class Evaluator(ABC, Generic[TaskRows]):
     def numbers(cls, predictions: Any) -> Floats | None:
         """Each row's scores or predicted value, for a team's function, where the model has them."""
         return None
+
+    @classmethod
+    def against_the_rest(cls, rows: TaskRows, label: int) -> tuple[type["AnyEvaluator"], AnyRows]:
+        """The first model's probability of one class as a task of its own, where it has several."""
+        return cls, rows
 
     def __init__(
         self, config: Config, wanted: Wanted, dataset: Dataset[TaskRows], frozen: Sequence[Choice] = ()

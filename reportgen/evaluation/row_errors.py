@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, Self, TypeAlias
 from reportgen.arrays import Floats
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows, Truth
 from reportgen.evaluation.details import Detail
+from reportgen.evaluation.segments.signals import Signal
 
 LossKind: TypeAlias = Literal["brier", "mistakes", "absolute_error"]
 
@@ -33,6 +34,10 @@ class RowErrors(ABC, Generic[Truth, Predictions]):
     @abstractmethod
     def mistakes(self, rows: Rows[Truth, Predictions]) -> Floats:
         """1 for a wrong class and 0 for the right one, or the size of a number's error."""
+
+    @abstractmethod
+    def signals(self, rows: Rows[Truth, Predictions], weight: Floats) -> list[Signal]:
+        """The respects in which some of these rows may be worse than their predictions lead one to expect."""
 
     def losses(self, rows: Rows[Truth, Predictions]) -> Floats:
         """At least 0, and on the same scale in any data. Probabilities have a finer one than mistakes."""

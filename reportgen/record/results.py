@@ -20,6 +20,7 @@ from reportgen.record.gates import FindingGateResult, GateResult
 from reportgen.record.group_estimates import FoldMean, Gaps, GroupTest
 from reportgen.record.prevalence import AtPrevalence
 from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
+from reportgen.record.segments import Segment
 from reportgen.record.stability import FeatureProfiles, Stability
 from reportgen.record.use_cases import Choice
 from reportgen.sources.columns import Fingerprint
@@ -125,6 +126,7 @@ class Results:
     samples: Sequence[SampleResult] = ()
     sample_gaps: Sequence[SampleGap] = ()
     sample_shifts: Sequence[SampleShift] = ()
+    segments: Sequence[Segment] = ()
     stability: Sequence[Stability] = ()
     feature_profiles: FeatureProfiles | None = None  # with `features` and `history`, for the next run
     cohorts: Sequence[Cohort] = ()  # who is in the data, by `features`

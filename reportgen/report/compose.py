@@ -23,6 +23,7 @@ from reportgen.report.sections import (
     own_metrics,
     reference_models,
     samples,
+    segments,
 )
 from reportgen.report.task import Blocks
 
@@ -35,6 +36,7 @@ _SHARED: dict[str, Blocks] = {
     "comparison": comparison.blocks,
     "own_metrics": own_metrics.blocks,
     "calibration": calibration.blocks,
+    "segments": segments.blocks,
     "groups": groups.blocks,
     "folds": folds.blocks,
     "over_time": over_time.blocks,

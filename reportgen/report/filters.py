@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from reportgen import formatting
-from reportgen.report import notation
+from reportgen.report import conditions, notation
 from reportgen.report.notation import NO_BREAK, Notation
 from reportgen.report.words import WORD_FILTERS, of_this_run
 
@@ -56,6 +56,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "columns": of_this_run(Notation.quoted_columns),
     "column_label": of_this_run(Notation.column),
     "formula": of_this_run(Notation.with_columns_worded),
+    "segment": of_this_run(conditions.in_words),
     # Estimates
     "label": of_this_run(Notation.label),
     "paired_label": of_this_run(Notation.paired_label),

@@ -24,6 +24,7 @@ SECTIONS = (
     "errors",
     "calibration",
     "decision_curve",
+    "segments",
     "groups",
     "folds",
     "over_time",

@@ -6,11 +6,14 @@ from itertools import chain
 
 from reportgen.dataset.rows import RowCounts
 from reportgen.evaluation.samples import Samples
+from reportgen.evaluation.segments.records import WeakSegment
 from reportgen.metrics.stability import psi
-from reportgen.record.estimates import WHOLE, Estimate, Key
+from reportgen.record.estimates import WHOLE, Estimate, Key, as_number
 from reportgen.record.provenance import config_hash, software_versions
 from reportgen.record.results import Action, Provenance, Results, Verdict, WordedFinding
 from reportgen.record.samples import RowTotals, SampleGap, SampleResult, SampleShift
+from reportgen.record.segments import Segment
+from reportgen.report.conditions import in_words
 from reportgen.report.report import Report
 from reportgen.report.verdict import verdict_sentences
 
@@ -77,6 +80,7 @@ def results(report: Report) -> Results:
         feature_profiles=evaluation.feature_profiles,
         cohorts=facts.cohorts,
         not_features=facts.not_features,
+        segments=[_segment(report, verdict.segment) for verdict in review.groups.segments],
         provenance=provenance(report),
     )
 
@@ -121,6 +125,30 @@ def _shifts(samples: Samples) -> Iterator[SampleShift]:
     for (model, earlier, later), shift in samples.shifts.items():
         if later == samples.judged:
             yield SampleShift(model=model, versus=earlier, of=shift.of, psi=shift.psi, noise=shift.noise)
+
+
+def _segment(report: Report, segment: WeakSegment) -> Segment:
+    fault = segment.fault
+    return Segment(
+        columns=segment.columns,
+        text=in_words(report.say, segment),
+        rows=segment.rows,
+        conditions=segment.conditions,
+        kind=fault.kind,
+        share=segment.share,
+        share_of_errors=segment.share_of_errors,
+        tested_rows=fault.tested_rows,
+        metric=fault.there.metric,
+        threshold=as_number(fault.there.threshold),
+        label=fault.label,
+        value=fault.there.value,
+        lower=fault.there.lower,
+        upper=fault.there.upper,
+        elsewhere=fault.elsewhere.value if fault.elsewhere else None,
+        expected=fault.expected,
+        p_value=fault.p_value,
+        rival=fault.loss.theirs.model if fault.loss else None,
+    )
 
 
 def provenance(report: Report) -> Provenance:

@@ -34,7 +34,7 @@ _SKILL = _Question(skill.sentence, ["use_cases", "thresholds", "ranking", "class
 _SAMPLES = _Question(samples.sentence, ["samples"])
 _COMPARISON = _Question(comparison.sentence, ["comparison"])
 _CALIBRATION = _Question(calibration.sentence, ["calibration", "errors"])
-_GROUPS = _Question(groups.sentence, ["groups", "folds", "over_time"])
+_GROUPS = _Question(groups.sentence, groups.SECTIONS)
 _QUESTIONS = (_SKILL, _SAMPLES, _COMPARISON, _CALIBRATION, _GROUPS, _DATA)  # in the paragraph's order
 
 

@@ -1,10 +1,10 @@
 """Judgements on an evaluation. Each of page one's questions has a module, with its answer and its rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.record.gates import FindingGateResult, GateResult
-from reportgen.review import comparison, data, drift, groups, runs, samples, skill
+from reportgen.review import comparison, data, drift, groups, runs, samples, segments, skill
 from reportgen.review.answers import Answers
 from reportgen.review.calibration import judge_calibration
 from reportgen.review.findings import Finding, find_all
@@ -16,6 +16,7 @@ SHARED_RULES = (
     *skill.RULES,
     *samples.RULES,
     *groups.RULES,
+    *segments.RULES,
     *comparison.RULES,
     *runs.RULES,
     *drift.RULES,
@@ -39,7 +40,7 @@ class Review(Answers):
 
 
 def review(evaluation: Evaluation, task: TaskReview, *, accepted: bool) -> Review:
-    weak_spots = groups.judge_groups(evaluation, task)
+    weak_spots = replace(groups.judge_groups(evaluation, task), segments=segments.judge_segments(evaluation))
     answers = Answers(
         class_shares=task.class_shares(evaluation),
         skill=skill.judge_skill(evaluation, task),

@@ -67,10 +67,11 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
     level_ends = _level_interval(evaluation, whole, ratio)
     level_factors = [_level_factor(float(whole.predicted[0]), end) for end in level_ends]
     open_fault = _open_fault(level_factors, slope)
+    has_weak_rows = bool(groups.worse) or groups.has_grave_segment
     close = (
         open_fault == "part"
         and margin is not None
-        and not groups.worse  # a group with less skill than its probabilities promise
+        and not has_weak_rows  # whose probabilities promise more than they keep
         and not (_matters(outcomes, bands, lower) | _matters(outcomes, bands, upper)).any()
         and _worst_stretch(evaluation, curve, _DOUBTS_IN_STRETCHES) is None
     )
@@ -90,10 +91,10 @@ def judge_calibration(evaluation: Evaluation, groups: WeakSpots) -> Calibration 
         open_fault=open_fault,
         lean=_lean(slope),
         level_within=known(max(level_factors) - 1),
-        weak_groups=bool(groups.worse),
+        weak_groups=has_weak_rows,
         margin=margin,
         more_rows=None
-        if close or groups.worse
+        if close or has_weak_rows
         else _more_rows(evaluation, outcomes, whole, bands, slope, level_ends),
     )
 

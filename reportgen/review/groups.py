@@ -18,7 +18,7 @@ from reportgen.review.findings import Alert, Raised, rule
 from reportgen.review.task import TaskReview
 
 _NAMED_GROUPINGS = 2
-_OVERALL_FAULTS = ("miscalibrated", "biased", "probabilities_below_baseline", "rsq_above_r2")
+OVERALL_FAULTS = ("miscalibrated", "biased", "probabilities_below_baseline", "rsq_above_r2")
 
 
 def judge_groups(evaluation: Evaluation, task: TaskReview) -> WeakSpots:
@@ -30,7 +30,7 @@ def _names(gaps: Sequence[Gap]) -> list[str]:
 
 
 def _explained(found: GroupingVerdict) -> Sequence[str]:
-    return _OVERALL_FAULTS if found.others_calibrated else ()
+    return OVERALL_FAULTS if found.others_calibrated else ()
 
 
 def _rows(evaluation: Evaluation, gap: Gap) -> float:

@@ -12,7 +12,14 @@ from reportgen.evaluation.back_tests import back_test
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import folds_of, worsening
 from reportgen.evaluation.standings import standings
-from reportgen.evaluation.standings.records import BiasGap, Gap, SkillGap, SkillWithin, Standings
+from reportgen.evaluation.standings.records import (
+    BiasGap,
+    Gap,
+    SkillGap,
+    SkillWithin,
+    Standings,
+    is_calibrated,
+)
 from reportgen.evaluation.trends import overdispersion
 from reportgen.metrics import significance
 from reportgen.metrics.data import prevalence
@@ -28,8 +35,6 @@ AnyGap = TypeVar("AnyGap", bound=Gap)
 # A report tests many things, and a healthy one must stay quiet. So the tests of skill in each kind of
 # grouping get only this share of the run's rate of false alarms, and so do those of bias.
 _SHARE_OF_ALARMS = {"slice": 0.08, "folds": 0.02, "time": 0.02}
-_OWN_BIAS = 0.75  # of the margin: a biased group is also this far from the truth itself
-_FAIR_SLOPE = (0.85, 1.18)
 _TRACE_OF_SKILL = 1 / 3  # of the other groups' lead over chance
 _MOVING_RISK = 1.25  # a factor between two periods' intervals
 
@@ -69,24 +74,9 @@ def _judged(evaluation: Evaluation, grouping: Grouping, stood: Standings) -> Sta
     return replace(stood, skill=kept(stood.skill), bias=kept(stood.bias))
 
 
-def _p_value(gap: Gap) -> float:
-    """One-sided for skill, since more of it is no fault."""
-    both_sides = significance.two_sided(gap.size, gap.error)
-    if isinstance(gap, SkillGap):
-        return both_sides / 2 if gap.size > 0 else 1.0
-    return both_sides
-
-
 def _shown(gaps: Sequence[Gap], alpha: float) -> set[Scope]:
-    adjusted = significance.holm([_p_value(gap) for gap in gaps])
+    adjusted = significance.holm([gap.p_value for gap in gaps])
     return {gap.scope for gap, p_value in zip(gaps, adjusted, strict=True) if p_value < alpha}
-
-
-def _bias_size(gap: BiasGap) -> float:
-    """Where 1 matters. A group whose predictions are right is not biased, however the others' run."""
-    if gap.size * gap.own <= 0:
-        return 0.0
-    return min(abs(gap.size), abs(gap.own) / _OWN_BIAS) / gap.margin
 
 
 def _with_faults(
@@ -100,12 +90,12 @@ def _with_faults(
     less_skill = _shown([gap for other in alike for gap in other.skill], alpha)
     other_level = _shown([gap for other in alike for gap in other.bias], alpha)
     skill = sorted(judged.skill, key=lambda gap: -gap.size / gap.margin)
-    bias = sorted(judged.bias, key=lambda gap: -_bias_size(gap))
+    bias = sorted(judged.bias, key=lambda gap: -gap.gravity)
     z = critical_value(evaluation.level)
     biased = [
         gap
         for gap in bias
-        if gap.scope in other_level and _bias_size(gap) >= 1 and abs(gap.own) > z * gap.own_error
+        if gap.scope in other_level and gap.gravity >= 1 and abs(gap.own) > z * gap.own_error
     ]
     worse = [gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin]
     tested = back_test(evaluation, grouping) if grouping.kind == "slice" else None
@@ -124,7 +114,7 @@ def _with_faults(
         are_score_bands=stood.are_score_bands,
         gaps=_gaps_in_use(evaluation, grouping),
         worse=worse,
-        guessed=[gap for gap in worse if _is_guessed(gap)],
+        guessed=[gap for gap in worse if is_guessed(gap)],
         doubt=_widest_doubt(skill, z),
         risk_range=_risk_range(evaluation, skill) if grouping.kind == "time" else None,
         biased=biased,
@@ -140,7 +130,7 @@ def _gaps_in_use(evaluation: Evaluation, grouping: Grouping) -> list[Gaps]:
     return [found[threshold] for threshold in thresholds if threshold in found]
 
 
-def _is_guessed(gap: SkillGap) -> bool:
+def is_guessed(gap: SkillGap) -> bool:
     """Whether the group is not shown to beat its baseline, and is shown to have at most a trace of skill."""
     chance = gap.estimate.baseline
     if gap.relative or chance is None or gap.others <= chance or above(gap.estimate, chance):
@@ -206,7 +196,7 @@ def _are_calibrated(evaluation: Evaluation, gaps: Sequence[BiasGap]) -> bool:
     rows = [evaluation.sizes[gap.scope].rows for gap in gaps]
     level = np.average([gap.own / gap.margin for gap in gaps], weights=rows)
     slope = np.average([gap.slope for gap in gaps], weights=rows)
-    return bool(abs(level) < _OWN_BIAS and _FAIR_SLOPE[0] < slope < _FAIR_SLOPE[1])
+    return is_calibrated(level=float(level), slope=float(slope))
 
 
 def _rate_gaps(evaluation: Evaluation, verdict: GroupingVerdict) -> Iterator[RateGap]:

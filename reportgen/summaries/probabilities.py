@@ -7,6 +7,18 @@ import numpy as np
 from reportgen.arrays import Floats
 
 CLIP = float(np.finfo(float).eps)
+_SUREST = 1e-6
+
+
+def expit(log_odds: Floats) -> Floats:
+    risk: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -40, 40)))
+    return risk
+
+
+def logit(share: Floats) -> Floats:
+    """The log odds, of a share that is kept a little way from 0 and 1."""
+    share = np.clip(share, _SUREST, 1 - _SUREST)
+    return np.log(share / (1 - share))
 
 
 def surprise(probability: Floats) -> Floats:

@@ -20,12 +20,13 @@ from reportgen.evaluation.standings.records import (
     mean_of_others,
     sum_of_others,
 )
-from reportgen.evaluation.standings.risk_curve import Cells, Fit, deviance, expit, fit, implied_auc
+from reportgen.evaluation.standings.risk_curve import Cells, Fit, deviance, fit, implied_auc
 from reportgen.metrics.calibration import observed_over_expected
 from reportgen.metrics.confusion import accuracy, balanced_accuracy
 from reportgen.metrics.ranking import roc_auc
 from reportgen.record.estimates import WHOLE, Estimate, Key, Scope
 from reportgen.record.lookup import standard_error
+from reportgen.summaries.probabilities import expit
 from reportgen.summaries.scores import ScoreTable
 
 _LEAST_BIAS = 0.2  # in log odds: the odds are off by about a fifth

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.metrics import significance
 from reportgen.record.estimates import Estimate, Scope
+
+_OWN_BIAS = 0.75  # of the margin: a biased group is also this far from the truth itself
+_FAIR_SLOPE = (0.85, 1.18)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +26,10 @@ class Gap:
     def scope(self) -> Scope:
         return self.estimate.scope
 
+    @property
+    def p_value(self) -> float:
+        return significance.two_sided(self.size, self.error)
+
 
 @dataclass(frozen=True, kw_only=True)
 class SkillGap(Gap):
@@ -31,6 +39,11 @@ class SkillGap(Gap):
     expected: float  # the worst value that an innocent cause would explain
     by_account: Sequence[float]  # the size against the others, then each expectation; `size` is the least
     relative: bool = False  # the size is a log ratio
+
+    @property
+    def p_value(self) -> float:
+        """One-sided, since more skill is no fault."""
+        return super().p_value / 2 if self.size > 0 else 1.0
 
     @property
     def partly_explained(self) -> bool:
@@ -49,6 +62,22 @@ class BiasGap(Gap):
     predicted: float
     correction: float  # what to multiply the odds by, or to add to a predicted number
     in_odds: bool = False
+
+    @property
+    def gravity(self) -> float:
+        """Where 1 matters. A group whose predictions are right is not biased, however the others' run."""
+        if self.size * self.own <= 0:
+            return 0.0
+        return min(abs(self.size), abs(self.own) / _OWN_BIAS) / self.margin
+
+    @property
+    def is_calibrated(self) -> bool:
+        return is_calibrated(level=self.own / self.margin, slope=self.slope)
+
+
+def is_calibrated(*, level: float, slope: float) -> bool:
+    """`level` is the bias against the truth, where 1 is the margin."""
+    return abs(level) < _OWN_BIAS and _FAIR_SLOPE[0] < slope < _FAIR_SLOPE[1]
 
 
 @dataclass(frozen=True, kw_only=True)

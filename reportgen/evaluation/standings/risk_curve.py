@@ -10,26 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.summaries.probabilities import surprise
+from reportgen.summaries.probabilities import expit, logit, surprise
 from reportgen.summaries.scores import ScoreTable
 
-_SUREST = 1e-6  # probabilities are kept this far from 0 and 1
 _CASES_PER_KNOT = 100  # of the rarer outcome
 _MOST_KNOTS = 7
 # Slight penalties keep a fit finite where a group has one outcome, or the scores separate the two.
 _LEVEL_PENALTY = 0.01
 _SLOPE_PENALTY = 0.1
 _MOST_STEPS = 100
-
-
-def expit(logit: Floats) -> Floats:
-    risk: Floats = 1 / (1 + np.exp(-np.clip(logit, -40, 40)))
-    return risk
-
-
-def _logit(share: Floats) -> Floats:
-    share = np.clip(share, _SUREST, 1 - _SUREST)
-    return np.log(share / (1 - share))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +36,14 @@ class Cells:
     def of(cls, tables: Sequence[ScoreTable], whole: ScoreTable) -> "Cells":
         mass = np.concatenate([table.mass for table in tables], 1)
         group = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
-        logit = np.concatenate([_logit(_probabilities(table, whole)) for table in tables])
+        logits = np.concatenate([logit(_probabilities(table, whole)) for table in tables])
         by_class = whole.mass.sum(1)
         row_weights = whole.squares.sum(1) / np.where(by_class > 0, by_class, 1)
         unit = row_weights[row_weights > 0].min()
         return cls(
             groups=len(tables),
             group=group,
-            logit=logit,
+            logit=logits,
             negatives=mass[0] / unit,
             positives=mass[1] / unit,
             row_weights=np.maximum(row_weights / unit, 1),

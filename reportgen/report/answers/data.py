@@ -9,6 +9,7 @@ _GRAVE = {
     "row_outweighs_rest": "warning",
     "exclusions_uneven": "warning",
     "rows_excluded": "warning",
+    "likely_leak": "warning",
     "too_good_to_be_true": "warning",
 }
 

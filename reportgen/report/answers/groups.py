@@ -3,10 +3,15 @@
 from reportgen.report.report import Report
 from reportgen.review.answers.groups import GroupingVerdict
 
+SECTIONS = ("groups", "segments", "folds", "over_time")  # which hold the evidence
+
 
 def sentence(report: Report) -> str:
     spots = report.review.groups
     found = spots.foremost
+    grave = (one for one in report.review.findings if one.severity != "info" and one.section in SECTIONS)
+    if (gravest := next(grave, None)) and gravest.section == "segments":
+        return report.say("segments.answer", **gravest.values)
     if found and found.verdict == "weak":
         return fault(report, found)
     if spots.run_trend and spots.run_trend.worsens:
@@ -16,7 +21,9 @@ def sentence(report: Report) -> str:
         is_other = graded.back_test and graded.back_test.model != report.evaluation.model.name
         return report.say("groups.grades_off", found=graded, other=is_other)
     if found is None or found.verdict == "untested":
-        return ""
+        search = report.evaluation.segments
+        is_clear = search and not search.too_few and not search.segments
+        return report.say("segments.none_shown", search=search) if is_clear else ""
     judged = [other.grouping.name for other in slices if other.skill and other.is_judged_on_skill]
     return no_fault(report, found, slices=judged)
 

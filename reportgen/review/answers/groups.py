@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.back_tests import FAIR_RATIO, BackTest, Tested
+from reportgen.evaluation.segments.records import WeakSegment
 from reportgen.evaluation.standings.records import BiasGap, SkillGap, SkillWithin
 from reportgen.record.estimates import Estimate, Scope
 from reportgen.record.group_estimates import Gaps, GroupTest
@@ -102,10 +103,19 @@ class GroupingVerdict:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SegmentVerdict:
+    segment: WeakSegment
+    is_grave: bool  # enough for a warning
+    is_guessed: bool  # the model does no better than guessing there
+    is_backwards: bool  # and is shown to do worse
+
+
+@dataclass(frozen=True, kw_only=True)
 class WeakSpots:
     groupings: Mapping[str, GroupingVerdict]  # by name
     foremost: GroupingVerdict | None  # the one that page one speaks of
     run_trend: Trend | None
+    segments: Sequence[SegmentVerdict] = ()  # the gravest first
 
     def of_kind(self, *kinds: str) -> list[GroupingVerdict]:
         return [found for found in self.groupings.values() if found.grouping.kind in kinds]
@@ -118,6 +128,11 @@ class WeakSpots:
     def worse(self) -> list[SkillGap]:
         """The groups and periods with less skill than they should have."""
         return [gap for found in self.of_kind("slice", "time") for gap in found.worse]
+
+    @property
+    def has_grave_segment(self) -> bool:
+        """Whether the model does far worse in one than it should, whatever any rival does."""
+        return any(found.is_grave and found.segment.fault.kind != "rival" for found in self.segments)
 
     @property
     def miscalibrated(self) -> list[Scope]:

@@ -4,7 +4,9 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.evaluation.row_errors import LossKind, RowErrors
+from reportgen.evaluation.segments import signals
 from reportgen.tasks.binary.data import BinaryPredictions, BinaryRows
+from reportgen.tasks.binary.queues import ranking
 from reportgen.tasks.binary.thresholds import cuts
 
 
@@ -24,3 +26,10 @@ class BinaryErrors(RowErrors[Ints, BinaryPredictions]):
         if scores is None or not self.model.probability:
             return self.mistakes(rows)
         return np.asarray((scores - rows.truth) ** 2, float)
+
+    def signals(self, rows: BinaryRows, weight: Floats) -> list[signals.Signal]:
+        events, scores = rows.truth == 1, ranking(rows, self.position)
+        found = [signals.ranking(events, scores, weight)]
+        if self.model.probability:
+            found += signals.risk_level(events, scores, weight)
+        return found

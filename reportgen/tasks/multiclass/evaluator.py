@@ -1,14 +1,16 @@
 """The multiclass task: a confusion matrix, and a score table for each class against the rest."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.dataset.rows import ModelFacts
+from reportgen.dataset.rows import AnyRows, ModelFacts
 from reportgen.evaluation.comparisons import Pairing
-from reportgen.evaluation.evaluator import Evaluator, ScopeMeasurements
+from reportgen.evaluation.evaluator import AnyEvaluator, Evaluator, ScopeMeasurements
 from reportgen.evaluation.scopes import together
 from reportgen.evaluation.score_tables import GROUP_CELLS, WHOLE_CELLS, coarse_edges
 from reportgen.metrics import Metric
@@ -57,6 +59,16 @@ class Multiclass(Evaluator[MulticlassRows]):
     @classmethod
     def numbers(cls, predictions: MulticlassPredictions) -> Floats | None:
         return predictions.scores
+
+    @classmethod
+    def against_the_rest(cls, rows: MulticlassRows, label: int) -> tuple[type[AnyEvaluator], AnyRows]:
+        from reportgen.tasks.binary.data import BinaryPredictions
+        from reportgen.tasks.binary.evaluator import Binary
+
+        scores = rows.models[0].scores
+        assert scores is not None
+        predictions: Any = (BinaryPredictions(scores=scores[label], classes=None),)
+        return Binary, replace(rows, truth=(rows.truth == label).astype(np.int8), models=predictions)
 
     def measure(self) -> Iterator[ScopeMeasurements]:
         column_edges = self._column_edges()

@@ -1,10 +1,15 @@
 """A multiclass model's errors, row by row."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.evaluation.row_errors import LossKind, RowErrors
+from reportgen.evaluation.segments import signals
 from reportgen.tasks.multiclass.data import MulticlassPredictions, MulticlassRows
+
+_MOST_CLASSES = 12  # with more, no class's own probability is followed
 
 
 class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
@@ -22,3 +27,15 @@ class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
         of_true_class = scores[rows.truth, np.arange(len(rows))]
         squares = np.einsum("cr,cr->r", scores, scores)
         return np.asarray(np.maximum(squares - 2 * of_true_class + 1, 0), float)
+
+    def signals(self, rows: MulticlassRows, weight: Floats) -> list[signals.Signal]:
+        own = rows.models[self.position]
+        found = [signals.wrong_classes(self.mistakes(rows), own.classes, weight)]
+        if own.confidence is not None:
+            found += signals.risk_level(own.classes == rows.truth, own.confidence, weight)
+        if own.scores is not None and self.model.probability:
+            found += signals.risk_level(own.scores.argmax(0) == rows.truth, own.scores.max(0), weight)
+            for label in range(len(own.scores)) if len(own.scores) <= _MOST_CLASSES else ():
+                of_class = signals.stated_risk(rows.truth == label, own.scores[label], weight)
+                found.append(replace(of_class, label=label))
+        return found

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.evaluation.row_errors import LossKind, RowErrors
+from reportgen.evaluation.segments import signals
 from reportgen.tasks.regression.data import RegressionRows
 
 
@@ -14,3 +15,7 @@ class RegressionErrors(RowErrors[Floats, Floats]):
 
     def mistakes(self, rows: RegressionRows) -> Floats:
         return np.abs(rows.models[self.position] - rows.truth)
+
+    def signals(self, rows: RegressionRows, weight: Floats) -> list[signals.Signal]:
+        predictions = rows.models[self.position]
+        return signals.amounts(predictions - rows.truth, predictions, weight)

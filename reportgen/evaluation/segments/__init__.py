@@ -1,0 +1,1 @@
+"""Weak segments: where the model does worse than it should, found by a search over the features."""

@@ -1,0 +1,65 @@
+"""Features that nearly give the truth away."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.rows import AnyRows, Facts
+from reportgen.evaluation.groups import FEWEST_ROWS
+from reportgen.summaries.weights import effective_size
+
+_OF_CLASSES = 0.9  # about what a column has that gets 97% of each class right
+_OF_RANKS = 0.97  # a rank correlation of 0.985
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leak:
+    feature: int
+    column: str
+    explained: float  # the share of the truth's variation; of its ranks, or with the classes weighted equally
+
+
+def find_leaks(rows: AnyRows, facts: Facts) -> list[Leak]:
+    """The clearest first. Many bins explain some of any truth, so they are allowed for as in adjusted R²."""
+    return sorted(_leaks(rows, facts), key=lambda leak: -leak.explained)
+
+
+def _leaks(rows: AnyRows, facts: Facts) -> Iterator[Leak]:
+    if facts.classes:
+        rows_by_class = np.bincount(rows.truth)
+        cases = float(effective_size(*np.sum([rows_by_class > 0, 1 / rows_by_class.clip(1)], 1)))
+        shares = (_of_classes(codes, rows.truth, rows_by_class) for codes in rows.features)
+        least = _OF_CLASSES
+    else:
+        _, distinct, repeats = np.unique(rows.truth, return_inverse=True, return_counts=True)
+        ranks = (np.cumsum(repeats) - repeats / 2)[distinct]
+        shares = (_of_ranks(codes, ranks - ranks.mean()) for codes in rows.features)
+        cases, least = len(rows), _OF_RANKS
+    if rows.cluster is not None:
+        cases = min(cases, len(np.unique(rows.cluster)))
+    for position, (explained, bins) in enumerate(shares):
+        if (
+            cases >= max(FEWEST_ROWS, 2 * bins)
+            and 1 - (1 - explained) * (cases - 1) / (cases - bins) >= least
+        ):
+            yield Leak(feature=position, column=facts.features[position].name, explained=explained)
+
+
+def _of_classes(codes: Ints, truth: Ints, rows_by_class: Ints) -> tuple[float, int]:
+    """Goodman and Kruskal's tau with the classes weighted equally, and the bins that hold rows."""
+    classes, seen = len(rows_by_class), np.count_nonzero(rows_by_class)
+    cells = np.bincount(codes.astype(np.intp) * classes + truth, minlength=(int(codes.max()) + 1) * classes)
+    table = cells.reshape(-1, classes) / rows_by_class.clip(1)
+    table = table[table.any(1)]
+    purity = float(((table**2).sum(1) / table.sum(1)).sum())
+    return (purity - 1) / (seen - 1) if seen > 1 else 0.0, len(table)
+
+
+def _of_ranks(codes: Ints, centred_ranks: Floats) -> tuple[float, int]:
+    """The share of the ranks' variance that lies between bins, and the bins that hold rows."""
+    rows = np.bincount(codes)
+    between = float((np.bincount(codes, centred_ranks) ** 2 / rows.clip(1)).sum())
+    total = float(centred_ranks @ centred_ranks)
+    return between / total if total else 0.0, np.count_nonzero(rows)

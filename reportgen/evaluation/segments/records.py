@@ -1,0 +1,65 @@
+"""What the search for weak segments finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reportgen.record.estimates import Estimate
+from reportgen.record.segments import Condition, FaultKind
+
+if TYPE_CHECKING:
+    from reportgen.evaluation.segments.leaks import Leak
+    from reportgen.evaluation.standings.records import BiasGap, SkillGap
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loss:
+    """Where a rival does better than the model under review."""
+
+    ours: Estimate
+    theirs: Estimate
+    ours_elsewhere: Estimate
+    theirs_elsewhere: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault:
+    """What is shown of a segment, on rows that were not searched."""
+
+    kind: FaultKind
+    there: Estimate
+    elsewhere: Estimate | None
+    expected: float | None  # with less skill: the worst that an innocent cause would explain
+    size: float  # where 1 is the least that matters
+    p_value: float  # adjusted for the tests made beside it
+    tested_rows: int
+    label: str | None = None  # the class against the rest that the figures are of
+    skill: "SkillGap | None" = None
+    bias: "BiasGap | None" = None
+    loss: Loss | None = None
+    is_calibrated_elsewhere: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeakSegment:
+    conditions: Sequence[Condition]
+    fault: Fault
+    rows: int  # this and the shares are of all the data
+    share: float
+    share_of_errors: float | None  # None where the model makes none
+
+    @property
+    def columns(self) -> list[str]:
+        return [condition.column for condition in self.conditions]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentSearch:
+    segments: Sequence[WeakSegment]  # in the order found; each was tested without the rows of those before
+    leaks: Sequence["Leak"]
+    features: int  # that were searched
+    searched_rows: int
+    tested_rows: int
+    is_sampled: bool
+    too_few: bool  # the rows or the clusters are, so no segment could have been shown
+    threshold: float | None  # at which errors are counted

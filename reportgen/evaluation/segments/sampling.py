@@ -1,0 +1,82 @@
+"""The rows that are searched: all of them or a seeded sample, in two halves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.arrays import Bools, Floats, mixed
+from reportgen.concurrency import in_parallel
+from reportgen.dataset.features.bins import Feature
+from reportgen.dataset.rows import AnyRows, Dataset, Rows
+from reportgen.summaries.weights import Size
+
+MOST_CASES = 200_000
+_MOST_CELLS = 50_000_000  # cases times features
+_RARE_SHARE = 0.2  # of the sample, which the rare classes may take up between them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Halves:
+    """A cluster lies wholly in one half."""
+
+    searched: AnyRows
+    tested: AnyRows
+
+
+def sampled(dataset: Dataset[AnyRows], size: Size, features: Sequence[Feature], seed: int) -> AnyRows:
+    """Every case or, where they are many, a share: one to a row, in the bins of these features."""
+    pieces = dataset.aggregate(partial(_drawn, features=features, rates=_rates(dataset, size), seed=seed))
+    return Rows.gathered(iter(pieces), sum(map(len, pieces)))
+
+
+def halves(rows: AnyRows, seed: int) -> Halves:
+    keys = np.arange(len(rows), dtype=np.uint64) if rows.cluster is None else rows.cluster
+    is_searched = _in_first_half(keys, seed)
+    return Halves(
+        searched=rows.take(np.flatnonzero(is_searched)), tested=rows.take(np.flatnonzero(~is_searched))
+    )
+
+
+def _rates(dataset: Dataset[AnyRows], size: Size) -> Floats:
+    """The share of each class that is kept, or one share for all. A rare class is thinned less."""
+    facts = dataset.facts
+    most = min(MOST_CASES, _MOST_CELLS // len(facts.features))
+    rate = min(1.0, most / facts.rows.used)
+    if not facts.classes:
+        return np.array([rate])
+    wanted = _RARE_SHARE * most / len(facts.classes)
+    rates = np.clip(wanted / np.maximum(size.by_class, 1), rate, 1)
+    return rates if rates.max() > rate else np.array([rate])
+
+
+def _drawn(rows: AnyRows, *, features: Sequence[Feature], rates: Floats, seed: int) -> list[AnyRows]:
+    """The cases that are kept. Where the classes' rates differ, their weights make up for it."""
+    rate = rates[rows.truth] if len(rates) > 1 else rates[0]
+    if rows.count is None:
+        positions = np.arange(rows.start, rows.start + len(rows), dtype=np.uint64)
+        kept = np.flatnonzero(_uniform(positions, seed + 1) < rate)
+    else:
+        times = np.random.default_rng([seed, rows.start]).binomial(rows.count, rate)
+        kept = np.repeat(np.arange(len(rows)), times)
+    assert rows.as_read is not None
+    values = rows.as_read.at(kept).features
+    codes = in_parallel(lambda feature: feature.codes(values[feature.name]), features, rows.many)
+    drawn = replace(rows, count=None, groups=(), amounts=(), queues=(), date=None, features=()).take(kept)
+    drawn = replace(drawn, features=tuple(codes))
+    if len(rates) > 1:
+        drawn = replace(drawn, weight=(1 if drawn.weight is None else drawn.weight) / rates[drawn.truth])
+    return [drawn]
+
+
+def _uniform(keys: NDArray[np.uint64], seed: int) -> Floats:
+    return np.asarray((mixed(keys, seed) >> np.uint64(11)) / 2.0**53, float)
+
+
+def _in_first_half(keys: NDArray[np.uint64], seed: int) -> Bools:
+    """Half of the distinct keys, so that even a few clusters are shared out evenly."""
+    drawn = _uniform(keys, seed + 2)
+    is_first: Bools = drawn < np.median(np.unique(drawn))
+    return is_first

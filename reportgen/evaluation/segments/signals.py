@@ -1,0 +1,107 @@
+"""What a search looks for: by how much each row is worse than expected, in one respect.
+
+Signals only steer the search. What is reported comes from a test on other rows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.summaries.probabilities import expit, logit
+
+_LEVELS = 40  # of the prediction, within which rows count as alike
+_ROWS_IN_END_LEVEL = 15
+_NEWTON_STEPS = 6
+_LARGEST_RESIDUAL = 5.0  # in typical errors, so that a few outliers do not steer the search
+_SLIGHT = 0.1  # an effect of this size, in a signal's own unit, is not worth a segment
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal:
+    excess: Floats  # of each row; its mean is 0 where the model does as well as expected
+    variance: Floats  # of each row's excess
+    either_way: bool = False  # a sum far below 0 is a fault too
+    slight: float = _SLIGHT  # the excess for each unit of variance that is set aside
+    label: int | None = None  # the class whose probability it concerns, where there are several
+
+
+def _signal(residual: Floats, expected_variance: Floats | float, *, either_way: bool) -> Signal:
+    """Its variance is halfway between the expected and the seen, so a few rare events do not stand out."""
+    return Signal(excess=residual, variance=(expected_variance + residual**2) / 2, either_way=either_way)
+
+
+def levels_of(predictions: Floats) -> Ints:
+    """Each row's place among bands of the prediction, which narrow towards both ends."""
+    reach = np.log(max(len(predictions) / _ROWS_IN_END_LEVEL, 2))
+    shares = expit(np.linspace(-reach, reach, _LEVELS))
+    edges = np.sort(predictions)[(shares * len(predictions)).astype(int)]
+    return np.searchsorted(np.unique(edges), predictions)
+
+
+def _mean_of_like(values: Floats, levels: Ints, weight: Floats) -> Floats:
+    """For each row, the mean over the rows of its level."""
+    mass = np.bincount(levels, weight)
+    means: Floats = np.bincount(levels, weight * values) / np.where(mass > 0, mass, 1)
+    return means[levels]
+
+
+def risk_level(events: Bools, probability: Floats, weight: Floats) -> list[Signal]:
+    """More or fewer events than like probabilities have elsewhere, and than they claim themselves."""
+    by_record = probability + _mean_of_like(events - probability, levels_of(probability), weight)
+    return [_of_risk(events, np.clip(by_record, 0, 1)), stated_risk(events, probability, weight)]
+
+
+def stated_risk(events: Bools, probability: Floats, weight: Floats) -> Signal:
+    """Against the probabilities, with their overall level put right. It needs no like rows elsewhere."""
+    stated, shift = logit(probability), 0.0
+    for _ in range(_NEWTON_STEPS):
+        risk = expit(stated + shift)
+        information = weight @ (risk * (1 - risk))
+        shift += float(np.clip(weight @ (events - risk) / (information + 1e-9), -2, 2))
+    return _of_risk(events, expit(stated + shift))
+
+
+def _of_risk(events: Bools, risk: Floats) -> Signal:
+    return _signal(events - risk, risk * (1 - risk), either_way=True)
+
+
+def ranking(events: Bools, scores: Floats, weight: Floats) -> Signal:
+    """Events at low scores, and none at high ones: the score test of a flatter slope."""
+    levels = levels_of(scores)
+    risk = np.clip(_mean_of_like(events.astype(float), levels, weight), 0, 1)
+    variance = risk * (1 - risk)
+    shares = np.bincount(levels, weight) / weight.sum()
+    height = logit(np.cumsum(shares) - shares / 2)[levels]
+    height = height - np.average(height, weights=weight * (variance + 1e-9))
+    return _signal((risk - events) * height, variance * height**2, either_way=False)
+
+
+def wrong_classes(wrong: Floats, predicted: Ints, weight: Floats) -> Signal:
+    """More mistakes than the same predicted classes have elsewhere."""
+    risk = np.clip(_mean_of_like(wrong, predicted, weight), 0, 1)
+    return _signal(wrong - risk, risk * (1 - risk), either_way=False)
+
+
+def amounts(errors: Floats, predictions: Floats, weight: Floats) -> list[Signal]:
+    """Errors that lean one way, or are larger, than those of like predictions and than those of all rows."""
+    signals = []
+    for levels in (levels_of(predictions), np.zeros(len(errors), int)):
+        centred = errors - _mean_of_like(errors, levels, weight)
+        typical = _mean_of_like(np.abs(centred), levels, weight)
+        scaled = np.clip(centred / np.where(typical > 0, typical, 1), -_LARGEST_RESIDUAL, _LARGEST_RESIDUAL)
+        signals += [_about_its_mean(scaled, weight, either_way=True), _about_its_mean(np.abs(scaled), weight)]
+    return signals
+
+
+def _about_its_mean(values: Floats, weight: Floats, *, either_way: bool = False) -> Signal:
+    residual = values - np.average(values, weights=weight)
+    return _signal(residual, float(np.average(residual**2, weights=weight)), either_way=either_way)
+
+
+def lost_to_rival(ours: Floats, theirs: Floats, weight: Floats) -> Signal:
+    """A larger loss than a rival's, beyond any lead that the rival has overall."""
+    behind = ours - theirs
+    behind = behind - max(float(np.average(behind, weights=weight)), 0)
+    variance = float(np.average(behind**2, weights=weight))
+    return Signal(excess=behind, variance=(variance + behind**2) / 2, slight=0)

@@ -1,0 +1,175 @@
+"""The test of one segment, on rows that were not searched.
+
+Those rows are evaluated with the segment as a slice, so it is judged as any group is.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.arrays import Bools, Summary
+from reportgen.config import Config
+from reportgen.dataset.rows import AnyRows, Facts, Grouping, RowCounts
+from reportgen.evaluation.evaluation import Evaluation, evaluate
+from reportgen.evaluation.evaluator import AnyEvaluator
+from reportgen.evaluation.groups import worsening
+from reportgen.evaluation.segments.records import Fault, Loss
+from reportgen.evaluation.standings import standings
+from reportgen.evaluation.standings.records import Gap
+from reportgen.metrics.data import rows_used
+from reportgen.metrics.intervals import critical_value
+from reportgen.record.comparisons import Comparison
+from reportgen.record.estimates import Estimate, Key, Scope
+from reportgen.record.history import History
+from reportgen.summaries.probabilities import Losses
+
+_GROUPING = Grouping("slice", "segment", groups=("there", "elsewhere"), columns=(), cuts={})
+_THERE, _ELSEWHERE = (Scope(_GROUPING.name, group) for group in _GROUPING.groups)
+_REPLICATES = 300
+_RIVAL_LEAD_ELSEWHERE = 1 / 3  # of its lead in the segment; with more, it is simply the better model
+
+
+@dataclass(frozen=True)
+class _Held:
+    """Rows in memory, as a `Dataset`."""
+
+    facts: Facts
+    rows: AnyRows
+
+    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
+        return summarize(self.rows)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    config: Config
+    facts: Facts
+    evaluator: type[AnyEvaluator]
+    rows: AnyRows  # with the models to compare, which are the config's first few
+    alpha: float  # the chance of any false alarm
+    tests: int  # how many share that chance
+
+    def fault(self, inside: Bools, label: int | None) -> Fault | None:
+        """What is wrong in these rows: with the model as a whole, or else with this class's probability."""
+        found = self._fault(self._evaluated(self.evaluator, self.facts, self.rows, inside))
+        if found or label is None:
+            return found
+        name = self.facts.classes[label]
+        evaluator, rows = self.evaluator.against_the_rest(self.rows, label)
+        facts = replace(self.facts, classes=(f"not {name}", name))
+        found = self._fault(self._evaluated(evaluator, facts, rows, inside))
+        return replace(found, label=name) if found else None
+
+    def _evaluated(
+        self, evaluator: type[AnyEvaluator], facts: Facts, rows: AnyRows, inside: Bools
+    ) -> Evaluation:
+        models = len(rows.models)
+        unused = dict.fromkeys(["use_cases", "gates", "slices", "prevalence", "headline", "features"], ())
+        intervals = self.config.intervals.model_copy(update={"replicates": _REPLICATES, "auc": "score"})
+        config = self.config.model_copy(
+            update={**unused, "metrics": {}, "models": self.config.models[:models], "intervals": intervals}
+        )
+        facts = replace(
+            facts,
+            rows=RowCounts(read=len(rows), used=len(rows), reasons={}),
+            lines=len(rows),
+            models=facts.models[:models],
+            groupings=(_GROUPING,),
+            features=(),
+        )
+        grouped = replace(rows, start=0, groups=((~inside).astype(np.int8),), features=())
+        return evaluate(config, _Held(facts, grouped), History(), evaluator)
+
+    def _fault(self, evaluation: Evaluation) -> Fault | None:
+        own, against_rival = next(self._own_faults(evaluation), None), next(self._losses(evaluation), None)
+        if own and against_rival:
+            return replace(own, loss=against_rival.loss)
+        return own or against_rival
+
+    def _own_faults(self, evaluation: Evaluation) -> Iterator[Fault]:
+        stood = standings(evaluation, _GROUPING)
+        calibrated_elsewhere = any(gap.scope == _ELSEWHERE and gap.is_calibrated for gap in stood.bias)
+
+        def fault(gap: Gap, *, size: float) -> Fault:
+            return Fault(
+                kind="skill",
+                there=gap.estimate,
+                elsewhere=evaluation.estimates.get(gap.estimate.model, gap.estimate.key, _ELSEWHERE),
+                expected=None,
+                size=size,
+                p_value=min(1.0, gap.p_value * self.tests),
+                tested_rows=_rows_there(evaluation),
+                is_calibrated_elsewhere=calibrated_elsewhere,
+            )
+
+        for skill in stood.skill:
+            if self._is_shown(evaluation, skill) and skill.size >= skill.margin:
+                yield replace(
+                    fault(skill, size=skill.size / skill.margin), skill=skill, expected=skill.expected
+                )
+        for bias in stood.bias:
+            is_off_the_truth = abs(bias.own) > critical_value(evaluation.level) * bias.own_error
+            if self._is_shown(evaluation, bias) and bias.gravity >= 1 and is_off_the_truth:
+                yield replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
+
+    def _is_shown(self, evaluation: Evaluation, gap: Gap) -> bool:
+        can_be_judged = gap.scope == _THERE and gap.error > 0 and not evaluation.too_few(gap.estimate)
+        return can_be_judged and gap.p_value * self.tests < self.alpha
+
+    def _losses(self, evaluation: Evaluation) -> Iterator[Fault]:
+        """To each rival that is better in the segment, and not much so elsewhere."""
+        for comparison in _deciding_comparisons(evaluation):
+            loss = _loss(evaluation, comparison)
+            if loss is None or comparison.p_value is None or evaluation.too_few(loss.ours):
+                continue
+            size = _behind(evaluation, loss.ours, loss.theirs)
+            is_local = (
+                _behind(evaluation, loss.ours_elsewhere, loss.theirs_elsewhere) < _RIVAL_LEAD_ELSEWHERE * size
+            )
+            if size >= 1 and is_local and comparison.p_value * self.tests < self.alpha:
+                yield Fault(
+                    kind="rival",
+                    there=loss.ours,
+                    elsewhere=loss.ours_elsewhere,
+                    expected=None,
+                    size=size,
+                    p_value=comparison.p_value * self.tests,
+                    tested_rows=_rows_there(evaluation),
+                    loss=loss,
+                )
+
+
+def _rows_there(evaluation: Evaluation) -> int:
+    counted = evaluation.estimates.get(None, Key(rows_used.name), _THERE)
+    assert counted and counted.value is not None
+    return round(counted.value)
+
+
+def _deciding_comparisons(evaluation: Evaluation) -> Iterator[Comparison]:
+    """With each rival, in the segment: on the foremost metric that both have, and on a proper score."""
+    proper = Key(evaluation.metrics.family(Losses)[0].name)
+    for rival in evaluation.models[1:]:
+        made = {
+            one.key: one for one in evaluation.comparisons if (one.scope, one.versus) == (_THERE, rival.name)
+        }
+        foremost = [key for key in evaluation.model.watched if key in made][:1]
+        yield from (made[key] for key in dict.fromkeys([*foremost, proper]) if key in made)
+
+
+def _loss(evaluation: Evaluation, comparison: Comparison) -> Loss | None:
+    their_key = comparison.key._replace(threshold=comparison.versus_threshold)
+    (ours, ours_elsewhere), (theirs, theirs_elsewhere) = (
+        [evaluation.estimates.get(model, key, scope) for scope in (_THERE, _ELSEWHERE)]
+        for model, key in ((comparison.model, comparison.key), (comparison.versus, their_key))
+    )
+    if not (ours and theirs and ours_elsewhere and theirs_elsewhere):
+        return None
+    return Loss(ours=ours, theirs=theirs, ours_elsewhere=ours_elsewhere, theirs_elsewhere=theirs_elsewhere)
+
+
+def _behind(evaluation: Evaluation, ours: Estimate, theirs: Estimate) -> float:
+    """Where 1 is the least that matters in a group."""
+    if ours.value is None or theirs.value is None:
+        return np.nan
+    return worsening(evaluation.metrics[ours.metric], ours.value, theirs.value)

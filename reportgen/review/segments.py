@@ -1,0 +1,75 @@
+"""Where is the model weak, beyond the slices? The findings that come from searching the features."""
+
+from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.segments.records import WeakSegment
+from reportgen.review.answers import Answers
+from reportgen.review.answers.groups import SegmentVerdict
+from reportgen.review.findings import Alert, Raised, below, rule
+from reportgen.review.groups import OVERALL_FAULTS
+from reportgen.review.weak_spots import is_guessed
+
+_GRAVE = 2  # times the least that matters: a search of enough rows finds some small fault in any real model
+_UNDER_CHANCE = 0.9  # of what a random choice of class gets
+
+
+def judge_segments(evaluation: Evaluation) -> list[SegmentVerdict]:
+    """The gravest first."""
+    found = evaluation.segments.segments if evaluation.segments else ()
+    return sorted(
+        (_verdict(evaluation, segment) for segment in found), key=lambda verdict: not verdict.is_grave
+    )
+
+
+def _verdict(evaluation: Evaluation, segment: WeakSegment) -> SegmentVerdict:
+    fault = segment.fault
+    guessed = fault.skill is not None and is_guessed(fault.skill)
+    classes = len(evaluation.facts.classes) if fault.label is None else 2
+    return SegmentVerdict(
+        segment=segment,
+        is_grave=guessed or fault.size >= _GRAVE,
+        is_guessed=guessed,
+        is_backwards=guessed and below(fault.there, _UNDER_CHANCE / classes),
+    )
+
+
+def _too_few(evaluation: Evaluation) -> str | None:
+    if evaluation.segments is None:
+        return "no column could serve as a feature"
+    return "the rows are too few to search" if evaluation.segments.too_few else None
+
+
+@rule(section="segments", decisive=True, needs="features", obstacle=_too_few)
+def weak_segment(evaluation: Evaluation, answers: Answers) -> Raised:
+    weak_slices = [
+        set(found.grouping.columns) for found in answers.groups.of_kind("slice") if found.verdict == "weak"
+    ]
+    is_a_criterion = "weak_segment" in evaluation.config.fail_on
+    news = [
+        verdict
+        for verdict in answers.groups.segments
+        if is_a_criterion or not any(set(verdict.segment.columns) <= columns for columns in weak_slices)
+    ]
+    if news:
+        first = news[0]
+        yield Alert(
+            "warning" if first.is_grave else "info",
+            {"found": first, "more": len(news) - 1},
+            about=first.segment.columns,
+            explains=OVERALL_FAULTS if first.is_grave and first.segment.fault.is_calibrated_elsewhere else (),
+        )
+
+
+@rule(section="data", decisive=True, needs="features")
+def likely_leak(evaluation: Evaluation, answers: Answers) -> Raised:
+    if evaluation.segments and (leaks := evaluation.segments.leaks):
+        values = {
+            "leaks": leaks,
+            "truth": evaluation.config.truth,
+            "by_class": bool(evaluation.facts.classes),
+        }
+        yield Alert(
+            "warning", values, about=[leak.column for leak in leaks], explains=["too_good_to_be_true"]
+        )
+
+
+RULES = (likely_leak, weak_segment)
