@@ -43,7 +43,7 @@ class Runs:
         filled = np.flatnonzero(rows_by_bin)
         ranges = filled[filled < feature.ranges]
         alone = [code for code in filled[len(ranges) :] if feature.bins[code].kind != "other"]
-        cuts = np.arange(len(ranges) + 1)
+        cuts: Ints = np.arange(len(ranges) + 1)
         if coarse and len(ranges) > _COARSE_STEPS:
             cuts = _coarse_cuts(rows_by_bin[ranges])
         starts, ends = (cuts[side] for side in np.triu_indices(len(cuts), 1))

@@ -163,8 +163,9 @@ def _sizes(
     assert rows.as_read is not None
     used = {condition.feature for segment in segments for condition in segment}
     codes = {feature: rows.as_read.codes(features[feature]) for feature in used}
-    parts = [*(np.flatnonzero(members(segment, codes)) for segment in segments), slice(None)]
-    return np.array([[column[part].sum() for column in columns] for part in parts], float)
+    by_segment = [np.flatnonzero(members(segment, codes)) for segment in segments]
+    inside = [[column[index].sum() for column in columns] for index in by_segment]
+    return np.array([*inside, [column.sum() for column in columns]], float)
 
 
 def _described(condition: Condition, features: Sequence[Feature]) -> stored.Condition:

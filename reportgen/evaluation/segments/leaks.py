@@ -62,4 +62,4 @@ def _of_ranks(codes: Ints, centred_ranks: Floats) -> tuple[float, int]:
     rows = np.bincount(codes)
     between = float((np.bincount(codes, centred_ranks) ** 2 / rows.clip(1)).sum())
     total = float(centred_ranks @ centred_ranks)
-    return between / total if total else 0.0, np.count_nonzero(rows)
+    return between / total if total else 0.0, int(np.count_nonzero(rows))

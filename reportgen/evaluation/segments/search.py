@@ -59,7 +59,7 @@ class Evidence:
         ]
 
     def sums(
-        self, signals: Sequence[int], cells: Ints, size: int, among: Ints | slice = slice(None)
+        self, signals: Sequence[int], cells: Ints | Bools, size: int, among: Ints | slice = slice(None)
     ) -> Floats:
         """(1 + 2 × signals, size): the rows in each cell, then each signal's excess and variance."""
         columns = [part[signal][among] for signal in signals for part in (self.excess, self.variance)]
