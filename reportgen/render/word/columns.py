@@ -50,7 +50,6 @@ class _Need:
 
     least: float  # at which no word or number is broken
     most: float  # at which nothing wraps
-    is_interval: bool = False
 
     @property
     def comfortable(self) -> float:
@@ -76,7 +75,7 @@ def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
         values = max(values, heading_word - intervals)
         return [
             _Need(least=values, most=max(values, _BOLD * _widest([heading]) - intervals)),
-            _Need(least=intervals, most=intervals, is_interval=True),
+            _Need(least=intervals, most=intervals),
         ]
     least = max(heading_word, values, intervals)
     return [_Need(least=least, most=max(least, _BOLD * _widest([heading]), _widest(texts)))]
@@ -90,8 +89,8 @@ def _shared(room: float, needs: Sequence[_Need]) -> list[float]:
         if lacking > 0:
             granted = min(1, (room - sum(widths)) / lacking)
             widths = [width + granted * (want - width) for width, want in zip(widths, wanted, strict=True)]
-    spare = (room - sum(widths)) / sum(not need.is_interval for need in needs)
-    return [width if need.is_interval else width + spare for width, need in zip(widths, needs, strict=True)]
+    spare = (room - sum(widths)) / len(needs)
+    return [width + spare for width in widths]
 
 
 def _unbroken(texts: Iterable[str]) -> float:

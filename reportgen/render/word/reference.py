@@ -1,10 +1,12 @@
 """`output.reference_docx`, emptied of all but its look: styles, page, headers and footers."""
 
+import re
 import zipfile
 import zlib
 from copy import deepcopy
 from pathlib import Path
 
+import docx
 from docx.document import Document as WordDocument
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
@@ -41,10 +43,17 @@ _FILE_SETTINGS = ("mirrorMargins", "evenAndOddHeaders", "themeFontLang", "clrSch
 PartFactory.part_type_for.setdefault(_TEMPLATE, DocumentPart)  # python-docx does not know a .dotx
 
 
+def blank_file() -> WordDocument:
+    word = _emptied(docx.Document())
+    word.styles.element[:] = []
+    word.part.numbering_part.element[:] = []
+    return word
+
+
 def open_reference(config: Config, typed: str) -> WordDocument:
     path = config.origin.file(_KEY, typed, most_bytes=_LARGEST)
     try:
-        return emptied(_opened(path))
+        return _emptied(_opened(path))
     except _DAMAGE:
         fix = "Save it from Word as a .docx or .dotx, with no password or macros."
         raise config.origin.fault(_KEY, f"{quote(typed)} cannot be read as a Word file. {fix}") from None
@@ -62,7 +71,7 @@ def _opened(path: Path) -> WordDocument:
     return word
 
 
-def emptied(word: WordDocument) -> WordDocument:
+def _emptied(word: WordDocument) -> WordDocument:
     """Its text, images, comments, footnotes and properties would otherwise travel with every report."""
     body, part = word.element.body, word.part
     page = _page(body.xpath(".//w:sectPr[not(parent::w:sectPrChange)]"))
@@ -92,4 +101,9 @@ def _page(sections: list[Element]) -> Element:
         for reference in section.iterchildren(qn("w:headerReference"), qn("w:footerReference"))
     }
     settings = [last.find(qn(f"w:{name}")) for last in sections[-1:] for name in _PAGE_SETTINGS]
-    return w("sectPr", *map(deepcopy, [*margins.values(), *settings]))
+    page = w("sectPr", *map(deepcopy, [*margins.values(), *settings]))
+    for setting in page:  # Google Docs writes lengths such as 1133.858, which must be whole
+        setting.attrib.update(
+            {name: re.sub(r"^(-?\d+)\.\d+$", r"\1", value) for name, value in setting.items()}
+        )
+    return page

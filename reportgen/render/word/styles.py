@@ -22,7 +22,7 @@ def add_styles(word: WordDocument, document: "Document", *, width: float) -> dic
     """
     ours, theirs = _our_styles(document, width), word.styles.element
     if not document.config.output.reference_docx:
-        theirs[:] = ours.findall(qn("w:docDefaults"))
+        theirs[:0] = ours.findall(qn("w:docDefaults"))
     present = {_name(style): str(style.get(_ID)) for style in theirs.iterfind(qn("w:style"))}
     taken = {style_id.casefold() for style_id in present.values()}
 

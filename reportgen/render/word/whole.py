@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
-import docx
 from docx.document import Document as WordDocument
 from docx.oxml.ns import qn
 
@@ -17,7 +16,7 @@ from reportgen.render.word.links import Bookmarks
 from reportgen.render.word.markup import paragraph, run, w
 from reportgen.render.word.page import fill_margins, set_page
 from reportgen.render.word.pictures import Pictures
-from reportgen.render.word.reference import emptied, open_reference
+from reportgen.render.word.reference import blank_file, open_reference
 from reportgen.render.word.styles import add_styles, use_ids
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ _ROOM_FOR_CAPTION = 60
 def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, str]]]) -> bytes:
     config, say = document.config, document.report.say
     reference = config.output.reference_docx
-    word = open_reference(config, reference) if reference else emptied(docx.Document())
+    word = open_reference(config, reference) if reference else blank_file()
     width, height = set_page(word, config)
     style_ids = add_styles(word, document, width=width)
     fill_margins(word, document, style_ids)

@@ -12,7 +12,7 @@ from reportgen.report.blocks import Block, Cell
 from reportgen.report.own.tables import aligned_table, holds_numbers
 from reportgen.report.prose import Code, Divider, Image, Listing, Paragraph, Picture, Quote, Span, Subheading
 
-_SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_SAFE_LINK = re.compile(r"https?://[^/]|mailto:.", re.IGNORECASE)
 _REMOTE = re.compile(r"([a-z][a-z0-9+.-]+:)?//", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(.+\n)*?---\n")
 _DEEPEST_HEADING = 4

@@ -1,7 +1,9 @@
 """A small CSV file that is to be shown, not computed on: all of its text, as it was typed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from reportgen.config.origin import Key, Origin
 from reportgen.config.settings import Source
@@ -11,7 +13,10 @@ from reportgen.sources.formats.delimited import Delimited
 from reportgen.sources.formats.dialect import dialect_of, value_of
 from reportgen.sources.formats.header import Header, find_header
 from reportgen.sources.formats.lines import TextFile
+from reportgen.sources.names import HEADER_ROWS
 from reportgen.sources.tables import Request
+
+_DELIMITERS = ";\t|,"  # in a tie the comma loses, since words and numbers hold it too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,13 +29,14 @@ class TypedTable:
 def read_typed_table(file: File, source: Source, origin: Origin, key: Key) -> TypedTable:
     """Without the rows and columns that are wholly blank."""
     request = Request(source=source, needs=(), origin=origin, key=key)
-    whole = TextFile.of(file, request)
-    if not any(piece.strip() for piece in whole.pieces()):
+    text = TextFile.of(file, request)
+    content = b"".join(run.data for run in text.runs())
+    if not content.strip():
         raise ReportgenError(f"{file.name}: the file is empty. Save the table again.")
-    text, header = find_header(whole, request)
-    if header.delimiter == " " and source.delimiter is None:  # here spaces part words, in a single column
-        return read_typed_table(file, source.model_copy(update={"delimiter": ","}), origin, key)
-
+    delimiter = source.delimiter or max(_DELIMITERS, key=lambda each: _even_rows(content, each))
+    text, header = find_header(
+        text, replace(request, source=source.model_copy(update={"delimiter": delimiter}))
+    )
     title, header = _title_and_header(text, header)
     positions = range(len(header.columns))
     rows = [list(header.columns)]
@@ -42,6 +48,13 @@ def read_typed_table(file: File, source: Source, origin: Origin, key: Key) -> Ty
         raise ReportgenError(f"{file.name}: all its cells are empty. Save the table again.")
     names, *body = ([row[position] for position in filled] for row in rows)
     return TypedTable(title=title, columns=names, rows=[row for row in body if any(row)])
+
+
+def _even_rows(content: bytes, delimiter: str) -> int:
+    """How many of the first rows it splits into the same number of cells. There are no names to go by."""
+    dialect = dialect_of(delimiter)
+    widths = Counter(len(dialect.fields(row)) for _, row in islice(dialect.rows(content), HEADER_ROWS))
+    return max((rows for width, rows in widths.items() if width > 1), default=0)
 
 
 def _title_and_header(text: TextFile, header: Header) -> tuple[str, Header]:
