@@ -196,7 +196,7 @@ class Chunk:
         return sum(column.nbytes for column in columns)
 
     def checksum(self) -> int:
-        """Cheap, and changed by nearly any change of content, though not by how rows are split in chunks."""
+        """Cheap, and changed by nearly any change of content."""
         total = 0
         for column in self.labels.values():
             total += sum(crc32(text.encode()) * size for text, size in column.tally().items())
@@ -204,6 +204,4 @@ class Chunk:
             total += int(bytes_of(texts).sum())
         for numbers in self.numbers.values():
             total += int(numbers.view(f"u{numbers.itemsize}").sum(dtype=np.uint64))
-        for values in self.features.values():
-            total += int(values.hashes().sum())
-        return total
+        return total + sum(values.checksum() for values in self.features.values())

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.sources.cells import CELLS, first_nested
 from reportgen.sources.number_grammar import (
     MISSING_NUMBERS,
@@ -22,11 +22,22 @@ from reportgen.sources.number_grammar import (
     parse_simple_numbers,
 )
 from reportgen.sources.numbers import typed_numbers
-from reportgen.sources.texts import as_labels, as_texts, from_numpy, from_texts, hashes, null_where, to_numpy
+from reportgen.sources.texts import (
+    as_labels,
+    as_texts,
+    bytes_of,
+    from_numpy,
+    from_texts,
+    hashes,
+    null_where,
+    to_numpy,
+)
 
 Unreadable: TypeAlias = Literal["nested", "decimal_mark"]
 
 _NUMBER_STARTS = np.isin(np.arange(256), list("0123456789+-−.,iI".encode()))  # by byte
+_DECIMAL_POINT = r"\.(\d{0,2}|\d{4,})$|^-?0\."
+_GLANCE = 64  # cells
 _INFINITY = r"^[-+]?(?i:inf|infinity)$"
 
 
@@ -119,6 +130,13 @@ class Values:
         words = self.words or Words.none(self.size)
         return np.where(no_number, hashes(words.texts).take(words.codes), numbers.view(np.uint64))
 
+    def checksum(self) -> int:
+        """Cheaper than the hashes, for comparing two readings of the same batch."""
+        total = int(self.words.codes.sum()) + int(bytes_of(self.words.texts).sum()) if self.words else 0
+        if self.numbers is not None:
+            total += int(self.numbers.view(f"u{self.numbers.itemsize}").sum(dtype=np.uint64))
+        return total
+
     @property
     def nbytes(self) -> int:
         of_words = self.words.texts.nbytes + self.words.codes.nbytes if self.words else 0
@@ -147,10 +165,10 @@ def as_values(column: pa.Array, decimal_mark: Callable[[], str | None]) -> Value
 
 def _from_written(column: pa.Array, decimal_mark: Callable[[], str | None]) -> Values:
     size = len(column)
-    if column.type == pa.string() and _may_be_numbers(column[:PROBE]):
+    if column.type == pa.string() and _may_be_numbers(column[:_GLANCE]):
         texts = as_texts(column)
         numbers = _simple_numbers(texts, ".")
-        if numbers is not None and ("." not in marks_in(texts) or decimal_mark() == "."):
+        if numbers is not None and (_points_are_decimal(texts) or decimal_mark() == "."):
             return Values(size=size, numbers=numbers)
     words = Words.of(column)
     if not _may_be_numbers(words.texts):
@@ -168,6 +186,11 @@ def _from_written(column: pa.Array, decimal_mark: Callable[[], str | None]) -> V
     return Values(size=size, numbers=numbers.take(words.codes), words=rest)
 
 
+def _points_are_decimal(numerals: pa.StringArray) -> bool:
+    """Whether these show by themselves that no point in them separates thousands."""
+    return bool(matches(numerals[:_GLANCE], _DECIMAL_POINT).any()) or "." not in marks_in(numerals)
+
+
 def _numbers_among(texts: pa.StringArray, mark: str) -> Floats:
     """The number that each text is, or NaN."""
     is_missing = pc.is_in(pc.ascii_lower(texts), value_set=from_texts(["", *MISSING_NUMBERS]))
@@ -182,16 +205,13 @@ def _simple_numbers(texts: pa.StringArray, mark: str) -> Floats | None:
     if mark == "," and "." in marks_in(texts):
         return None
     numbers = parse_simple_numbers(texts, mark)
-    return None if numbers is None or has_leading_zero(texts).any() else to_numpy(numbers)
+    return None if numbers is None or has_leading_zero(texts) else to_numpy(numbers)
 
 
-def has_leading_zero(texts: pa.StringArray) -> Bools:
-    """Which texts start with a zero and another digit."""
-    found: Bools = _bytes_at(texts, 0) == ord("0")
-    if found.any():
-        second = _bytes_at(texts, 1)
-        found &= (second >= ord("0")) & (second <= ord("9"))
-    return found
+def has_leading_zero(texts: pa.StringArray) -> bool:
+    """Whether any text starts with a zero and another digit."""
+    second = _bytes_at(texts, 1, np.flatnonzero(_bytes_at(texts, 0) == ord("0")))
+    return bool(((second >= ord("0")) & (second <= ord("9"))).any())
 
 
 def _may_be_numbers(texts: pa.StringArray) -> bool:
@@ -206,12 +226,12 @@ def _has_marked_number(texts: pa.StringArray) -> bool:
     return any((matches(piece, pattern) & matches(piece, "[.,]")).any() for piece in pieces)
 
 
-def _bytes_at(texts: pa.StringArray, position: int) -> Ints:
+def _bytes_at(texts: pa.StringArray, position: int, rows: Ints | slice = slice(None)) -> Ints:
     """One byte of each text, or 0 where it is too short."""
     _, offsets, data = texts.buffers()
     if data is None or not data.size:
-        return np.zeros(len(texts), np.uint8)
+        return np.zeros(len(texts), np.uint8)[rows]
     bounds = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    at = bounds[:-1] + position
-    found: Ints = np.frombuffer(data, np.uint8).take(at, mode="clip") * (at < bounds[1:])
+    at = bounds[:-1][rows] + position
+    found: Ints = np.frombuffer(data, np.uint8).take(at, mode="clip") * (at < bounds[1:][rows])
     return found

@@ -79,6 +79,10 @@ class Cells:
         return OrderedNumbers.of(self.values.numbers, self.rows.cases)
 
     @cached_property
+    def without_number(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.values.numbers_or_nan()))
+
+    @cached_property
     def words(self) -> WordTally:
         """Of the cells that are not numbers."""
         if self.values.words is None:
@@ -110,7 +114,7 @@ class Column:
             return True
         are_few = len(words) <= MOST_WORDS or words.cases.sum() <= _STRAY_WORDS * cases
         are_many = max(ordered.distinct for ordered in numbers) > FEW_VALUES
-        return bool(are_many and are_few and not has_leading_zero(words.texts).any())
+        return bool(are_many and are_few and not has_leading_zero(words.texts))
 
     @property
     def numbers(self) -> list[OrderedNumbers]:

@@ -25,25 +25,22 @@ class Members:
 
     rows: SampledRows
     position: int = 0  # of the set of rows that they are in
-    index: Ints | None = None  # None for the whole set
+    mask: Bools | None = None  # None for the whole set
     true_class: str | None = None
 
-    def of(self, array: Floats) -> Floats:
-        return array if self.index is None else array.take(self.index)
+    @cached_property
+    def index(self) -> Ints | None:
+        return None if self.mask is None else np.flatnonzero(self.mask)
 
     @cached_property
-    def cases(self) -> Floats | None:
-        return None if self.rows.cases is None else self.of(self.rows.cases.astype(float))
-
-    @cached_property
-    def mass(self) -> Floats | None:
-        return None if self.rows.mass is None else self.of(self.rows.mass)
+    def mass(self) -> Floats | Ints | None:
+        return _at(self.rows.mass, self.index)
 
     @cached_property
     def total_cases(self) -> int:
-        if self.cases is None:
-            return self.rows.lines if self.index is None else len(self.index)
-        return int(self.cases.sum())
+        if (cases := _at(self.rows.cases, self.index)) is not None:
+            return int(cases.sum())
+        return self.rows.lines if self.index is None else len(self.index)
 
     @cached_property
     def total_mass(self) -> float:
@@ -60,12 +57,9 @@ def by_class(rows: SampledRows, truth: Ints, names: Sequence[str]) -> list[Membe
         named = named[:_MOST_CLASSES]
     if named and 0 < sizes.sum() - sizes[named].sum() < fewest:  # subtraction would show the rest
         named.pop()
-    cohorts = [
-        Members(rows=rows, index=np.flatnonzero(truth == code), true_class=names[code])
-        for code in sorted(named)
-    ]
+    cohorts = [Members(rows=rows, mask=truth == code, true_class=names[code]) for code in sorted(named)]
     if sizes[named].sum() < sizes.sum():
-        cohorts.append(Members(rows=rows, index=np.flatnonzero(~np.isin(truth, named)), true_class=OTHER))
+        cohorts.append(Members(rows=rows, mask=~np.isin(truth, named), true_class=OTHER))
     return cohorts if len(cohorts) > 1 else []
 
 
@@ -73,8 +67,9 @@ def describe(feature: Feature, column: Column, cohorts: Sequence[Members]) -> li
     """The feature in each cohort. Where they are classes, the first is of all the rows."""
     fewest = cohorts[0].rows.config.min_group
     counts_numbers = all(ordered.distinct <= _COUNTED_NUMBERS for ordered in column.numbers)
-    codes = [_codes(feature, cells, counts_numbers=counts_numbers) for cells in column.sets]
-    tallies = [_tally(feature, codes[members.position], members) for members in cohorts]
+    tallies = [
+        _tally(feature, column.sets[one.position], one, counts_numbers=counts_numbers) for one in cohorts
+    ]
     cases, mass = np.moveaxis(np.array(tallies), 0, -1)  # each is (bins, cohorts)
     shares = mass / [members.total_mass for members in cohorts]
 
@@ -118,14 +113,13 @@ def hidden_cells(cases: Floats, fewest: int, *, has_totals: bool) -> Bools:
     """
     hidden: Bools = (cases > 0) & (cases < fewest)
     first = 1 if has_totals else 0
-    lines = [np.s_[:, cohort] for cohort in range(first, cases.shape[1])]
+    lines = list(zip(cases.T[first:], hidden.T[first:], strict=True))  # views, which write through
     if has_totals:
-        lines += [np.s_[value, first:] for value in range(len(cases))]  # type: ignore[misc]
+        lines += zip(cases[:, first:], hidden[:, first:], strict=True)
     settled = not hidden.any()
     while not settled:
         settled = True
-        for line in lines:
-            sizes, is_hidden = cases[line], hidden[line]
+        for sizes, is_hidden in lines:
             is_exposed = is_hidden.sum() == 1 or 0 < sizes[is_hidden].sum() < fewest
             if is_exposed and not is_hidden.all():
                 # An empty cell is a poor cover, so it is the last to be chosen.
@@ -135,26 +129,29 @@ def hidden_cells(cases: Floats, fewest: int, *, has_totals: bool) -> Bools:
     return hidden
 
 
-def _codes(feature: Feature, cells: Cells, *, counts_numbers: bool) -> Ints | None:
-    """Each row's bin, where numbers that are not counted may be in any range. None if all are such."""
-    if not counts_numbers and len(cells.numbers.numbers) == cells.values.size:
-        return None
-    return feature.codes(cells.values)
-
-
-def _tally(feature: Feature, codes: Ints | None, members: Members) -> Floats:
-    """The cases and the mass in each bin."""
-    if codes is None:
-        return np.zeros((2, len(feature.bins)))
-    own = codes if members.index is None else codes.take(members.index)
-    cases = np.bincount(own, members.cases, len(feature.bins))
-    mass = cases if members.mass is None else np.bincount(own, members.mass, len(feature.bins))
+def _tally(feature: Feature, cells: Cells, members: Members, *, counts_numbers: bool) -> Floats:
+    """The cases and the mass in each bin. The ranges are left empty unless numbers are counted."""
+    rows = members.index
+    if not counts_numbers:
+        rows = cells.without_number
+        rows = rows if members.mask is None else rows[members.mask[rows]]
+    codes = feature.codes(cells.values if rows is None else cells.values.take(rows))
+    cases = np.bincount(codes, _at(members.rows.cases, rows), len(feature.bins))
+    mass = (
+        cases if members.rows.mass is None else np.bincount(codes, _at(members.rows.mass, rows), len(cases))
+    )
     return np.array([cases, mass], float)
+
+
+def _at(values: Floats | Ints | None, rows: Ints | None) -> Floats | Ints | None:
+    return values if values is None or rows is None else values.take(rows)
 
 
 def _quartiles(cells: Cells, members: Members, cases: float) -> list[float | None]:
     ordered = cells.numbers
     if members.index is not None or members.mass is not None:
-        ordered = OrderedNumbers.of(members.of(cells.values.numbers_or_nan()), members.mass)
+        numbers = cells.values.numbers_or_nan()
+        own = numbers if members.index is None else numbers.take(members.index)
+        ordered = OrderedNumbers.of(own, members.mass)
     quartiles = (ordered.quantile(share, cases) for share in (0.25, 0.5, 0.75))
     return [quartile if np.isfinite(quartile) else None for quartile in quartiles]

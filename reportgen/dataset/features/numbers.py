@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 
+_STRIDE = 1000  # a look at every so many numbers usually settles a question about all
 FEW_VALUES = 12  # up to so many different numbers are more like a list than a scale
 
 
@@ -36,10 +37,12 @@ class OrderedNumbers:
     @cached_property
     def whole(self) -> bool:
         """Whether all are whole, and small enough to count in ones. Infinity is passed over."""
-        finite = self.numbers[np.isfinite(self.numbers)]
+        finite = self.numbers[
+            np.searchsorted(self.numbers, -np.inf, "right") : np.searchsorted(self.numbers, np.inf)
+        ]
         if len(finite) and max(-finite[0], finite[-1]) >= 2 ** (np.finfo(finite.dtype).nmant + 1):
             return False
-        return bool((finite == np.floor(finite)).all())
+        return all((some == np.floor(some)).all() for some in (finite[::_STRIDE], finite))
 
     def at(self, share: float) -> float:
         """The number that has this share of the mass below it, in the digits that it was stored with."""
