@@ -117,6 +117,7 @@ def check(config: Config, data: Data = None, settings: Settings = None, debug: D
     """Check a config against its data. Writes nothing."""
     with reporting_errors(debug):
         from reportgen import pipeline
+        from reportgen.cli.checking import features_found
         from reportgen.cli.outcomes import exclusions
         from reportgen.config import load_config
         from reportgen.publish.destination import output_folder
@@ -125,9 +126,12 @@ def check(config: Config, data: Data = None, settings: Settings = None, debug: D
         loaded = load_config(config, data=data, overrides=settings or [])
         check_not_pinned(loaded, output_folder(loaded))
         with progress_bar() as progress:
-            rows = pipeline.check(loaded, progress).rows
-        tell(f"{config} is valid: {rows.used:,} rows can be used.")
-        for line in exclusions(rows):
+            facts = pipeline.check(loaded, progress)
+        tell(f"{config} is valid: {facts.rows.used:,} rows can be used.")
+        if loaded.features:
+            for line in features_found(facts):
+                tell(line)
+        for line in exclusions(facts.rows):
             tell(line, error=True)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.starter import naming
 from reportgen.starter.column import Column
+from reportgen.starter.features import find_features
 from reportgen.starter.guesses import (
     Guess,
     Settings,
@@ -15,6 +16,7 @@ from reportgen.starter.guesses import (
     inline,
     remarks,
     spelled_out,
+    wrapped,
 )
 from reportgen.starter.layout import find_layout, is_bookkeeping
 from reportgen.starter.naming import is_named
@@ -25,6 +27,7 @@ _HEADER = """\
 # A first config, written by `reportgen init`. Check each line marked "guess", then `reportgen run` it.
 # `reportgen check` tests your edits against the data.
 """
+_ABOUT_FEATURES = "guess: these describe a case, and are searched for weak segments"
 _NEXT_STEPS = {
     "binary": [
         "thresholds: [0.2, 0.5, 0.8]",
@@ -69,11 +72,11 @@ def draft(source: Settings, columns: Sequence[Column], truth: Column | None) -> 
             keys = {key: value for key, value in spelled_out(rival)[0].items() if key != "probability"}
             lines.append(commented(f"  # - {inline(keys)}", "perhaps another model, to compare with"))
             said.append(f"Cannot tell whether `{inline(keys)}` is another model, so it is in a comment.")
+    unused = [column for column in spare if column not in layout.used]
+    if features := find_features(reading, unused, are_rows_chosen=bool(layout.where)):
+        lines += [commented("features:", _ABOUT_FEATURES), *wrapped(features)]
     lines += ["", '# To go further, remove the "# " before a key and adjust it.']
-    lines += [
-        f"# {line}"
-        for line in _suggestions(reading, [column for column in spare if column not in layout.used])
-    ]
+    lines += [f"# {line}" for line in _suggestions(reading, unused)]
     return Draft("\n".join(lines) + "\n", said)
 
 

@@ -118,6 +118,19 @@ def _guessed(start: str, guess: Guess[Value], indent: str) -> Iterator[str]:
         yield commented(f"{start} {inline(guess.value)}", comment)
 
 
+def wrapped(items: Sequence[str]) -> list[str]:
+    """An indented list in brackets, on as many lines as it needs."""
+    first, *others = map(inline, items)
+    lines = [f"  [{first}"]
+    for item in others:
+        lines[-1] += ","
+        if len(lines[-1]) + len(item) + 2 > _WIDTH:
+            lines.append("  ")
+        lines[-1] += f" {item}"
+    lines[-1] += "]"
+    return lines
+
+
 def commented(line: str, comment: str) -> str:
     return f"{line:{_COMMENT_COLUMN - 2}}  # {comment}" if comment else line
 

@@ -35,6 +35,10 @@ CONFIDENCE = r"(.+_)?(conf|confidence|certainty|(max|top)_(score|prob(a|ability)
 ABOUT_AN_OUTPUT = (
     r"(.+_)?(lower|upper|lo|hi|min|max|std|sd|se|var|err(or)?|resid(ual)?|diff|correct|rank)(_.+)?"
 )
+OF_A_MISTAKE = (
+    r"(.+_)?(resid(ual)?s?|decile|(in)?correct|wrong|misclassified)|(abs_|sq(uared)?_)?err(or)?|(log_?)?loss"
+    r"|lower|upper|threshold"
+)
 
 FOLD = r"resample|(cv_?|k_?)?folds?(_(id|index|number))?|repeat"
 SPLIT = r"(.+_)?(split|set|subset|partition|sample)"
@@ -42,6 +46,7 @@ CANDIDATE = r"(.+_)?(config|model|method|algorithm|classifier|estimator|candidat
 ID = r"(.+_)?(id|uuid|key)(_\d)?|index|row(_?(index|number))?|unnamed_0"
 PERSON = r"(patient|subject|participant|person|user|customer|client|account|case)_?(id|no|nr|number)?"
 WEIGHT = r"((case|sample|sampling)_)?weights?"
+SAMPLING_WEIGHT = r"(case|sample|sampling)_weights?"
 TIME = r"(.+_)?(date|time|timestamp|datetime|at)"
 OCCASION = r"(.+_)?(visit|day|week|month|year|wave|session|eye|side|view|slice|frame|seed)(_.+)?"
 
