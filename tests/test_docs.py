@@ -108,6 +108,8 @@ def folder(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "warehouse.db")) as database:
         frame.to_sql("predictions", database, index=False)
     (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>')
+    (tmp_path / "scope.md").write_text("Adults only.")
+    (tmp_path / "overrides.csv").write_text("Grade,Overrides\nA,3\n")
     (tmp_path / "my_templates").mkdir()
     monkeypatch.setenv("WAREHOUSE_URL", f"sqlite:///{tmp_path / 'warehouse.db'}")
     monkeypatch.chdir(tmp_path)

@@ -13,6 +13,7 @@ from reportgen.report.report import Report
 from reportgen.report.sections import (
     appendix,
     calibration,
+    cohorts,
     comparison,
     criteria,
     data,
@@ -32,6 +33,7 @@ _SHARED: dict[str, Blocks] = {
     "actions": author.action_blocks,
     "criteria": criteria.blocks,
     "data": data.blocks,
+    "features": cohorts.blocks,
     "samples": samples.blocks,
     "comparison": comparison.blocks,
     "own_metrics": own_metrics.blocks,

@@ -13,6 +13,7 @@ AUTHORS = ("opinion", "actions")
 SECTIONS = (
     "criteria",
     "data",
+    "features",
     "samples",
     "comparison",
     "own_metrics",
