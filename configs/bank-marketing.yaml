@@ -9,6 +9,7 @@ truth: subscribed
 labels:
   positive: "yes"
 id: call                          # an id that is in two samples would be a grave finding
+terms: {row: call}
 
 models:
   - {name: Random forest, score: p_forest}

@@ -8,6 +8,7 @@ truth: sex
 labels:
   positive: female
 id: penguin_id
+terms: {row: penguin}
 
 models:                         # the first is under review, and is compared with each of the others
   - name: All measurements

@@ -7,6 +7,7 @@ data: penguins-mass.csv
 truth: body_mass_g
 unit: g                         # the commentary gives errors in this unit
 id: penguin_id
+terms: {row: penguin, body_mass_g: body mass}   # your words for a row and for a column
 
 models:
   - name: Linear regression

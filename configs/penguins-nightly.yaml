@@ -9,6 +9,7 @@ truth: sex
 labels:
   positive: female
 id: penguin_id
+terms: {row: penguin, egg_date: laying date}
 
 models:
   - name: All measurements

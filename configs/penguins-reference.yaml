@@ -8,6 +8,7 @@ truth: sex
 labels:
   positive: female
 id: penguin_id
+terms: {row: penguin, bill_length_mm: bill length}
 
 models:
   - name: All measurements

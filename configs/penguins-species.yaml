@@ -8,6 +8,7 @@ truth: species
 labels:
   classes: [Adelie, Chinstrap, Gentoo]   # the order in tables and charts; any other label is an error
 id: penguin_id
+terms: {row: penguin}
 
 models:
   - name: Bill length and mass

@@ -8,6 +8,7 @@ truth: sex                      # the column of true classes
 labels:
   positive: female              # the class that the score is for
 id: penguin_id                  # lets the report notice a penguin that appears twice
+terms: {row: penguin}           # your words for a row, and for any metric or column
 
 models:
   - name: All measurements

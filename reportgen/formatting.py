@@ -149,16 +149,6 @@ def p_value(value: float | None) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def listing(items: Sequence[str], most: int = 5) -> str:
-    """Items for a sentence, as in "a, b and c" or "a, b and 7 more"."""
-    if len(items) > most:
-        named = items[: most - 1]
-        items = [*named, f"{len(items) - len(named):,} more"]
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def shortened(text: str, most: int) -> str:
     """Text cut from the middle to `most` characters, since long names tend to differ at an end."""
     if len(text) <= most:

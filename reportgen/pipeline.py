@@ -30,6 +30,7 @@ from reportgen.render.word import check_reference
 from reportgen.report.compose import check_sections
 from reportgen.report.report import Report
 from reportgen.report.sentences import load_sentences
+from reportgen.report.term_checks import check_terms
 from reportgen.review import review
 from reportgen.review.checks import check_fail_on, check_gate_thresholds, check_still_probabilities
 from reportgen.tasks.registry import task_named
@@ -127,6 +128,7 @@ def _check_data(config: Config, facts: Facts, history: History) -> None:
     metrics = metrics_of(config)
     check_still_probabilities(config, facts, history, metrics)
     check_classes(config, facts)
+    check_terms(config, facts.column_names)
     check_gate_thresholds(config, facts, metrics)
 
 

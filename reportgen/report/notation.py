@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 
 from reportgen import formatting
 from reportgen.config.values import METRIC_ALIASES
@@ -16,7 +15,7 @@ from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
 from reportgen.record.group_estimates import RateRatio
 from reportgen.report.terms import ROW_KEYS, capitalised, lowered, plural_of
-from reportgen.report.words import Sentences, Words, built_in_words, counted
+from reportgen.report.words import Sentences, Words, counted
 from reportgen.sources.names import name_key
 
 NO_BREAK = "\u00a0"
@@ -26,29 +25,6 @@ _LONGEST_UNIT = 24
 _COLUMN_IN_A_FORMULA = re.compile(r"\[.*?\]|`.+?`|[\w.]+")  # or a level in brackets, which is no column
 # What tells two groupings of one column apart, as in "day (month)" or "site (folds)".
 _KIND_OF_GROUPING = re.compile(r"(?P<columns>.+) \((?P<kind>day|week|month|quarter|folds)\)")
-
-__all__ = ["Notation", "lowered"]
-
-
-def date(when: datetime) -> str:
-    return built_in_words().date(when)
-
-
-def ends(lower: float | None, upper: float | None, style: str, extra: int = 0) -> str:
-    return "" if lower is None or upper is None else " to ".join(_ends(lower, upper, style, extra))
-
-
-def interval(estimate: Estimate | RateRatio, style: Style) -> str:
-    rounded = _to_precision(estimate.value, estimate.lower, estimate.upper, style)
-    return " to ".join(rounded[1:]) if rounded else ends(estimate.lower, estimate.upper, style)
-
-
-def ratio(found: RateRatio) -> tuple[str, str]:
-    return value(found, "score"), interval(found, "score")
-
-
-def gap_interval(difference: Comparison | Change, style: Style) -> str:
-    return "" if difference.lower is None else " to ".join(_gap_and_ends(difference, style)[1:])
 
 
 def _ends(lower: float, upper: float, style: str, extra: int) -> tuple[str, str]:
@@ -82,14 +58,8 @@ def value(estimate: Estimate | RateRatio, style: Style) -> str:
     return formatting.number(estimate.value, style, extra)
 
 
-def gap(difference: float | Comparison | Change | None, style: Style) -> str:
-    """A difference, with its sign. One of percentages is in points."""
-    if isinstance(difference, Comparison | Change):
-        return _gap_and_ends(difference, style)[0]
-    return _signed(difference, formatting.number(difference, style))
-
-
-def _gap_and_ends(difference: Comparison | Change, style: Style) -> list[str]:
+def gap_and_ends(difference: Comparison | Change, style: Style) -> list[str]:
+    """A difference and the ends of its interval, each with its sign."""
     numbers = (difference.difference, difference.lower, difference.upper)
     texts = _to_precision(*numbers, style) or [formatting.number(number, style) for number in numbers]
     return [_signed(number, text) for number, text in zip(numbers, texts, strict=True)]
@@ -297,12 +267,15 @@ class Notation(Words):
         return f"{self.interval(estimate)}†" if is_rough else self.interval(estimate)
 
     def gap(self, difference: float | Comparison | Change | None, metric: str) -> str:
-        return self._or_undefined(gap(difference, self._style(metric)))
+        """A difference, with its sign. One of percentages is in points."""
+        if isinstance(difference, Comparison | Change):
+            return self._or_undefined(gap_and_ends(difference, self._style(metric))[0])
+        return _signed(difference, self.number(difference, self._style(metric)))
 
     def gap_interval(self, difference: Comparison | Change, metric: str) -> str:
         if difference.lower is None:
             return ""
-        return self.between(*_gap_and_ends(difference, self._style(metric))[1:])
+        return self.between(*gap_and_ends(difference, self._style(metric))[1:])
 
     def limit(self, number: float, metric: str, difference: bool = False) -> str:
         return limit(number, self._style(metric), difference)

@@ -33,6 +33,11 @@ _GROUP_NAMES = {
     "from_to_under": re.compile(rf"(?P<low>{_NUMBER}) to under (?P<high>{_NUMBER})"),
     "under": re.compile(rf"under (?P<high>{_NUMBER})"),
     "and_over": re.compile(rf"(?P<low>{_NUMBER}) and over"),
+    "and_under": re.compile(rf"(?P<high>{_NUMBER}) and under"),
+    "over": re.compile(rf"over (?P<low>{_NUMBER})"),
+    "over_to": re.compile(rf"over (?P<low>{_NUMBER}) to (?P<high>{_NUMBER})"),
+    "over_to_under": re.compile(rf"over (?P<low>{_NUMBER}) to under (?P<high>{_NUMBER})"),
+    "any_number": re.compile("any number"),
 }
 
 

@@ -49,7 +49,7 @@ def test_the_commentary_notices_that_a_threshold_beats_another(reference):
     text = page_text(evaluate(config))
     assert "it finds 36 of the 39 “female” rows, with 3 false alarms" in text
     assert "The null error rate is 41.9%" in text
-    assert "from 0.5 to 0.2 finds 1 more, and adds 3 false alarms." in text
+    assert "from 0.5 to 0.2 finds 1 more “female” row, and adds 3 false alarms." in text
     assert "from 0.5 to 0.8 misses no more, and saves 1 false alarm." in text
 
 

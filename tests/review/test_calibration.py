@@ -33,12 +33,12 @@ def action(found, code="miscalibrated"):
         # The odds are 2 to 3, and the scores' are 4 to 1, 1 to 1, 3 to 7 and 1 to 9.
         (
             [(0.8, 400, 600)],
-            "Risks are overstated by a factor of about 2: the model expects 80.0% and 40.0% were seen, "
+            "Risks are overstated by a factor of about 2: the model expects 80.0%, but 40.0% were seen, "
             "so observed over expected is 0.50",
             "Multiply the odds, p / (1 − p), by 0.167",
         ),
-        ([(0.5, 400, 600)], "Risks are overstated: the model expects 50.0% and 40.0% were seen", "by 0.667"),
-        ([(0.3, 400, 600)], "understated: the model expects 30.0% and 40.0% were seen", "by 1.56"),
+        ([(0.5, 400, 600)], "Risks are overstated: the model expects 50.0%, but 40.0% were seen", "by 0.667"),
+        ([(0.3, 400, 600)], "understated: the model expects 30.0%, but 40.0% were seen", "by 1.56"),
         ([(0.1, 400, 600)], "Risks are understated by a factor of about 4:", "by 6.00"),
         # Odds of 9 to 1 are the square of 3 to 1.
         (

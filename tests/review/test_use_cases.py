@@ -55,7 +55,7 @@ def test_a_limit_met_only_just_is_told_with_its_chance_and_the_price_of_safety()
     chance, bound = beta.sf(0.95, 95, 6), beta.ppf(0.05, 95, 6)
     says(unsure["text"], f"is about {chance:.0%}: recall could be as low as {bound:.1%}")
     now, safe = (np.sum(negatives >= cut) for cut in (threshold, order_statistic(positives, 0.95)))
-    price = f"False alarms rise from {now} to {safe}."
+    price = f"False alarms would rise from {now} to {safe}."
     says(unsure["action"], price)
     says(
         page(job(columns, RECALL), "use_cases"), "meets “Job” on these rows, but may not on new data.", price

@@ -61,6 +61,7 @@ def samples_and_queues():
             {"name": "U1", "top": 20, "per": "desk", "value": "sum"},
             {"name": "U2", "costs": {"fp": 1, "fn": 4}},
         ],
+        features="all",
         thresholds=[0.5, 1],
         prevalence=[0.01],
         metrics={"gain": {"formula": "9 * tp - fp"}},
@@ -73,7 +74,8 @@ def samples_and_queues():
         fail_on=["too_good_to_be_true"],
         about={"opinion": "O1", "owner": "P1", "reviewers": ["P2"]},
     )
-    return config, _loans()
+    table = _loans()
+    return config, table.assign(y=table.y.mask((table.age > 75) & (table.index % 2 == 0)))
 
 
 def third_run():

@@ -6,10 +6,10 @@ import numpy as np
 
 from reportgen.render import html
 from reportgen.render.document import Document
-from reportgen.report import notation
 from tests.sentences.known import page, run, says
 from tests.situations import further_cases  # noqa: F401 (adds its situations)
 from tests.situations.cases import SITUATIONS
+from tests.support import binary, evaluate, scored
 
 
 def read(situation, *sections, **config):
@@ -63,7 +63,7 @@ def test_a_healthy_seasonal_model_is_told_by_what_is_known():
         text,
         "their overall level is right to within ~, though a fault in part of their range is not ruled out.",
         "The data does not rule out odds that are off by half in part of the range.",
-        "No groups were compared but the periods",
+        "Only periods were compared",
         "By month (column “day”)",
         "Prevalence moves between ~ and ~.",
     )
@@ -81,5 +81,6 @@ def test_a_slope_that_is_not_shown_to_be_off_gives_its_lean():
 
 
 def test_one_estimate_has_one_number_of_decimals():
-    loss = SimpleNamespace(value=1.104, lower=1.059, upper=1.15)
-    assert (notation.value(loss, "score"), notation.interval(loss, "score")) == ("1.104", "1.059 to 1.150")
+    loss = SimpleNamespace(metric="log_loss", value=1.104, lower=1.059, upper=1.15)
+    say = evaluate(binary(), scored(50))._report.say
+    assert (say.value(loss), say.interval(loss)) == ("1.104", "1.059 to 1.150")

@@ -106,7 +106,7 @@ def test_one_runs_wording_does_not_reach_the_next(worded):
         (b'[findings]\nbiassed = "x"', 'unknown key "biassed" in [findings]. Did you mean "biased"?'),
         (b'[regression.findings]\nbiassed = "x"', 'Did you mean "biased"?'),
         (b'[summary]\nthresholds = "x"', 'unknown key "thresholds" in [summary]. Put it under [sections]'),
-        (b'tally = "x"', '"tally" is not in a group. Put it under [summary].'),
+        (b'more_failures = "x"', '"more_failures" is not in a group. Put it under [summary].'),
         (b"[findings]\nbiased = 3", '"findings.biased" is not text.'),
         (b'[findings]\nbiased = ["x"]', '"findings.biased" is not text.'),
         (b'[findings.biased]\ntext = "x"', '"findings.biased" is not text.'),

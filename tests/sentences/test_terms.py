@@ -91,10 +91,12 @@ def test_no_replaced_word_or_column_name_is_left(name, tmp_path):
     texts = [text for place in texts_of(document).values() for text in place]
     assert any("admissions" in text for text in texts)
     assert not [text for text in texts if re.search(r"\b(a admission|1 admissions)", text, re.IGNORECASE)]
-    assert sorted({text for text in texts if re.search(REPLACED, text, re.IGNORECASE)}) == []
+    left = sorted({text for text in texts if re.search(REPLACED, text, re.IGNORECASE)})
+    assert not left, "\n".join(left)
     raw = "|".join(f"“{column}”|^(By )?{column}$|per {column}" for column in map(re.escape, columns))
     # The appendix says which columns of the file were read.
-    assert sorted({text for text in texts if re.search(raw, text) and not text.startswith("Truth “")}) == []
+    left = sorted({text for text in texts if re.search(raw, text) and not text.startswith("Truth “")})
+    assert not left, "\n".join(left)
 
 
 def test_one_row_is_singular_and_an_exclusion_names_the_column_by_its_term():

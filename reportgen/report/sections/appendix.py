@@ -14,7 +14,7 @@ from reportgen.report.sections import glossary
 _LONGEST_QUERY = 400
 
 
-def blocks(report: Report, others: Sequence[Section] = ()) -> Iterator[Block]:
+def blocks(report: Report, others: Sequence[Section]) -> Iterator[Block]:
     """`others` are the report's other sections, whose words the glossary explains."""
     say, page = report.say, page_one(report)
     further = [remark for remark in report.remarks if remark not in (*page.findings, *page.other_answers)]

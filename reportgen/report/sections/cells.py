@@ -32,7 +32,7 @@ def difference(report: Report, gap: Comparison | Change, metric: Metric, *, stro
     """With its sign and its interval. One between percentages is in points."""
     if gap.difference is None:
         return Cell(report.say("words.undefined"))
-    value, lower, upper = notation._gap_and_ends(gap, metric.style)
+    value, lower, upper = notation.gap_and_ends(gap, metric.style)
     return Cell(
         value,
         detail="" if gap.lower is None else report.say.between(lower, upper),
