@@ -16,17 +16,18 @@ SITUATIONS = {
     "decay": {"broken": "south"},
     "both": {"app": 0.45, "broken": "south"},
     "decay beside an idle shift": {"older": 10, "broken": "south"},
+    "smaller amounts": {"dearer": -1.5},
     "decay everywhere": {"blur": 1.0},
 }
 
 
-def cases(task, rows=4000, seed=0, *, app=0.1, older=0, broken=None, blur=0.0):
+def cases(task, rows=4000, seed=0, *, app=0.1, older=0, dearer=0.0, broken=None, blur=0.0):
     """The model knows all that can be known, but nothing in the region `broken`, and less with `blur`."""
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(
         {
             "channel": rng.choice(["app", "web", "branch"], rows, p=[app, (1 - app) * 0.6, (1 - app) * 0.4]),
-            "amount": rng.lognormal(4, 1, rows).round(2),
+            "amount": rng.lognormal(4 + dearer, 1, rows).round(2),
             "age": rng.normal(45 + older, 12, rows).round(),
             "region": rng.choice(["north", "east", "west", "south", "centre"], rows),
         }
@@ -45,6 +46,14 @@ def cases(task, rows=4000, seed=0, *, app=0.1, older=0, broken=None, blur=0.0):
     truth = np.argmax(strength * signal + rng.gumbel(size=(3, rows)), axis=0)
     odds = np.exp(strength * seen)
     return frame.assign(y=np.array(list("abc"))[truth], **dict(zip("abc", odds / odds.sum(0), strict=True)))
+
+
+def in_clusters(task, clusters, size, seed=0, **differences):
+    """The rows of a site share their region and much of their age, and are otherwise independent."""
+    frame = cases(task, clusters * size, seed, **differences)
+    site = frame.index // size
+    shared = np.random.default_rng([seed, 1]).normal(0, 8, clusters).round()
+    return frame.assign(site=seed * clusters + site, age=frame.age + shared[site], region=frame.region.to_numpy()[site])
 
 
 def compared(task, before, now, **settings):
