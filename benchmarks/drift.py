@@ -47,6 +47,7 @@ DESIGNS = {
     "300 rows, 100 features": (lambda seed: with_noise(cases("regression", 300, seed), 96, seed), {}),
     "1,000 weighted rows": (lambda seed: weighted(1000, seed), {"weight": "w"}),
     "3,000 counted cases": (lambda seed: counted(3000, seed), {"count": "n"}),
+    "2 clusters": (lambda seed: in_clusters("regression", 2, 300, seed), {"cluster": "site"}),
     "5 clusters": (lambda seed: in_clusters("regression", 5, 200, seed), {"cluster": "site"}),
     "15 clusters": (lambda seed: in_clusters("regression", 15, 100, seed), {"cluster": "site"}),
     "200 clusters": (lambda seed: in_clusters("regression", 200, 10, seed), {"cluster": "site"}),

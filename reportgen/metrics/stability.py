@@ -49,12 +49,20 @@ def psi_noise(bins: int, sizes: tuple[float, float], level: float, evenness: flo
     return float(scale * chdtri(freedom, 1 - level))
 
 
-def psi_p_value(value: float, bins: int, sizes: tuple[float, float], evenness: float = 1) -> float:
-    """How often chance gives a PSI this large."""
-    from scipy.special import chdtrc
+def shares_p_value(shares: Shares, evenness: float, clusters: int | None) -> float:
+    """Pearson's test of equal shares. PSI has the same law in large samples, but leaps at an empty bin.
 
-    scale, freedom = _chance_psi(bins, sizes, evenness)
-    return float(chdtrc(freedom, value / scale))
+    `clusters` is of both sides together. Few of them call for F in place of chi-squared.
+    """
+    from scipy.special import chdtrc, fdtrc
+
+    sizes = (shares.rows_before, shares.rows_now)
+    pooled = np.average([shares.before, shares.now], axis=0, weights=sizes)
+    distance = np.sum((shares.now - shares.before)[pooled > 0] ** 2 / pooled[pooled > 0])
+    scale, freedom = _chance_psi(shares.used, sizes, evenness)
+    if clusters is None:
+        return float(chdtrc(freedom, distance / scale))
+    return float(fdtrc(freedom, freedom * max(clusters - 2, 1), distance / scale / freedom))
 
 
 def _chance_psi(bins: int, sizes: tuple[float, float], evenness: float) -> tuple[float, float]:

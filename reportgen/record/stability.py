@@ -42,4 +42,5 @@ class FeatureProfiles:
     error: str  # which kind the profiles hold
     threshold: FiniteFloat | None  # at which mistakes were counted
     effective_rows: _Positive  # given the weights alone
+    clusters: int | None
     features: Sequence[FeatureProfile]

@@ -12,7 +12,6 @@ from reportgen.dataset.features.bins import Feature
 from reportgen.dataset.rows import AnyRows, Dataset
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.row_errors import AnyRowErrors
-from reportgen.metrics.intervals import FEWEST_CLUSTERS
 from reportgen.metrics.stability import Precision, precision_of
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 from reportgen.summaries.buckets import BucketedRows, Bucketing
@@ -42,6 +41,7 @@ def profile_features(
         error=errors.loss_kind,
         threshold=errors.threshold,
         effective_rows=float(effective_size(sums[0].mass.sum(), sums[0].squares.sum())),
+        clusters=clusters,
         features=[
             _profile(feature, own, clusters, config.min_group)
             for feature, own in zip(features, sums, strict=True)
@@ -90,10 +90,8 @@ def _precision(sums: _BinSums, clusters: int | None) -> Precision:
     used = sums.cases > 0
     by_bucket, squares = sums.mass[:, used], sums.squares[used]
     mass = by_bucket.sum(0)
-    if used.sum() < 2 or (clusters is not None and clusters < FEWEST_CLUSTERS):
-        # Nothing shows how the shares vary, so a cluster counts as one row.
-        rows = float(effective_size(mass.sum(), squares.sum()))
-        return Precision(rows=min(rows, clusters or rows), evenness=1)
+    if used.sum() < 2:
+        return Precision(rows=float(effective_size(mass.sum(), squares.sum())), evenness=1)
     of_rows = precision_of(mass, np.diag(squares))
     if clusters is None:
         return of_rows

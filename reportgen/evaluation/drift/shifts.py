@@ -10,7 +10,7 @@ from reportgen.dataset.features.bins import Bin, Feature
 from reportgen.dataset.labels import label_key
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics import significance
-from reportgen.metrics.stability import Shares, psi, psi_noise, psi_p_value
+from reportgen.metrics.stability import Shares, psi, psi_noise, shares_p_value
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
 _FOR_GROWTH = 1.25
@@ -54,24 +54,22 @@ def feature_shifts(
     """Each feature's shift, the largest beyond its noise first."""
     earlier = {profile.column: profile for profile in before.features}
     own = {feature.name: feature for feature in evaluation.facts.features}
+    clusters = (before.clusters or 0) + (now.clusters or 0) or None
     shifts = []
     for feature, later in zip(features, now.features, strict=True):
         then = earlier[feature.name]
+        sizes = (_effective_rows(then, other=later, other_in=now), _effective_rows(later, other=then, other_in=before))
         shares = Shares(
-            before=np.array(then.shares),
-            now=np.array(later.shares),
-            rows_before=before.effective_rows,
-            rows_now=now.effective_rows,
+            before=np.array(then.shares), now=np.array(later.shares), rows_before=sizes[0], rows_now=sizes[1]
         )
-        value = float(psi(shares))
-        sizes, evenness = (then.effective_rows, later.effective_rows), min(then.evenness, later.evenness)
+        evenness = min(then.evenness, later.evenness)
         shift = FeatureShift(
             feature=feature,
             before=then,
             now=later,
-            psi=value,
+            psi=float(psi(shares)),
             noise=psi_noise(shares.used, sizes, evaluation.level, evenness),
-            p_adjusted=psi_p_value(value, shares.used, sizes, evenness),
+            p_adjusted=shares_p_value(shares, evenness, clusters),
             move=_clearest_move(feature, then, later, evaluation.config.min_group),
             new_categories=_new_categories(feature, own.get(feature.name, feature)),
         )
@@ -79,6 +77,13 @@ def feature_shifts(
     p_values = significance.holm([shift.p_adjusted for shift in shifts])
     adjusted = [replace(shift, p_adjusted=p) for shift, p in zip(shifts, p_values, strict=True)]
     return sorted(adjusted, key=lambda shift: round(shift.noise - shift.psi, 9))
+
+
+def _effective_rows(profile: FeatureProfile, *, other: FeatureProfile, other_in: FeatureProfiles) -> float:
+    """A feature with one value cannot show what clusters cost it, so it loses as much as on the other side."""
+    has_one_value = np.count_nonzero(profile.rows) < 2
+    kept = min(other.effective_rows / other_in.effective_rows, 1) if has_one_value else 1
+    return max(profile.effective_rows * kept, 1)
 
 
 def _new_categories(earlier: Feature, today: Feature) -> list[str]:
