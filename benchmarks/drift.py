@@ -62,7 +62,10 @@ def quiet(reports: int = 100) -> None:
             found = compared("regression", draw(2 * report), draw(2 * report + 1), features="all", **settings)
             alarms += len(raised(found, "input_drift"))
             over += [one["psi"] > one["noise"] for one in found["stability"]]
-        print(f"{name}: input_drift in {alarms} of {reports}, PSI over its noise {np.mean(over):.1%}", flush=True)
+        print(
+            f"{name}: input_drift in {alarms} of {reports}, PSI over its noise {np.mean(over):.1%}",
+            flush=True,
+        )
 
 
 CHANGES = {

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.config import ALL_FEATURES
 from reportgen.evaluation.changes import Change
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.metrics.intervals import critical_value
 from reportgen.record.results import Drift
 from reportgen.review.answers import Answers
 from reportgen.review.answers.drift import Explanation, Reason
-from reportgen.review.findings import Alert, Raised, beyond_chance, rule
+from reportgen.review.findings import Alert, Raised, rule
 
 if TYPE_CHECKING:
     from reportgen.evaluation.drift.shifts import FeatureShift
     from reportgen.evaluation.drift.watching import Movement, Split
 
 LEAST_PSI = 0.1
+_FALSE_ALARMS = 0.01  # of reports, for all features together
 _LEAST_PART = 0.2  # of a change, for the mix or like cases to count as a reason
 _CONFINED = 0.75  # of the change in error, in one segment
 
@@ -25,9 +25,9 @@ def has_shifted(shift: "Drift | FeatureShift") -> bool:
     return shift.psi > shift.noise + LEAST_PSI
 
 
-def drifted_shifts(evaluation: Evaluation, movement: "Movement") -> list["FeatureShift"]:
+def drifted_shifts(movement: "Movement") -> list["FeatureShift"]:
     """Those that matter, and are beyond chance for the number of features."""
-    return [one for one in movement.shifts if has_shifted(one) and beyond_chance(one.p_adjusted, evaluation)]
+    return [one for one in movement.shifts if has_shifted(one) and one.p_adjusted < _FALSE_ALARMS]
 
 
 def explain(evaluation: Evaluation, change: Change, *, sample: str | None) -> Explanation | None:
@@ -82,9 +82,8 @@ def _nothing_to_compare_with(evaluation: Evaluation) -> str | None:
 @rule(section="drift", needs="features", compares=True, obstacle=_nothing_to_compare_with)
 def input_drift(evaluation: Evaluation, answers: Answers) -> Raised:
     movement = evaluation.movements[0]
-    drifted = drifted_shifts(evaluation, movement)
-    # A column that was taken off the config's list is no news.
-    gone = movement.gone if evaluation.config.features == ALL_FEATURES else ()
+    drifted = drifted_shifts(movement)
+    gone = movement.gone
     if not drifted and not gone:
         return
     outputs, their_finding = evaluation.drift, "score_drift"

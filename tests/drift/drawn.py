@@ -53,7 +53,9 @@ def in_clusters(task, clusters, size, seed=0, **differences):
     frame = cases(task, clusters * size, seed, **differences)
     site = frame.index // size
     shared = np.random.default_rng([seed, 1]).normal(0, 8, clusters).round()
-    return frame.assign(site=seed * clusters + site, age=frame.age + shared[site], region=frame.region.to_numpy()[site])
+    return frame.assign(
+        site=seed * clusters + site, age=frame.age + shared[site], region=frame.region.to_numpy()[site]
+    )
 
 
 def compared(task, before, now, **settings):

@@ -8,23 +8,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from reportgen.arrays import Floats, Summary, mixed
+from reportgen.arrays import Floats, Ints, Summary
 from reportgen.dataset.rows import AnyRows, Dataset, Facts
 from reportgen.evaluation import thin_data
 from reportgen.evaluation.drift.shifts import FeatureShift
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.groups import FEWEST_ROWS
+from reportgen.evaluation.segments.sampling import sampled
 from reportgen.evaluation.wanted import Wanted
 from reportgen.record.estimates import WHOLE, Estimate, Key
-from reportgen.summaries.weights import Weights, effective_size, weighted
+from reportgen.summaries.weights import effective_size, weighted
 
 _LARGEST_FACTOR = 20  # a bin that has shrunk more than this cannot stand for what it was
 _MOST_UNMATCHED = 0.03  # of the earlier rows
 _NO_WEIGHT = 1e-9  # for a kind of row that is new, since a weight must be over 0
-_RAKED_ROWS = 200_000
 _ROUNDS = 100
 _CLOSE, _CLOSE_ENOUGH = 1e-4, 0.02  # the share of the mass that is in the wrong bin
 
@@ -61,39 +60,27 @@ def _summarize_reweighted(
     return summarize(replace(rows, weight=weight, models=rows.models[:1], groups=()))
 
 
-def in_earlier_mix(dataset: Dataset[AnyRows], shifts: Sequence[FeatureShift]) -> Dataset[AnyRows] | None:
+def in_earlier_mix(
+    evaluation: Evaluation, dataset: Dataset[AnyRows], shifts: Sequence[FeatureShift]
+) -> Dataset[AnyRows] | None:
     """The rows, weighted to the earlier shares of these features. None where no weights give them all."""
-    facts = dataset.facts
-    positions = [facts.features.index(shift.feature) for shift in shifts]
-    pieces = dataset.aggregate(partial(_some_rows, positions, min(_RAKED_ROWS / facts.lines, 1)))
-    codes, mass, squares = (np.concatenate(part, axis=-1) for part in zip(*pieces, strict=True))
-    factors = rake(codes, mass, targets=[_within_reach(shift) for shift in shifts])
+    features = [shift.feature for shift in shifts]
+    rows = sampled(dataset, evaluation.sizes[WHOLE], features, evaluation.config.seed)
+    mass = weighted(np.ones(len(rows)), rows.weight)
+    factors = rake(rows.features, mass, targets=[_within_reach(shift) for shift in shifts])
     if factors is None:
         return None
-    factor = np.prod([by_bin[own] for by_bin, own in zip(factors, codes, strict=True)], axis=0)
-    if effective_size(np.sum(factor * mass), np.sum(factor**2 * squares)) < FEWEST_ROWS:
+    raked = mass * np.prod([by_bin[own] for by_bin, own in zip(factors, rows.features, strict=True)], axis=0)
+    if effective_size(np.sum(raked), np.sum(raked**2)) < FEWEST_ROWS:
         return None
-    facts = replace(facts, models=facts.models[:1], groupings=())
-    return _Reweighted(facts, dataset, dict(zip(positions, factors, strict=True)))
+    facts = replace(dataset.facts, models=dataset.facts.models[:1], groupings=())
+    return _Reweighted(facts, dataset, dict(zip(map(facts.features.index, features), factors, strict=True)))
 
 
-def _some_rows(
-    positions: Sequence[int], share: float, rows: AnyRows
-) -> list[tuple[NDArray[np.uint8], Floats, Floats]]:
-    """The codes, mass and squared weights of a share of the rows, whatever the batches."""
-    cases = np.ones(len(rows), int) if rows.count is None else rows.count
-    last_case = (rows.start + np.cumsum(cases)).astype(np.uint64)
-    chosen = np.flatnonzero(mixed(last_case) / 2.0**64 <= share)
-    weights = Weights.of(rows).take(chosen)
-    mass = weighted(np.ones(len(chosen)), weights.mass)
-    codes = np.array([rows.features[position][chosen] for position in positions])
-    return [(codes, mass, mass if weights.squares is None else weights.squares)]
-
-
-def rake(codes: NDArray[np.uint8], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:
+def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:
     """A factor for each bin of each feature, whose products give every feature its target shares.
 
-    This is iterative proportional fitting (Deming and Stephan, 1940). `codes` is (features, rows).
+    This is iterative proportional fitting (Deming and Stephan, 1940).
     """
     factors: list[Floats] = [np.ones(len(target)) for target in targets]
     weights = mass / mass.sum()

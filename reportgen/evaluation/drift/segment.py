@@ -60,7 +60,7 @@ def changed_segment(
     candidates, tried = [], 0
     for feature, later in zip(features, now.features, strict=True):
         then = earlier[feature.name]
-        spans, members = conditions(feature, used=np.add(then.rows, later.rows) > 0)
+        spans, members = conditions(feature, np.add(then.rows, later.rows))
         # Both sides are taken in the earlier shares of the bins that both have, so that like meets like.
         shares = np.where(np.array(later.rows) > 0, then.shares, 0)
         inside, outside = (

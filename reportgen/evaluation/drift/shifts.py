@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.dataset.features.bins import Bin, Feature
 from reportgen.dataset.labels import label_key
 from reportgen.evaluation.evaluation import Evaluation
+from reportgen.evaluation.segments.conditions import Runs
 from reportgen.metrics import significance
 from reportgen.metrics.stability import Shares, psi, psi_noise, shares_p_value
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
@@ -58,7 +59,10 @@ def feature_shifts(
     shifts = []
     for feature, later in zip(features, now.features, strict=True):
         then = earlier[feature.name]
-        sizes = (_effective_rows(then, other=later, other_in=now), _effective_rows(later, other=then, other_in=before))
+        sizes = (
+            _effective_rows(then, other=later, other_in=now),
+            _effective_rows(later, other=then, other_in=before),
+        )
         shares = Shares(
             before=np.array(then.shares), now=np.array(later.shares), rows_before=sizes[0], rows_now=sizes[1]
         )
@@ -80,7 +84,7 @@ def feature_shifts(
 
 
 def _effective_rows(profile: FeatureProfile, *, other: FeatureProfile, other_in: FeatureProfiles) -> float:
-    """A feature with one value cannot show what clusters cost it, so it loses as much as on the other side."""
+    """A feature with one value cannot show what clusters cost it, so it goes by the other side."""
     has_one_value = np.count_nonzero(profile.rows) < 2
     kept = min(other.effective_rows / other_in.effective_rows, 1) if has_one_value else 1
     return max(profile.effective_rows * kept, 1)
@@ -91,14 +95,14 @@ def _new_categories(earlier: Feature, today: Feature) -> list[str]:
     return [category for category in today.binning.categories if label_key(category) not in known]
 
 
-def conditions(feature: Feature, used: Bools) -> tuple[list[tuple[int, int]], Floats]:
-    """Each used bin, and each run of ranges short of all: as its first and last bin, and as 0s and 1s."""
-    ranges = np.flatnonzero(used[: feature.ranges]).tolist()
-    runs = [(first, last) for first in ranges for last in ranges if first < last]
-    spans = [(position, position) for position in reversed(np.flatnonzero(used).tolist())]
-    spans += [run for run in runs if run != (ranges[0], ranges[-1])]
+def conditions(feature: Feature, rows_by_bin: Ints) -> tuple[list[tuple[int, int]], Floats]:
+    """Each filled bin, and each run of ranges short of all: as its first and last bin, and as 0s and 1s."""
+    runs = Runs.of(0, feature, rows_by_bin, coarse=False)
+    ends = zip(runs.first.tolist(), runs.last.tolist(), strict=True)
+    spans = [(n, n) for n in reversed(np.flatnonzero(rows_by_bin).tolist())]  # of equals, a blank says most
+    spans += [(first, last) for first, last in ends if 0 < last - first < feature.ranges - 1]
     firsts, lasts = np.array(spans).T
-    positions = np.arange(len(used))
+    positions = np.arange(len(rows_by_bin))
     return spans, ((firsts[:, None] <= positions) & (positions <= lasts[:, None])).astype(float)
 
 
@@ -111,7 +115,7 @@ def _clearest_move(
     feature: Feature, before: FeatureProfile, now: FeatureProfile, min_group: int
 ) -> Move | None:
     rows = np.array([before.rows, now.rows])
-    spans, members = conditions(feature, used=rows.sum(0) > 0)
+    spans, members = conditions(feature, rows.sum(0))
     then, later = members @ before.shares, members @ now.shares
     rows_then, rows_now = rows @ members.T
     # The angle makes a move from 0% to 10% count for more than one from 45% to 55%.

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Summary
 from reportgen.dataset.features.bins import Feature
+from reportgen.dataset.features.columns import FeatureColumns
 from reportgen.dataset.rows import AnyRows, Dataset, Facts
 from reportgen.evaluation.changes import Change, change
 from reportgen.evaluation.drift import mix
@@ -99,7 +100,7 @@ class _Judged:
         shown = [shift for shift in shifts if shift.p_adjusted < 1 - evaluation.level]
         unmatched = [shift for shift in shown if not mix.can_be_matched(shift)]
         matched = sorted(filter(mix.can_be_matched, shown), key=_bearing, reverse=True)[:_MOST_MATCHED]
-        reweighted = mix.in_earlier_mix(self.dataset, matched) if matched else None
+        reweighted = mix.in_earlier_mix(evaluation, self.dataset, matched) if matched else None
         if reweighted is None:
             matched, unmatched = [], [*unmatched, *matched]
         splits = self._splits(before, changes, reweighted)
@@ -204,10 +205,11 @@ def _since_previous_run(judged: _Judged) -> Iterator[Movement]:
         judged, dataset=_Recoded(replace(facts, features=features), judged.dataset), errors=errors
     )
     movement = recoded.against(before, _shown(evaluation.changes, evaluation), sample=None)
+    is_listed = FeatureColumns(evaluation.config).listed  # a column that was taken off the list is no news
     earlier = [one.column for one in before.features]
     yield replace(
         movement,
-        gone=[column for column in earlier if column not in facts.feature_columns],
+        gone=[] if is_listed else [column for column in earlier if column not in facts.feature_columns],
         added=[feature.name for feature in facts.features if feature.name not in earlier],
     )
 

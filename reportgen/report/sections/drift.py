@@ -28,7 +28,7 @@ def blocks(report: Report) -> Iterator[Block]:
             yield Text(report.say("drift.not_compared"))
         return
     movement = evaluation.movements[0]
-    drifted = drifted_shifts(evaluation, movement)
+    drifted = drifted_shifts(movement)
     yield Text(
         report.say(
             "drift.answer",

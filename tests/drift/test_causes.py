@@ -1,0 +1,114 @@
+"""Whether a change in quality is put down to the mix of cases or to like cases, where the truth is known."""
+
+import re
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from reportgen.evaluation.drift.mix import rake
+from tests.drift.drawn import CONFIGS, SITUATIONS, cases, compared
+from tests.samples.drawn import raised, run, stacked
+from tests.support import findings
+
+SOUTH = "Where “region” is “south”"
+
+
+def gap(task, now, before=None, **settings):
+    before = cases(task, 2500, seed=1) if before is None else before
+    (finding,) = raised(compared(task, before, now, **settings), "sample_gap")
+    return finding
+
+
+@pytest.mark.parametrize("task", CONFIGS)
+@pytest.mark.parametrize(
+    ("situation", "said", "unsaid"),
+    [
+        (
+            "mix",
+            ["The mix of cases accounts for", "“channel” is “app”"],
+            ["like cases", "Where", "overfitting"],
+        ),
+        ("decay", ["on like cases", SOUTH], ["mix", "overfitting"]),
+        ("both", ["of that is the mix of cases", "“channel” is “app”", "also does worse on like", SOUTH], []),
+        ("decay beside an idle shift", ["does worse on like cases", SOUTH], ["“age”"]),
+        ("decay everywhere", ["on like cases"], ["mix", "Where"]),
+    ],
+)
+def test_the_cause_is_named(task, situation, said, unsaid):
+    text = gap(task, cases(task, 2500, seed=2, **SITUATIONS[situation]))["text"]
+    assert [words for words in said if words not in text] == []
+    assert [words for words in unsaid if words in text] == []
+
+
+@pytest.mark.parametrize("task", CONFIGS)
+def test_one_population_gets_no_word_of_either(task):
+    found = findings(compared(task, cases(task, 2500, seed=1), cases(task, 2500, seed=2)))
+    assert not {"sample_gap", "input_drift"} & set(found)
+
+
+def test_the_figure_in_the_earlier_mix_is_the_metric_itself_reweighted():
+    before, now = cases("binary", 2500, seed=1), cases("binary", 2500, seed=2, app=0.55)
+    factors = before.channel.value_counts() / now.channel.value_counts()
+    expected = roc_auc_score(now.y, now.p, sample_weight=now.channel.map(factors))
+    assert f"ROC AUC would be {expected:.3f}." in gap("binary", now, before)["text"]
+
+
+def test_a_segments_figures_are_its_mean_errors():
+    before, now = cases("regression", 2500, seed=1), cases("regression", 2500, seed=2, broken="south")
+    was, is_now = ((one.y - one.p).abs()[one.region == "south"].mean() for one in (before, now))
+    assert f"{SOUTH}, MAE went from {was:#.3g} to {is_now:#.3g};" in gap("regression", now, before)["text"]
+
+
+def scaled(seed, *, dearer=0.0, older=0, noise=1):
+    """Larger amounts and older people have larger errors, through no fault of the model."""
+    frame = cases("regression", 2500, seed, dearer=dearer, older=older)
+    scale = noise * frame.amount**0.3 * np.exp(frame.age / 50)
+    return frame.assign(y=frame.p + scale * np.random.default_rng([seed, 9]).standard_normal(len(frame)))
+
+
+def test_a_mix_that_moved_in_two_features_is_all_mix():
+    text = gap("regression", scaled(2, dearer=0.6, older=7), scaled(1))["text"]
+    assert "The mix of cases accounts for" in text and "like cases" not in text
+
+
+def test_errors_that_grow_by_a_factor_everywhere_name_no_segment():
+    assert "Where" not in gap("regression", scaled(2, noise=1.6), scaled(1))["text"]
+
+
+def test_a_range_is_named():
+    now = cases("regression", 2500, seed=2)
+    text = gap("regression", now.assign(p=now.p + 5 * (now.age >= 55)))["text"]
+    assert re.search("Where “age” is 5[4-6] (and over|or more)", text)
+
+
+def test_a_new_kind_of_case_is_mix():
+    now = cases("regression", 2500, seed=2, broken="south")
+    before = cases("regression", 2500, seed=1).query("region != 'south'")
+    text = gap("regression", now.replace({"south": "isles"}), before)["text"]
+    assert "The mix of cases accounts for" in text and "“isles”, which is new" in text
+
+
+def test_nothing_is_claimed_of_like_cases_once_a_kind_of_case_is_gone():
+    finding = gap("regression", cases("regression", 5000, seed=2, app=0.3).query("channel != 'web'"))
+    assert "Like cases cannot be compared" in finding["text"] and "“web”" in finding["text"]
+    assert "would be" not in finding["text"]
+
+
+def test_a_loss_since_a_middle_sample_is_split_against_that_sample():
+    train, valid, later = (cases("regression", 2500, n, app=app) for n, app in enumerate([0.5, 0.1, 0.5]))
+    found = run(stacked(train=train, valid=valid, later=later), CONFIGS["regression"], features="all")
+    assert "The mix of cases accounts for" in findings(found)["sample_gap"]
+    assert "input_drift" not in findings(found)
+
+
+def test_raking_meets_every_features_shares():
+    rng = np.random.default_rng(0)
+    first = rng.integers(0, 3, 2000)
+    codes, mass = [first, (first + rng.integers(0, 3, 2000)) % 4], rng.random(2000)
+    targets = [np.array([0.6, 0.3, 0.1]), np.array([0.3, 0.2, 0.4, 0.1])]
+    factors = rake(codes, mass, targets=targets)
+    weights = mass * factors[0][codes[0]] * factors[1][codes[1]]
+    for own, target in zip(codes, targets, strict=True):
+        assert np.bincount(own, weights) / mass.sum() == pytest.approx(target, abs=1e-3)
+    assert rake([first, first], mass, targets=[targets[0], targets[0][::-1]]) is None
