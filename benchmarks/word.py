@@ -1,4 +1,4 @@
-"""Times a run that writes report.docx, against the same run writing report.pdf. The ratio should be at most 1."""
+"""Times a run that writes Word, against the same run writing the PDF. The ratio should be at most 1."""
 
 import sys
 from pathlib import Path
