@@ -132,7 +132,7 @@ class Document:
             "figure": self.page_one_figure,
             "sections": self.sections,
             "is_long": self.is_long,
-            "criteria": [row for table in criteria.blocks(self.report) for row in table.rows],
+            "criteria": criteria.table(self.report).rows,
             "logo": logo_url(self.config),
             "accent": self.config.output.accent,
             "paper": self.config.output.paper,

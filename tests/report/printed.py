@@ -114,4 +114,4 @@ def _faults(page, following):
 
 
 def _blocks(page):
-    return list(page.content.all("P", "Table", "Figure", "Caption", *HEADINGS))
+    return list(page.content.all("P", "LI", "Table", "Figure", "Caption", *HEADINGS))
