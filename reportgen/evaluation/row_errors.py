@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypeAlias
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.dataset.rows import ModelFacts, Predictions, Rows, Truth
 from reportgen.evaluation.details import Detail
 from reportgen.evaluation.segments.signals import Signal
@@ -38,6 +38,10 @@ class RowErrors(ABC, Generic[Truth, Predictions]):
     @abstractmethod
     def signals(self, rows: Rows[Truth, Predictions], weight: Floats) -> list[Signal]:
         """The respects in which some of these rows may be worse than their predictions lead one to expect."""
+
+    def bare_classes(self, rows: Rows[Truth, Predictions]) -> Ints | None:
+        """The predicted classes, where nothing says how sure the model is of them."""
+        return None
 
     def losses(self, rows: Rows[Truth, Predictions]) -> Floats:
         """At least 0, and on the same scale in any data. Probabilities have a finer one than mistakes."""

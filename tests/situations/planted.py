@@ -29,6 +29,27 @@ def segment(columns, fault):
     return (columns["channel"] == "app") & (columns["amount"] >= 200), {"channel", "amount"}
 
 
+def rows_of(found, columns):
+    """The rows that meet the conditions of a segment in results.json."""
+    inside = np.ones(len(columns["y"]), bool)
+    for condition in found["conditions"]:
+        values, low, high = columns[condition["column"]], condition["low"], condition["high"]
+        if condition["missing"]:
+            inside &= np.isnan(values)
+        if condition["category"] is not None:
+            inside &= values == condition["category"]
+        if low is not None:
+            inside &= values >= low if condition["includes_low"] else values > low
+        if high is not None:
+            inside &= values <= high if condition["includes_high"] else values < high
+    return inside
+
+
+def is_the_planted(found, columns, fault):
+    (truly, names), reported = segment(columns, fault), rows_of(found, columns)
+    return set(found["columns"]) == names and (truly & reported).sum() >= 2 / 3 * (truly | reported).sum()
+
+
 def data(task, situation, *, rows=20_000, seed=0):
     """The config and the columns, for one of FAULTS or HEALTHY."""
     rng = np.random.default_rng([seed, TASKS.index(task), [*FAULTS, *HEALTHY].index(situation)])

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.dataset.features.bins import Feature
 from reportgen.dataset.rows import AnyRows, Dataset
 from reportgen.evaluation.evaluation import Evaluation
@@ -15,11 +15,11 @@ from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.row_errors import AnyRowErrors
 from reportgen.evaluation.segments import signals
 from reportgen.evaluation.segments.conditions import Condition, Segment, members
-from reportgen.evaluation.segments.leaks import find_leaks
+from reportgen.evaluation.segments.leaks import explained_classes, find_leaks
 from reportgen.evaluation.segments.records import Fault, SegmentSearch, WeakSegment
 from reportgen.evaluation.segments.sampling import Halves, halves, sampled
-from reportgen.evaluation.segments.search import Evidence, Search
-from reportgen.evaluation.segments.trial import Trial
+from reportgen.evaluation.segments.search import Evidence, Lead, Search
+from reportgen.evaluation.segments.trial import Suspect, Trial
 from reportgen.record import segments as stored
 from reportgen.record.estimates import WHOLE
 from reportgen.summaries.weights import Weights
@@ -29,6 +29,9 @@ MOST_RIVALS = 3
 FEWEST_CLUSTERS = 8  # in a segment, and beside it, among the tested rows
 _SHARE_OF_ALARMS = 0.4  # of the run's rate of false alarms
 _WORTH_A_TRIAL = 1.0  # the z of a lead's signal on the tested rows
+_OWN_LEVEL_Z = 4.0
+_NEARLY_ALL = 0.9
+_SAY_IN_THE_CLASS = 0.03  # of the variation in the predicted class
 
 
 def find_segments(
@@ -111,15 +114,33 @@ class _Finder:
             tests=(len(leads) + sum(label is not None for label in labels)) * (1 + len(self.errors)),
         )
         held_out = self._evidence(tested)
-        for lead, label in zip(leads, labels, strict=True):
+        for lead in leads:
             inside = members(lead.segment, tested.features)
             if held_out.z_of(inside)[lead.signal] < _WORTH_A_TRIAL:
                 continue
             plain = replace(tested, features=(), models=())
             if not all(self._is_enough(plain.take(np.flatnonzero(side))) for side in (inside, ~inside)):
                 continue
-            if fault := trial.fault(inside, label):
+            if fault := trial.fault(self._suspect(lead, tested, held_out)):
                 yield lead.segment, fault
+
+    def _suspect(self, lead: Lead, tested: AnyRows, held_out: Evidence) -> Suspect:
+        inside = members(lead.segment, tested.features)
+        shown = {signal.shows: position for position, signal in enumerate(held_out.signals)}
+        has_one_score = has_its_own_level = may_be_borderline = False
+        if "fallback" in shown:
+            has_one_score = bool(np.mean(held_out.excess[shown["fallback"]][inside] > 0) >= _NEARLY_ALL)
+        if "level" in shown and tested.cluster is None:  # a signal takes the rows as independent
+            has_its_own_level = bool(held_out.z_of(inside)[shown["level"]] >= _OWN_LEVEL_Z)
+        if (classes := self.errors[0].bare_classes(tested)) is not None:
+            may_be_borderline = any(_decides(tested.features[feature], classes) for feature in lead.features)
+        return Suspect(
+            inside=inside,
+            label=held_out.signals[lead.signal].label,
+            has_one_score=has_one_score,
+            may_be_borderline=may_be_borderline,
+            has_its_own_level=has_its_own_level,
+        )
 
     def _evidence(self, rows: AnyRows) -> Evidence:
         weight = np.ones(len(rows)) if rows.weight is None else rows.weight / rows.weight.mean()
@@ -131,6 +152,12 @@ class _Finder:
             else:
                 found.append(signals.lost_to_rival(ours.mistakes(rows), rival.mistakes(rows), weight))
         return Evidence(found, weight, fewest_rows=self._fewest_rows)
+
+
+def _decides(codes: Ints, classes: Ints) -> bool:
+    """Whether a feature has a clear say in the predicted class."""
+    explained, bins = explained_classes(codes, classes)
+    return explained - bins / len(classes) > _SAY_IN_THE_CLASS
 
 
 def _without(segment: Segment, rows: AnyRows) -> AnyRows:

@@ -30,7 +30,7 @@ def _leaks(rows: AnyRows, facts: Facts) -> Iterator[Leak]:
     if facts.classes:
         rows_by_class = np.bincount(rows.truth)
         cases = float(effective_size(*np.sum([rows_by_class > 0, 1 / rows_by_class.clip(1)], 1)))
-        shares = (_of_classes(codes, rows.truth, rows_by_class) for codes in rows.features)
+        shares = (explained_classes(codes, rows.truth) for codes in rows.features)
         least = _OF_CLASSES
     else:
         _, distinct, repeats = np.unique(rows.truth, return_inverse=True, return_counts=True)
@@ -47,8 +47,9 @@ def _leaks(rows: AnyRows, facts: Facts) -> Iterator[Leak]:
             yield Leak(feature=position, column=facts.features[position].name, explained=explained)
 
 
-def _of_classes(codes: Ints, truth: Ints, rows_by_class: Ints) -> tuple[float, int]:
+def explained_classes(codes: Ints, truth: Ints) -> tuple[float, int]:
     """Goodman and Kruskal's tau with the classes weighted equally, and the bins that hold rows."""
+    rows_by_class = np.bincount(truth)
     classes, seen = len(rows_by_class), np.count_nonzero(rows_by_class)
     cells = np.bincount(codes.astype(np.intp) * classes + truth, minlength=(int(codes.max()) + 1) * classes)
     table = cells.reshape(-1, classes) / rows_by_class.clip(1)

@@ -4,8 +4,8 @@ Each feature's bins are summed once, and each pair's once, so every range or rec
 running totals. The best are then widened or narrowed to the finest bins.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -24,6 +24,7 @@ _PAIRED_SIGNALS = 4
 _SECOND_CONDITION = 8  # what it must add to z squared, as chance alone adds some
 _LEAST_Z = 2.5
 _SHARES_THE_FAULT = 3.5  # the z from which the rows beside a segment belong to it
+_AS_LARGE = 0.8
 _MOST_LEADS = 5
 
 
@@ -170,23 +171,31 @@ class Search:
         if len(lead.segment) == 1:
             return lead
         inside = members(lead.segment, self.codes)
+        counts = [n == lead.signal or not one.is_rough for n, one in enumerate(self.evidence.signals)]
         for condition in lead.segment:
             around = members((condition,), self.codes)
-            z = self.evidence.z_of(around)
+            if self._errors_are_as_large(lead, inside, beside=around & ~inside):
+                return replace(lead, segment=(condition,))
+            z = np.where(counts, self.evidence.z_of(around), -np.inf)
             alone = self._sharpened(Lead(segment=(condition,), signal=int(z.argmax()), z=float(z.max())))
-            shares_the_fault = self.evidence.z_of(around & ~inside).max() >= _SHARES_THE_FAULT
+            shares_the_fault = self.evidence.z_of(around & ~inside)[counts].max() >= _SHARES_THE_FAULT
             if alone.merit >= lead.merit or (shares_the_fault and alone.z >= 0.8 * lead.z):
                 return alone
         return lead
 
+    def _errors_are_as_large(self, lead: Lead, inside: Bools, *, beside: Bools) -> bool:
+        """The smallest predictions of a group with a large scale only look bad beside like ones elsewhere."""
+        size = self.evidence.signals[lead.signal].error_size
+        if size is None or not beside.any():
+            return False
+        return bool(size[beside].mean() >= _AS_LARGE * size[inside].mean())
 
-def _varied(leads: Sequence[Lead]) -> Iterator[Lead]:
-    """The first few, passing over any whose signal has led to one of its features already."""
-    taken: list[Lead] = []
+
+def _varied(leads: Sequence[Lead]) -> list[Lead]:
+    """Each signal's first, and then its first in other features, in case that one has an innocent cause."""
+    firsts: dict[int, Lead] = {}
+    seconds: dict[int, Lead] = {}
     for lead in leads:
-        if len(taken) == _MOST_LEADS:
-            return
-        repeats = any(one.signal == lead.signal and one.features & lead.features for one in taken)
-        if lead.z >= _LEAST_Z and not repeats:
-            taken.append(lead)
-            yield lead
+        if lead.z >= _LEAST_Z and not firsts.setdefault(lead.signal, lead).features & lead.features:
+            seconds.setdefault(lead.signal, lead)
+    return [*firsts.values(), *seconds.values()][:_MOST_LEADS]

@@ -3,7 +3,8 @@
 Signals only steer the search. What is reported comes from a test on other rows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,8 @@ _LEVELS = 40  # of the prediction, within which rows count as alike
 _ROWS_IN_END_LEVEL = 15
 _NEWTON_STEPS = 6
 _LARGEST_RESIDUAL = 5.0  # in typical errors, so that a few outliers do not steer the search
+_FALLBACK_LEAD = 5  # times the rows of the next commonest score
+_BEYOND_A_FALLBACK = 0.005  # of the rows, on each side of it: a floor or a ceiling is no fallback
 _SLIGHT = 0.1  # an effect of this size, in a signal's own unit, is not worth a segment
 
 
@@ -22,8 +25,12 @@ class Signal:
     excess: Floats  # of each row; its mean is 0 where the model does as well as expected
     variance: Floats  # of each row's excess
     either_way: bool = False  # a sum far below 0 is a fault too
+    is_rough: bool = False  # not set against like predictions, so it can stand out with no fault
     slight: float = _SLIGHT  # the excess for each unit of variance that is set aside
     label: int | None = None  # the class whose probability it concerns, where there are several
+    error_size: Floats | None = None  # of each row, in the truth's unit, where the signal is about that
+    # What a large sum shows beyond a fault: a level unlike that of like predictions, or one score for all.
+    shows: Literal["level", "fallback"] | None = None
 
 
 def _signal(residual: Floats, expected_variance: Floats | float, *, either_way: bool) -> Signal:
@@ -59,7 +66,7 @@ def stated_risk(events: Bools, probability: Floats, weight: Floats) -> Signal:
         risk = expit(stated + shift)
         information = weight @ (risk * (1 - risk))
         shift += float(np.clip(weight @ (events - risk) / (information + 1e-9), -2, 2))
-    return _of_risk(events, expit(stated + shift))
+    return replace(_of_risk(events, expit(stated + shift)), is_rough=True)
 
 
 def _of_risk(events: Bools, risk: Floats) -> Signal:
@@ -85,13 +92,28 @@ def wrong_classes(wrong: Floats, predicted: Ints, weight: Floats) -> Signal:
 
 def amounts(errors: Floats, predictions: Floats, weight: Floats) -> list[Signal]:
     """Errors that lean one way, or are larger, than those of like predictions and than those of all rows."""
-    signals = []
-    for levels in (levels_of(predictions), np.zeros(len(errors), int)):
-        centred = errors - _mean_of_like(errors, levels, weight)
-        typical = _mean_of_like(np.abs(centred), levels, weight)
-        scaled = np.clip(centred / np.where(typical > 0, typical, 1), -_LARGEST_RESIDUAL, _LARGEST_RESIDUAL)
-        signals += [_about_its_mean(scaled, weight, either_way=True), _about_its_mean(np.abs(scaled), weight)]
-    return signals
+    level, size = _level_and_size(errors, levels_of(predictions), weight)
+    of_all_rows = _level_and_size(errors, np.zeros(len(errors), int), weight)
+    rough = [replace(signal, is_rough=True) for signal in of_all_rows]
+    return [replace(level, shows="level"), replace(size, error_size=np.abs(errors)), *rough]
+
+
+def _level_and_size(errors: Floats, levels: Ints, weight: Floats) -> tuple[Signal, Signal]:
+    centred = errors - _mean_of_like(errors, levels, weight)
+    typical = _mean_of_like(np.abs(centred), levels, weight)
+    scaled = np.clip(centred / np.where(typical > 0, typical, 1), -_LARGEST_RESIDUAL, _LARGEST_RESIDUAL)
+    return _about_its_mean(scaled, weight, either_way=True), _about_its_mean(np.abs(scaled), weight)
+
+
+def fallback(scores: Floats, weight: Floats) -> Signal:
+    """One middling score that far more rows share than any other, as when a model falls back on a default."""
+    values, rows = np.unique(scores, return_counts=True)
+    commonest = rows.argmax()
+    lower, higher = rows[:commonest].sum(), rows[commonest + 1 :].sum()
+    stands_alone = rows[commonest] >= _FALLBACK_LEAD * np.delete(rows, commonest).max(initial=1)
+    is_a_default = stands_alone and min(lower, higher) > _BEYOND_A_FALLBACK * len(scores)
+    has_it = (scores == values[commonest]) & is_a_default
+    return replace(_about_its_mean(has_it.astype(float), weight), shows="fallback")
 
 
 def _about_its_mean(values: Floats, weight: Floats, *, either_way: bool = False) -> Signal:
@@ -104,4 +126,4 @@ def lost_to_rival(ours: Floats, theirs: Floats, weight: Floats) -> Signal:
     behind = ours - theirs
     behind = behind - max(float(np.average(behind, weights=weight)), 0)
     variance = float(np.average(behind**2, weights=weight))
-    return Signal(excess=behind, variance=(variance + behind**2) / 2, slight=0)
+    return Signal(excess=behind, variance=(variance + behind**2) / 2, is_rough=True, slight=0)

@@ -16,7 +16,7 @@ from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.groups import worsening
 from reportgen.evaluation.segments.records import Fault, Loss
 from reportgen.evaluation.standings import standings
-from reportgen.evaluation.standings.records import Gap
+from reportgen.evaluation.standings.records import Gap, SkillGap
 from reportgen.metrics.data import rows_used
 from reportgen.metrics.intervals import critical_value
 from reportgen.record.comparisons import Comparison
@@ -27,6 +27,7 @@ from reportgen.summaries.probabilities import Losses
 _GROUPING = Grouping("slice", "segment", groups=("there", "elsewhere"), columns=(), cuts={})
 _THERE, _ELSEWHERE = (Scope(_GROUPING.name, group) for group in _GROUPING.groups)
 _REPLICATES = 300
+_TRACE = 0.1  # of the other rows' lead over chance
 _RIVAL_LEAD_ELSEWHERE = 1 / 3  # of its lead in the segment; with more, it is simply the better model
 
 
@@ -42,6 +43,17 @@ class _Held:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Suspect:
+    """A segment's tested rows, and what is known of them beyond a group's figures."""
+
+    inside: Bools
+    label: int | None  # the class whose probability led to it
+    has_one_score: bool  # so its own predictions promise no skill, and are no excuse
+    may_be_borderline: bool  # bare classes cannot show that its rows are close calls
+    has_its_own_level: bool  # its errors lean otherwise than like predictions' do, on their own scale
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trial:
     config: Config
     facts: Facts
@@ -50,15 +62,16 @@ class Trial:
     alpha: float  # the chance of any false alarm
     tests: int  # how many share that chance
 
-    def fault(self, inside: Bools, label: int | None) -> Fault | None:
+    def fault(self, suspect: Suspect) -> Fault | None:
         """What is wrong in these rows: with the model as a whole, or else with this class's probability."""
-        found = self._fault(self._evaluated(self.evaluator, self.facts, self.rows, inside))
+        inside, label = suspect.inside, suspect.label
+        found = self._fault(self._evaluated(self.evaluator, self.facts, self.rows, inside), suspect)
         if found or label is None:
             return found
         name = self.facts.classes[label]
         evaluator, rows = self.evaluator.against_the_rest(self.rows, label)
         facts = replace(self.facts, classes=(f"not {name}", name))
-        found = self._fault(self._evaluated(evaluator, facts, rows, inside))
+        found = self._fault(self._evaluated(evaluator, facts, rows, inside), suspect)
         return replace(found, label=name) if found else None
 
     def _evaluated(
@@ -81,13 +94,16 @@ class Trial:
         grouped = replace(rows, start=0, groups=((~inside).astype(np.int8),), features=())
         return evaluate(config, _Held(facts, grouped), History(), evaluator)
 
-    def _fault(self, evaluation: Evaluation) -> Fault | None:
-        own, against_rival = next(self._own_faults(evaluation), None), next(self._losses(evaluation), None)
+    def _fault(self, evaluation: Evaluation, suspect: Suspect) -> Fault | None:
+        own, against_rival = (
+            next(self._own_faults(evaluation, suspect), None),
+            next(self._losses(evaluation), None),
+        )
         if own and against_rival:
             return replace(own, loss=against_rival.loss)
         return own or against_rival
 
-    def _own_faults(self, evaluation: Evaluation) -> Iterator[Fault]:
+    def _own_faults(self, evaluation: Evaluation, suspect: Suspect) -> Iterator[Fault]:
         stood = standings(evaluation, _GROUPING)
         calibrated_elsewhere = any(gap.scope == _ELSEWHERE and gap.is_calibrated for gap in stood.bias)
 
@@ -104,11 +120,17 @@ class Trial:
             )
 
         for skill in stood.skill:
+            if suspect.has_one_score:
+                skill = replace(skill, size=skill.by_account[0], expected=skill.others)
+            if suspect.may_be_borderline and not _is_near_chance(skill):
+                continue
             if self._is_shown(evaluation, skill) and skill.size >= skill.margin:
                 yield replace(
                     fault(skill, size=skill.size / skill.margin), skill=skill, expected=skill.expected
                 )
         for bias in stood.bias:
+            if suspect.has_its_own_level:
+                bias = replace(bias, size=bias.own, error=bias.own_error)
             is_off_the_truth = abs(bias.own) > critical_value(evaluation.level) * bias.own_error
             if self._is_shown(evaluation, bias) and bias.gravity >= 1 and is_off_the_truth:
                 yield replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
@@ -138,6 +160,11 @@ class Trial:
                     tested_rows=_rows_there(evaluation),
                     loss=loss,
                 )
+
+
+def _is_near_chance(gap: SkillGap) -> bool:
+    value, chance = gap.estimate.value, gap.estimate.baseline
+    return value is not None and chance is not None and value - chance < _TRACE * (gap.others - chance)
 
 
 def _rows_there(evaluation: Evaluation) -> int:

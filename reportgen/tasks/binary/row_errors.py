@@ -29,7 +29,10 @@ class BinaryErrors(RowErrors[Ints, BinaryPredictions]):
 
     def signals(self, rows: BinaryRows, weight: Floats) -> list[signals.Signal]:
         events, scores = rows.truth == 1, ranking(rows, self.position)
-        found = [signals.ranking(events, scores, weight)]
+        found = [signals.ranking(events, scores, weight), signals.fallback(scores, weight)]
         if self.model.probability:
             found += signals.risk_level(events, scores, weight)
         return found
+
+    def bare_classes(self, rows: BinaryRows) -> Ints | None:
+        return None if self.model.has_scores else rows.models[self.position].classes

@@ -34,8 +34,14 @@ class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
         if own.confidence is not None:
             found += signals.risk_level(own.classes == rows.truth, own.confidence, weight)
         if own.scores is not None and self.model.probability:
-            found += signals.risk_level(own.scores.argmax(0) == rows.truth, own.scores.max(0), weight)
+            top = own.scores.max(0)
+            found += signals.risk_level(own.scores.argmax(0) == rows.truth, top, weight)
+            found.append(signals.fallback(own.scores[0], weight))
             for label in range(len(own.scores)) if len(own.scores) <= _MOST_CLASSES else ():
                 of_class = signals.stated_risk(rows.truth == label, own.scores[label], weight)
                 found.append(replace(of_class, label=label))
         return found
+
+    def bare_classes(self, rows: MulticlassRows) -> Ints | None:
+        says_how_sure = self.loss_kind == "brier" or self.model.has_confidence
+        return None if says_how_sure else rows.models[self.position].classes
