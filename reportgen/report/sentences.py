@@ -42,7 +42,8 @@ def _sentences(task: str, user_file: str) -> Sentences:
     jinja = templating.sandbox(DictLoader(templates), FILTERS)
     for entry in theirs:
         _check_key(entry)
-        _check_template(entry, jinja)
+        if "{" in entry.template:
+            _check_template(entry, jinja)
     return Sentences(sources=templates, jinja=jinja)
 
 
@@ -68,9 +69,10 @@ def _declared_entries() -> Iterator[Entry]:
             yield Entry(task=None, group=group, name=name, template=text)
 
 
-def own_keys() -> set[str]:
+@cache
+def own_keys() -> frozenset[str]:
     """The key of every sentence, of whichever task."""
-    return {entry.key for entry in _own_entries()}
+    return frozenset(entry.key for entry in _own_entries())
 
 
 def _check_layout(tables: Mapping[str, object], task: str | None = None) -> None:

@@ -185,6 +185,7 @@ WORD_FILTERS: dict[str, Callable[..., str]] = {
     "phrase": of_this_run(Words.phrase),
     "sentence_case": terms.capitalised,
     "lowered": terms.lowered,
+    "plural": terms.plural_of,
     "with_article": terms.with_article,
 }
 

@@ -29,6 +29,8 @@ def example(name):
     config = yaml.safe_load((ROOT / "configs" / f"{name}.yaml").read_text("utf-8"))
     config.pop("history", None)
     config["gates"] = [gate for gate in config.get("gates", []) if gate.get("versus") != "previous"]
+    for section in config.get("output", {}).get("own_sections", ()):
+        section["markdown"] = str(ROOT / "configs" / section["markdown"])
     config["data"] = str(ROOT / "configs" / config["data"])
     return config, None
 

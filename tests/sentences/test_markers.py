@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from reportgen.render.formats import RENDERERS, render
+from reportgen.render.formats import render
 from reportgen.report.entries import built_in_entries, for_task
 from reportgen.report.sentences import own_keys
 from tests.sentences.seen import CASES, document_of, drawn_texts, strings_in, texts_of, word_texts
@@ -115,7 +115,6 @@ def test_no_english_is_drawn_in_a_chart(marked, name):
     assert english_in(drawn_texts(marked(name)), users_texts(marked(name))) == []
 
 
-@pytest.mark.skipif("docx" not in RENDERERS, reason="there is no Word format yet")
 def test_no_english_is_left_in_word(marked):
     document = marked("samples_and_queues")
     texts = list(word_texts(render(document, ["docx"]).files["report.docx"]))

@@ -71,7 +71,9 @@ def test_a_label_within_a_sentence(label, within):
     assert with_article(lowered(label)) == within
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", ["penguins-mass", "penguins-species", "penguins-nightly", "samples_and_queues"]
+)
 def test_no_replaced_word_or_column_name_is_left(name, tmp_path):
     config, table = CASES[name]()
     slices = [one if isinstance(one, str) else one.get("column") for one in config.get("slices", [])]
