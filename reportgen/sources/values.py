@@ -1,5 +1,6 @@
 """A feature's column, in which each cell is a number, a word or blank, so that no cell is ever at fault."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +25,6 @@ from reportgen.sources.number_grammar import (
 from reportgen.sources.numbers import typed_numbers
 from reportgen.sources.texts import (
     as_labels,
-    as_texts,
     bytes_of,
     from_numpy,
     from_texts,
@@ -36,8 +36,8 @@ from reportgen.sources.texts import (
 Unreadable: TypeAlias = Literal["nested", "decimal_mark"]
 
 _NUMBER_STARTS = np.isin(np.arange(256), list("0123456789+-−.,iI".encode()))  # by byte
-_DECIMAL_POINT = r"\.(\d{0,2}|\d{4,})$|^-?0\."
-_GLANCE = 64  # cells
+_DECIMAL_POINT = re.compile(r"\.(\d{0,2}|\d{4,})$|^-?0\.")  # which cannot separate thousands
+_GLANCE = 16  # cells
 _INFINITY = r"^[-+]?(?i:inf|infinity)$"
 
 
@@ -165,11 +165,8 @@ def as_values(column: pa.Array, decimal_mark: Callable[[], str | None]) -> Value
 
 def _from_written(column: pa.Array, decimal_mark: Callable[[], str | None]) -> Values:
     size = len(column)
-    if column.type == pa.string() and _may_be_numbers(column[:_GLANCE]):
-        texts = as_texts(column)
-        numbers = _simple_numbers(texts, ".")
-        if numbers is not None and (_points_are_decimal(texts) or decimal_mark() == "."):
-            return Values(size=size, numbers=numbers)
+    if column.type == pa.string() and (numbers := _plain_numbers(column, decimal_mark)) is not None:
+        return Values(size=size, numbers=numbers)
     words = Words.of(column)
     if not _may_be_numbers(words.texts):
         return Values(size=size, words=words)
@@ -186,9 +183,13 @@ def _from_written(column: pa.Array, decimal_mark: Callable[[], str | None]) -> V
     return Values(size=size, numbers=numbers.take(words.codes), words=rest)
 
 
-def _points_are_decimal(numerals: pa.StringArray) -> bool:
-    """Whether these show by themselves that no point in them separates thousands."""
-    return bool(matches(numerals[:_GLANCE], _DECIMAL_POINT).any()) or "." not in marks_in(numerals)
+def _plain_numbers(texts: pa.StringArray, decimal_mark: Callable[[], str | None]) -> Floats | None:
+    """The quick way, for the usual column of blanks and of numbers with a decimal point."""
+    numbers = _simple_numbers(null_where(pc.invert(pc.binary_length(texts).cast(pa.bool_())), texts), ".")
+    if numbers is None:
+        return None
+    shows_point = any(_DECIMAL_POINT.search(text or "") for text in texts[:_GLANCE].to_pylist())
+    return numbers if shows_point or "." not in marks_in(texts) or decimal_mark() == "." else None
 
 
 def _numbers_among(texts: pa.StringArray, mark: str) -> Floats:

@@ -26,7 +26,7 @@ class OrderedNumbers:
         order = np.argsort(numbers)[:filled]
         return OrderedNumbers(numbers[order], np.cumsum(mass[order], dtype=float))
 
-    @property
+    @cached_property
     def mass(self) -> float:
         return self._mass_of_first(len(self.numbers))
 
@@ -46,9 +46,7 @@ class OrderedNumbers:
 
     def at(self, share: float) -> float:
         """The number that has this share of the mass below it, in the digits that it was stored with."""
-        mass = share * self.mass
-        position = int(mass) if self.running is None else int(np.searchsorted(self.running, mass, "right"))
-        return _shortest(self.numbers[min(position, len(self.numbers) - 1)])
+        return _shortest(self.numbers[self._positions(np.array(share))])
 
     def quantile(self, share: float, cases: float) -> float:
         """Definition 7 of Hyndman and Fan (1996), on so many equal cases as the mass is divided into."""
@@ -66,7 +64,10 @@ class OrderedNumbers:
         if self.distinct <= max(ranges, FEW_VALUES):
             candidates, least = set(map(_shortest, np.unique(self.numbers))), float(fewest)
         else:
-            candidates = {self.at(step / (2 * ranges)) for step in range(2 * ranges)}
+            # A value that would fill a range lies at two neighbouring steps of under half a range.
+            spaced = self.numbers[self._positions(np.linspace(0, 1, 3 * ranges + 1))]
+            is_repeated = spaced[1:] == spaced[:-1]
+            candidates = set(map(_shortest, spaced[1:][is_repeated]))
             least = max(fewest, self.mass / ranges)
         return sorted(value for value in candidates if np.isfinite(value) and self.mass_at(value) >= least)
 
@@ -76,6 +77,11 @@ class OrderedNumbers:
         if not np.isfinite(target) or any(low <= value <= high for value in avoid):
             return None
         return _round_between(low, target, high)
+
+    def _positions(self, shares: Floats) -> Ints:
+        mass = shares * self.mass
+        found = mass.astype(np.intp) if self.running is None else np.searchsorted(self.running, mass, "right")
+        return np.minimum(found, len(self.numbers) - 1)
 
     def _mass_of_first(self, rows: int) -> float:
         return float(rows if self.running is None or not rows else self.running[rows - 1])

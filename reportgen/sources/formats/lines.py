@@ -67,16 +67,19 @@ class TextFile:
     encoding: str
     setting: str  # the key that names the encoding
     aligned: bool = False  # any run of spaces and tabs parts two fields, and is read as one space
+    many_columns: bool = False  # are read, each at a fixed cost in every run, so the runs are longer
 
     @classmethod
     def of(cls, file: File, request: Request) -> Self:
         encoding = codecs.lookup(request.source.encoding).name
-        return cls(file=file, encoding=encoding, setting=request.setting("encoding"))
+        many_columns = any(need.kind == "feature" for need in request.needs)
+        return cls(file, encoding, setting=request.setting("encoding"), many_columns=many_columns)
 
     def pieces(self) -> Generator[bytes, None, None]:
         """The text as UTF-8 without a byte-order mark, cut anywhere. `check` tells whether it is UTF-8."""
         with self.file.open() as stream:
-            pieces = iter(lambda: stream.read(RUN_BYTES), b"")
+            size = 4 * RUN_BYTES if self.many_columns else RUN_BYTES
+            pieces = iter(lambda: stream.read(size), b"")
             if self.encoding != "utf-8":
                 pieces = (text.encode() for text in codecs.iterdecode(pieces, self.encoding))
             try:
