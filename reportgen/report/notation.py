@@ -122,9 +122,7 @@ class Notation(Words):
         if metric in self._metric_terms:
             return capitalised(self._metric_terms[metric])
         declared = self._evaluation.metrics.get(metric)
-        return (
-            declared.label if declared and declared.own else self.with_term_for_row(self(f"metrics.{metric}"))
-        )
+        return declared.label if declared and declared.own else self.declared(f"metrics.{metric}")
 
     def metric_name(self, metric: str) -> str:
         """The reader's word for a metric, for the middle of a sentence, where "R² (r2)" is "R²"."""
@@ -134,12 +132,14 @@ class Notation(Words):
         """A metric's formula and its meaning. An own metric's are in the user's words, if they gave any."""
         if metric.own:
             return self.phrase(metric.formula), self.phrase(metric.meaning)
-        return self._in_terms(self(f"formulas.{metric.name}")), self._in_terms(
-            self(f"meanings.{metric.name}")
-        )
+        formula = self._in_terms(self.declared(f"formulas.{metric.name}"))
+        meaning = self._in_terms(self.declared(f"meanings.{metric.name}"))
+        # Its other name, as in "(PPV)", says nothing where that is the reader's term.
+        own_name = re.escape(f" ({self.metric_label(metric.name)})")
+        return formula, re.sub(own_name, "", meaning, flags=re.IGNORECASE)
 
     def _in_terms(self, declared: str) -> str:
-        """With the reader's words for a row, and for the metrics that the text names."""
+        """With the reader's words for the metrics that the text names."""
         if not self._metric_terms:
             return declared
         names = {metric.label.casefold(): metric.name for metric in BUILT_IN.values()}
@@ -155,7 +155,7 @@ class Notation(Words):
                 else self.metric_name(name)
             )
 
-        return re.sub(rf"(?i)\b({any_label})(?![a-z])", reworded, self.with_term_for_row(declared))
+        return re.sub(rf"(?i)\b({any_label})(?![a-z])", reworded, declared)
 
     def column(self, name: str) -> str:
         """The reader's word for a column, or for a grouping of one or more."""

@@ -77,15 +77,17 @@ class Words:
     def phrase(self, stored: str) -> str:
         """The wording of a phrase that results.json stores, such as a reason. Other text stays as it is."""
         if _PHRASES + stored in self._sentences.sources:
-            return self.with_term_for_row(self(_PHRASES + stored))
+            return self.declared(_PHRASES + stored)
         for key, pattern in self._phrases_with_gaps.items():
             if found := pattern.fullmatch(stored):
                 return self(key, **found.groupdict())
         return stored
 
-    def with_term_for_row(self, declared: str) -> str:
-        """Plain text that a metric declares, with the reader's word in place of "row"."""
-        return _ROW.sub(lambda found: self.term[found[0].replace(" ", "_")], declared)
+    def declared(self, key: str) -> str:
+        """An entry that may be plain text, as a metric declares it, with the reader's word for "row"."""
+        if "{" in self._sentences.sources[key]:
+            return self(key)
+        return _ROW.sub(lambda found: self.term[found[0].replace(" ", "_")], self(key))
 
     @cached_property
     def _phrases_with_gaps(self) -> dict[str, re.Pattern[str]]:

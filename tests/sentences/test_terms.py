@@ -82,7 +82,7 @@ def test_no_replaced_word_or_column_name_is_left(name, tmp_path):
         config.get("time", {}).get("column"),
         *(case.get("per") for case in config.get("use_cases", [])),
     ]
-    columns = list(filter(None, [*slices, *roles, *others]))
+    columns = list(filter(None, [*slices, *roles, *others, *([] if table is None else table)]))
     terms = {"row": "admission", **METRICS, **{column: f"Label {n}" for n, column in enumerate(columns)}}
     # What the author wrote stays as it is, so it is left out here.
     for case in config.get("use_cases", []):

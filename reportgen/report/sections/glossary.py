@@ -23,6 +23,7 @@ def table(report: Report, shown: Sequence[object]) -> Table:
         (name, say(f"glossary.{name}"), say.if_worded(f"formulas.{name}"), say(f"meanings.{name}"))
         for name in terms
     ]
+    entries.sort(key=lambda entry: entry[1].casefold())
     has_confusion_counts = any(metric.needs_threshold for metric in metrics)
     return Table(
         caption="",
