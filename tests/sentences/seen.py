@@ -83,13 +83,21 @@ def samples_and_queues():
 def third_run():
     """Its history is made by `document_of`."""
     gates = [{"metric": "roc_auc", "versus": "previous", "at_least": -0.2}]
-    return binary(history="runs", gates=gates, thresholds=[0.5]), _loans()
+    return binary(history="runs", gates=gates, thresholds=[0.5], features=["age", "zone"]), _loans()
+
+
+def weak_segment_and_leak():
+    table = _loans(4000)
+    guessed = table.p.where(table.age < 60, table.p.to_numpy()[::-1])
+    table = table.assign(p=guessed, later=table.y + table.q / 100)
+    return binary(features=["age", "zone", "later"], models=[{"name": "M1", "score": "p"}]), table
 
 
 CASES = {
     **{name: lambda name=name: example(name) for name in EXAMPLES},
     "samples_and_queues": samples_and_queues,
     "third_run": third_run,
+    "weak_segment_and_leak": weak_segment_and_leak,
     "weights_clusters_folds": lambda: (everything()[0], pd.DataFrame(everything()[1])),
     "uneven_exclusions": lambda: situation("one_channel_lost_its_scores"),
     "biased_regression": lambda: situation("opposite_biases_cancel"),

@@ -72,7 +72,7 @@ def test_a_label_within_a_sentence(label, within):
 
 
 @pytest.mark.parametrize(
-    "name", ["penguins-mass", "penguins-species", "penguins-nightly", "samples_and_queues"]
+    "name", ["penguins-mass", "penguins-species", "third_run", "samples_and_queues", "weak_segment_and_leak"]
 )
 def test_no_replaced_word_or_column_name_is_left(name, tmp_path):
     config, table = CASES[name]()
