@@ -17,7 +17,12 @@ def number(text):
 
 def counts_at(threshold, columns, score="p", sign=1):
     flagged, positive = sign * columns[score] >= sign * threshold, columns["y"] == 1
-    cells = {"tp": flagged & positive, "fn": ~flagged & positive, "fp": flagged & ~positive, "tn": ~flagged & ~positive}
+    cells = {
+        "tp": flagged & positive,
+        "fn": ~flagged & positive,
+        "fp": flagged & ~positive,
+        "tn": ~flagged & ~positive,
+    }
     return {name: columns.get("w", np.ones(len(flagged)))[rows].sum() for name, rows in cells.items()}
 
 
@@ -76,13 +81,15 @@ def test_the_keyboard_reaches_each_curve_of_a_chart(visit):
 
 
 def test_a_trend_gives_each_periods_value_and_interval(visit):
-    chart = visit("amber").locator("#over_time .chart", has=None).filter(has_text="Save").first
+    chart = visit("amber").locator("#over_time .chart").first
     chart.get_by_role("application").press("Home")
     period, value = chart.get_by_role("status").inner_text().splitlines()
     errors = (amber()[1]["p"] - amber()[1]["y"])[:100]
     middle, lower, upper = map(number, re.search(r"(\S+) \((\S+) to (\S+)\)", value).groups())
     assert "2026" in period
-    assert middle == pytest.approx(np.sqrt(np.mean(errors**2)) if "RMSE" in value else np.abs(errors).mean(), abs=0.5)
+    assert middle == pytest.approx(
+        np.sqrt(np.mean(errors**2)) if "RMSE" in value else np.abs(errors).mean(), abs=0.5
+    )
     assert lower < middle < upper
     assert is_on_a_curve(chart.locator(".pointed"))
 
@@ -113,7 +120,15 @@ def test_the_slider_serves_each_model(visit, model, score, sign, side):
 def test_the_slider_moves_a_point_along_the_reports_curves(visit):
     page = visit("failing")
     assert page.locator("figure .tried").count() == 0
-    names = ("roc", "precision_recall", "gains", "lift", "threshold_sweep", "cost_of_Lending", "decision_curve")
+    names = (
+        "roc",
+        "precision_recall",
+        "gains",
+        "lift",
+        "threshold_sweep",
+        "cost_of_Lending",
+        "decision_curve",
+    )
     places = []
     for typed in ("0.2", "0.4"):
         page.get_by_label("Type a threshold").fill(typed)
@@ -130,7 +145,9 @@ def test_the_slider_moves_a_point_along_the_reports_curves(visit):
         ("failing", "Scorecard", "points", -1, [-9999, -40, -35, 0, 12.5, 80, 9999]),
     ],
 )
-def test_a_typed_threshold_gets_its_own_figures_or_is_told_that_it_does_not(visit, name, model, score, sign, typed):
+def test_a_typed_threshold_gets_its_own_figures_or_is_told_that_it_does_not(
+    visit, name, model, score, sign, typed
+):
     page, (_, columns) = visit(name), {"passing": passing, "failing": failing}[name]()
     if model:
         page.get_by_role("combobox").select_option(model)

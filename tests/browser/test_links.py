@@ -79,7 +79,9 @@ def test_a_report_leads_back_to_its_index_until_it_is_moved(visit, site, tmp_pat
 
 def test_a_run_alone_links_back_only_where_an_index_lists_it(visit, tmp_path):
     config = binary(intervals={"replicates": 0}, output={"formats": ["html"], "sections": []})
-    first, second, unlisted = (write_case(tmp_path, config, scored(60), name) for name in ("a #1 é", "b", "c"))
+    first, second, unlisted = (
+        write_case(tmp_path, config, scored(60), name) for name in ("a #1 é", "b", "c")
+    )
     report = tmp_path / "output/a #1 é/report.html"
 
     assert run(first) == 0
@@ -96,11 +98,15 @@ def test_the_index_takes_the_users_wording_and_the_entries_of_an_earlier_version
     (tmp_path / "words").mkdir()
     (tmp_path / "words/wording.toml").write_text('[index]\ntitle = "Berichte"', "utf-8")
     output = {"formats": ["md"], "sections": [], "templates": "words"}
-    configs = [write_case(tmp_path, binary(intervals={"replicates": 0}, output=output), scored(60), n) for n in "ab"]
+    configs = [
+        write_case(tmp_path, binary(intervals={"replicates": 0}, output=output), scored(60), n) for n in "ab"
+    ]
     assert run(*configs) == 0
     record, index = tmp_path / "output/.reportgen-index.json", tmp_path / "output/index.html"
     released = ("verdict", "title", "detail", "config", "folder", "report")
-    record.write_text(json.dumps([{key: entry[key] for key in released} for entry in json.loads(record.read_text())]))
+    record.write_text(
+        json.dumps([{key: entry[key] for key in released} for entry in json.loads(record.read_text())])
+    )
 
     assert run(configs[0]) == 0
     page = index.read_text("utf-8")

@@ -88,7 +88,9 @@ def test_on_a_phone_nothing_is_hidden_without_a_sign(visit, name, scripts):
     assert all(f["scrolls"] and "Scroll sideways" in f["sign"] and f["signHeight"] > 10 for f in frames)
     signs = "frames => frames.filter(one => parseFloat(getComputedStyle(one, '::before').height)).length"
     assert page.locator(".scrolls").evaluate_all(signs) == len(frames)
-    assert page.evaluate("[...document.querySelectorAll('td')].every(td => getComputedStyle(td).fontSize != '0px')")
+    assert page.evaluate(
+        "[...document.querySelectorAll('td')].every(td => getComputedStyle(td).fontSize != '0px')"
+    )
 
 
 def test_on_a_phone_the_names_of_rows_stay_in_view(visit):

@@ -78,7 +78,9 @@ def test_every_table_is_saved_with_the_numbers_that_it_shows(visit, name):
     for shown_rows, (heads, *rows) in zip(tables, files, strict=True):
         for shown, row in zip(shown_rows, rows, strict=True):
             assert len(row) == len(heads)
-            bounds = [cell for head, cell in zip(heads, row, strict=True) if head.endswith(("lower", "upper"))]
+            bounds = [
+                cell for head, cell in zip(heads, row, strict=True) if head.endswith(("lower", "upper"))
+            ]
             assert len(list(filter(None, bounds))) == 2 * len(re.findall(r"[\d%] to [−+]?\d", shown)), shown
             figures = re.findall(r"-?\d[\d,]*\.?\d*", "\t".join(row))
             held = np.array([float(figure.replace(",", "")) for figure in figures])
@@ -145,7 +147,10 @@ def test_without_javascript_no_value_is_glued_to_its_interval(visit):
 
 def test_a_chart_is_saved_as_a_sharp_png_or_as_svg(visit):
     page = visit("failing")
-    assert page.get_by_role("button", name="Save PNG").count() == page.locator("figure img[alt]:not([alt=''])").count()
+    assert (
+        page.get_by_role("button", name="Save PNG").count()
+        == page.locator("figure img[alt]:not([alt=''])").count()
+    )
     chart = page.locator("[data-chart=roc]")
 
     name, content = saved(chart, "Save PNG")
