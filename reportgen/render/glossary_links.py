@@ -18,10 +18,13 @@ class Mention:
 
 
 class Glossary:
-    def __init__(self, sections: Iterable[Section]) -> None:
+    def __init__(self, sections: Iterable[Section], *, names: Iterable[str]) -> None:
+        """A term that is also one of the user's `names`, such as a model called "Baseline", is left out."""
         tables = [block for section in sections for block in section.blocks if isinstance(block, Table)]
         entries = [row[0] for table in tables for row in table.rows if row and row[0].anchor]
         self._anchors = {entry.text.lower(): entry.anchor for entry in entries}
+        for name in names:
+            self._anchors.pop(name.lower(), None)
         longest_first = sorted(self._anchors, key=len, reverse=True)
         terms = "|".join(map(re.escape, longest_first))
         self._candidates = re.compile(rf"{_QUOTED}|(?<!\w)(?:{terms})(?!\w)", re.IGNORECASE)

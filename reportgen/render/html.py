@@ -47,7 +47,6 @@ def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"]
     """The printed page leaves out what only a screen can use. `svg` stands in for the drawn charts."""
     # Only now, since a run that ends in an error loads this module too.
     from reportgen.render import scripts, table_layout
-    from reportgen.render.glossary_links import Glossary
 
     svg = svg or (lambda chart: document.svg(chart).replace(">", f">{_WHITE_GROUND}", 1))
     counters: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(1))
@@ -65,7 +64,7 @@ def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"]
         "shortened": shortened,
         "longest_word": table_layout.longest_word,
         "breakable": _breakable,
-        "defined": _breakable if printed else partial(_defined, glossary=Glossary(document.sections)),
+        "defined": _breakable if printed else partial(_defined, glossary=_glossary(document)),
         "laid_out": table_layout.lay_out,
         "as_class": partial(_attribute, "class"),
         "for_scripts": _for_scripts,
@@ -77,6 +76,14 @@ def _breakable(text: str) -> Markup:
     """Text in which a long snake_case name may break after any of its underscores."""
     escaped = str(escape(visible(text)))
     return Markup(_LONG_WORD.sub(lambda word: word[0].replace("_", "_<wbr>"), escaped))
+
+
+def _glossary(document: "Document") -> "Glossary":
+    from reportgen.render.glossary_links import Glossary
+
+    evaluation = document.report.evaluation
+    names = [*(model.name for model in evaluation.models), *evaluation.facts.classes]
+    return Glossary(document.sections, names=names)
 
 
 def _defined(label: str, *, glossary: "Glossary") -> Markup:

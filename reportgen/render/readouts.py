@@ -33,7 +33,7 @@ def drawing(chart: Chart, svg: str, sliding: Collection[str], say: Words) -> dic
             points: dict[str, object] = {"trace": asdict(line.trace)}
         else:
             points = _points(line, chart, say, most=_MOST_POINTS // len(lines))
-        curves.append({"label": line.label, "colour": line.colour, **points})
+        curves.append({"label": formatting.visible(line.label or ""), "colour": line.colour, **points})
     limits = _numbers_of("data-limits", svg)
     return {"area": area, "limits": limits, "x": chart.x.label, "y": chart.y.label, "curves": curves}
 

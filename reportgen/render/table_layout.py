@@ -11,6 +11,7 @@ _LONGEST_LINE = 40
 _MOST_COLUMNS, _MOST_IN_HALF_A_PAGE = 8, 4  # with each interval in a column of its own
 _MOST_COLUMNS_WITH_WHOLE_NAMES = 6
 _MOST_UNCROWDED = 10
+_SHORT_ROWS, _SHORT_LINES = 12, 20  # a table within either is kept on one page
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,7 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    is_long: bool
     classes: str
     heads: Sequence[Head]
     rows: Sequence[Sequence[Place]]
@@ -67,10 +69,13 @@ def lay_out(table: Table, narrow: bool) -> Layout:
             detail_classes=_joined("detail", whole) if column in beside else "",
         )
 
+    rows = [[place(column, cell) for column, cell in enumerate(row)] for row in table.rows]
+    stacked = sum(any(one.detail and not one.detail_classes for one in row) for row in rows)
     return Layout(
+        is_long=len(rows) > _SHORT_ROWS and len(rows) + stacked > _SHORT_LINES,
         classes=_joined("crowded" if count > _MOST_UNCROWDED else "", "glossary" if is_glossary else ""),
         heads=[head(column, text) for column, text in enumerate(table.columns)],
-        rows=[[place(column, cell) for column, cell in enumerate(row)] for row in table.rows],
+        rows=rows,
     )
 
 

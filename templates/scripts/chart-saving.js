@@ -18,7 +18,10 @@ function offerCharts(words) {
 function pngOf(image) {
   const size = { width: PNG_SCALE * image.naturalWidth, height: PNG_SCALE * image.naturalHeight };
   const canvas = element("canvas", size);
-  canvas.getContext("2d").drawImage(image, 0, 0, size.width, size.height);
+  const context = canvas.getContext("2d");
+  context.fillStyle = "white";
+  context.fillRect(0, 0, size.width, size.height);
+  context.drawImage(image, 0, 0, size.width, size.height);
   return new Promise((resolve) => canvas.toBlob(resolve, "image/png"));
 }
 

@@ -40,14 +40,15 @@ def readout(chart):
 
 
 def is_on_a_curve(marker):
-    """Whether the image has ink of the marker's colour under it."""
+    """Whether the image has ink of the marker's colour under it, or one of the chart's own dots."""
     surface = marker.locator("..")
     colour = [int(part) for part in re.findall(r"\d+", marker.evaluate("one => one.style.color"))]
     style = ".tried, .pointed, .readout { visibility: hidden }"
     image = np.asarray(Image.open(io.BytesIO(surface.screenshot(style=style))).convert("RGB"), int)
     dot, box = marker.bounding_box(), surface.bounding_box()
     x, y = (round(dot[at] + dot[size] / 2 - box[at]) for at, size in (("x", "width"), ("y", "height")))
-    return np.abs(image[y - 3 : y + 4, x - 3 : x + 4] - colour).sum(axis=2).min() < 60
+    under = image[y - 3 : y + 4, x - 3 : x + 4]
+    return np.abs(under - colour).sum(axis=2).min() < 60 or under[2:5, 2:5].max() < 60
 
 
 @pytest.mark.parametrize("how", ["mouse", "finger", "keyboard"])

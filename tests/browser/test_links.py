@@ -27,7 +27,7 @@ def test_every_link_leads_to_one_place(visit, name):
 def test_a_finding_leads_to_its_evidence(visit):
     page = visit("failing", java_script_enabled=False)
     assert page.locator(".remark:not(:has(.evidence a))").count() == 0
-    page.locator(".remark", has_text="does worse where “region”").first.locator(".evidence a").click()
+    page.locator(".remark", has_text="“region” is “North”").first.locator(".evidence a").click()
     expect(page.locator(":target")).to_be_in_viewport()
     expect(page.locator("#groups :target")).to_contain_text("region")
 

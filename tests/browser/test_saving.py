@@ -14,12 +14,13 @@ from sklearn.metrics import mean_absolute_percentage_error
 from tests.browser.reports import FORMULA, amber
 from tests.support import record
 
-PASTE = """() => new Promise(done => {
+PASTE = """() => {
   const box = document.body.appendChild(document.createElement("textarea"));
-  box.onpaste = ({clipboardData}) => done(window.pasted = ["plain", "html"].map(as => clipboardData.getData(`text/${as}`)));
+  box.onpaste = event => {
+    window.pasted = ["plain", "html"].map(as => event.clipboardData.getData(`text/${as}`));
+  };
   box.focus();
-  done();
-})"""
+}"""
 SAVE_ALL = """async () => {
   const blobs = [];
   URL.createObjectURL = blob => blobs.push(blob);
@@ -129,7 +130,7 @@ def test_a_copied_table_pastes_as_it_is_saved(visit, how):
 def test_a_copied_cell_is_a_number_and_other_text_is_left_alone(visit):
     page = visit("amber")
     errors_table(page).locator("tr", has_text="Bias").locator("td").first.evaluate(
-        "cell => getSelection().selectAllChildren(cell.firstChild.parentNode) ?? getSelection().extend(cell, 1)"
+        "cell => getSelection().setBaseAndExtent(cell, 0, cell, 1)"
     )
     page.keyboard.press("ControlOrMeta+c")
     assert re.fullmatch(r"-2,\d\d\d\s*", pasted(page)[0])
