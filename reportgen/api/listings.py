@@ -10,14 +10,14 @@ from reportgen.sources.tables import row_at
 
 def frame_of_file(listing: Listing) -> pd.DataFrame:
     """Indexed by each row's place in its file."""
-    columns = dict(zip(listing.names(), listing.columns.values(), strict=True))
-    return pd.DataFrame(columns, index=pd.Index(listing.places, name="place"))
+    placed = listing.with_places()
+    return _frame(placed).set_index(placed.names()[0])
 
 
 def frame_of_table(listing: Listing, table: object, truth: str) -> pd.DataFrame:
     """Indexed as the table is or, if it has no index, by position. Its columns keep their types."""
     positions = list(map(row_at, listing.places))
-    frame = frame_of_file(listing).set_axis(pd.Index(positions, dtype=int))
+    frame = _frame(listing).set_axis(pd.Index(positions, dtype=int))
     if not is_table(table):
         return frame
     whole = as_table(table)
@@ -28,7 +28,17 @@ def frame_of_table(listing: Listing, table: object, truth: str) -> pd.DataFrame:
             frame[name] = rows.iloc[:, stored[name]].set_axis(frame.index)
         elif heading.holds == "classes" and truth in stored:
             frame[name] = _spelled_like(listing.columns[heading], whole.iloc[:, stored[truth]])
-    return frame.set_axis(rows.index)
+    frame = frame.set_axis(rows.index)
+    # pandas can neither merge on nor reset a name that is both a level of the index and a column.
+    return frame.drop(columns=[name for name in rows.index.names if _repeats_index(frame, name)])
+
+
+def _frame(listing: Listing) -> pd.DataFrame:
+    return pd.DataFrame(dict(zip(listing.names(), listing.columns.values(), strict=True)))
+
+
+def _repeats_index(frame: pd.DataFrame, name: object) -> bool:
+    return name in frame and list(map(str, frame[name])) == list(map(str, frame.index.get_level_values(name)))
 
 
 def _spelled_like(classes: list[object], truth: pd.Series) -> list[object]:

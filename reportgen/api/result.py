@@ -73,6 +73,16 @@ class Result:
         return self._records("findings")
 
     @cached_property
+    def segments(self) -> "pd.DataFrame":
+        """A row for each segment of the `features` where the model is weak, the gravest first."""
+        return self._records("segments")
+
+    @cached_property
+    def stability(self) -> "pd.DataFrame":
+        """A row for each feature, with its PSI against the first sample or the previous run."""
+        return self._records("stability")
+
+    @cached_property
     def curves(self) -> "pd.DataFrame":
         """A row for each point of each curve, as in curves.csv."""
         return _frame(list(csv.curve_rows(self._document)), columns=list(csv.CURVE_COLUMNS))

@@ -14,5 +14,5 @@ FILE = "errors.csv"
 def render(document: "Document") -> dict[str, bytes]:
     errors = document.report.errors
     assert errors is not None
-    placed = errors.led_by("place", errors.places)
+    placed = errors.with_places()
     return {FILE: csv.table(placed.names(), zip(*placed.columns.values(), strict=True))}

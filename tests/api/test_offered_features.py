@@ -143,6 +143,23 @@ def test_a_table_over_the_limit_is_only_looked_up_in():
     assert warned[0].filename == __file__
 
 
+def test_segments_and_stability_are_tables_that_have_their_columns_even_when_empty():
+    truth, score = scored(4000, separation=2).values()
+    late = np.arange(4000) >= 1000
+    cases = pd.DataFrame(
+        {"channel": np.where(np.arange(4000) % 6, "web", "app"), "age": RNG.normal(40, 9, 4000) + 15 * late}
+    )
+    score = np.where(cases["channel"] == "app", 1 - score, score)
+    samples = [{"name": "Then", "where": ~late}, {"name": "Now", "where": late}]
+    result = reportgen.from_predictions(truth, score, features=cases, samples=samples, **QUICK)
+    assert result.segments.loc[0, ["columns", "rows"]].tolist() == [["channel"], 500]
+    psi = result.stability.set_index("column")["psi"]
+    assert psi["age"] > 1 and psi["channel"] < 0.01
+    plain = reportgen.from_predictions(Y, P, **QUICK)
+    assert plain.segments.empty and list(plain.segments) == list(result.segments)
+    assert plain.stability.empty and list(plain.stability) == list(result.stability)
+
+
 def test_the_readers_words_and_the_authors_go_by_keyword(tmp_path):
     (tmp_path / "scope.md").write_text("Only cards are in scope.")
     result = reportgen.from_predictions(

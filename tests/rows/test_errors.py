@@ -196,6 +196,20 @@ def test_a_repeated_or_many_levelled_index_is_kept():
     assert errors.index.equals(index[[3, 1]]) and errors["truth"].tolist() == [0, 1]
 
 
+def test_an_id_in_the_index_is_not_repeated_as_a_column():
+    errors = run(customers(60).rename_axis("id"), id="id").errors()
+    assert list(errors.reset_index().columns) == ["id", "y", "predicted", "p"]
+
+
+def test_a_list_of_logits_is_listed_item_by_item():
+    frame = pd.DataFrame({"y": ["a", "b", "c"], "z": [[0.0, 2.0, 1.0], [0.0, 5.0, 1.0], [9.0, 1.0, 2.0]]})
+    config = {"task": "multiclass", "truth": "y", "labels": {"classes": ["a", "b", "c"]}, **QUICK}
+    for model in ({"scores": "z", "logits": True}, {"scores": "z"}):
+        errors = reportgen.evaluate({**config, "models": [model]}, frame).errors()
+        assert list(errors.columns) == ["y", "predicted", "z[0]", "z[1]", "z[2]"]
+        assert errors.to_numpy().tolist() == [["c", "a", 9, 1, 2], ["a", "b", 0, 2, 1]]
+
+
 def test_a_model_without_a_mistake_gives_the_columns_and_no_row():
     errors = run(pd.DataFrame({"y": [0, 1], "p": [0.1, 0.9]})).errors()
     assert errors.empty and list(errors.columns) == ["y", "predicted", "p"]

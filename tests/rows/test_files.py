@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pypdfium2
 import pytest
+from distributed import LocalCluster
 from typer.testing import CliRunner
 
 import reportgen
@@ -84,6 +85,19 @@ def test_streamed_files_give_the_rows_that_held_ones_do(tmp_path, monkeypatch, u
     for place, id in errors["id"].items():
         name, line = place.split(":")
         assert (tmp_path / name).read_text().splitlines()[int(line) - 1].startswith(f"{id},")
+
+
+def test_a_cluster_gives_the_rows_that_one_machine_does(tmp_path):
+    frame = customers().rename_axis("id")
+    frame[:100].to_parquet(tmp_path / "a.parquet")
+    frame[100:].to_parquet(tmp_path / "b.parquet")
+    settings = {"id": "id", "features": ["age"], "use_cases": [{"name": "Work", "top": 30}]}
+    with LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        errors = run(str(tmp_path), scheduler=cluster.scheduler_address, **settings).errors()
+    assert errors["id"].tolist() == worst_first(frame, frame["p"].rank(ascending=False) <= 30)[:20]
+    pd.testing.assert_frame_equal(errors, run(str(tmp_path), **settings).errors())
 
 
 def test_a_file_that_changed_or_went_gives_no_rows(config, tmp_path):
@@ -183,11 +197,14 @@ def test_no_other_output_names_a_row_or_a_rare_category(tmp_path):
         id="id", features=["day", "age"], slices=["day"], models=models, history="history", **QUICK
     )
     result = reportgen.evaluate(write_case(tmp_path, config, frame.to_dict("list")))
-    result.write(tmp_path / "out", ["html", "pdf", "md", "junit", "figures", "errors"])
+    result.write(tmp_path / "out", ["html", "pdf", "docx", "md", "junit", "figures", "errors"])
 
     def naming(word):
         files = (path for path in tmp_path.glob("*/**/*") if path.is_file())
         return [path.name for path in files if any(word in text.lower() for text in texts_in(path))]
 
+    tables = [result.metrics, result.findings, result.segments, result.stability]
+    (tmp_path / "out/tables.txt").write_text("".join(table.to_csv() for table in tables), "utf-8")
+    (tmp_path / "out/result.pickle").write_bytes(pickle.dumps(result))
     assert naming(b"quixote") == naming(b"zanzibar") == ["errors.csv"]
     assert {"report.html", "report.pdf", "results.json"} <= set(naming(b"tue"))

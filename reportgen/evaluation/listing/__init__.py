@@ -44,6 +44,9 @@ class Listing:
         """With one more column, before the others."""
         return Listing(places=self.places, columns={Heading(name, "other"): list(values), **self.columns})
 
+    def with_places(self) -> "Listing":
+        return self.led_by("place", self.places)
+
 
 def list_errors(
     evaluation: Evaluation,
