@@ -22,6 +22,8 @@ def copy_example(name: str, folder: Path) -> Path:
     if name not in example_names():
         raise ReportgenError(f"There is no example {quote(name)}. {suggest(name, example_names())}")
     bundle, config = files(_PACKAGE), f"{name}.yaml"
-    for file in (yaml.safe_load((bundle / config).read_bytes())["data"], config):
+    settings = yaml.safe_load((bundle / config).read_bytes())
+    sections = settings.get("output", {}).get("own_sections", ())
+    for file in (settings["data"], *(section["markdown"] for section in sections), config):
         create(folder / file, (bundle / file).read_bytes())
     return folder / config

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.csv
@@ -13,7 +12,7 @@ from reportgen.sources.files import File
 from reportgen.sources.formats.dialect import Dialect, all_blank, dialect_of, value_of
 from reportgen.sources.formats.header import Header, find_header, named_width
 from reportgen.sources.formats.lines import Run, TextFile
-from reportgen.sources.formats.places import line_finder
+from reportgen.sources.formats.places import blocks_of_runs
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 from reportgen.sources.texts import blanks
 
@@ -36,13 +35,13 @@ class Delimited:
         return self.header.columns
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        line_of = line_finder(self.text, self._runs, self._dialect.rows)
-
-        def locate(run_offset: int, row: int) -> str:
-            return f"{self.name}:{line_of(run_offset, row)}"
-
-        for run in self._runs():
-            yield Block(read=partial(self._read, run), locate=partial(locate, run.offset))
+        return blocks_of_runs(
+            self.text,
+            self._runs,
+            read=self._read,
+            rows=self._dialect.rows,
+            place_of_line=lambda line: f"{self.name}:{line}",
+        )
 
     @property
     def _dialect(self) -> Dialect:

@@ -1,15 +1,17 @@
 """The lines that a text file's rows are on. They are counted only when asked for, by reading it again."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from threading import Lock
 from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.arrays import Ints
 from reportgen.errors import ReportgenError
 from reportgen.sources.formats.lines import Run, TextFile, count_lines
+from reportgen.sources.tables import Block
 
 Item = TypeVar("Item")
 RowsOf: TypeAlias = Callable[[bytes], Iterable[tuple[int, bytes]]]  # each row of some text, with its offset
@@ -37,24 +39,50 @@ class Bookmark(Generic[Item]):
             return self._last[1]
 
 
-def line_finder(text: TextFile, runs: Callable[[], Iterator[Run]], rows: RowsOf) -> Callable[[int, int], int]:
-    """Gives a row's line, from its run's offset and its position in that run."""
+def blocks_of_runs(
+    text: TextFile,
+    runs: Callable[[], Iterator[Run]],
+    *,
+    read: Callable[[Run, Sequence[int]], Sequence[pa.Array]],
+    rows: RowsOf,
+    place_of_line: Callable[[int], str],
+) -> Iterator[Block]:
+    """A block for each run, which can say where its rows are."""
+    sizes: dict[int, int] = {}  # by each run's offset: its rows, once it has been read
+
+    def read_and_count(run: Run, positions: Sequence[int]) -> Sequence[pa.Array]:
+        columns = read(run, positions)
+        if columns:
+            sizes[run.offset] = len(columns[0])
+        return columns
 
     def lines_by_run() -> Iterator[tuple[int, Callable[[], Ints]]]:
-        line, last = None, b""
-        for run in runs():
-            if line is None:
-                line = text.line(run.offset + 1) - count_lines(run.data[:1])
-            elif last + run.data[:1] == b"\r\n":  # one line end, cut in two
-                line -= 1
-            yield run.offset, cache(partial(_lines_of_rows, run.data, rows, first=line))
-            line, last = line + count_lines(run.data), run.data[-1:]
+        for run, first in _with_first_lines(text, runs()):
+            yield run.offset, cache(partial(_lines_of_rows, run.data, rows, first, sizes.get(run.offset)))
 
     bookmark = Bookmark(text, lines_by_run)
-    return lambda run_offset, row: int(bookmark.at(run_offset)()[row])
+
+    def locate(run_offset: int, row: int) -> str:
+        return place_of_line(int(bookmark.at(run_offset)()[row]))
+
+    for run in runs():
+        yield Block(read=partial(read_and_count, run), locate=partial(locate, run.offset))
 
 
-def _lines_of_rows(data: bytes, rows: RowsOf, *, first: int) -> Ints:
+def _with_first_lines(text: TextFile, runs: Iterable[Run]) -> Iterator[tuple[Run, int]]:
+    line, last = None, b""
+    for run in runs:
+        if line is None:
+            line = text.line(run.offset + 1) - count_lines(run.data[:1])
+        elif last + run.data[:1] == b"\r\n":  # one line end, cut in two
+            line -= 1
+        yield run, line
+        line, last = line + count_lines(run.data), run.data[-1:]
+
+
+def _lines_of_rows(data: bytes, rows: RowsOf, first: int, size: int | None) -> Ints:
+    if size is not None and size == count_lines(data):  # no line is empty, and no row has two
+        return first + np.arange(size)
     line_starts = np.cumsum([len(line) for line in data.splitlines(keepends=True)])
     offsets = [offset for offset, _ in rows(data)]
     return first + np.searchsorted(line_starts, offsets, side="right")

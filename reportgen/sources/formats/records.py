@@ -4,7 +4,6 @@ import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,7 +17,7 @@ from reportgen.sources.columns import Need
 from reportgen.sources.files import File
 from reportgen.sources.formats.json_array import MEND, as_lines, is_one_a_line, record_locator
 from reportgen.sources.formats.lines import Run, TextFile
-from reportgen.sources.formats.places import line_finder
+from reportgen.sources.formats.places import blocks_of_runs
 from reportgen.sources.names import column_keys, name_key
 from reportgen.sources.tables import Block, Request, Table, Wanted, one_array
 
@@ -79,13 +78,9 @@ class Records:
         return self.text.file.name
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        line_of, place_of = line_finder(self.text, self.text.runs, _lines), self._line_locator()
-
-        def locate(run_offset: int, row: int) -> str:
-            return place_of(line_of(run_offset, row))
-
-        for run in self.text.runs():
-            yield Block(read=partial(self._read, run), locate=partial(locate, run.offset))
+        return blocks_of_runs(
+            self.text, self.text.runs, read=self._read, rows=_lines, place_of_line=self._line_locator()
+        )
 
     def records(self, run: Run, keys: Sequence[str] = ()) -> Iterator[_Object]:
         """The run's records, in which none of `keys` may be repeated."""
