@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import shutil
+import subprocess
 from base64 import b64encode
 
 import numpy as np
@@ -13,6 +15,7 @@ from PIL import Image
 
 import reportgen
 from reportgen.config import load_config
+from reportgen.render.formats import render
 from reportgen.report.outline import section_order
 from reportgen.report.own.files import own_blocks
 from tests.author.reports import document_of, image_file, own_html, page_of, text_of, with_markdown
@@ -57,7 +60,8 @@ def test_markdown_as_the_reader_sees_it(tmp_path):
 
 def test_raw_html_stays_text_and_only_safe_links_are_links(tmp_path):
     text = (
-        "<script>x()</script> <img src=y.png> {{ 7 * 7 }}\n\n[a](https://example.org/?x=1&y=2) [b](JavaScript:x()) "
+        "<script>x()</script> <img src=y.png> {{ 7 * 7 }}\n\n"
+        "[a](https://example.org/?x=1&y=2) [b](JavaScript:x()) "
         "[c](file:///notes.txt) [d](other.md) [e](data:text/html,x) "
         "<me@example.org> ![f](https://example.org/f.png)"
     )
@@ -235,3 +239,17 @@ def test_paths_start_from_the_config_that_names_them(tmp_path):
     (tmp_path / "team/base.yaml").write_text("extends: ../house/base.yaml")
     markup = own_html(document_of(extends="team/base.yaml"))
     assert text_of(markup) == "S The house's." and 'alt="Red"' in markup
+
+
+@pytest.mark.skipif(not shutil.which("verapdf"), reason="veraPDF is not on the PATH")
+def test_the_pdf_stays_archival_and_accessible(tmp_path):
+    (tmp_path / "cmyk.jpg").write_bytes(image_file(RED.convert("CMYK"), "JPEG"))
+    (tmp_path / "shape.svg").write_text(SVG.format('<rect width="4" height="2"/>'))
+    text = "### A\n1. [a](https://example.org)\n   - b\n\n     c\n2.\n\n> d\n\n    e\n---\n"
+    text += "![](cmyk.jpg) ![f](shape.svg)"
+    files = render(with_markdown(tmp_path, text), ["pdf"]).files
+    (tmp_path / "report.pdf").write_bytes(files["report.pdf"])
+    verdicts = subprocess.run(
+        ["verapdf", "--format", "text", "report.pdf"], capture_output=True, text=True
+    ).stdout
+    assert verdicts.startswith("PASS") and "ua1" in verdicts and "FAIL" not in verdicts

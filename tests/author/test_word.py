@@ -11,6 +11,7 @@ from unittest import mock
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt
@@ -223,6 +224,7 @@ def house_style(path, replacements=()):
     house = docx.Document()
     house.styles["Heading 1"].font.size = Pt(23)
     house.styles["Caption"].delete()
+    house.styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH)
     house.core_properties.author = "private"
     house.sections[0].header.paragraphs[0].text = "The Bank"
     house.add_comment(house.add_paragraph("private").runs, "private")
@@ -257,6 +259,7 @@ def test_a_reference_gives_its_look_and_nothing_else(tmp_path, name, replacement
     (page,) = found.sections
     (heading,) = [paragraph for paragraph in found.paragraphs if paragraph.text == "Scope"]
     assert (heading.style.name, heading.style.font.size.pt) == ("Heading 1", 23)
+    assert max(Counter(key for style in found.styles for key in {style.name, style.style_id}).values()) == 1
     assert found.styles["Caption"].base_style.name == "Normal"
     assert (round(page.left_margin.cm, 2), page.page_width.inches) == (5, 8.5)
     assert (page.header.paragraphs[0].text, page.footer.paragraphs[-1].text) == ("The Bank", "Page 1 of 1")

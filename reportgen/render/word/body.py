@@ -22,6 +22,7 @@ from reportgen.report.wording import Wording
 GUTTER = 16  # between two things side by side, as on a page of the PDF's width
 _TEXT_STYLES = {"body": "BodyText", "small": "SmallText", "note": "AuthorsNote"}
 _SEVERITY_STYLES = {"critical": "Failed", "warning": "Amber", "info": "Severity"}
+_EVIDENCE = (blocks.Table, blocks.Figure, blocks.Pair)
 _SEQUENCES = {"figure": "Figure", "table": "Table"}  # Word's own names for them, which no reader sees
 
 
@@ -57,7 +58,17 @@ class Body:
 
     def section(self, section: blocks.Section) -> Iterator[Element]:
         yield paragraph("Heading1", self.bookmarks.marked(section.id, section.title))
-        yield from self.write(section.blocks, Frame(width=self.width))
+        frame, items = Frame(width=self.width), section.blocks
+        for before, block, after in zip([None, *items], items, [*items[1:], None], strict=False):
+            opens = before is None or isinstance(before, blocks.Heading)
+            if opens and isinstance(block, blocks.Text) and isinstance(after, _EVIDENCE):
+                yield self._text(block, keep_with_next=True)  # or it is stranded with its heading
+            else:
+                yield from self._block(block, frame)
+
+    def _text(self, text: blocks.Text, *, keep_with_next: bool = False) -> Element:
+        lead = [run(f"{text.lead} ", "Strong")] if text.lead else []
+        return paragraph(_TEXT_STYLES[text.style], [*lead, run(text.text)], keep_with_next=keep_with_next)
 
     def write(self, items: Iterable[Block], frame: Frame) -> list[Element]:
         return [element for block in items for element in self._block(block, frame)]
@@ -65,8 +76,7 @@ class Body:
     def _block(self, block: Block, frame: Frame) -> Iterator[Element]:
         match block:
             case blocks.Text():
-                lead = [run(f"{block.lead} ", "Strong")] if block.lead else []
-                yield paragraph(_TEXT_STYLES[block.style], [*lead, run(block.text)])
+                yield self._text(block)
             case blocks.Heading():
                 yield paragraph("Heading2", self.bookmarks.marked(block.anchor, block.text))
             case blocks.Table():

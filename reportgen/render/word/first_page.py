@@ -9,6 +9,7 @@ from reportgen.render.word.body import GUTTER, Body, Frame
 from reportgen.render.word.markup import Element, grid_table, paragraph, run, table_cell, table_row
 from reportgen.report.blocks import Figure, PageOne, Tile
 from reportgen.report.prose import Opinion
+from reportgen.report.wording import Wording
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
@@ -22,7 +23,7 @@ def first_page(document: "Document", body: Body) -> Iterator[Element]:
     if page.opinion:
         yield from _opinion(page.opinion, body)
     if page.verdict:
-        yield from _verdict(page)
+        yield from _verdict(page, say)
     yield from (paragraph("Lead", [run(text)]) for text in page.lead)
     yield from _headline(page, document.page_one_figure, body)
     yield paragraph("SummaryHeading", [run(say("page.findings"))])
@@ -52,9 +53,11 @@ def _opinion(opinion: Opinion, body: Body) -> Iterator[Element]:
     yield paragraph("Opinion", [run(opinion.opening), *rest])
 
 
-def _verdict(page: PageOne) -> Iterator[Element]:
+def _verdict(page: PageOne, say: Wording) -> Iterator[Element]:
     outcome = "Failed" if page.verdict == "FAIL" else "Amber" if page.amber else "Passed"
-    content = [run(f"{page.verdict}{page.caveat}", outcome, size=12), run(f"  {page.tally}")]
+    words = [say("page.fail" if outcome == "Failed" else "page.pass")]
+    words += [say("page.with_amber", amber=page.amber)] if page.amber else []
+    content = [run(", ".join(words), outcome, size=12), run(f"  {page.tally}")]
     content += [run(f"\n{failure}") for failure in page.failures]
     yield paragraph(f"Verdict{outcome}", content)
 

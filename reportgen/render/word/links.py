@@ -39,12 +39,12 @@ class Bookmarks:
         anchor = remark.anchor if remark.anchor in self._numbers else remark.section
         return [run(" "), self.link(anchor, self._titles[remark.section])]
 
-    def contents(self) -> Iterator[Element]:
+    def contents(self, width: float) -> Iterator[Element]:
         """The program that opens the file fills in the pages. LibreOffice would not, within a TOC field."""
         for place, (anchor, title) in enumerate(self._titles.items(), start=1):
             page = field(rf"PAGEREF {self._name(anchor)} \h", "")
             entry = w("hyperlink", run(f"{title}\t"), *page, anchor=self._name(anchor))
-            yield paragraph("TOC1", [entry], keep_with_next=place < len(self._titles))
+            yield paragraph("TOC1", [entry], dots_to=width, keep_with_next=place < len(self._titles))
 
     def _name(self, anchor: str) -> str:
         return f"_Ref{self._numbers[anchor]}"

@@ -65,6 +65,7 @@ def paragraph(
     *,
     keep_with_next: bool = False,
     numbering: Element | None = None,
+    dots_to: float = 0,
     indent: float = 0,
     right_aligned: bool = False,
 ) -> Element:
@@ -73,6 +74,7 @@ def paragraph(
         w("pStyle", val=style),
         w("keepNext") if keep_with_next else None,
         numbering,
+        w("tabs", w("tab", val="right", leader="dot", pos=twips(dots_to))) if dots_to else None,
         w("ind", left=twips(indent)) if indent else None,
         w("jc", val="right") if right_aligned else None,
     )

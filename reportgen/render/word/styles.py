@@ -6,7 +6,7 @@ from docx.document import Document as WordDocument
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-from reportgen.render.word.markup import Element, twips
+from reportgen.render.word.markup import Element
 from reportgen.report import templating
 
 if TYPE_CHECKING:
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 _ID, _VALUE = qn("w:styleId"), qn("w:val")
 
 
-def add_styles(word: WordDocument, document: "Document", *, width: float) -> dict[str, str]:
+def add_styles(word: WordDocument, document: "Document") -> dict[str, str]:
     """Adds the styles that the file lacks. For each id of ours, returns the id that the file has for it.
 
     They are matched by name, since Word keeps a built-in style's name in English and translates its id.
     """
-    ours, theirs = _our_styles(document, width), word.styles.element
+    ours, theirs = _our_styles(document), word.styles.element
     if not document.config.output.reference_docx:
         theirs[:0] = ours.findall(qn("w:docDefaults"))
     present = {_name(style): str(style.get(_ID)) for style in theirs.iterfind(qn("w:style"))}
@@ -36,6 +36,8 @@ def add_styles(word: WordDocument, document: "Document", *, width: float) -> dic
             added.append(style)
     for style in added:
         style.set(_ID, ids[str(style.get(_ID))])
+        if any(name == _name(style)[1] for _, name in present):  # a style of another type has the name
+            style[0].set(_VALUE, f"{style[0].get(_VALUE)} (reportgen)")
         for relative in style.iterchildren(qn("w:basedOn"), qn("w:next")):
             relative.set(_VALUE, ids[str(relative.get(_VALUE))])
     theirs.extend(added)
@@ -48,14 +50,13 @@ def use_ids(root: Element, ids: dict[str, str]) -> None:
         use.set(_VALUE, ids[str(use.get(_VALUE))])
 
 
-def _our_styles(document: "Document", width: float) -> Element:
+def _our_styles(document: "Document") -> Element:
     config = document.config
     template = templating.environment(config, {}, autoescape=True)
     with templating.user_faults(config):
         text = template.get_template("word-styles.xml.j2").render(
             accent=config.output.accent.removeprefix("#"),
             language=document.report.say("page.language"),
-            width=twips(width),
         )
     try:
         return parse_xml(text)

@@ -31,14 +31,14 @@ def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, s
     reference = config.output.reference_docx
     word = open_reference(config, reference) if reference else blank_file()
     width, height = set_page(word, config)
-    style_ids = add_styles(word, document, width=width)
+    style_ids = add_styles(word, document)
     fill_margins(word, document, style_ids)
 
     pictures = Pictures(word, drawings, tallest=height - _ROOM_FOR_CAPTION)
     body = Body(word=word, say=say, pictures=pictures, bookmarks=Bookmarks(document.sections), width=width)
     content = list(first_page(document, body))
     if document.is_long:
-        content += [paragraph("TOCHeading", [run(say("pdf.contents"))]), *body.bookmarks.contents()]
+        content += [paragraph("TOCHeading", [run(say("pdf.contents"))]), *body.bookmarks.contents(width)]
     content += [element for section in document.sections for element in body.section(section)]
     word.element.body[:0] = content
     use_ids(word.element, style_ids)
