@@ -1,6 +1,7 @@
-"""The PDF stays PDF/A-3b, whatever the logo."""
+"""The PDF stays PDF/A-3a and PDF/UA-1, whatever the logo, the names and the author's own sections."""
 
 import io
+import os
 import shutil
 import subprocess
 from base64 import b64encode
@@ -62,12 +63,64 @@ def test_a_logo_shows_in_its_colour_and_is_neither_smoothed_nor_cmyk(pdfs, name)
     assert top_right == pytest.approx(LOGOS[name][1], abs=4)
 
 
+PROSE = """\
+### A heading that starts deep
+
+Text in **bold**, in `code`, and [a link that is long enough to
+run over a line, and then on for a little while longer, and longer, and longer still](https://example.org).
+
+1. One
+   - within it
+   - and again
+
+     a second paragraph
+2. Two
+
+> - Quoted
+
+###### A heading that jumps
+
+![](photo.jpg)
+
+---
+
+|  | Of |
+|---|---|
+| a | 1 |
+|  | 2 |
+
+    some code
+"""
+
+
+def with_own_sections_and_cjk(folder):
+    (folder / "own.md").write_text(PROSE)
+    (folder / "own.csv").write_text("Site,Beds\n東京,12\n", encoding="utf-8")
+    (folder / "photo.jpg").write_bytes(LOGOS["cmyk.jpg"][0])
+    own = {"title": "背景", "markdown": str(folder / "own.md"), "table": str(folder / "own.csv")}
+    config = binary(
+        title="解約予測モデルの評価",
+        labels={"positive": "解約"},
+        about={"opinion": "Fit for use.", "actions": ["Refit"], "reviewers": ["Risk"]},
+        output={"own_sections": [own], "sections": ["data", "背景", "appendix"]},
+    )
+    columns = scored(50)
+    return evaluate(config, {**columns, "y": np.where(columns["y"], "解約", "継続")})
+
+
 @pytest.mark.skipif(not shutil.which("verapdf"), reason="veraPDF is not on the PATH")
-def test_verapdf_passes_the_demo_and_each_logo(pdfs, tmp_path):
-    demo = reportgen.write(reportgen.evaluate(ROOT / "configs/penguins.yaml"), tmp_path, ["pdf"])[0]
-    line = ["verapdf", "--flavour", "3b", "--format", "text", demo, *pdfs.values()]
-    verdicts = subprocess.run(line, capture_output=True, text=True).stdout.splitlines()
-    assert [verdict.split()[0] for verdict in verdicts] == ["PASS"] * (1 + len(LOGOS)), verdicts
+def test_verapdf_passes_an_example_own_sections_cjk_and_each_logo(pdfs, tmp_path):
+    example = reportgen.evaluate(ROOT / "configs/penguins-comparison.yaml")
+    paths = [
+        example.write(tmp_path / "example", ["pdf"])[0],
+        with_own_sections_and_cjk(tmp_path).write(tmp_path / "own", ["pdf"])[0],
+        *pdfs.values(),
+    ]
+    quick_start = {**os.environ, "JAVA_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    # It checks each file against every standard that the file claims.
+    checked = subprocess.run(["verapdf", "--format", "text", *paths], capture_output=True, env=quick_start)
+    verdicts = checked.stdout.decode().splitlines()
+    assert verdicts == [f"PASS {path} {standard}" for path in paths for standard in ("3a", "ua1")]
 
 
 def test_a_logo_that_is_no_image_is_refused(tmp_path):

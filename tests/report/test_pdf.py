@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import reportgen
+from tests.report import printed
 from tests.report.cases import STRAINING
 from tests.support import ROOT, binary, evaluate, pdf_pages, scored
 
@@ -33,6 +34,42 @@ def test_it_has_text_bookmarks_a_running_header_and_page_numbers(penguins):
     assert images == []
 
 
+def test_a_screen_reader_meets_headings_findings_tables_and_described_figures_in_order(penguins):
+    pages = printed.read(penguins / "report.pdf")
+
+    def tagged(*tags):
+        return [element for page in pages for element in page.content.all(*tags)]
+
+    headings = tagged(*printed.HEADINGS)
+    assert [(heading.tag, heading.text) for heading in headings[:2]] == [
+        ("H1", "Penguin sex classifier"),
+        ("H2", "Findings"),
+    ]
+    assert all(item.text.startswith(("Critical", "Caution", "Note")) for item in pages[0].content.all("LI"))
+    assert all(len(figure.alt) > 20 for figure in tagged("Figure"))
+    numbers = [int(re.match(r"Figure (\d+)", caption.text)[1]) for caption in tagged("Caption")]
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert len(tagged("Figure")) >= len(numbers) > 10
+    for row in tagged("TR"):
+        assert row.children[0].tag == "TH"
+    assert not any(re.search(r"Page \d", page.content.text) for page in pages)
+    assert list(printed.layout_faults(pages)) == []
+
+
+def test_a_value_stands_apart_from_its_interval_in_copied_text(penguins):
+    text = " ".join(pdf_pages(penguins / "report.pdf"))
+    assert len(re.findall(r"[\d%] \(−?[\d.]+%? to −?[\d.]+%?\)", text)) > 50
+    assert not re.findall(r"[\d%]\([−+\d]|[\d%] ?[−+]?\d[\d.]*%? to \d", text)
+
+
+def test_a_short_report_has_no_contents_and_a_rerun_has_the_same_bytes(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
+    config = binary(intervals={"replicates": 0}, output={"sections": ["data"]})
+    first, second = (evaluate(config, scored(50)).write(tmp_path / name, ["pdf"])[0] for name in "ab")
+    assert "Contents" not in " ".join(pdf_pages(first))
+    assert first.read_bytes() == second.read_bytes()
+
+
 def test_it_is_an_archive_of_the_whole_record(penguins):
     with pypdfium2.PdfDocument(penguins / "report.pdf") as pdf:
         attachments = [pdf.get_attachment(index) for index in range(pdf.count_attachments())]
@@ -47,18 +84,14 @@ def test_it_is_an_archive_of_the_whole_record(penguins):
 
 
 @pytest.mark.parametrize("case", STRAINING)
-def test_the_summary_fits_page_one_and_nothing_runs_off_any_page(tmp_path, case):
+def test_the_summary_fits_page_one_and_every_page_is_well_set(tmp_path, case):
     result = evaluate(*STRAINING[case]())
     path = reportgen.write(result, tmp_path, ["pdf"])[0]
     pages = pdf_pages(path)
     assert "Findings" in pages[0]
     assert not re.search("at a glance|further finding|has \\d+ more", " ".join(pages[1:]))
     assert not re.search(r"\b(nan|None(?! of )|inf)\b|−0\.0+\b", " ".join(pages))
-    with pypdfium2.PdfDocument(path) as pdf:
-        for page in pdf:
-            text = page.get_textpage()
-            right = max(text.get_rect(index)[2] for index in range(text.count_rects()))
-            assert right <= (page.get_width() + 492) / 2 + 2
+    assert list(printed.layout_faults(printed.read(path))) == []
 
 
 def test_a_script_without_a_font_is_reported_with_the_fonts_to_install(tmp_path):
