@@ -35,6 +35,8 @@ def complete(pdf: "pydyf.PDF") -> None:
     for element in elements:
         if element.get("S") in ("/TH", "/TD"):
             _head_by_scope(pdf, element)
+        elif element.get("S") == "/LI":
+            _give_a_body(pdf, element)
         elif element.get("S") == "/Figure":
             _place_in_points(pdf, element)
     _mark_margins(pdf, root, in_the_tree={element.reference for element in elements})
@@ -61,6 +63,20 @@ def _head_by_scope(pdf: "pydyf.PDF", cell: "pydyf.Dictionary") -> None:
     if cell["S"] == "/TH":
         row_group = _object(pdf, _object(pdf, cell["P"])["P"])
         cell["A"]["Scope"] = "/Column" if row_group["S"] == "/THead" else "/Row"
+
+
+def _give_a_body(pdf: "pydyf.PDF", item: "pydyf.Dictionary") -> None:
+    """A list item may hold only a label and a body, and WeasyPrint puts paragraphs straight into it."""
+    import pydyf
+
+    loose = [kid for kid in item["K"] if _object(pdf, kid)["S"] not in ("/Lbl", "/LBody")]
+    if not loose:
+        return
+    body = pydyf.Dictionary({**item, "S": "/LBody", "P": item.reference, "K": pydyf.Array(loose)})
+    pdf.add_object(body)
+    for kid in loose:
+        _object(pdf, kid)["P"] = body.reference
+    item["K"] = pydyf.Array([*(kid for kid in item["K"] if kid not in loose), body.reference])
 
 
 def _place_in_points(pdf: "pydyf.PDF", figure: "pydyf.Dictionary") -> None:

@@ -8,7 +8,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 TOP_MARGIN, BOTTOM_MARGIN, TEXT_WIDTH = 52, 46, 492
-SHORT_TABLE = 12  # rows
+SHORT_TABLE = 10  # rows
 HEADINGS = ("H1", "H2", "H3", "H4")
 
 
@@ -58,7 +58,7 @@ def _page(page):
     width, height = page.get_size()
     return Page(
         content=content,
-        artifacts=texts[-1],
+        artifacts=" ".join(texts[-1].split()),
         text=text_page.get_text_range(),
         filled=(height - TOP_MARGIN - min(box[1] for box in boxes)) / (height - TOP_MARGIN - BOTTOM_MARGIN),
         overhang=max(box[2] for box in boxes) - (width + TEXT_WIDTH) / 2,

@@ -17,7 +17,7 @@ def markdown(rng, title):
     """Text of any length before each table, so that they begin all over the page."""
     parts = []
     for number in range(5):
-        rows = LONG_TABLE if (title, number) == ("Sources", 2) else rng.randint(8, 12)
+        rows = LONG_TABLE if (title, number) == ("Sources", 2) else rng.randint(8, 16)
         text = "The model was reviewed. " * rng.randint(3, 40)
         cells = "".join(f"| {title} {number}.{row} | {rows} |\n" for row in range(rows))
         parts.append(f"## Part {number}\n\n{text}\n\n| Item | Of |\n|---|---|\n{cells}")

@@ -59,7 +59,7 @@ def test_a_screen_reader_meets_headings_findings_tables_and_described_figures_in
 def test_a_value_stands_apart_from_its_interval_in_copied_text(penguins):
     text = " ".join(pdf_pages(penguins / "report.pdf"))
     assert len(re.findall(r"[\d%] \(−?[\d.]+%? to −?[\d.]+%?\)", text)) > 50
-    assert not re.findall(r"[\d%]\([−+\d]|[\d%] ?[−+]?\d[\d.]*%? to \d", text)
+    assert not re.findall(r"[\d%]\([−+\d]|[\d%] [−+]?\d[\d.]*%? to \d|\.\d+\.\d+ to", text)
 
 
 def test_a_short_report_has_no_contents_and_a_rerun_has_the_same_bytes(tmp_path, monkeypatch):
