@@ -30,6 +30,10 @@ def drifted_shifts(movement: "Movement") -> list["FeatureShift"]:
     return [one for one in movement.shifts if has_shifted(one) and one.p_adjusted < _FALSE_ALARMS]
 
 
+def features_have_moved(evaluation: Evaluation, sample: str) -> bool:
+    return any(drifted_shifts(movement) for movement in evaluation.movements if movement.sample == sample)
+
+
 def explain(evaluation: Evaluation, change: Change, *, sample: str | None) -> Explanation | None:
     """Of a change since that sample, or with None since the previous run. None where it was not split."""
     for movement in evaluation.movements:

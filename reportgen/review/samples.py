@@ -12,7 +12,7 @@ from reportgen.record.estimates import Estimate
 from reportgen.review.answers import Answers
 from reportgen.review.answers.samples import Cause, HoldsUp, Loss
 from reportgen.review.data import MOST_EXCLUDED
-from reportgen.review.drift import LEAST_PSI, explain, has_shifted
+from reportgen.review.drift import LEAST_PSI, explain, features_have_moved, has_shifted
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 
 _LEAST_LOSS = 0.6  # as a share of the least worsening that matters in a group: 3 points, or 12% more error
@@ -79,6 +79,9 @@ def _explained(
     elif cause == "either" and seen_in != samples.judged and not truth_shift:
         cause = "overfitting"
     why = explain(evaluation, figure.tests[sample], sample=sample)
+    mix_is_ruled_out = why is not None and why.reason == "like_cases"
+    if cause == "overfitting" and features_have_moved(evaluation, sample) and not mix_is_ruled_out:
+        cause = "either"
     if why and why.finds_the_cause:
         cause = "features"
     elif _is_of_amounts(evaluation, figure) and not (truth_shift or has_shifted(shift)):

@@ -11,7 +11,7 @@ from tests.drift.drawn import CONFIGS, SITUATIONS, cases, compared
 from tests.samples.drawn import raised, run, stacked
 from tests.support import findings
 
-SOUTH = "Where “region” is “south”"
+SOUTH = "“region” is “south”"
 
 
 def gap(task, now, before=None, **settings):
@@ -27,12 +27,12 @@ def gap(task, now, before=None, **settings):
         (
             "mix",
             ["The mix of cases accounts for", "“channel” is “app”"],
-            ["like cases", "Where", "overfitting"],
+            ["like cases", "elsewhere", "overfitting"],
         ),
         ("decay", ["on like cases", SOUTH], ["mix", "overfitting"]),
         ("both", ["of that is the mix of cases", "“channel” is “app”", "also does worse on like", SOUTH], []),
         ("decay beside an idle shift", ["does worse on like cases", SOUTH], ["“age”"]),
-        ("decay everywhere", ["on like cases"], ["mix", "Where"]),
+        ("decay everywhere", ["on like cases"], ["mix", "elsewhere"]),
     ],
 )
 def test_the_cause_is_named(task, situation, said, unsaid):
@@ -73,7 +73,7 @@ def test_a_mix_that_moved_in_two_features_is_all_mix():
 
 
 def test_errors_that_grow_by_a_factor_everywhere_name_no_segment():
-    assert "Where" not in gap("regression", scaled(2, noise=1.6), scaled(1))["text"]
+    assert "elsewhere" not in gap("regression", scaled(2, noise=1.6), scaled(1))["text"]
 
 
 def test_a_range_is_named():
@@ -100,6 +100,25 @@ def test_a_loss_since_a_middle_sample_is_split_against_that_sample():
     found = run(stacked(train=train, valid=valid, later=later), CONFIGS["regression"], features="all")
     assert "The mix of cases accounts for" in findings(found)["sample_gap"]
     assert "input_drift" not in findings(found)
+
+
+def test_a_rival_is_not_called_overfitted_for_the_mix():
+    before, now = cases("regression", 2500, seed=1), cases("regression", 2500, seed=2, app=0.55)
+    models = [{"prediction": "p"}, {"prediction": "q"}]
+    found = compared("regression", *(one.assign(q=0.9 * one.p) for one in (before, now)), models=models)
+    texts = [finding["text"] for finding in raised(found, "sample_gap")]
+    assert ["The mix of cases accounts for" in text for text in texts] == [True, True]
+
+
+def test_a_cost_is_split_for_every_hundred_rows():
+    before, now = cases("binary", 2500, seed=1), cases("binary", 4000, seed=2)
+    before, now = (one.assign(loss=np.where(one.region == "south", 50, 1)) for one in (before, now))
+    now = now[(now.region == "south") | (now.index % 3 == 0)]
+    use_case = {"name": "Act", "threshold": 0.5, "costs": {"fp": 1, "fn": {"column": "loss"}}}
+    text = gap("binary", now, before, use_cases=[use_case])["text"]
+    factors = before.region.value_counts(normalize=True) / now.region.value_counts(normalize=True)
+    costs = np.where(now.y == 1, now.loss * (now.p < 0.5), now.p >= 0.5)
+    assert f"would be {100 * np.mean(costs * now.region.map(factors)):.3g}." in text
 
 
 def test_raking_meets_every_features_shares():

@@ -1,4 +1,4 @@
-"""The model's figures on today's rows, weighted so that their features have the earlier shares.
+"""The models' figures on today's rows, weighted so that their features have the earlier shares.
 
 This is direct standardisation. It splits any metric, since the metric itself is computed again.
 """
@@ -18,7 +18,8 @@ from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.segments.sampling import sampled
 from reportgen.evaluation.wanted import Wanted
-from reportgen.record.estimates import WHOLE, Estimate, Key
+from reportgen.record.estimates import WHOLE
+from reportgen.record.lookup import Estimates
 from reportgen.summaries.weights import effective_size, weighted
 
 _LARGEST_FACTOR = 20  # a bin that has shrunk more than this cannot stand for what it was
@@ -40,7 +41,7 @@ def _within_reach(shift: FeatureShift) -> Floats:
 
 @dataclass(frozen=True)
 class _Reweighted:
-    """The rows of the model under review, without groups, each weighted by the factors of its bins."""
+    """The rows, without their groups, each weighted by the factors of its bins."""
 
     facts: Facts
     dataset: Dataset[AnyRows]
@@ -57,7 +58,7 @@ def _summarize_reweighted(
     for position, by_bin in factors.items():
         factor *= by_bin[rows.features[position]]
     weight = weighted(np.maximum(factor, _NO_WEIGHT), rows.weight)
-    return summarize(replace(rows, weight=weight, models=rows.models[:1], groups=()))
+    return summarize(replace(rows, weight=weight, groups=()))
 
 
 def in_earlier_mix(
@@ -73,7 +74,7 @@ def in_earlier_mix(
     raked = mass * np.prod([by_bin[own] for by_bin, own in zip(factors, rows.features, strict=True)], axis=0)
     if effective_size(np.sum(raked), np.sum(raked**2)) < FEWEST_ROWS:
         return None
-    facts = replace(dataset.facts, models=dataset.facts.models[:1], groupings=())
+    facts = replace(dataset.facts, groupings=())
     return _Reweighted(facts, dataset, dict(zip(map(facts.features.index, features), factors, strict=True)))
 
 
@@ -99,18 +100,19 @@ def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> l
 
 def measured_again(
     evaluation: Evaluation, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator]
-) -> dict[Key, Estimate]:
-    """The model's estimates on the reweighted rows, at the thresholds that it has on the real ones."""
-    config, model = evaluation.config, evaluation.model
-    wanted = Wanted(metrics=evaluation.metrics, model_count=1, requests=())
-    kept = [replace(choice, searched=True) for choice in model.choices if choice.searched or choice.chosen_on]
+) -> Estimates:
+    """The models' estimates on the reweighted rows, at the thresholds that they have on the real ones."""
+    config, models = evaluation.config, evaluation.models
+    wanted = Wanted(metrics=evaluation.metrics, model_count=len(models), requests=(), compare=False)
+    kept = [replace(one, searched=True) for one in evaluation.choices if one.searched or one.chosen_on]
     whole = next(evaluator(config, wanted, dataset, kept).measure())
     size = replace(whole.size, clusters=evaluation.clusters)
-    (measurements,) = thin_data.prepared(whole, size, config.intervals, dataset.facts.block_days).models
+    measured = thin_data.prepared(whole, size, config.intervals, dataset.facts.block_days)
     # A queue has as many places for light rows as for heavy ones, so weights cannot show another mix in it.
-    queues = {choice.name for choice in model.choices if choice.top}
-    return {
-        key: measurement.estimate(model.name, key, WHOLE, evaluation.level)
+    queues = {case.name for case in config.use_cases if case.top}
+    return Estimates(
+        measurement.estimate(model.name, key, WHOLE, evaluation.level)
+        for model, measurements in zip(models, measured.models, strict=True)
         for key, measurement in measurements.items()
         if key.threshold not in queues
-    }
+    )

@@ -1,6 +1,6 @@
 """Sets the judged rows against the first sample, the previous run, and any sample that did better."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -20,8 +20,8 @@ from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.groups import worsening
 from reportgen.evaluation.row_errors import AnyRowErrors
 from reportgen.evaluation.samples import moved
-from reportgen.record.estimates import Estimate, Key
-from reportgen.record.lookup import standard_error
+from reportgen.record.estimates import Estimate
+from reportgen.record.lookup import Estimates, standard_error
 from reportgen.record.stability import FeatureProfiles, Stability
 
 _MOST_MATCHED = 20  # features
@@ -36,7 +36,7 @@ class Split:
     like: Change  # today's rows in the earlier mix, minus the earlier rows
     mix: float  # the rest
     mix_error: float  # its standard error
-    segment: ChangedSegment | None
+    segment: ChangedSegment | None  # for the model under review
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,31 +124,32 @@ class _Judged:
             min_group=evaluation.config.min_group,
             units=min(evaluation.clusters or BUCKETS, BUCKETS),
         )
-        segments = {
-            worse: find_segment(worse=worse) for worse in {_is_worse(one, evaluation) for one in changes}
-        }
+        reviewed = [one for one in changes if one.now.model == evaluation.model.name]
+        directions = {_is_worse(one, evaluation) for one in reviewed}
+        segments = {worse: find_segment(worse=worse) for worse in directions}
         for whole in changes:
-            now = whole.now if alike is None else self._on_the_scale_of(whole.now, alike)
+            now = whole.now if alike is None else _counterpart(whole.now, alike, evaluation)
             if now is None or now.value is None or whole.now.value is None:
                 continue
-            # Weights that change nothing only add noise, so the variances differ by that of the shift.
-            errors = [standard_error(one, evaluation.level) for one in (now, whole.now)]
+            # Where the mix has no bearing, weights only add noise, and the variances differ by the mix's.
+            reweighted_error, error = (standard_error(one, evaluation.level) for one in (now, whole.now))
             worse = _is_worse(whole, evaluation)
             yield Split(
                 whole=whole,
                 worse=worse,
                 like=change(now, whole.then, level=evaluation.level, then_level=evaluation.level),
                 mix=whole.now.value - now.value,
-                mix_error=float(np.sqrt(np.maximum(errors[0] ** 2 - errors[1] ** 2, 0))),
-                segment=segments[worse],
+                mix_error=float(np.sqrt(np.maximum(reweighted_error**2 - error**2, 0))),
+                segment=segments[worse] if whole in reviewed else None,
             )
 
-    def _on_the_scale_of(self, now: Estimate, alike: Mapping[Key, Estimate]) -> Estimate | None:
-        """A total is compared for so many rows, and the weights keep the mass as it is."""
-        total = self.evaluation.estimates[now.model, now.key].value
-        if now.key not in alike or not (total and now.value):
-            return alike.get(now.key)
-        return moved(alike[now.key], times=now.value / total)
+
+def _counterpart(now: Estimate, alike: Estimates, evaluation: Evaluation) -> Estimate | None:
+    """The estimate in the earlier mix. Where a total is compared for so many rows, so is its counterpart."""
+    found, as_measured = alike.get(now.model, now.key), evaluation.estimates[now.model, now.key]
+    if found and now.value and as_measured.value:
+        return moved(found, times=now.value / as_measured.value)
+    return found
 
 
 def _is_worse(found: Change, evaluation: Evaluation) -> bool:
@@ -164,7 +165,7 @@ def _bearing(shift: FeatureShift) -> float:
 
 
 def _shown(changes: Sequence[Change | None], evaluation: Evaluation) -> list[Change]:
-    """Those changes in the model's quality that are beyond chance."""
+    """Those changes in a model's quality that are beyond chance."""
     return [
         found
         for found in changes
@@ -177,10 +178,9 @@ def _since_samples(judged: _Judged, datasets: Sequence[Dataset[AnyRows]]) -> Ite
     evaluation, samples = judged.evaluation, judged.evaluation.samples
     if samples is None or not evaluation.facts.features:
         return
+    figures = [figure for of_model in samples.followed.values() for figure in of_model]
     for name, dataset in zip(samples.earlier, datasets, strict=False):
-        gaps = _shown(
-            [figure.tests.get(name) for figure in samples.followed[evaluation.model.name]], evaluation
-        )
+        gaps = _shown([figure.tests.get(name) for figure in figures], evaluation)
         losses = [gap for gap in gaps if _is_worse(gap, evaluation)]
         if losses or name == samples.names[0]:
             before = profile_features(dataset, judged.errors, samples.evaluations[name])

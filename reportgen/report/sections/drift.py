@@ -42,7 +42,7 @@ def blocks(report: Report) -> Iterator[Block]:
     if drifted:
         yield _shares(report, movement, drifted[:_MOST_DRAWN])
     for finding in report.review.findings:
-        if isinstance(why := finding.values.get("why"), Explanation):
+        if isinstance(why := finding.values.get("why"), Explanation) and finding.values.get("reviewed", True):
             yield from _explanation(report, why)
 
 
