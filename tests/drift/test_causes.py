@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -11,7 +12,7 @@ from tests.drift.drawn import CONFIGS, SITUATIONS, cases, compared
 from tests.samples.drawn import raised, run, stacked
 from tests.support import findings
 
-SOUTH = "“region” is “south”"
+SOUTH = "region is south"
 
 
 def gap(task, now, before=None, **settings):
@@ -26,12 +27,12 @@ def gap(task, now, before=None, **settings):
     [
         (
             "mix",
-            ["The mix of cases accounts for", "“channel” is “app”"],
+            ["The mix of cases accounts for", "channel is app"],
             ["like cases", "elsewhere", "overfitting"],
         ),
         ("decay", ["on like cases", SOUTH], ["mix", "overfitting"]),
-        ("both", ["of that is the mix of cases", "“channel” is “app”", "also does worse on like", SOUTH], []),
-        ("decay beside an idle shift", ["does worse on like cases", SOUTH], ["“age”"]),
+        ("both", ["of that is the mix of cases", "channel is app", "also does worse on like", SOUTH], []),
+        ("decay beside an idle shift", ["does worse on like cases", SOUTH], ["age"]),
         ("decay everywhere", ["on like cases"], ["mix", "elsewhere"]),
     ],
 )
@@ -79,20 +80,31 @@ def test_errors_that_grow_by_a_factor_everywhere_name_no_segment():
 def test_a_range_is_named():
     now = cases("regression", 2500, seed=2)
     text = gap("regression", now.assign(p=now.p + 5 * (now.age >= 55)))["text"]
-    assert re.search("Where “age” is 5[4-6] (and over|or more)", text)
+    assert re.search("Where age is 5[4-6] or more", text)
 
 
 def test_a_new_kind_of_case_is_mix():
     now = cases("regression", 2500, seed=2, broken="south")
     before = cases("regression", 2500, seed=1).query("region != 'south'")
     text = gap("regression", now.replace({"south": "isles"}), before)["text"]
-    assert "The mix of cases accounts for" in text and "“isles”, which is new" in text
+    assert "The mix of cases accounts for" in text and "isles, which is new" in text
 
 
 def test_nothing_is_claimed_of_like_cases_once_a_kind_of_case_is_gone():
     finding = gap("regression", cases("regression", 5000, seed=2, app=0.3).query("channel != 'web'"))
-    assert "Like cases cannot be compared" in finding["text"] and "“web”" in finding["text"]
+    assert "Like cases cannot be compared" in finding["text"] and "is web" in finding["text"]
     assert "would be" not in finding["text"]
+
+
+def test_nothing_is_claimed_of_like_cases_where_too_many_features_have_moved_at_once():
+    def with_many(frame, centre):
+        return frame.join(
+            pd.DataFrame(np.random.default_rng(centre).normal(centre, 1, (2500, 8))).add_prefix("x")
+        )
+
+    before, now = cases("regression", 2500, seed=1), cases("regression", 2500, seed=2, blur=1)
+    text = gap("regression", with_many(now, 1), with_many(before, 0), features="all")["text"]
+    assert "cannot be fully compared, since the features have moved too far" in text
 
 
 def test_a_loss_since_a_middle_sample_is_split_against_that_sample():

@@ -39,21 +39,21 @@ def test_a_run_is_compared_as_a_sample_would_be(nightly):
         pytest.approx(one | {"versus": "previous"}) for one in as_samples["stability"]
     ]
     why = findings(as_samples)["sample_gap"].partition("About")[2]
-    assert "“south”" in why and findings(found)["changed_since_last_run"].endswith(why)
+    assert "is south" in why and findings(found)["changed_since_last_run"].endswith(why)
 
 
 def test_a_gain_is_split_too(nightly):
     nightly(BOTH)
     text = findings(nightly(BEFORE).to_dict())["changed_since_last_run"]
-    assert "also does better on like cases" in text and "“south”" in text
+    assert "also does better on like cases" in text and "is south" in text
 
 
 @pytest.mark.parametrize(
     ("changed", "words"),
     [
-        (NOW.assign(amount=np.nan), "“amount” is missing went from 0.0% to 100.0%"),
-        (NOW.assign(region="north"), "“region” is “north” went from"),
-        (NOW.assign(amount=np.where(NOW.amount > 50, "high", "low")), "“amount” is a rare or new value"),
+        (NOW.assign(amount=np.nan), "amount is missing went from 0.0% to 100.0%"),
+        (NOW.assign(region="north"), "region is north went from"),
+        (NOW.assign(amount=np.where(NOW.amount > 50, "high", "low")), "amount is a rare or new value"),
         (
             NOW.assign(region=NOW.region.mask(NOW.index < 450, "isles")),
             "such as “isles”, went from 0.0% to 30.0%",

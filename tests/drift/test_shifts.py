@@ -100,14 +100,14 @@ def test_a_shift_that_is_sure_but_small_is_no_finding():
 @pytest.mark.parametrize(
     ("column", "values", "words", "action"),
     [
-        ("amount", np.nan, "“amount” is missing went from 0.0% to 100.0%", "joins that fill “amount”"),
+        ("amount", np.nan, "amount is missing went from 0.0% to 100.0%", "joins that fill “amount”"),
         (
             "region",
             NOW.region.mask(NOW.index < 300, "isles"),
-            "“isles”, which is new, went from 0.0% to 20.0%",
+            "isles, which is new, went from 0.0% to 20.0%",
             "renamed",
         ),
-        ("amount", NOW.amount * 1000, "and over went from", "source or unit"),
+        ("amount", NOW.amount * 1000, "or more went from", "source or unit"),
     ],
 )
 def test_what_moved_is_said(column, values, words, action):
@@ -127,7 +127,7 @@ def test_rare_categories_are_never_named():
     now = NOW.assign(region=NOW.region.mask(NOW.index < 600, "secret" + (NOW.index // 3).astype(str)))
     config = {**CONFIGS["regression"], "features": FEATURES, "samples": by_split("train", "later")}
     result = reportgen.evaluate(config, stacked(train=BEFORE, later=now))
-    assert "“region” is a rare or new value went from 0.0% to 40.0%" in page_text(result)
+    assert "region is a rare or new value went from 0.0% to 40.0%" in page_text(result)
     assert "secret" not in page_text(result) + json.dumps(result.to_dict())
 
 

@@ -40,7 +40,7 @@ def _within_reach(shift: FeatureShift) -> Floats:
 
 
 @dataclass(frozen=True)
-class _Reweighted:
+class Reweighted:
     """The rows, without their groups, each weighted by the factors of its bins."""
 
     facts: Facts
@@ -63,19 +63,28 @@ def _summarize_reweighted(
 
 def in_earlier_mix(
     evaluation: Evaluation, dataset: Dataset[AnyRows], shifts: Sequence[FeatureShift]
-) -> Dataset[AnyRows] | None:
-    """The rows, weighted to the earlier shares of these features. None where no weights give them all."""
+) -> Reweighted | None:
+    """The rows, weighted to the earlier shares of these features, or of the first few if not all can be."""
+    if not shifts:
+        return None
     features = [shift.feature for shift in shifts]
     rows = sampled(dataset, evaluation.sizes[WHOLE], features, evaluation.config.seed)
     mass = weighted(np.ones(len(rows)), rows.weight)
-    factors = rake(rows.features, mass, targets=[_within_reach(shift) for shift in shifts])
-    if factors is None:
-        return None
-    raked = mass * np.prod([by_bin[own] for by_bin, own in zip(factors, rows.features, strict=True)], axis=0)
-    if effective_size(np.sum(raked), np.sum(raked**2)) < FEWEST_ROWS:
-        return None
-    facts = replace(dataset.facts, groupings=())
-    return _Reweighted(facts, dataset, dict(zip(map(facts.features.index, features), factors, strict=True)))
+    fewest = max(FEWEST_ROWS, _effective_rows(mass) / _LARGEST_FACTOR)
+    count = len(shifts)
+    while count:
+        codes = rows.features[:count]
+        if factors := rake(codes, mass, targets=[_within_reach(shift) for shift in shifts[:count]]):
+            factor = np.prod([by_bin[own] for by_bin, own in zip(factors, codes, strict=True)], axis=0)
+            if _effective_rows(mass * factor) >= fewest:
+                by_position = dict(zip(map(dataset.facts.features.index, features), factors, strict=False))
+                return Reweighted(replace(dataset.facts, groupings=()), dataset, by_position)
+        count //= 2
+    return None
+
+
+def _effective_rows(weights: Floats) -> float:
+    return float(effective_size(np.sum(weights), np.sum(weights**2)))
 
 
 def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:

@@ -14,8 +14,8 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.row_errors import AnyRowErrors
 from reportgen.metrics.stability import Precision, precision_of
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
-from reportgen.summaries.buckets import BucketedRows, Bucketing
-from reportgen.summaries.weights import effective_size
+from reportgen.summaries.buckets import Bucketing
+from reportgen.summaries.weights import Weights, effective_size, weighted
 
 BUCKETS = 100
 
@@ -52,20 +52,26 @@ def profile_features(
 def _sum_batch(
     bucketing: Bucketing, errors: AnyRowErrors, bins: Sequence[int], rows: AnyRows
 ) -> tuple[_BinSums, ...]:
-    runs = (BucketedRows(run, bucketing.buckets) for run in bucketing.runs(rows))
-    return reduce(add, (_sum_run(run, errors.losses(run.rows), bins) for run in runs))
+    return reduce(add, (_sum_run(run, errors.losses(run), bins) for run in bucketing.runs(rows)))
 
 
-def _sum_run(run: BucketedRows[AnyRows], errors: Floats, bins: Sequence[int]) -> tuple[_BinSums, ...]:
-    rows, weights = run.rows, run.weights
+def _sum_run(rows: AnyRows, errors: Floats, bins: Sequence[int]) -> tuple[_BinSums, ...]:
+    """The rows have their buckets in place of their clusters."""
+    assert rows.cluster is not None
+    weights, width = Weights.of(rows), max(bins)
+    first_cell, weighted_errors = rows.cluster.view(np.int64) * width, weighted(errors, weights.mass)
 
     def sum_feature(position: int) -> _BinSums:
         codes, size = rows.features[position], bins[position]
-        mass = run.cells(codes, size)
+        cells = first_cell + codes
+        mass, error_sums = (
+            np.bincount(cells, each, BUCKETS * width).reshape(BUCKETS, width)[:, :size].astype(float)
+            for each in (weights.mass, weighted_errors)
+        )
         cases = squares = mass.sum(0)
         if weights.squares is not None:
             cases, squares = (np.bincount(codes, each, size) for each in (rows.count, weights.squares))
-        return _BinSums(cases=cases, squares=squares, mass=mass, errors=run.cells(codes, size, errors))
+        return _BinSums(cases=cases, squares=squares, mass=mass, errors=error_sums)
 
     return tuple(in_parallel(sum_feature, range(len(bins)), rows.many))
 

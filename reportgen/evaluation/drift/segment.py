@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.dataset.features.bins import Bin, Feature
-from reportgen.evaluation.drift.shifts import as_bin, conditions
+from reportgen.dataset.features.bins import Feature
+from reportgen.evaluation.drift.shifts import Selection, as_bin, conditions
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
@@ -18,9 +18,7 @@ _TIMES_ELSEWHERE = 2  # the change that it must have, for its size
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChangedSegment:
-    feature: Feature
-    bin: Bin
+class ChangedSegment(Selection):
     error: str  # the kind that the figures are of
     before: float
     now: float
@@ -73,7 +71,7 @@ def changed_segment(
         z = np.where(large & (part >= _LEAST_PART), z, 0)
         best = int(np.argmax(np.round(z, 6)))
         segment = ChangedSegment(
-            feature=feature,
+            column=feature.name,
             bin=as_bin(feature, spans[best]),
             error=now.error,
             before=float(inside[0].error[best]),

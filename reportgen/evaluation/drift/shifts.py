@@ -12,16 +12,38 @@ from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.segments.conditions import Runs
 from reportgen.metrics import significance
 from reportgen.metrics.stability import Shares, psi, psi_noise, shares_p_value
+from reportgen.record.segments import Condition
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
 _FOR_GROWTH = 1.25
 
 
 @dataclass(frozen=True, kw_only=True)
-class Move:
-    """The share of the rows that meet one condition."""
+class Selection:
+    """The rows in one bin of a feature, or in one run of its ranges."""
 
+    column: str
     bin: Bin
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """As a weak segment has them, so that both are worded alike."""
+        condition = Condition(
+            column=self.column,
+            category=None if self.bin.kind in ("range", "missing") else self.bin.label,
+            low=self.bin.low,
+            high=self.bin.high,
+            includes_low=self.bin.includes_low,
+            includes_high=self.bin.includes_high,
+            missing=self.bin.kind == "missing",
+        )
+        return [condition]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move(Selection):
+    """Their share of all the rows."""
+
     before: float
     now: float | None  # None for a category that has under `min_group` rows left
 
@@ -127,4 +149,9 @@ def _clearest_move(
     best = int(np.argmax(np.round(np.where(turn > 0, _FOR_GROWTH * size, size), 6)))
     found = as_bin(feature, spans[best])
     is_withheld = found.kind == "category" and 0 < rows_now[best] < min_group
-    return Move(bin=found, before=float(then[best]), now=None if is_withheld else float(later[best]))
+    return Move(
+        column=feature.name,
+        bin=found,
+        before=float(then[best]),
+        now=None if is_withheld else float(later[best]),
+    )

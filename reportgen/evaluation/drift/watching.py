@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import filterfalse
 
 import numpy as np
 
@@ -98,11 +99,10 @@ class _Judged:
             return Movement(sample=sample, shifts=shifts)
 
         shown = [shift for shift in shifts if shift.p_adjusted < 1 - evaluation.level]
-        unmatched = [shift for shift in shown if not mix.can_be_matched(shift)]
-        matched = sorted(filter(mix.can_be_matched, shown), key=_bearing, reverse=True)[:_MOST_MATCHED]
-        reweighted = mix.in_earlier_mix(evaluation, self.dataset, matched) if matched else None
-        if reweighted is None:
-            matched, unmatched = [], [*unmatched, *matched]
+        wanted = sorted(filter(mix.can_be_matched, shown), key=_bearing, reverse=True)[:_MOST_MATCHED]
+        reweighted = mix.in_earlier_mix(evaluation, self.dataset, wanted)
+        matched = wanted[: len(reweighted.factors)] if reweighted else []
+        unmatched = [*filterfalse(mix.can_be_matched, shown), *wanted[len(matched) :]]
         splits = self._splits(before, changes, reweighted)
         return Movement(
             sample=sample, shifts=shifts, matched=matched, unmatched=unmatched, splits=list(splits)
