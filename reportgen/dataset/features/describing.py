@@ -14,7 +14,7 @@ from reportgen.dataset.features.numbers import OrderedNumbers
 from reportgen.dataset.features.sample import SampledRows
 from reportgen.dataset.rows import OTHER
 
-_MOST_CLASSES = 5  # with a cohort of their own
+_MOST_CLASSES = 4  # with a cohort of their own
 _MOST_VALUES = 12  # of one feature, with a count of their own
 _COUNTED_NUMBERS = 5  # up to so many different numbers are counted like categories
 
@@ -83,7 +83,8 @@ def describe(feature: Feature, column: Column, cohorts: Sequence[Members]) -> li
         for code, is_hidden in zip(named, hidden, strict=True)
     ]
     if (other := cases[rest].sum(axis=0)).any():
-        lines.append((OTHER, other, shares[rest].sum(axis=0), (other > 0) & (other < fewest)))
+        is_small = (other < fewest) & ((other > 0) | (other.max() < fewest))
+        lines.append((OTHER, other, shares[rest].sum(axis=0), is_small))
 
     summaries = []
     for n, members in enumerate(cohorts):

@@ -18,11 +18,7 @@ def blocks(report: Report) -> Iterator[Block]:
     facts, say = report.evaluation.facts, report.say
     if not facts.cohorts:
         return
-    if facts.features:
-        yield Text(_conclusion(report))
-        yield _table(report, facts.cohorts)
-    else:
-        yield Text(say("cohorts.no_features"))
+    yield Text(_conclusion(report) if facts.features else say("cohorts.no_features"))
     left_out = [
         say(f"left_out.{reason}", names=names)
         for reason in get_args(NotFeature)
@@ -34,6 +30,8 @@ def blocks(report: Report) -> Iterator[Block]:
     ]
     if left_out:
         yield Text(say("cohorts.left_out", reasons=left_out), style="small")
+    if facts.features:
+        yield _table(report, facts.cohorts)
 
 
 def _conclusion(report: Report) -> str:
@@ -99,7 +97,7 @@ def _lines(report: Report, name: str, cohorts: Sequence[Cohort], *, shares_only:
 
     lines = []
     if summaries[0].numeric:
-        lines.append([Cell(say("cohorts.median")), *(_quartiles(report, one) for one in summaries)])
+        lines.append([Cell(say("cohorts.median")), *_quartiles(report, summaries)])
     for value in summaries[0].counts:
         label = Cell(formatting.shortened(say.group(value), _LONGEST_NAME))
         lines.append([label, *(count(one.counts[value], one.shares[value]) for one in summaries)])
@@ -110,17 +108,23 @@ def _lines(report: Report, name: str, cohorts: Sequence[Cohort], *, shares_only:
     return [[Cell(say.column(name), style="strong"), *first], *([Cell(""), *line] for line in others)]
 
 
-def _quartiles(report: Report, summary: FeatureSummary) -> Cell:
-    lower, median, upper = summary.lower_quartile, summary.median, summary.upper_quartile
-    if median is None:
-        return _HIDDEN
-    if lower is None or upper is None:
-        return Cell(formatting.amount(median))
-    numbers = (median, lower, upper)
-    if all(number.is_integer() and abs(number) < 1e13 for number in numbers):
-        is_year = 1800 <= lower <= upper <= 2200
-        middle, *ends = (f"{number:.0f}" if is_year else formatting.count(number) for number in numbers)
-    else:
-        extra = formatting.digits_apart(lower, upper, "amount")
-        middle, *ends = (formatting.amount(number, extra) for number in numbers)
-    return Cell(middle, detail=report.say.between(*ends))
+def _quartiles(report: Report, summaries: Sequence[FeatureSummary]) -> Iterator[Cell]:
+    """Each cohort's median and quartiles, all written alike."""
+    triples = [(one.median, one.lower_quartile, one.upper_quartile) for one in summaries]
+    known = [number for triple in triples for number in triple if number is not None]
+    are_whole = all((4 * number).is_integer() and abs(number) < 1e13 for number in known)  # or between two
+    are_years = are_whole and all(1800 <= number <= 2200 for number in known)
+    extra = max(formatting.digits_apart(lower, upper, "amount") for _, lower, upper in triples)
+
+    def written(number: float) -> str:
+        if are_years or (are_whole and abs(number) < 100):
+            return formatting.with_minus_sign(formatting.exact(number))
+        return formatting.amount(number, extra)
+
+    for median, lower, upper in triples:
+        if median is None:
+            yield _HIDDEN
+        elif lower is None or upper is None:
+            yield Cell(written(median))
+        else:
+            yield Cell(written(median), detail=report.say.between(written(lower), written(upper)))
