@@ -18,7 +18,7 @@ from reportgen.dataset.exclusions import breakdowns
 from reportgen.dataset.groups.grouping import UnpooledGroups
 from reportgen.dataset.groups.spec import KeptCuts
 from reportgen.dataset.inputs import open_sources
-from reportgen.dataset.passes import Passes, Progress, Threads, aggregate_chunks, changed_error
+from reportgen.dataset.passes import Passes, Progress, Threads, changed_error
 from reportgen.dataset.persistence import in_blocks_of_time
 from reportgen.dataset.plan import ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import ScoreSurvey, refuse_outliers
@@ -34,7 +34,7 @@ from reportgen.dataset.rows import (
     Truth,
 )
 from reportgen.dataset.screening import cases_of, screen
-from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_chunk
+from reportgen.dataset.survey import Survey, check_candidates, check_totals, check_where, survey_part
 from reportgen.dataset.task import TaskData
 from reportgen.dataset.texts import as_ids, is_missing
 from reportgen.fitting.fit import Fitted, check_fittable, fit_models
@@ -125,7 +125,7 @@ class Surveyed:
 
 def surveyed(plan: ColumnPlan, passes: Passes, left_out: RowCounts, sources: Sequence[Opened]) -> Surveyed:
     plan = plan.with_entries(sources)
-    survey, starts = _survey(passes, plan, left_out)
+    survey, starts = _survey(passes, plan, left_out, parts=len(sources[0].parts))
     return Surveyed(
         plan=plan,
         passes=passes,
@@ -204,12 +204,14 @@ def dataset_of(data: Surveyed, classes: Classes) -> Dataset[AnyRows]:
     return dataset
 
 
-def _survey(passes: Passes, plan: ColumnPlan, left_out: RowCounts) -> tuple[Survey, tuple[int, ...]]:
+def _survey(
+    passes: Passes, plan: ColumnPlan, left_out: RowCounts, parts: int
+) -> tuple[Survey, tuple[int, ...]]:
     """The survey of all rows, and the used cases before each part."""
     config = plan.config
     survey: Survey | None = None
     used = []
-    for part in passes.each_part(partial(aggregate_chunks, partial(survey_chunk, plan=plan))):
+    for part in passes.each_part(partial(survey_part, plan, parts)):
         survey = add(survey, part)
         used.append(part.rows.used if part else 0)
     if survey is None:

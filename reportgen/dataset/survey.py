@@ -1,6 +1,6 @@
 """The first pass: everything that must be known about all the rows before any of them can be coded."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
 from reportgen.dataset.exclusions import ExclusionSurvey, sample_for_features
 from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
-from reportgen.dataset.passes import Passes
+from reportgen.dataset.passes import Passes, aggregate_chunks
 from reportgen.dataset.plan import CANDIDATE_COLUMNS, ROW_COLUMN, ColumnPlan
 from reportgen.dataset.probabilities import ScoreSurvey, check_stored_scores
 from reportgen.dataset.rows import RowCounts, WeightSizes
@@ -88,6 +88,14 @@ class Survey(Additive):
     original_rows: HashSample | None = None  # of tidymodels' `.row`
     ids: HashSample | None = None
     features: "RowSample | None" = None
+
+
+def survey_part(plan: ColumnPlan, parts: int, position: int, chunks: Iterable[Chunk]) -> Survey | None:
+    """The survey of one of so many parts, or None if it has no rows."""
+    survey = aggregate_chunks(partial(survey_chunk, plan=plan), position, chunks)
+    if survey and survey.features and plan.config.scheduler:
+        return replace(survey, features=survey.features.for_one_of(parts))
+    return survey
 
 
 def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:

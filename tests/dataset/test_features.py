@@ -1,6 +1,7 @@
 """Reading the `features` columns: which are features, their bins, and each row's bin."""
 
 import datetime
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from reportgen.arrays import add
 from reportgen.config import load_config
 from reportgen.dataset import passes
+from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.features import sample
 from reportgen.dataset.features.bins import Binning, Feature
 from reportgen.dataset.samples import open_samples
@@ -113,6 +116,18 @@ def test_odd_cells(cells, expected):
 def test_a_word_among_numbers_is_a_category_beside_the_ranges():
     found = labels([*map(str, range(100)), *["unknown"] * 5, "#DIV/0!"])
     assert (found[0], found[-2], found[-1]) == ("under 10", "unknown", "(other)")
+
+
+def test_listed_dates_count_by_month_or_by_year():
+    days = pd.date_range("2024-01-01", periods=200, freq="D")
+    assert labels(days) == list(days.strftime("%Y-%m"))
+    weeks = pd.date_range("2020-01-01", periods=200, freq="7D")
+    assert labels(weeks) == list(weeks.strftime("%Y"))
+
+
+def test_versions_are_not_taken_for_dates():
+    facts, _ = read(frame(version=["2.10.14", "2.9.11"] * (ROWS // 2)))
+    assert facts.features[0].binning.categories == ("2.9.11", "2.10.14")
 
 
 def test_a_rare_category_is_nowhere_in_the_facts():
@@ -252,3 +267,17 @@ def test_a_sample_of_streamed_rows_stays_small_and_stands_for_all(tmp_path, monk
         frame(1000, x=np.linspace(part, part + 1, 1000)).to_parquet(tmp_path / f"{part}.parquet")
     facts, _ = read(data=str(tmp_path))
     assert np.allclose(facts.features[0].binning.cuts, np.arange(1, 10) * 1.2, atol=0.6)
+
+
+def test_the_samples_of_unequal_parts_add_up_to_a_fair_one(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_LINES", 2000)
+    config, total = load_config(binary(features="all")), None
+    for part, rows in enumerate([20_000, 5000, 5000]):
+        values = as_values(pa.array(part + np.random.default_rng(part).random(rows)), lambda: ".")
+        chunk = Chunk(rows, {}, {}, {}, cell=lambda row, column: "", features={"x": values})
+        travelling = pickle.dumps(sample.RowSample.of(chunk, config).for_one_of(4))
+        assert len(travelling) < 20_000  # of 1,000 numbers and their ranks
+        total = add(total, pickle.loads(travelling))
+    drawn = total.rows(config)
+    assert drawn.cases_in_data.sum() == pytest.approx(30_000, rel=0.1)
+    assert np.mean(drawn.chunks[0].features["x"].numbers < 1) == pytest.approx(2 / 3, abs=0.05)

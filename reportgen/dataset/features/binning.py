@@ -31,7 +31,7 @@ def binning_of(column: Column, grain: Grain, fewest: int) -> Binning:
     """Ranges are cut on the first set of rows. No value with under `fewest` cases is named."""
     categories = _categories(column, grain, fewest)
     if not column.numeric:
-        return Binning(numeric=False, categories=categories)
+        return Binning(numeric=False, categories=categories, period=column.period)
     first = column.numbers[0]
     values = first.common_values(grain.ranges, fewest)
     ranges = int(min(grain.ranges, first.mass // (2 * fewest)))

@@ -16,8 +16,10 @@ from reportgen.sources.texts import from_texts, to_numpy
 from reportgen.sources.values import Values, Words
 
 Codes: TypeAlias = NDArray[np.uint8]
+Period: TypeAlias = Literal["month", "year"]
 
 MISSING_KEYS = ("", MISSING, *MISSING_NUMBERS)
+_ISO_DATES: dict[Period, str] = {"month": r"^(\d{4}-\d\d)-\d\d.*", "year": r"^(\d{4})-\d\d-\d\d.*"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +31,7 @@ class Binning:
     cuts: tuple[float, ...] = ()  # each is the least number of a range
     values: tuple[float, ...] = ()  # each has a range to itself
     categories: tuple[str, ...] = ()
+    period: Period | None = None  # of a column of dates: what its categories are
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +116,8 @@ class Feature:
     def _word_codes(self, words: Words) -> Codes:
         categories, other = self.binning.categories, len(self.bins) - 2
         known = category_keys(from_texts([*categories, *MISSING_KEYS]))  # a category NA comes first, and wins
-        found = to_numpy(pc.index_in(category_keys(words.texts), known), null=len(known))
+        keys = category_keys(as_periods(words.texts, self.binning.period))
+        found = to_numpy(pc.index_in(keys, known), null=len(known))
         code_of_known = [*range(self.ranges, other), *[other + 1] * len(MISSING_KEYS), other]
         codes: Codes = np.array(code_of_known, np.uint8)[found]
         return codes.take(words.codes)
@@ -122,6 +126,11 @@ class Feature:
 def category_keys(texts: pa.StringArray) -> pa.StringArray:
     """Equal for texts that differ only in letter case or Unicode form."""
     return pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
+
+
+def as_periods(texts: pa.StringArray, period: Period | None) -> pa.StringArray:
+    """With each ISO 8601 date cut down to its month or year."""
+    return pc.replace_substring_regex(texts, _ISO_DATES[period], r"\1") if period else texts
 
 
 def _edges(binning: Binning) -> list[_Edge]:

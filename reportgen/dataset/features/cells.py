@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Ints
-from reportgen.dataset.features.bins import MISSING_KEYS, category_keys
+from reportgen.dataset.features.bins import MISSING_KEYS, Period, as_periods, category_keys
 from reportgen.dataset.features.numbers import FEW_VALUES, OrderedNumbers
 from reportgen.dataset.features.sample import SampledRows
 from reportgen.dataset.labels import commonest_first
@@ -42,6 +42,9 @@ class WordTally:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def by_period(self, period: Period) -> "WordTally":
+        return WordTally.of(Words.of(as_periods(self.texts, period)), self.cases)
 
     def without_missing(self) -> "WordTally":
         found = pc.index_in(pc.ascii_lower(self.texts), from_texts(MISSING_KEYS))
@@ -101,6 +104,7 @@ class Column:
 
     name: str
     sets: Sequence[Cells]
+    period: Period | None = None  # that its dates are counted by
 
     @cached_property
     def numeric(self) -> bool:
@@ -121,10 +125,11 @@ class Column:
         """Of each set that has any, where the column is numeric."""
         return [cells.numbers for cells in self.sets if self.numeric and cells.numbers.mass]
 
-    @property
+    @cached_property
     def tallies(self) -> list[WordTally]:
         """Each set's cells that are in no range."""
-        return [cells.words if self.numeric else cells.texts for cells in self.sets]
+        tallies = [cells.words if self.numeric else cells.texts for cells in self.sets]
+        return [tally.by_period(self.period) for tally in tallies] if self.period else tallies
 
     @cached_property
     def words(self) -> WordTally:

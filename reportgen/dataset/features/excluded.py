@@ -7,24 +7,26 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.dataset.features.binning import COARSE, binning_of
 from reportgen.dataset.features.bins import Feature
-from reportgen.dataset.features.cells import Cells, Column
+from reportgen.dataset.features.cells import Column
 from reportgen.dataset.features.kinds import obstacle
 from reportgen.dataset.rows import Breakdown, Part
 
 
-def by_feature(name: str, used: Cells, excluded: Cells) -> Breakdown | None:
-    """In bins of its own, since a category whose every row was excluded is in none of the feature's."""
-    column = Column(name, [used, excluded])
+def by_feature(column: Column) -> Breakdown | None:
+    """The column's two sets are the used and the excluded rows.
+
+    It is binned anew, since a category whose every row was excluded is none of the feature's.
+    """
     if obstacle(column):
         return None
-    feature = Feature.of(name, binning_of(column, COARSE, used.rows.config.min_group))
+    feature = Feature.of(column.name, binning_of(column, COARSE, column.sets[0].rows.config.min_group))
     used_cases, excluded_cases = (
         np.bincount(feature.codes(cells.values), cells.rows.cases_in_data, len(feature.bins)).astype(float)
         for cells in column.sets
     )
     sampled = [cells.rows.lines for cells in column.sets if cells.rows.chances is not None]
     return Breakdown(
-        column=name,
+        column=column.name,
         parts=tuple(_parts(feature, used_cases, excluded_cases)),
         used=float(used_cases.sum()),
         excluded=float(excluded_cases.sum()),

@@ -1,6 +1,7 @@
 """Tells features from ids, dates, free text and the like, by their cells."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,17 +15,29 @@ _MANY = 30  # different values; fewer are categories, whatever they look like
 _LONGEST_CATEGORY = 80  # bytes, on average
 _EXPECTED_TIES = 20  # whole numbers that should have so many by chance, and have none, were handed out
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|key))|.*[a-z](Id|ID)")
-_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(\d\d?[-/.]\d\d?[-/.]|\d\d?[- ]\pL{3}[- ])(\d\d){1,2}"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d\d?[-/ ](\d\d?|\pL{3})[-/ ](\d\d){1,2}",
+    r"\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d",  # and not a version, such as 2.10.14
+)
 
 # What a listed column is told, for each obstacle.
 REFUSALS: dict[NotFeature, str] = {
     "nested": "holds lists, objects or bytes. Name a value inside it, as in `column.field`, or remove it",
     "decimal_mark": "has values such as 1,234, which may hold a decimal comma or a thousands separator. "
     'Set `data.decimal` to "," or "."',
-    "dates": f"holds over {_MANY} dates. Name it in `time`, or list a column of months or ages instead",
+    "dates": "holds dates that are not written as 2026-03-25. Write them so, or name the column in `time`",
     "free_text": "holds ids or free text: most of its values are different, or they are over "
     f"{MAX_RAW_VALUES:,}, which is the limit. Remove it, or use a coarser column",
 }
+
+
+def with_dates_pooled(column: Column) -> Column:
+    """Many dates count by their month or, where those are many too, by their year."""
+    if obstacle(column) != "dates":
+        return column
+    by_month = replace(column, period="month")
+    return by_month if len(by_month.words) <= _MANY else replace(column, period="year")
 
 
 def obstacle(column: Column) -> NotFeature | None:
@@ -59,7 +72,7 @@ def reason_to_leave_out(column: Column) -> NotFeature | None:
 
 
 def _are_dates(column: Column) -> bool:
-    return bool(matches(column.words.texts[:PROBE], f"^({_DAY})([T ].*)?$").mean() > 0.5)
+    return bool(matches(column.words.texts[:PROBE], f"^({'|'.join(_DAYS)})([T ].*)?$").mean() > 0.5)
 
 
 def _are_serial_numbers(column: Column) -> bool:

@@ -13,6 +13,7 @@ from reportgen.dataset.screening import cases_of
 
 MOST_LINES = 100_000
 _FEWEST_LINES = 10_000
+_LEAST_SHARE = 0.1  # of the sample that one part may fill, since parts differ in size
 _MOST_CELLS = 4_000_000
 
 
@@ -76,6 +77,11 @@ class RowSample:
     def __add__(self, other: "RowSample") -> "RowSample":
         both = RowSample(self.pieces + other.pieces, self.size, min(self.threshold, other.threshold))
         return both._thinned() if sum(chunk.size for chunk, _ in both.pieces) > 4 * self.size else both
+
+    def for_one_of(self, parts: int) -> "RowSample":
+        """No more than one part need bring to the sum, so that little travels from a worker."""
+        share = min(max(2 / parts, _LEAST_SHARE), 1)
+        return replace(replace(self, size=round(share * self.size))._thinned(), size=self.size)
 
     def rows(self, config: Config) -> SampledRows:
         thinned = self._thinned()

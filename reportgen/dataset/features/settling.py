@@ -1,7 +1,7 @@
 """Settles all that is known of the features before any model is judged, a column at a time."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -108,6 +108,8 @@ def _settle(
     name: str,
 ) -> _Settled:
     config, column = asked.config, Column(name, [Cells.of(name, rows) for rows in used])
+    if asked.listed:
+        column = kinds.with_dates_pooled(column)
     reason = kinds.obstacle(column)
     if reason and asked.listed:
         raise config.origin.fault(asked.key_of(name), f"the column {quote(name)} {kinds.REFUSALS[reason]}.")
@@ -115,7 +117,7 @@ def _settle(
         reason = kinds.reason_to_leave_out(column)
     exclusions = None
     if excluded and reason in (None, "constant"):  # the rows with its other values may all be excluded
-        exclusions = by_feature(name, column.sets[-1], Cells.of(name, excluded))
+        exclusions = by_feature(replace(column, sets=[column.sets[-1], Cells.of(name, excluded)]))
     if reason:
         return _Settled(reason=reason, exclusions=exclusions)
 
