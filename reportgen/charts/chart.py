@@ -155,6 +155,7 @@ class DotChart(Chart):
     width: int = FULL
     rows: Sequence[str]
     panels: Sequence[Panel]
+    row_height: float = 0  # at least; a row is always as tall as its name
 
 
 @dataclass(frozen=True, kw_only=True)

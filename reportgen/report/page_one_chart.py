@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from reportgen.charts.chart import Chart, DotChart, Panel, Plot
 from reportgen.charts.theme import SMALL
+from reportgen.dataset.rows import Grouping
 from reportgen.formatting import shortened
+from reportgen.report.alt_text import with_alt_text
 from reportgen.report.blocks import Figure, Remark, Section, charts_of
 from reportgen.report.report import Report
 from reportgen.report.sections import groups, over_time
@@ -13,6 +15,7 @@ from reportgen.report.sections import groups, over_time
 NAME = "summary"
 
 _PLOT_HEIGHT = 108
+_DOTS_HEIGHT, _TALLEST_ROW = 84, 28
 _MOST_ROWS = 6
 _MOST_ROWS_WITH_LONG_LABELS = 2
 _SHORT_LABEL = 24  # two lines at most
@@ -40,27 +43,37 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
     for candidate in _candidates(report, sections):
         if isinstance(candidate.chart, Plot):
             plot = _small_plot(candidate.chart)
-            return _figure(report, plot, candidate.caption, label=plot.y.label, marked=bool(plot.marks))
+            return _figure(
+                report,
+                plot,
+                candidate.caption,
+                label=plot.y.label,
+                marked=bool(plot.marks),
+                estimate=report.evaluation.estimate,
+                trend=over_time.worsening_trend(report),
+            )
         if isinstance(candidate.chart, DotChart):
             dots = _small_dot_chart(candidate.chart, candidate.rows)
+            panel, grouping = dots.panels[0], _grouping_behind(report, candidate.chart)
             return _figure(
                 report,
                 dots,
                 candidate.caption,
-                label=dots.panels[0].axis.label,
+                label=panel.axis.label,
+                slice=grouping.name if grouping else None,
                 shown=len(dots.rows),
-                total=_groups_behind(report, candidate.chart),
-                reference=dots.panels[0].reference is not None,
+                total=len(grouping.groups if grouping else candidate.chart.rows),
+                reference=panel.reference is not None,
+                dots=[(row, dot) for row, dot in zip(dots.rows, panel.dots, strict=True) if dot],
             )
     return None
 
 
-def _groups_behind(report: Report, chart: DotChart) -> int:
-    """The full chart may itself leave some out."""
+def _grouping_behind(report: Report, chart: DotChart) -> Grouping | None:
     for grouping in report.evaluation.groupings("slice"):
-        if chart.name == f"groups_by_{groups.slice_name(report, grouping)}":
-            return len(grouping.groups)
-    return len(chart.rows)
+        if chart.name.partition("_by_")[2] == groups.slice_name(report, grouping):
+            return grouping
+    return None
 
 
 def _candidates(report: Report, sections: Sequence[Section]) -> Iterator[_Candidate]:
@@ -89,21 +102,23 @@ def _of_groups(report: Report, remark: Remark, charts: Mapping[str, Chart]) -> I
             name = f"groups_by_{groups.slice_name(report, grouping)}"
             yield _Candidate(charts.get(name), caption="groups")
     # Two slices may have groups of one name, such as "yes". The chart in which they stand out is the one.
+    about = [report.say.group(name) for name in remark.about]
     showing = [
         chart
         for chart in charts.values()
         if isinstance(chart, DotChart)
         and not chart.name.startswith(_EVIDENCE["comparison"])
-        and not set(remark.about).isdisjoint(chart.rows)
+        and not set(about).isdisjoint(chart.rows)
     ]
     if showing:
-        chart = max(showing, key=lambda c: max(_standing_out(c, p, remark.about) for p in c.panels))
-        yield _Candidate(chart, caption="groups", rows=remark.about)
+        chart = max(showing, key=lambda c: max(_standing_out(c, p, about) for p in c.panels))
+        yield _Candidate(chart, caption="groups", rows=about)
 
 
 def _figure(report: Report, chart: Chart, caption_key: str | None, **values: object) -> Figure:
     caption = report.say(f"summary_figures.{caption_key or chart.name}", **values)
-    return Figure(caption=caption, charts=[replace(chart, name=NAME, width=SMALL)])
+    small = replace(chart, name=NAME, width=SMALL)
+    return Figure(caption=caption, charts=[with_alt_text(small, caption, report.say)])
 
 
 def _small_plot(chart: Plot) -> Plot:
@@ -125,6 +140,7 @@ def _small_dot_chart(chart: DotChart, about: Collection[str]) -> DotChart:
         chart,
         rows=[shortened(chart.rows[index], _LONGEST_LABEL) for index in kept],
         panels=[replace(panel, dots=[panel.dots[index] for index in kept])],
+        row_height=min(_DOTS_HEIGHT / len(kept), _TALLEST_ROW),
     )
 
 

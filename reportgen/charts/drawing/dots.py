@@ -21,7 +21,7 @@ def lay_out_dot_chart(chart: DotChart, accent: str, font: Font) -> Layout:
     count = len(chart.panels)
     usual_room = chart.width * (0.3 if count > 2 else 0.42)
     labels = font.wrap_labels(chart.rows, width=usual_room, at_most=chart.width * 0.45)
-    row_heights = [height(label) + 3 for label in labels]
+    row_heights = [max(height(label) + 3, chart.row_height) for label in labels]
     left = font.widest(labels) + 3 * PAD
     width = (chart.width - left + _GAP / 2) / count - _GAP
     bold = replace(font, bold=True)

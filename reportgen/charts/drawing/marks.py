@@ -20,6 +20,7 @@ _DISTANCE = 6
 _CLEARANCE = 2
 _COLUMN_DISTANCE = 12
 _WIDEST_LABEL = 90
+_BACKING = {"facecolor": WHITE, "linewidth": 0, "pad": 0.3}  # so that no line runs through a label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +116,7 @@ def _draw_labels(axes: Axes, boxes: dict[_Label, Bbox], to_data: Transform) -> N
     leaders = []
     for label, box in boxes.items():
         x, y = to_data.transform(box.get_points().mean(axis=0))
-        axes.text(x, y, label.text, ha="center", va="center", zorder=5)
+        axes.text(x, y, label.text, ha="center", va="center", zorder=5, bbox=_BACKING)
         point = np.array([label.x, label.y])
         nearest_edge = np.clip(point, *box.padded(1.5, -2).get_points())
         leaders.append(to_data.transform(np.array([point, nearest_edge])))

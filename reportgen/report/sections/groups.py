@@ -28,16 +28,17 @@ def blocks(report: Report) -> Iterator[Block]:
     slices = spots.of_kind("slice")
     # Periods have a section of their own, but one that is at fault is a weak group like any other.
     periods = [found for found in spots.of_kind("time") if found.worse or found.biased]
-    is_crowded = len(slices) > MOST_SLICES
+    is_crowded = _is_crowded(report)
     if len(slices) > 1:
         yield Text(_conclusion(report, slices))
     if is_crowded:
         yield _overview(report, slices)
+        slices.sort(key=lambda found: found.verdict != "weak")
     for found in [*slices, *periods]:
         name = found.grouping.name
         yield Heading(report.say("groups.heading", slice=name), anchor=report.anchor_of(name))
         with_charts = not is_crowded or found.verdict == "weak" or found.rate_gap is not None
-        test = _own_back_test(found)
+        test = _own_back_test(report, found)
         # Within a grade the scores hardly differ, so its skill and its error rates say nothing.
         only_back_test = test and found.are_score_bands and found.verdict != "weak"
         if not only_back_test:
@@ -52,12 +53,18 @@ def blocks(report: Report) -> Iterator[Block]:
         yield from rate_ratios.blocks(report, found)
 
 
-def _own_back_test(found: GroupingVerdict) -> BackTest | None:
+def _is_crowded(report: Report) -> bool:
+    return len(report.review.groups.of_kind("slice")) > MOST_SLICES
+
+
+def _own_back_test(report: Report, found: GroupingVerdict) -> BackTest | None:
     """The slice's back-test, unless it says so little that it goes in the table of the groups' skill."""
     test = found.back_test
     if test is None or not test.groups:
         return None
     says_little = len(test.groups) < _FEWEST_FOR_A_BACK_TEST or not test.judged
+    if _is_crowded(report) and test.model == report.evaluation.model.name:
+        says_little = says_little or not (test.marked or found.are_score_bands)
     return None if says_little and found.overall_events else test
 
 
@@ -89,7 +96,7 @@ def _conclusion(report: Report, slices: Sequence[GroupingVerdict]) -> str:
         marked=[
             found.grouping.name
             for found in slices
-            if found.verdict != "weak" and (test := _own_back_test(found)) and test.marked
+            if found.verdict != "weak" and (test := _own_back_test(report, found)) and test.marked
         ],
     )
 
@@ -211,7 +218,7 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
     judged = report.estimates_of(model, [key for key in watched(report, scopes) if key != ratio])
     beside = report.estimates_of(model, map(model.as_shown, model.beside_watched))
     statistics = report.task.group_statistics
-    if _own_back_test(found):
+    if _own_back_test(report, found):
         ratio, statistics = None, ()  # they are in its table
     columns = [
         heading,

@@ -16,7 +16,7 @@ from reportgen.report.report import Report, Row
 from reportgen.report.sections import groups
 from reportgen.report.sections.cells import difference, group_name, labels
 from reportgen.report.terms import capitalised
-from reportgen.review.answers.groups import GroupingVerdict
+from reportgen.review.answers.groups import GroupingVerdict, Trend
 from reportgen.review.runs import moved_since_last_run, shift_of
 
 _MOST_OWN_CHARTS = 2
@@ -29,15 +29,20 @@ def blocks(report: Report) -> Iterator[Block]:
     yield from _periods(report)
 
 
+def worsening_trend(report: Report) -> Trend | None:
+    """Over the periods, or else over the runs."""
+    spots = report.review.groups
+    trends = [*(found.trend for found in spots.of_kind("time")), spots.run_trend]
+    return next((trend for trend in trends if trend and trend.worsens), None)
+
+
 def trend_chart(report: Report) -> str | None:
     """The name of the chart that shows a trend for the worse, where there is one."""
-    spots = report.review.groups
-    for found in spots.of_kind("time"):
-        if found.trend and found.trend.worsens:
-            return _chart_name(report, found.trend.figure, _every(report))
-    if spots.run_trend and spots.run_trend.worsens:
-        return _chart_name(report, spots.run_trend.figure, "run")
-    return None
+    trend = worsening_trend(report)
+    if trend is None:
+        return None
+    step = "run" if trend is report.review.groups.run_trend else _every(report)
+    return _chart_name(report, trend.figure, step)
 
 
 def _chart_name(report: Report, followed: Estimate, step: str) -> str:

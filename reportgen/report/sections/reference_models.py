@@ -58,4 +58,4 @@ def _term(report: Report, term: str) -> str:
     """A term of the formula, with the reader's word for its column."""
     if found := _LEVEL.fullmatch(term):
         return f"{report.say.column(found['category'] or found['column'])}: {found['level']}"
-    return report.say("labels.intercept") if term == "Intercept" else report.say.column(term)
+    return report.say.phrase(term) if term == "Intercept" else report.say.with_columns_worded(term)
