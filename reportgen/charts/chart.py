@@ -26,6 +26,7 @@ class Axis:
     low: float = 0
     high: float = 1
     percent: bool = False
+    in_points: bool = False  # it measures differences between percentages, so its ticks have no % sign
     names: Sequence[str] = ()  # of the places 0, 1, 2 and so on, where the ticks are not numbers
 
     @classmethod

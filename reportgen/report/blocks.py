@@ -193,6 +193,7 @@ class PageOne:
     tiles_note: str
     findings: Sequence[Remark]
     has_room_for_chart: bool = True
+    has_large_lead: bool = True
     amber: int = 0  # how many criteria with `warn` are not met
     other_answers: Sequence[Remark] = ()  # to the questions that neither the verdict nor a finding speaks of
     findings_note: str = ""

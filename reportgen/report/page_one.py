@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from reportgen.charts.fonts import ALWAYS_THERE
 from reportgen.evaluation.headline import headline_estimates
 from reportgen.metrics.stability import Shares
 from reportgen.record.estimates import Estimate
 from reportgen.report import author, page_room
 from reportgen.report.blocks import PageOne, Remark, Table, Tile
+from reportgen.report.page_room import Ruler
 from reportgen.report.report import Report
 from reportgen.report.sections import criteria
 from reportgen.report.verdict import VerdictText, word_verdict
@@ -18,6 +20,7 @@ _MOST_FAILURES = 3
 _MOST_FINDINGS = 5
 _MOST_NOTES = 2
 _MOST_TABLE_ROWS = 5
+_TALLEST_LEAD = 100  # six lines of large type; a longer verdict is set as other text is
 _LONGEST_UNIT_IN_LARGE_TYPE = 8
 _OPTIMISM_WORTH_A_WORD = 0.01
 _NOTES_IN_THE_VERDICT = ("beats_baseline", "skill_without_accuracy")
@@ -40,6 +43,7 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
     evaluation, say, gates = report.evaluation, report.say, criteria.criteria(report)
     headline = headline_estimates(evaluation)
     table = report.task.page_one_table(report)
+    lead = " ".join(verdict.sentences)
     asked_for = _asked_for(report)
     findings = [remark for remark in report.remarks if remark not in asked_for]
     return PageOne(
@@ -49,7 +53,8 @@ def _in_full(report: Report, verdict: VerdictText) -> PageOne:
         amber=sum(gate.status == "warn" for gate in gates),
         tally=say("summary.tally", statuses=[gate.status for gate in gates]) if gates else "",
         failures=criteria.outcomes(report, gates),
-        lead=[" ".join(verdict.sentences)],
+        lead=[lead],
+        has_large_lead=_ruler(report).verdict(lead, large=True) <= _TALLEST_LEAD,
         tiles=[_tile(report, estimate) for estimate in headline],
         tiles_note=_tiles_note(report, headline),
         findings=[r for r in findings if r.is_grave or r.code not in _NOTES_IN_THE_VERDICT],
@@ -135,10 +140,11 @@ class _Claim:
 
 def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
     """The page with the failures, findings and rows that it has room for."""
-    output, claims = report.evaluation.config.output, _claims(report, page, verdict)
-    room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, has_logo=bool(output.logo))
-    with_chart = _has_room_for_chart(page, claims, room)
-    room -= page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+    output, ruler = report.evaluation.config.output, _ruler(report)
+    claims = _claims(report, page, verdict, ruler)
+    room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, ruler, has_logo=bool(output.logo))
+    with_chart = _has_room_for_chart(page, claims, room, ruler)
+    room -= ruler.headline(page.tiles, page.tiles_note, with_chart=with_chart)
     if page.tables and sum(claim.height for claim in claims if claim.rank == 0) > room:
         return _fitted(report, replace(page, tables=[]), verdict)
 
@@ -162,10 +168,16 @@ def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
     )
 
 
-def _has_room_for_chart(page: PageOne, claims: Sequence[_Claim], room: float) -> bool:
+def _ruler(report: Report) -> Ruler:
+    """A stylesheet of the user's may set another font, so it is measured in the wider one."""
+    is_wide = report.evaluation.config.output.templates or report.theme.font == ALWAYS_THERE
+    return Ruler(page_room.DEJAVU if is_wide else page_room.HELVETICA, action_label=report.say("page.action"))
+
+
+def _has_room_for_chart(page: PageOne, claims: Sequence[_Claim], room: float, ruler: Ruler) -> bool:
     """The chart gives way where that lets the page name every failure and grave finding."""
     beside_chart, without_chart = (
-        room - page_room.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+        room - ruler.headline(page.tiles, page.tiles_note, with_chart=with_chart)
         for with_chart in (True, False)
     )
     essential = sum(claim.height for claim in claims if claim.rank == 0)
@@ -180,7 +192,7 @@ def _first_failures(report: Report, failures: Sequence[str], count: int) -> Sequ
     return [*first, f"{last} {report.say('summary.more_failures', more=len(failures) - count)}"]
 
 
-def _claims(report: Report, page: PageOne, verdict: VerdictText) -> list[_Claim]:
+def _claims(report: Report, page: PageOne, verdict: VerdictText, ruler: Ruler) -> list[_Claim]:
     """Failures and grave findings take turns. The table's further rows follow, and notes come last.
 
     With no later section to hold the rest, every failure and grave finding stays, even on a second page.
@@ -189,39 +201,41 @@ def _claims(report: Report, page: PageOne, verdict: VerdictText) -> list[_Claim]
     claims = []
     grave = [remark for remark in page.findings if remark.is_grave]
     for place, failure in enumerate(page.failures[:_MOST_FAILURES] if has_criteria else page.failures):
-        rank, height = place if has_criteria else 0, page_room.FAILURE.height(failure)
+        rank, height = place if has_criteria else 0, ruler.failure(failure)
         claims.append(_Claim(kind="failure", rank=rank, height=height, is_grave=True))
     answers = verdict.other_answers(grave[:1])
     for place, remark in enumerate(grave[:_MOST_FINDINGS] if has_appendix else grave):
         # A finding takes the place of the answer to its question.
         still_needed = verdict.other_answers(grave[: place + 1])
-        freed = sum(page_room.finding(answer) for answer in answers if answer not in still_needed)
+        freed = sum(ruler.finding(answer) for answer in answers if answer not in still_needed)
         answers = still_needed
-        rank, height = place if has_appendix else 0, page_room.finding(remark) - freed
+        rank, height = place if has_appendix else 0, ruler.finding(remark) - freed
         claims.append(_Claim(kind="finding", rank=rank, height=height, is_grave=True))
     for table in page.tables:
         for place, row in enumerate(table.rows[:_MOST_TABLE_ROWS]):
             rank = _MOST_FINDINGS if place else 0
-            claims.append(_Claim(kind="row", rank=rank, height=page_room.table_row(row)))
+            claims.append(_Claim(kind="row", rank=rank, height=ruler.table_row(row)))
     for note in page.findings[len(grave) : _MOST_FINDINGS][:_MOST_NOTES]:
-        claims.append(_Claim(kind="finding", rank=_MOST_FINDINGS, height=page_room.finding(note)))
+        claims.append(_Claim(kind="finding", rank=_MOST_FINDINGS, height=ruler.finding(note)))
     return claims
 
 
-def _fixed_height(page: PageOne, *, has_logo: bool) -> float:
+def _fixed_height(page: PageOne, ruler: Ruler, *, has_logo: bool) -> float:
     """Of the words that the page shows however full it is."""
     subtitle = [" · ".join(page.subtitle[:2]), " · ".join(page.subtitle[2:])]
-    height = page_room.header(page.title, subtitle, has_logo=has_logo)
+    height = ruler.header(page.title, subtitle, has_logo=has_logo)
     height += author.opinion_height(page.opinion)
     if page.verdict:
         height += page_room.BANNER
     if len(page.failures) > 1:
         height += page_room.SMALL_LINE  # for the word on those that are left out
-    height += sum(map(page_room.VERDICT.height, page.lead))
-    height += page_room.HEADING + sum(map(page_room.finding, page.other_answers)) + page_room.SMALL_LINE
+    height += sum(ruler.verdict(paragraph, large=page.has_large_lead) for paragraph in page.lead)
+    height += page_room.HEADING + sum(map(ruler.finding, page.other_answers)) + page_room.SMALL_LINE
     for table in page.tables:
-        height += page_room.HEADING + page_room.table_head(table.columns)
-        height += page_room.SMALL.height(table.note) + page_room.SMALL_LINE
+        height += page_room.HEADING + ruler.table_head(table.columns)
+        height += ruler.note(table.note)
+        if len(table.rows) > 1:
+            height += page_room.SMALL_LINE  # for the word on those that are left out
     return height
 
 

@@ -7,6 +7,7 @@ from reportgen.charts.chart import Chart, DotChart, Panel, Plot
 from reportgen.charts.theme import SMALL
 from reportgen.dataset.rows import Grouping
 from reportgen.formatting import shortened
+from reportgen.record.estimates import Estimate
 from reportgen.report.alt_text import with_alt_text
 from reportgen.report.blocks import Figure, Remark, Section, charts_of
 from reportgen.report.report import Report
@@ -14,7 +15,7 @@ from reportgen.report.sections import groups, over_time
 
 NAME = "summary"
 
-_PLOT_HEIGHT = 108
+_PLOT_HEIGHT = 100
 _DOTS_HEIGHT, _TALLEST_ROW = 84, 28
 _MOST_ROWS = 6
 _MOST_ROWS_WITH_LONG_LABELS = 2
@@ -36,6 +37,7 @@ class _Candidate:
     chart: Chart | None
     caption: str | None = None  # its key in the wording, where that is not the chart's name
     rows: Collection[str] = ()  # those that it must show
+    panel: str | None = None  # the title of the one that its finding speaks of
 
 
 def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | None:
@@ -53,7 +55,7 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
                 trend=over_time.worsening_trend(report),
             )
         if isinstance(candidate.chart, DotChart):
-            dots = _small_dot_chart(candidate.chart, candidate.rows)
+            dots = _small_dot_chart(candidate.chart, candidate.rows, candidate.panel)
             panel, grouping = dots.panels[0], _grouping_behind(report, candidate.chart)
             return _figure(
                 report,
@@ -63,6 +65,7 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
                 slice=grouping.name if grouping else None,
                 shown=len(dots.rows),
                 total=len(grouping.groups if grouping else candidate.chart.rows),
+                style="percent" if panel.axis.percent else "amount",
                 reference=panel.reference is not None,
                 dots=[(row, dot) for row, dot in zip(dots.rows, panel.dots, strict=True) if dot],
             )
@@ -112,7 +115,9 @@ def _of_groups(report: Report, remark: Remark, charts: Mapping[str, Chart]) -> I
     ]
     if showing:
         chart = max(showing, key=lambda c: max(_standing_out(c, p, about) for p in c.panels))
-        yield _Candidate(chart, caption="groups", rows=about)
+        figure = report.review.findings[report.remarks.index(remark)].values.get("figure")
+        title = report.heading(figure) if isinstance(figure, Estimate) else None
+        yield _Candidate(chart, caption="groups", rows=about, panel=title)
 
 
 def _figure(report: Report, chart: Chart, caption_key: str | None, **values: object) -> Figure:
@@ -128,10 +133,15 @@ def _small_plot(chart: Plot) -> Plot:
     return replace(chart, height=_PLOT_HEIGHT, lines=lines, marks=marks)
 
 
-def _small_dot_chart(chart: DotChart, about: Collection[str]) -> DotChart:
-    """One panel and a few rows: those named, in the panel where they stand out most, and then the first."""
+def _small_dot_chart(chart: DotChart, about: Collection[str], title: str | None) -> DotChart:
+    """One panel and a few rows: those named, and then the first.
+
+    The panel is that of this title, or else the one where they stand out most.
+    """
     named = [index for index, row in enumerate(chart.rows) if row in about]
-    panel = max(chart.panels, key=lambda panel: _standing_out(chart, panel, about))
+    panel = max(
+        chart.panels, key=lambda panel: (panel.axis.label == title, _standing_out(chart, panel, about))
+    )
     kept = list(dict.fromkeys([*named, *range(len(chart.rows))]))[:_MOST_ROWS]
     if any(len(chart.rows[index]) > _SHORT_LABEL for index in kept):
         kept = kept[:_MOST_ROWS_WITH_LONG_LABELS]

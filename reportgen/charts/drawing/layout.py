@@ -139,6 +139,7 @@ class _TickFormatter(Formatter):
 
     def __init__(self, axis: Axis) -> None:
         self._percent = axis.percent
+        self._percent_sign = "%" if axis.percent and not axis.in_points else ""
         low, high = limits(axis)
         # A lone tick has no neighbour to say how many digits it needs.
         self._step = self._finest_step = 10.0 ** math.floor(math.log10((high - low) / _MOST_STEPS))
@@ -150,7 +151,7 @@ class _TickFormatter(Formatter):
         scale, suffix = self._unit()
         step = self._step * scale
         if abs(x) <= 1e-6 * self._step:
-            return "0%" if self._percent else "0"
+            return f"0{self._percent_sign}"
         if 1e-7 < step < 1e12:
             decimals = max(0, -math.floor(math.log10(step) + 1e-3))
             number = f"{x * scale:,.{decimals}f}"
@@ -160,7 +161,7 @@ class _TickFormatter(Formatter):
 
     def _unit(self) -> tuple[float, str]:
         if self._percent:
-            return 100, "%"
+            return 100, self._percent_sign
         if 1e11 <= self._step < 1e15:
             return 1e-12, "T"
         if 1e8 <= self._step < 1e11:

@@ -18,6 +18,7 @@ _PALEST = 0.06  # the strength of the accent in an empty cell
 _AXIS_LABEL = LINE + 2 * PAD - 2  # the room for "Actual" or "Predicted", with its padding
 _LONGEST_UPRIGHT = 70  # of a column's name; longer ones are numbered
 _FEW_CLASSES = 5
+_USUAL_NAME = 140  # the width of a row's name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +132,8 @@ def _row_headings(
     room, columns = chart.width - _AXIS_LABEL - 2, len(chart.predicted)
     smallest_cell = min(wanted_cell, max(0.62 * room / columns, 2 * LINE))
     width = room - columns * smallest_cell
+    if smallest_cell >= 3 * LINE:  # a row then has the height for a name to wrap
+        width = min(width, max(_USUAL_NAME, font.widest_word(names)))
     labels = [font.wrap(name, width, most_lines=4) for name in names]
     return labels, min(wanted_cell, (room - font.widest(labels)) / columns)
 

@@ -120,7 +120,11 @@ def _overview(report: Report, slices: Sequence[_Slice]) -> Table:
     for found in slices:
         worse, better = found.groups_by_rival("worse"), found.groups_by_rival("better")
         reading = report.say(
-            "comparison.slice_reading", worse=worse, better=better, any_judged=bool(found.judged)
+            "comparison.slice_reading",
+            worse=worse,
+            better=better,
+            rivals=len(found.overall),
+            any_judged=bool(found.judged),
         )
         least: Row = [None, None, None]
         if found.judged:
@@ -190,7 +194,7 @@ def _by_rival(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Se
     axis = panel(report, found.title, [one for contests in by_rival.values() for one in contests]).axis
     panels = []
     for rival, contests in by_rival.items():
-        title = report.say("labels.metric_minus", title=found.title, name=rival)
+        title = report.say("labels.metric_minus", title=axis.label, name=rival)
         panels.append(replace(panel(report, title, contests), axis=replace(axis, label=title)))
     return panels
 

@@ -1,10 +1,12 @@
 """The contests of the model under review with a rival, and their differences as dots."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.charts.chart import Axis, Dot, Panel
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.report.report import Report
+from reportgen.report.sections.cells import in_points
 from reportgen.review.answers.comparison import Contest
 
 
@@ -37,8 +39,11 @@ def panel(report: Report, title: str, contests: Sequence[Contest | None]) -> Pan
     )
     dots = [_dot(contest, colours[contest.comparison.versus]) if contest else None for contest in contests]
     ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
-    percent = any(contest and contest.metric.style == "percent" for contest in contests)
-    return Panel(axis=Axis.around(title, [0, *ends], percent=percent), dots=dots, reference=0)
+    axis = Axis.around(title, [0, *ends])
+    metric = next((contest.metric for contest in contests if contest), None)
+    if metric and metric.style == "percent":
+        axis = replace(axis, label=in_points(report, title, metric), percent=True, in_points=True)
+    return Panel(axis=axis, dots=dots, reference=0)
 
 
 def _dot(contest: Contest, colour: str) -> Dot | None:
