@@ -137,8 +137,8 @@ def test_each_models_curves(rivals):
 
 def test_differences_are_ours_less_the_rivals(rivals):
     overall = panels(rivals.figure("differences"))
-    assert dots(overall["Recall"]) == (approx([0.75 - 0.95]), [False])
-    ((lower, upper),) = intervals(overall["Recall"])
+    assert dots(overall["Recall (points)"]) == (approx([0.75 - 0.95]), [False])
+    ((lower, upper),) = intervals(overall["Recall (points)"])
     assert lower < -0.2 < upper < 0
     by_group = rivals.figure("differences_by_g")
     assert tick_labels(by_group.axes[0].yaxis) == ["North", "South"]

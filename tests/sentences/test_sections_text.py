@@ -25,14 +25,14 @@ def test_each_threshold_gets_the_advice_that_its_errors_call_for():
         page(cases(CALIBRATED), "use_cases"),
         "Threshold 0.2. The model finds 360 of the 400 “ill” rows and wrongly flags 240 "
         "of the 600 “well” rows. "
-        "Lowering the threshold from 0.5 to 0.2 finds 60 more, and adds 140 false alarms. "
+        "Lowering the threshold from 0.5 to 0.2 finds 60 more “ill” rows, and adds 140 false alarms. "
         "False alarms outnumber misses, which suits screening, where a miss costs more than a second look.",
         "Threshold 0.5. The model finds 300 of the 400 “ill” rows and wrongly flags 100 "
         "of the 600 “well” rows. "
         "Misses and false alarms are about even, which suits jobs where the two cost about the same.",
         "Threshold 0.8. The model finds 180 of the 400 “ill” rows and wrongly flags 20 "
         "of the 600 “well” rows. "
-        "Raising the threshold from 0.5 to 0.8 misses 120 more, and saves 80 false alarms. "
+        "Raising the threshold from 0.5 to 0.8 misses 120 more “ill” rows, and saves 80 false alarms. "
         "Misses outnumber false alarms, which suits costly or risky action, "
         "where a false alarm does the harm.",
     )
@@ -90,7 +90,7 @@ def test_each_use_case_says_how_its_threshold_meets_its_goal():
 def test_the_captions_of_a_binary_report():
     says(
         page(cases(CALIBRATED), "data", "thresholds", "ranking", "calibration", "decision_curve"),
-        "Of 1,000 rows read, all are used.",
+        "All 1,000 rows in the data are used.",
         "The null error rate is 40.0% (~ to ~): that is how often always answering “well” is wrong.",
         "So an accuracy of 60.0% takes no model.",
         "The largest class is “well”, with 60.0% of rows.",
@@ -135,7 +135,7 @@ def test_the_captions_of_a_multiclass_report():
         "The commonest error takes 60.0% of “cat” for “bee”.",
         "The weakest class by F1 is “cat”, with 30.0% of its rows right.",
         "“cat” has the lowest area, 0.617.",  # (1 + 30/100 - 20/300) / 2
-        "The top class's probabilities are overstated: the model expects 90.0% and 65.0% were seen, "
+        "The top class's probabilities are overstated: the model expects 90.0%, but 65.0% were seen, "
         "so observed over expected is 0.722",
     )
 
@@ -149,7 +149,7 @@ def test_the_captions_of_a_regression_report():
         "and always predicting the median an MAE of 502 kg.",
         "The truth runs from 0 kg to 2,000 kg; half of the rows lie between 500 kg and 1,500 kg.",
         "Nine in ten errors lie between −30.0 kg and 150 kg.",
-        "The mean error, or bias, is 60.0 kg (~ to ~); above 0 means that the model predicts too high.",
+        "An error above 0 means that the model predicts too high.",
         "The worst 2 rows make up 3.6% of the squared error.",  # (159² + 160²) / 1,400,300
         "The squared correlation, rsq, is 1.000",
         "R² (r2) is 0.979",  # 1 - 6,967 / 336,667
@@ -199,7 +199,7 @@ def test_the_comparison_is_the_model_under_review_minus_the_other():
         "top Precision at 0.5 (points) Worse −27.5",  # 500/800 - 180/200
         "Only reviewed model right Only other model right Both right Both wrong p 0 0 "
         "1,400 600 top 320 280 1,080 320",
-        "ROC AUC is worse than “p” in “north”, and better than “top” in “north” and “south”",
+        "ROC AUC is better than “top” in “north” and “south”, and worse than “p” in “north”",
     )
 
 
@@ -221,7 +221,7 @@ def test_what_changed_since_the_previous_run(tonight):
         "They have shifted.",
         "Previous run This run Change ROC AUC 0.850 (~ to ~) 0.583 (~ to ~) −0.267",
         "Recall at 0.5 75.0% (~ to ~) 50.0% (~ to ~) −25.0",
-        "ROC AUC was lowest at 0.583 (2026-01-02) and highest at 0.850 (2026-01-01).",
+        "ROC AUC was lowest, 0.583, in the run of 2026-01-02, and highest, 0.850, in that of 2026-01-01.",
     )
 
 
@@ -287,7 +287,8 @@ def test_the_rows_that_are_not_used_are_accounted_for():
     columns["split"] = np.where(np.arange(1000) < 900, "test", "train")
     says(
         page((config, columns), "data"),
-        "Of 1,000 rows read, 870 are used. The config's filter sets 100 aside. Excluded: 30 for no value in",
+        "870 of the 1,000 rows in the data are used. The config's filter sets 100 aside. "
+        "Excluded: 30 for no value in",
     )
 
 

@@ -85,6 +85,7 @@ def _differences_figure(report: Report, rivals: Sequence[str]) -> Iterator[Figur
             "differences",
             DotChart(name="differences", rows=rivals, panels=panels),
             model=report.evaluation.model.name,
+            rivals=rivals,
             shown=sum(not dot.hollow for dot in dots),
             total=len(dots),
         )

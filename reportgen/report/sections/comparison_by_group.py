@@ -42,6 +42,11 @@ class _Slice:
         ]
 
     @property
+    def decided(self) -> list[Scope]:
+        """The groups with a clear outcome, once for each rival."""
+        return [scope for (scope, _), contest in self.contests.items() if contest.outcome != "undecided"]
+
+    @property
     def surprises(self) -> list[Contest]:
         """Those whose outcome is clear, and is not that on all the rows."""
         return [
@@ -100,7 +105,7 @@ def _shown_groups(report: Report, found: _Slice) -> list[Scope]:
     """All that were compared or, where they are many, those with a difference and the largest, in order."""
     scopes = list(dict.fromkeys(scope for scope, _ in found.contests))
     surprising = {contest.comparison.scope for contest in found.surprises}
-    decided = {scope for (scope, _), contest in found.contests.items() if contest.outcome != "undecided"}
+    decided = set(found.decided)
 
     def need(scope: Scope) -> tuple[bool, bool, float]:
         return scope in surprising, scope in decided, report.evaluation.sizes[scope].rows
@@ -171,6 +176,7 @@ def _figure(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequ
         model=report.evaluation.model.name,
         rivals=list(found.overall),
         figure=found.overall[rivals[0]].ours,
+        decided=list(dict.fromkeys(scope.group for scope in found.decided)),
         better=found.groups_by_rival("better"),
         worse=found.groups_by_rival("worse"),
         too_few=len(grouping.groups) - len({contest.comparison.scope for contest in found.judged}),

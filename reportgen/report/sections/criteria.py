@@ -8,7 +8,7 @@ from reportgen.config.samples import sample_names
 from reportgen.metrics.stability import Shares
 from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
-from reportgen.report.blocks import Cell, Table
+from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Report
 from reportgen.report.sections.cells import labels
 
@@ -26,8 +26,9 @@ class Criterion:
     outcome: str  # a sentence for page one, or "" where it passed on everything
 
 
-def blocks(report: Report) -> Iterator[Table]:
-    if report.review.gates or report.review.fail_on:
+def blocks(report: Report) -> Iterator[Block]:
+    if statuses := [criterion.status for criterion in criteria(report)]:
+        yield Text(report.say("criteria.conclusion", statuses=statuses))
         yield table(report)
 
 

@@ -220,17 +220,11 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
     statistics = report.task.group_statistics
     if _own_back_test(report, found):
         ratio, statistics = None, ()  # they are in its table
-    # Where the events are there too, the threshold is said once, under the table.
-    thresholds = {whole.threshold for whole in [*judged, *beside] if isinstance(whole.threshold, float)}
-    is_wide = ratio is not None and len(thresholds) == 1
     columns = [
         heading,
         report.say("labels.rows"),
         *(report.say.metric_label(key.metric) for key in statistics),
-        *(
-            report.heading(whole, threshold=not (is_wide or _is_of_a_queue(whole)))
-            for whole in [*judged, *beside]
-        ),
+        *(report.heading(whole, threshold=not _is_of_a_queue(whole)) for whole in [*judged, *beside]),
     ]
     if ratio:
         columns += report.say("groups.event_columns").split(" | ")
@@ -254,8 +248,6 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
 
     rows = [row(scope) for scope in [*scopes, WHOLE]]
     note = report.say("groups.of_queue", queue=model.threshold)
-    if is_wide:
-        note = f"{note} {report.say('groups.at_threshold', threshold=thresholds.pop())}".strip()
     return report.estimate_table(caption, columns, rows, note=note)
 
 

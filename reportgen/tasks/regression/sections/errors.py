@@ -28,7 +28,8 @@ def blocks(report: Report) -> Iterator[Block]:
     evaluation, model, say = report.evaluation, _model(report), report.say
     yield Text(_conclusion(report))
     yield report.metrics_table(say("tables.regression"), report.family_estimates(Moments))
-    yield Text(say("errors.r_squared", rsq=evaluation.estimate("rsq"), r2=evaluation.estimate("r2")))
+    if caveat := say("errors.r_squared", rsq=evaluation.estimate("rsq"), r2=evaluation.estimate("r2")):
+        yield Text(caveat)
     yield _observed_against_predicted(report, model)
     yield _residuals(report, model)
     yield _spread_of_errors(report, model)
