@@ -1,5 +1,6 @@
 """How a table is set out on the page: where its intervals stand, and which texts may wrap."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ _LONGEST_LINE = 40
 _MOST_COLUMNS, _MOST_IN_HALF_A_PAGE = 8, 4  # with each interval in a column of its own
 _MOST_COLUMNS_WITH_WHOLE_NAMES = 6
 _MOST_UNCROWDED = 10
-_SHORT_ROWS, _SHORT_LINES = 12, 20  # a table within either is kept on one page
+_SHORT_ROWS, _SHORT_LINES = 10, 24  # a table within either is kept on one page
+_LINE_OF_TEXT = 180  # about how many characters the columns share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,12 +72,20 @@ def lay_out(table: Table, narrow: bool) -> Layout:
         )
 
     rows = [[place(column, cell) for column, cell in enumerate(row)] for row in table.rows]
-    stacked = sum(any(one.detail and not one.detail_classes for one in row) for row in rows)
     return Layout(
-        is_long=len(rows) > _SHORT_ROWS and len(rows) + stacked > _SHORT_LINES,
+        is_long=len(rows) > _SHORT_ROWS and sum(map(_lines, rows)) > _SHORT_LINES,
         classes=_joined("crowded" if count > _MOST_UNCROWDED else "", "glossary" if is_glossary else ""),
         heads=[head(column, text) for column, text in enumerate(table.columns)],
         rows=rows,
+    )
+
+
+def _lines(row: Sequence[Place]) -> int:
+    """About how many lines the row takes on paper."""
+    per_line = _LINE_OF_TEXT / len(row)
+    return max(
+        math.ceil(len(place.cell.text) / per_line) + bool(place.detail and not place.detail_classes)
+        for place in row
     )
 
 
