@@ -8,7 +8,7 @@ from reportgen.review.findings import Alert, Raised, below, rule
 from reportgen.review.groups import OVERALL_FAULTS
 from reportgen.review.weak_spots import is_guessed
 
-_GRAVE = 2  # times the least that matters: a search of enough rows finds some small fault in any real model
+_GRAVE = 2  # times the least that matters in a slice
 _UNDER_CHANCE = 0.9  # of what a random choice of class gets
 
 
@@ -32,6 +32,15 @@ def _verdict(evaluation: Evaluation, segment: WeakSegment) -> SegmentVerdict:
     )
 
 
+def _is_known(found: SegmentVerdict, answers: Answers) -> bool:
+    """Whether another finding has its cause: a weak slice of its columns, or a rival that wins overall."""
+    fault = found.segment.fault
+    if fault.kind == "rival" and fault.loss:
+        return fault.loss.theirs.model == answers.comparison.best
+    weak_slices = [one.grouping for one in answers.groups.of_kind("slice") if one.verdict == "weak"]
+    return any(set(found.segment.columns) <= set(grouping.columns) for grouping in weak_slices)
+
+
 def _too_few(evaluation: Evaluation) -> str | None:
     if evaluation.segments is None:
         return "no column could serve as a feature"
@@ -40,15 +49,8 @@ def _too_few(evaluation: Evaluation) -> str | None:
 
 @rule(section="segments", decisive=True, needs="features", obstacle=_too_few)
 def weak_segment(evaluation: Evaluation, answers: Answers) -> Raised:
-    weak_slices = [
-        set(found.grouping.columns) for found in answers.groups.of_kind("slice") if found.verdict == "weak"
-    ]
     is_a_criterion = "weak_segment" in evaluation.config.fail_on
-    news = [
-        verdict
-        for verdict in answers.groups.segments
-        if is_a_criterion or not any(set(verdict.segment.columns) <= columns for columns in weak_slices)
-    ]
+    news = [found for found in answers.groups.segments if is_a_criterion or not _is_known(found, answers)]
     if news:
         first = news[0]
         yield Alert(

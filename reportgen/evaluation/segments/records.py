@@ -37,6 +37,7 @@ class Fault:
     skill: "SkillGap | None" = None
     bias: "BiasGap | None" = None
     loss: Loss | None = None
+    has_one_score: bool = False
     is_calibrated_elsewhere: bool = False
 
 
@@ -55,7 +56,7 @@ class WeakSegment:
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentSearch:
-    segments: Sequence[WeakSegment]  # in the order found; each was tested without the rows of those before
+    segments: Sequence[WeakSegment]  # in the order found; "elsewhere" leaves out those before
     leaks: Sequence["Leak"]
     features: int  # that were searched
     searched_rows: int

@@ -24,6 +24,7 @@ _PAIRED_SIGNALS = 4
 _SECOND_CONDITION = 8  # what it must add to z squared, as chance alone adds some
 _LEAST_Z = 2.5
 _SHARES_THE_FAULT = 3.5  # the z from which the rows beside a segment belong to it
+_MUCH_THE_SAME = 0.9  # of the rows that meet one condition, which meet the other too
 _AS_LARGE = 0.8
 _MOST_LEADS = 5
 
@@ -174,7 +175,8 @@ class Search:
         counts = [n == lead.signal or not one.is_rough for n, one in enumerate(self.evidence.signals)]
         for condition in lead.segment:
             around = members((condition,), self.codes)
-            if self._errors_are_as_large(lead, inside, beside=around & ~inside):
+            is_much_the_same = inside.sum() >= _MUCH_THE_SAME * around.sum()
+            if is_much_the_same or self._errors_are_as_large(lead, inside, beside=around & ~inside):
                 return replace(lead, segment=(condition,))
             z = np.where(counts, self.evidence.z_of(around), -np.inf)
             alone = self._sharpened(Lead(segment=(condition,), signal=int(z.argmax()), z=float(z.max())))

@@ -32,6 +32,22 @@ class Signal:
     # What a large sum shows beyond a fault: a level unlike that of like predictions, or one score for all.
     shows: Literal["level", "fallback"] | None = None
 
+    def among(self, is_ours: Bools) -> "Signal":
+        """With other rows between its own. They show nothing, so they only dilute a segment."""
+
+        def spread(values: Floats, otherwise: float) -> Floats:
+            filled = np.full(len(is_ours), otherwise)
+            filled[is_ours] = values
+            return filled
+
+        size = self.error_size
+        return replace(
+            self,
+            excess=spread(self.excess, 0.0),
+            variance=spread(self.variance, float(self.variance.mean())),
+            error_size=None if size is None else spread(size, float(size.mean())),
+        )
+
 
 def _signal(residual: Floats, expected_variance: Floats | float, *, either_way: bool) -> Signal:
     """Its variance is halfway between the expected and the seen, so a few rare events do not stand out."""

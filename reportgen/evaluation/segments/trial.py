@@ -27,6 +27,7 @@ from reportgen.summaries.probabilities import Losses
 _GROUPING = Grouping("slice", "segment", groups=("there", "elsewhere"), columns=(), cuts={})
 _THERE, _ELSEWHERE = (Scope(_GROUPING.name, group) for group in _GROUPING.groups)
 _REPLICATES = 300
+_LEAST_SIZE = 1.5  # times what matters in a slice: a search finds some slight fault in any real model
 _TRACE = 0.1  # of the other rows' lead over chance
 _RIVAL_LEAD_ELSEWHERE = 1 / 3  # of its lead in the segment; with more, it is simply the better model
 
@@ -46,11 +47,15 @@ class _Held:
 class Suspect:
     """A segment's tested rows, and what is known of them beyond a group's figures."""
 
+    rows: AnyRows  # with the models to compare, which are the config's first few
     inside: Bools
     label: int | None  # the class whose probability led to it
     has_one_score: bool  # so its own predictions promise no skill, and are no excuse
     may_be_borderline: bool  # bare classes cannot show that its rows are close calls
     has_its_own_level: bool  # its errors lean otherwise than like predictions' do, on their own scale
+
+    def among(self, kept: Bools) -> "Suspect":
+        return replace(self, rows=self.rows.take(np.flatnonzero(kept)), inside=self.inside[kept])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,18 +63,17 @@ class Trial:
     config: Config
     facts: Facts
     evaluator: type[AnyEvaluator]
-    rows: AnyRows  # with the models to compare, which are the config's first few
     alpha: float  # the chance of any false alarm
     tests: int  # how many share that chance
 
     def fault(self, suspect: Suspect) -> Fault | None:
         """What is wrong in these rows: with the model as a whole, or else with this class's probability."""
         inside, label = suspect.inside, suspect.label
-        found = self._fault(self._evaluated(self.evaluator, self.facts, self.rows, inside), suspect)
+        found = self._fault(self._evaluated(self.evaluator, self.facts, suspect.rows, inside), suspect)
         if found or label is None:
             return found
         name = self.facts.classes[label]
-        evaluator, rows = self.evaluator.against_the_rest(self.rows, label)
+        evaluator, rows = self.evaluator.against_the_rest(suspect.rows, label)
         facts = replace(self.facts, classes=(f"not {name}", name))
         found = self._fault(self._evaluated(evaluator, facts, rows, inside), suspect)
         return replace(found, label=name) if found else None
@@ -116,6 +120,7 @@ class Trial:
                 size=size,
                 p_value=min(1.0, gap.p_value * self.tests),
                 tested_rows=_rows_there(evaluation),
+                has_one_score=suspect.has_one_score,
                 is_calibrated_elsewhere=calibrated_elsewhere,
             )
 
@@ -124,7 +129,7 @@ class Trial:
                 skill = replace(skill, size=skill.by_account[0], expected=skill.others)
             if suspect.may_be_borderline and not _is_near_chance(skill):
                 continue
-            if self._is_shown(evaluation, skill) and skill.size >= skill.margin:
+            if self._is_shown(evaluation, skill) and skill.size >= _LEAST_SIZE * skill.margin:
                 yield replace(
                     fault(skill, size=skill.size / skill.margin), skill=skill, expected=skill.expected
                 )
@@ -132,7 +137,7 @@ class Trial:
             if suspect.has_its_own_level:
                 bias = replace(bias, size=bias.own, error=bias.own_error)
             is_off_the_truth = abs(bias.own) > critical_value(evaluation.level) * bias.own_error
-            if self._is_shown(evaluation, bias) and bias.gravity >= 1 and is_off_the_truth:
+            if self._is_shown(evaluation, bias) and bias.gravity >= _LEAST_SIZE and is_off_the_truth:
                 yield replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
 
     def _is_shown(self, evaluation: Evaluation, gap: Gap) -> bool:
@@ -149,7 +154,7 @@ class Trial:
             is_local = (
                 _behind(evaluation, loss.ours_elsewhere, loss.theirs_elsewhere) < _RIVAL_LEAD_ELSEWHERE * size
             )
-            if size >= 1 and is_local and comparison.p_value * self.tests < self.alpha:
+            if size >= _LEAST_SIZE and is_local and comparison.p_value * self.tests < self.alpha:
                 yield Fault(
                     kind="rival",
                     there=loss.ours,

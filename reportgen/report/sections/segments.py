@@ -45,12 +45,13 @@ def _table(report: Report, verdicts: Sequence[SegmentVerdict]) -> Table:
                 say("segments.measure", heading=report.heading(fault.there), label=fault.label),
                 fault.there,
                 fault.elsewhere,
+                say.number(fault.tested_rows, "count"),
                 say.number(segment.rows, "count"),
                 say.number(segment.share, "percent"),
                 say.number(segment.share_of_errors, "percent"),
             ]
         )
-    names = ("segment", "measure", "there", "elsewhere", "rows", "share", "share_of_errors")
+    names = ("segment", "measure", "there", "elsewhere", "tested", "rows", "share", "share_of_errors")
     columns = [say(f"segment_columns.{name}") for name in names]
     note = say(
         "segments.table_note",
