@@ -64,6 +64,7 @@ def _with_sizes(
         yield WeakSegment(
             conditions=[_described(condition, features) for condition in segment],
             fault=fault,
+            is_first=segment == next(iter(faults)),
             rows=round(cases),
             share=float(mass / all_mass),
             share_of_errors=float(mistakes / all_errors) if all_errors else None,

@@ -45,6 +45,7 @@ class Fault:
 class WeakSegment:
     conditions: Sequence[Condition]
     fault: Fault
+    is_first: bool  # for any other, "elsewhere" leaves out the segments found before it
     rows: int  # this and the shares are of all the data
     share: float
     share_of_errors: float | None  # None where the model makes none
@@ -56,7 +57,7 @@ class WeakSegment:
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentSearch:
-    segments: Sequence[WeakSegment]  # in the order found; "elsewhere" leaves out those before
+    segments: Sequence[WeakSegment]  # in the order found
     leaks: Sequence["Leak"]
     features: int  # that were searched
     searched_rows: int
