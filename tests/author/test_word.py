@@ -137,14 +137,19 @@ def test_tables_repeat_their_header_keep_rows_whole_and_align_numbers(opened):
     assert (number.paragraphs[0].alignment, words.paragraphs[0].alignment) == (WD_ALIGN_PARAGRAPH.RIGHT, None)
 
 
+def test_a_row_that_may_be_taller_than_a_page_may_split(tmp_path):
+    table = word_of(with_markdown(tmp_path, f"|a|\n|-|\n|{'word ' * 900}|")).tables[-1]
+    assert [bool(row._tr.xpath("./w:trPr/w:cantSplit")) for row in table.rows] == [True, False]
+
+
 def test_a_wide_table_shrinks_and_a_narrow_one_has_intervals_beside_values():
     def fitted(count):
         row = [Cell("Recall"), *[Cell("0.912", detail="0.855 to 0.944")] * count]
         return fit_columns(Table(caption="", columns=["Metric", *"A" * count], rows=[row]), 492)
 
     assert [(len(fitted(count).widths[1]), fitted(count).size) for count in (2, 6)] == [(2, None), (1, None)]
-    assert fitted(9).size < 8
-    assert sum(width for (width,) in fitted(9).widths) == pytest.approx(492)
+    assert fitted(10).size < 8
+    assert sum(width for (width,) in fitted(10).widths) == pytest.approx(492)
 
 
 def test_pictures_are_sharp_and_described(full, opened):

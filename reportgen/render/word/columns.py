@@ -8,8 +8,8 @@ from reportgen.report.blocks import Table
 from reportgen.report.page_room import width_in_ems
 
 USUAL_SIZE = 8  # that of the style "Table Text"
-_SMALLEST_SIZE = 5.5
-_PADDING = 7
+_SMALLEST_SIZE = 4.5
+_PADDING, _TIGHT_PADDING = 7, 3  # a cell's two margins, and a point to spare
 _LONGEST_WHOLE = 24  # characters of a word or a number. A longer one may be broken
 _BOLD = 1.08
 _ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
@@ -19,6 +19,7 @@ _ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
 class Columns:
     widths: Sequence[Sequence[float]]  # two for a column whose intervals stand beside their values
     size: float | None = None  # of the type, where the table fits only in a smaller one
+    is_crowded: bool = False  # then its cells have narrow margins
 
 
 def gap_before(table: Table, position: int) -> float:
@@ -36,11 +37,15 @@ def fit_columns(table: Table, room: float) -> Columns:
         ems = (room - _PADDING * len(parts)) / USUAL_SIZE
         if sum(part.comfortable for part in parts) <= ems:
             break
-    scale = ems / sum(part.least for part in parts)
-    widths = iter(_PADDING + USUAL_SIZE * share for share in _shared(ems, parts))
+    least = sum(part.least for part in parts)
+    is_crowded = least > ems
+    padding = _TIGHT_PADDING if is_crowded else _PADDING
+    ems = (room - padding * len(parts)) / USUAL_SIZE
+    widths = iter(padding + USUAL_SIZE * share for share in _shared(ems, parts))
     return Columns(
         widths=[[next(widths) for _ in column] for column in needs],
-        size=None if scale >= 1 else max(_SMALLEST_SIZE, USUAL_SIZE * scale),
+        size=None if least <= ems else max(_SMALLEST_SIZE, USUAL_SIZE * ems / least),
+        is_crowded=is_crowded,
     )
 
 

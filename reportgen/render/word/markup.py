@@ -14,6 +14,7 @@ from lxml import etree
 from reportgen.formatting import visible
 
 Element: TypeAlias = etree._Element
+_LONGEST_WHOLE_CELL = 2_000  # characters. Word cuts off an unsplit row that is taller than the page
 _BREAKS = {"\n": "br", "\t": "tab"}
 
 
@@ -93,7 +94,9 @@ def field(instruction: str, shown: str, style: str | None = None) -> list[Elemen
     return [w("r", w("rPr", w("rStyle", val=style)) if style else None, part) for part in parts]
 
 
-def grid_table(style: str, widths: Iterable[float], rows: Iterable[Element], *, indent: float = 0) -> Element:
+def grid_table(
+    style: str, widths: Iterable[float], rows: Iterable[Element], *, indent: float = 0, tight: bool = False
+) -> Element:
     """A table with columns of these widths, in points."""
     columns = [twips(width) for width in widths]
     properties = w(
@@ -102,6 +105,7 @@ def grid_table(style: str, widths: Iterable[float], rows: Iterable[Element], *, 
         w("tblW", w=sum(columns), type="dxa"),
         w("tblInd", w=twips(indent), type="dxa"),
         w("tblLayout", type="fixed"),
+        w("tblCellMar", *(w(side, w=twips(1), type="dxa") for side in ("left", "right"))) if tight else None,
         w("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
     )
     return w("tbl", properties, w("tblGrid", *(w("gridCol", w=width) for width in columns)), *rows)
@@ -109,9 +113,11 @@ def grid_table(style: str, widths: Iterable[float], rows: Iterable[Element], *, 
 
 def table_row(cells: Iterable[Element], *, is_header: bool = False, least_height: float = 0) -> Element:
     """It is not split over two pages, and a header is repeated on each."""
+    cells = list(cells)
+    longest = max(sum(len(text.text) for text in cell.iter(qn("w:t"))) for cell in cells)
     properties = w(
         "trPr",
-        w("cantSplit"),
+        w("cantSplit") if longest <= _LONGEST_WHOLE_CELL else None,
         w("trHeight", val=twips(least_height)) if least_height else None,
         w("tblHeader") if is_header else None,
     )

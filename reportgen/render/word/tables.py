@@ -53,7 +53,11 @@ def data_table(
             table_row(part for position, cell in enumerate(row) for part in cells(cell, position, keep))
         )
     return grid_table(
-        "ReportTable", (width for parts in columns.widths for width in parts), rows, indent=indent
+        "ReportTable",
+        (width for parts in columns.widths for width in parts),
+        rows,
+        indent=indent,
+        tight=columns.is_crowded,
     )
 
 
