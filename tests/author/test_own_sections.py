@@ -117,6 +117,7 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2">{}</svg>'
         ("notes.xml", "is not an SVG"),
         ("cut.png", "cannot be read as a PNG"),
         ("linking.svg", "fetches nothing"),
+        ("large.svg", "is over 200 KB"),
         ("../outside.png", "is outside the folders"),
         ("link.png", "is outside the folders"),
     ],
@@ -130,6 +131,7 @@ def test_an_image_path_embeds_no_other_file(tmp_path, monkeypatch, address, mess
     (folder / "notes.png").write_text("some notes")
     (folder / "notes.xml").write_text("<notes/>")
     (folder / "cut.png").write_bytes(image_file(RED)[:50])
+    (folder / "large.svg").write_text(SVG.format("<g/>" * 60_000))
     (folder / "linking.svg").write_text(SVG.format('<image href="../outside.png"/>'))
     with pytest.raises(reportgen.ReportgenError, match=rf"own_sections\[0\].markdown: the image .*{message}"):
         blocks_of(folder, f"![x]({address})")

@@ -14,6 +14,7 @@ from reportgen.report.prose import SVG, Image
 
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 _TALLEST = 420  # points: over half a page would leave large gaps before it
+_LARGEST_SVG = 200_000
 _SCREEN_DPI = 96
 _PIXELS_PER_POINT = 3
 _FEWEST_PIXELS_PER_POINT = 1.3  # below which its lettering could not be read
@@ -28,8 +29,12 @@ class BadImageError(Exception):
 
 @lru_cache(maxsize=32)  # a config is checked before the data is read, and its report is composed after
 def fitted_image(content: bytes, most_bytes: int) -> Image:
-    """Only its pixels are kept, so nothing else that the file holds reaches the report."""
+    """Of all but an SVG only the pixels are kept, so nothing else that the file holds reaches the report."""
     if content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
+        if len(content) > max(most_bytes, _LARGEST_SVG):
+            raise BadImageError(
+                f"is over {_LARGEST_SVG // 1000} KB, and cannot be made smaller. Save it as a PNG."
+            )
         return _svg_image(content)
     try:
         original = PIL.Image.open(io.BytesIO(content), formats=_FORMATS)
