@@ -34,3 +34,12 @@ gates:
   # Amber: page one shows these where they are not met, and the run still passes.
   - {metric: gini, versus: Validation, at_least: -0.1, warn: true}
   - {metric: psi, versus: Validation, at_most: 0.25, warn: true}
+
+about:                            # what the author of a review adds
+  opinion: Usable for ordering the calls, but not for its probabilities, until it is refitted on 2010.
+  actions:
+    - {action: Refit both models on the calls of 2010, owner: Modelling team, due: Before the next campaign}
+
+output:
+  own_sections:
+    - {title: Scope, markdown: bank-marketing-scope.md}

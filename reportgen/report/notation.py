@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from unicodedata import east_asian_width
 
 from reportgen import formatting
 from reportgen.config.values import METRIC_ALIASES
@@ -87,6 +88,11 @@ def _is_in_percent(style: Style) -> bool:
     return style in ("percent", "percentage")
 
 
+def _width(text: str) -> int:
+    """In letters, of which a Chinese or Japanese character takes two."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
 class Notation(Words):
     """Writes one run's estimates, with its own metrics, unit, classes and thresholds."""
 
@@ -103,7 +109,7 @@ class Notation(Words):
         self.mass_heading = self("words.mass")
         self._stand_ins: dict[str, str] = {}
         # Long names would swamp every sentence, and numbers be taken for counts. Page one has the names.
-        awkward = any(len(name) > _LONGEST_CLASS or name.lstrip("+-").isdigit() for name in self.classes)
+        awkward = any(_width(name) > _LONGEST_CLASS or name.lstrip("+-").isdigit() for name in self.classes)
         if awkward and evaluation.config.labels.positive is not None:
             self.classes = (self("words.negative"), self("words.positive"))
             self._stand_ins = dict(zip(evaluation.facts.classes, self.classes, strict=True))

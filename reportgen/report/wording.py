@@ -30,6 +30,7 @@ class Wording(Notation):
             "has_samples": len(config.samples) > 1,
             "frozen": any(choice.chosen_on for choice in evaluation.choices),
             "has_section": self.has_section,
+            "fold_groupings": [grouping.name for grouping in evaluation.groupings("folds")],
             "pinned": self.pinned,
         }
 

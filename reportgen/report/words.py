@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from jinja2 import DictLoader, Environment, pass_context
 from jinja2.runtime import Context
@@ -118,14 +118,14 @@ class Words:
     def names(self, items: Iterable[str], most: int = 4) -> str:
         return self.listing([self.quote(item) for item in items], most)
 
-    def listing(self, items: Iterable[str], most: int = 5) -> str:
+    def listing(self, items: Iterable[str], most: int = 5, joint: Literal["and", "or"] = "and") -> str:
         """Items for a sentence, as in "a, b and c" or "a, b and 7 more"."""
         named = list(items)
         if len(named) > most:
             named[most - 1 :] = [self("words.more", number=len(named) - most + 1)]
         if len(named) < 2:
             return "".join(named)
-        return f"{', '.join(named[:-1])} {self('words.and')} {named[-1]}"
+        return f"{', '.join(named[:-1])} {self('words.' + joint)} {named[-1]}"
 
     def between(self, lower: str, upper: str) -> str:
         """As in "0.84 to 0.88"."""

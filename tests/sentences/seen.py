@@ -83,7 +83,10 @@ def samples_and_queues():
 def third_run():
     """Its history is made by `document_of`."""
     gates = [{"metric": "roc_auc", "versus": "previous", "at_least": -0.2}]
-    return binary(history="runs", gates=gates, thresholds=[0.5], features=["age", "zone"]), _loans()
+    models = [{"name": "M1", "score": "p"}]
+    return binary(
+        models=models, history="runs", gates=gates, thresholds=[0.5], features=["age", "zone"]
+    ), _loans()
 
 
 def weak_segment_and_leak():

@@ -177,3 +177,10 @@ def test_a_faulty_term_is_refused(terms, message):
 
 def test_a_column_that_the_report_does_not_use_may_have_a_term():
     assert evaluate(binary(terms={"site": "Hospital"}), {**scored(), "site": np.arange(400) % 2}).passed
+
+
+def test_a_wide_class_name_gives_way_to_positive_in_sentences():
+    columns, names = scored(), ("未来九十天内将取消订阅的客户", "保留")
+    config = binary(labels={"positive": names[0]})
+    found = evaluate(config, {**columns, "y": np.where(columns["y"], *names)}).to_dict()
+    assert "positive rows" in found["verdict"]["text"]

@@ -90,7 +90,7 @@ def test_a_model_that_may_have_no_skill_is_not_sent_to_be_recalibrated():
 
 def test_a_failed_criterion_is_never_followed_by_a_go_ahead():
     result = run(cases(CALIBRATED, gates=[{"metric": "recall", "at_least": 0.8}]))
-    assert result.to_dict()["verdict"]["text"].endswith("Hold it back until it meets the criteria.")
+    assert result.to_dict()["verdict"]["text"].endswith("Hold the model back until it meets the criteria.")
 
 
 def test_a_finding_gives_the_page_of_its_evidence_only_where_there_is_one(tmp_path):
