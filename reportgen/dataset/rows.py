@@ -36,6 +36,7 @@ NotFeature: TypeAlias = Literal[
     "rare_values",
     "nested",
     "decimal_mark",
+    "accounting",
     "repeated_name",
     "not_in_every_sample",
 ]

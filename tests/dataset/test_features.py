@@ -200,11 +200,13 @@ def test_all_leaves_out_what_does_not_describe_a_case():
         ("note", "ids or free text"),
         ("tags", "lists, objects"),
         ("price", "data.decimal"),
+        ("balance", "plain numbers"),
         ("agee", 'Did you mean "age"'),
     ],
 )
 def test_a_listed_column_that_cannot_be_a_feature_is_refused(column, cause):
     table = frame(note=[f"n{n}" for n in range(ROWS)], tags=[[1]] * ROWS, price="1,234", age=3)
+    table["balance"] = [f"({n}.50)" if n % 70 == 0 else f"{n}.25" for n in range(ROWS)]
     with pytest.raises(ReportgenError, match=cause):
         read(table, ["age", column])
 

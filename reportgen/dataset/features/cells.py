@@ -18,7 +18,7 @@ from reportgen.sources.texts import from_numpy, from_texts, to_numpy
 from reportgen.sources.values import Values, Words, has_leading_zero
 
 MOST_WORDS = 10  # different ones, among the numbers of a numeric column
-_STRAY_WORDS = 0.01  # of its numbers: so few words may all be different
+STRAY_WORDS = 0.01  # of its numbers: so few words may all be different
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Column:
         words = WordTally.joined([cells.words for cells in self.sets]).without_missing()
         if not len(words):
             return True
-        are_few = len(words) <= MOST_WORDS or words.cases.sum() <= _STRAY_WORDS * cases
+        are_few = len(words) <= MOST_WORDS or words.cases.sum() <= STRAY_WORDS * cases
         are_many = max(ordered.distinct for ordered in numbers) > FEW_VALUES
         return bool(are_many and are_few and not has_leading_zero(words.texts))
 

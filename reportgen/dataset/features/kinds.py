@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.dataset.features.cells import Column
+from reportgen.dataset.features.cells import STRAY_WORDS, Column
 from reportgen.dataset.groups.spec import MAX_RAW_VALUES
 from reportgen.dataset.rows import NotFeature
 from reportgen.sources.number_grammar import PROBE, matches
@@ -15,6 +15,7 @@ _MANY = 30  # different values; fewer are categories, whatever they look like
 _LONGEST_CATEGORY = 80  # bytes, on average
 _EXPECTED_TIES = 20  # whole numbers that should have so many by chance, and have none, were handed out
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|key))|.*[a-z](Id|ID)")
+_ACCOUNTING = r"^(\([\d.,]+\)|[\d.,]+-|-?\p{Sc}\pZ*-?[\d.,]+|-?[\d.,]+\pZ*\p{Sc})$"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
     r"\d\d?[-/ ](\d\d?|\pL{3})[-/ ](\d\d){1,2}",
@@ -26,6 +27,7 @@ REFUSALS: dict[NotFeature, str] = {
     "nested": "holds lists, objects or bytes. Name a value inside it, as in `column.field`, or remove it",
     "decimal_mark": "has values such as 1,234, which may hold a decimal comma or a thousands separator. "
     'Set `data.decimal` to "," or "."',
+    "accounting": "has amounts such as (12.50), 12.50- or $12.50. Write them as plain numbers",
     "dates": "holds dates that are not written as 2026-03-25. Write them so, or name the column in `time`",
     "free_text": "holds ids or free text: most of its values are different, or they are over "
     f"{MAX_RAW_VALUES:,}, which is the limit. Remove it, or use a coarser column",
@@ -45,6 +47,8 @@ def obstacle(column: Column) -> NotFeature | None:
     for cells in column.sets:
         if cells.values.unreadable:
             return cells.values.unreadable
+    if _has_accounting_numbers(column):
+        return "accounting"
     words = column.words
     if column.numeric or len(words) <= _MANY:
         return None
@@ -69,6 +73,15 @@ def reason_to_leave_out(column: Column) -> NotFeature | None:
     if len(words) > _MANY and _ID_NAME.fullmatch(column.name):
         return "id"
     return "free_text" if len(bytes_of(words.texts)) > _LONGEST_CATEGORY * len(words) else None
+
+
+def _has_accounting_numbers(column: Column) -> bool:
+    """Read as words, the likes of (12.50) would leave a median of the other amounts only."""
+    words, numbers = column.words, column.numbers
+    if not len(words) or len(words) + sum(ordered.distinct for ordered in numbers) <= _MANY:
+        return False
+    cases = words.cases.sum() + sum(ordered.mass for ordered in numbers)
+    return bool(words.cases[matches(words.texts, _ACCOUNTING)].sum() > STRAY_WORDS * cases)
 
 
 def _are_dates(column: Column) -> bool:

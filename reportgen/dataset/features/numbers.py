@@ -46,7 +46,7 @@ class OrderedNumbers:
 
     def at(self, share: float) -> float:
         """The number that has this share of the mass below it, in the digits that it was stored with."""
-        return _shortest(self.numbers[self._positions(np.array(share))])
+        return _shortest(self.numbers[int(self._positions(np.array(share)))])
 
     def quantile(self, share: float, cases: float) -> float:
         """Definition 7 of Hyndman and Fan (1996), on so many equal cases as the mass is divided into."""
