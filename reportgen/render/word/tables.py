@@ -7,7 +7,7 @@ from reportgen.render.word.markup import Element, grid_table, paragraph, run, ta
 from reportgen.report.blocks import Cell, Table
 from reportgen.report.prose import Span
 
-_MOST_ROWS_ON_ONE_PAGE = 12  # a longer table may run on, though not for its first or last few
+_MOST_ROWS_ON_ONE_PAGE = 14  # a longer table may run on, though not for its first or last few
 _CELL_STYLES = {"strong": "Strong", "pass": "Passed", "warn": "Amber", "fail": "Failed"}
 _ROOM_TO_SIGN = 24
 
