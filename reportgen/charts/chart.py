@@ -139,6 +139,7 @@ class Dot:
     upper: float | None
     colour: str
     hollow: bool = False
+    text: str = ""  # the value as the report writes it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,6 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
                 slice=grouping.name if grouping else None,
                 shown=len(dots.rows),
                 total=len(grouping.groups if grouping else candidate.chart.rows),
-                style="percent" if panel.axis.percent else "amount",
                 reference=panel.reference is not None,
                 dots=[(row, dot) for row, dot in zip(dots.rows, panel.dots, strict=True) if dot],
             )

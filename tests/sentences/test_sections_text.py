@@ -103,7 +103,7 @@ def test_the_captions_of_a_binary_report():
         "the shares of the two classes above a score differ by 58.3 points (KS).",  # 300/400 - 100/600
         "the highest-scoring 20.0% of rows hold 45.0% of the “ill” rows.",
         "2.25 times as often “ill” as the average row.",
-        "Below the diagonal, probabilities are too high. Overall, observed over expected is 1.000.",
+        "Observed against predicted: overall, observed over expected is 1.000.",
         "though a fault in part of their range is not ruled out",
         # Flagging everybody is as good up to the lowest score, and flagging nobody from the highest.
         "the model is ahead of both rules from 11% to 89%.",

@@ -4,9 +4,9 @@ The margins come from measured text. A layout engine would find them too, but by
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -90,12 +90,20 @@ def limits(axis: Axis) -> tuple[float, float]:
 def fitting_ticks(axis: Axis, length: float, font: Font, *, horizontal: bool) -> dict[float, str]:
     """The places and labels of as many round ticks as have room along an axis of this length."""
     low, high = limits(axis)
-    for steps in range(_MOST_STEPS, 0, -1):
-        ticks = _ticks(axis, steps)
+    for ticks in _tick_choices(axis):
         needed = font.widest(ticks.values()) + 7 if horizontal else LINE + 4
-        if all((after - before) / (high - low) * length >= needed for before, after in pairwise(ticks)):
+        gaps = [(after - before) / (high - low) * length for before, after in pairwise(ticks)]
+        if gaps and min(gaps) >= needed:
             return ticks
     return middle_tick(axis)
+
+
+def _tick_choices(axis: Axis) -> Iterator[dict[float, str]]:
+    """Ever fewer even ticks, and then any two round ones, those with 0 first: one alone gives no scale."""
+    yield from (_ticks(axis, steps) for steps in range(_MOST_STEPS, 0, -1))
+    if not axis.names:
+        for pair in sorted(combinations(_ticks(axis, _MOST_STEPS), 2), key=lambda pair: 0 not in pair):
+            yield dict(zip(pair, _TickFormatter(axis).format_ticks(list(pair)), strict=True))
 
 
 def middle_tick(axis: Axis) -> dict[float, str]:
@@ -146,6 +154,10 @@ class _TickFormatter(Formatter):
 
     def set_locs(self, locs: Sequence[float]) -> None:
         self._step = abs(locs[1] - locs[0]) if len(locs) > 1 else self._finest_step
+        if len(locs) == 2:  # they may be finer than the step between them, as 0.75 and 0.85 are
+            unit = 10.0 ** math.floor(math.log10(self._step) + 1e-3)
+            if any(abs(place / unit - round(place / unit)) > 1e-3 for place in locs):
+                self._step = self._finest_step
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         scale, suffix = self._unit()

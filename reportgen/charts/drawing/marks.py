@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -76,9 +77,9 @@ def _beside_points(labels: Sequence[_Label], area: Bbox, inked: Floats) -> dict[
     """A box next to each point and clear of all else, unless some label finds none."""
     boxes: dict[_Label, Bbox] = {}
     for label in labels:
-        for across, up in _DIRECTIONS:
-            centre_x = label.x + across * (_DISTANCE + label.width / 2)
-            centre_y = label.y + up * (_DISTANCE + label.height / 2)
+        for distance, (across, up) in product((_DISTANCE, 2.5 * _DISTANCE), _DIRECTIONS):
+            centre_x = label.x + across * (distance + label.width / 2)
+            centre_y = label.y + up * (distance + label.height / 2)
             box = label.box(centre_x - label.width / 2, centre_y - label.height / 2)
             inside = area.contains(box.x0, box.y0) and area.contains(box.x1, box.y1)
             margin = box.padded(_CLEARANCE)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from reportgen import formatting
-from reportgen.charts.chart import Axis, Dot, DotChart, Panel
+from reportgen.charts.chart import Axis, DotChart, Panel
 from reportgen.evaluation.back_tests import FAULTS, BackTest, Tested
 from reportgen.evaluation.groups import FEWEST_EVENTS
 from reportgen.record.estimates import WHOLE, Key
 from reportgen.report.blocks import Cell, Figure, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.cells import all_rows, group_name
+from reportgen.report.sections.plots import dot_of
 from reportgen.review.answers.groups import GroupingVerdict
 
 _MOST_GROUPS = 30  # a master scale of rating grades has up to about 25
@@ -40,17 +41,7 @@ def _shown(report: Report, test: BackTest) -> Sequence[Tested]:
 
 def figure(report: Report, found: GroupingVerdict, test: BackTest, *, name: str) -> Figure:
     groups = _shown(report, test)
-    dots = [
-        Dot(
-            value=group.observed.value,
-            lower=group.observed.lower,
-            upper=group.observed.upper,
-            colour=report.accent,
-            hollow=group.reading == "too few",
-        )
-        for group in groups
-        if group.observed.value is not None
-    ]
+    dots = [dot for one in groups if (dot := dot_of(report, one.observed, hollow=one.reading == "too few"))]
     expected = [group.expected.value for group in groups if group.expected.value is not None]
     ends = [end for dot in dots for end in (dot.value, dot.lower, dot.upper)]
     axis = Axis.around(report.say("groups.back_test_axis"), [*ends, *expected], percent=True, limits=(0, 1))

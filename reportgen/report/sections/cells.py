@@ -1,5 +1,7 @@
 """The column heads and cells that several sections' tables have."""
 
+from dataclasses import replace
+
 from reportgen.evaluation.changes import Change
 from reportgen.metrics import Metric
 from reportgen.record.comparisons import Comparison
@@ -32,7 +34,10 @@ def difference(report: Report, gap: Comparison | Change, metric: Metric, *, stro
     """With its sign and its interval. One between percentages is in points."""
     if gap.difference is None:
         return Cell(report.say("words.undefined"))
-    value, lower, upper = notation.gap_and_ends(gap, metric.style)
+    shown = gap
+    if metric.is_count and not report.say.weighted and gap.lower is not None and gap.upper is not None:
+        shown = replace(gap, lower=round(gap.lower), upper=round(gap.upper))
+    value, lower, upper = notation.gap_and_ends(shown, metric.style)
     return Cell(
         value,
         detail="" if gap.lower is None else report.say.between(lower, upper),

@@ -1,6 +1,7 @@
 """Cross-validation: each fold, and their mean."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reportgen import formatting
 from reportgen.evaluation.groups import folds_of
@@ -41,8 +42,8 @@ def _means(report: Report) -> Iterator[Row]:
             style = report.metric(pooled).style
             yield [
                 report.heading(pooled),
-                report.say.number(mean.mean, style),
+                report.say.value(replace(pooled, value=mean.mean)),
                 report.say.number(mean.std_err, style),
-                report.say.number(pooled.value, style),
+                report.say.value(pooled),
                 formatting.count(mean.folds),
             ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 from reportgen import formatting
-from reportgen.charts.chart import Dot, DotChart, Panel
+from reportgen.charts.chart import DotChart, Panel
 from reportgen.charts.names import name_part
 from reportgen.dataset.rows import Grouping
 from reportgen.evaluation.back_tests import BackTest
@@ -15,6 +15,7 @@ from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
 from reportgen.report.report import Content, Report, Row
 from reportgen.report.sections import back_test, rate_ratios
 from reportgen.report.sections.cells import all_rows, group_name, labels
+from reportgen.report.sections.plots import dot_of
 from reportgen.review.answers.groups import GroupingVerdict
 
 ROWS = Key("rows_used")
@@ -168,9 +169,11 @@ def _verdict_of(report: Report, scopes: Sequence[Scope]) -> GroupingVerdict:
 
 
 def extremes(report: Report, scopes: Sequence[Scope]) -> list[Estimate]:
-    """The lowest and the highest estimate of the primary metric, among the groups that can be judged."""
-    evaluation = report.evaluation
-    found = [_estimate(report, evaluation.model.watched[0], scope) for scope in scopes]
+    """Of the metric at fault, or the primary one: the lowest and highest in groups that can be judged."""
+    evaluation, verdict = report.evaluation, _verdict_of(report, scopes)
+    at_fault = (gap.estimate.key for gap in [*verdict.worse, *verdict.biased])
+    key = next(at_fault, evaluation.model.watched[0])
+    found = [_estimate(report, key, scope) for scope in scopes]
     judged = [
         (one.value, one) for one in found if one and one.value is not None and not evaluation.too_few(one)
     ]
@@ -192,22 +195,11 @@ def figure(report: Report, scopes: Sequence[Scope], *, name: str) -> Iterator[Fi
 
 
 def _panel(report: Report, whole: Estimate, scopes: Sequence[Scope]) -> Panel:
-    dots = [_dot(report, _estimate(report, whole.key, scope)) for scope in scopes]
+    estimates = [_estimate(report, whole.key, scope) for scope in scopes]
+    dots = [dot_of(report, one, hollow=bool(one and report.evaluation.too_few(one))) for one in estimates]
     ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
     axis = report.axis(whole, [whole.value, *ends], threshold=not _is_of_a_queue(whole))
     return Panel(axis=axis, dots=dots, reference=whole.value)
-
-
-def _dot(report: Report, estimate: Estimate | None) -> Dot | None:
-    if estimate is None or estimate.value is None:
-        return None
-    return Dot(
-        value=estimate.value,
-        lower=estimate.lower,
-        upper=estimate.upper,
-        colour=report.accent,
-        hollow=report.evaluation.too_few(estimate),
-    )
 
 
 def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str) -> Table:

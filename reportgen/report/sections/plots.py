@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from reportgen.charts.chart import Axis, CountsWords, Histogram, Line, Plot, guide
+from reportgen.charts.chart import Axis, CountsWords, Dot, Histogram, Line, Plot, guide
 from reportgen.evaluation.details import Curve
+from reportgen.record.estimates import Estimate
 from reportgen.report.report import Report
 
 _SIDE = 140
@@ -29,6 +30,22 @@ def roc_plot(report: Report, lines: Sequence[Line], *, name: str) -> Plot:
 def precision_recall_plot(report: Report, lines: Sequence[Line], *, name: str) -> Plot:
     x, y = rate_axis(report, "recall"), rate_axis(report, "precision")
     return Plot(name=name, x=x, y=y, height=_SIDE, square=True, lines=lines)
+
+
+def dot_of(
+    report: Report, estimate: Estimate | None, *, colour: str | None = None, hollow: bool = False
+) -> Dot | None:
+    """None where there is no value. The colour is by default that of the model under review."""
+    if estimate is None or estimate.value is None:
+        return None
+    return Dot(
+        value=estimate.value,
+        lower=estimate.lower,
+        upper=estimate.upper,
+        colour=colour or report.accent,
+        hollow=hollow,
+        text=report.say.value(estimate),
+    )
 
 
 def counts_words(report: Report, predicted: Sequence[str]) -> CountsWords:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, cycle, islice
 
 import numpy as np
 
-from reportgen.charts.chart import Axis, Dot, DotChart, Line, Panel, Plot, guide
+from reportgen.charts.chart import Axis, DotChart, Line, Panel, Plot, guide
 from reportgen.charts.names import name_part
-from reportgen.charts.theme import THIRD
+from reportgen.charts.theme import INK, MUTED, THIRD, tint
 from reportgen.evaluation.details import Curve, Detail
 from reportgen.evaluation.samples import Samples
 from reportgen.report.blocks import Figure
 from reportgen.report.report import Report
-from reportgen.report.sections.plots import roc_plot
+from reportgen.report.sections.plots import dot_of, roc_plot
 from reportgen.report.terms import capitalised
 
 OVERVIEW = "samples"
@@ -34,13 +35,7 @@ def overview(report: Report, samples: Samples) -> Figure:
         shown += [(name, figure) for figure in samples.followed[name] if figure.tests and figure is not lead]
     panels = []
     for name, figure in shown[:_MOST_PANELS]:
-        estimates = figure.by_sample.values()
-        dots = [
-            None
-            if one.value is None
-            else Dot(value=one.value, lower=one.lower, upper=one.upper, colour=colours[name])
-            for one in estimates
-        ]
+        dots = [dot_of(report, one, colour=colours[name]) for one in figure.by_sample.values()]
         alike = [other for _, other in shown if other.judged.metric == figure.judged.metric]  # share an axis
         ends = [x for other in alike for e in other.by_sample.values() for x in (e.value, e.lower, e.upper)]
         axis = report.axis(figure.judged, ends, threshold=False)
@@ -62,20 +57,25 @@ def overview(report: Report, samples: Samples) -> Figure:
 
 
 def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure]:
-    """One model's curves, a line for each sample. The judged one has the accent."""
+    """One model's curves, a line for each sample. The judged one has the model's colour."""
     details = {
         name: samples.evaluations[name].models[position] for name in [samples.judged, *samples.earlier]
     }
     model = details[samples.judged]
+    colour = next(islice(report.series_colours(), position, None))
+
+    def lines_of(curve: str) -> list[Line]:
+        return _lines(report, {name: detail.curve(curve) for name, detail in details.items()}, colour)
+
     charts = []
-    if lines := _lines(report, details, "roc"):
+    if lines := lines_of("roc"):
         charts.append(roc_plot(report, lines, name="roc"))
-    if lines := _lines(report, details, "calibration_bins"):
+    if lines := lines_of("calibration_bins"):
         charts.append(_calibration(report, lines))
-    if lines := _lines(report, details, "mean_error"):
+    if lines := lines_of("mean_error"):
         charts.append(_mean_error(report, lines))
     if model.facts.has_scores or not report.evaluation.facts.classes:
-        charts.append(_outputs(report, details))
+        charts.append(_outputs(report, details, colour))
     if not charts:
         return
     of_model = ""
@@ -95,8 +95,10 @@ def overlaid(report: Report, samples: Samples, position: int) -> Iterator[Figure
     )
 
 
-def _lines(report: Report, details: Mapping[str, Detail], curve: str) -> list[Line]:
-    return report.lines((name, model.curve(curve)) for name, model in details.items())
+def _lines(report: Report, curves: Mapping[str, Curve | None], colour: str) -> list[Line]:
+    """The earlier samples differ in shade and dashes, since the other colours belong to other models."""
+    shades = dict(zip(curves, chain([colour], cycle([INK, tint(colour, 0.55), MUTED])), strict=False))
+    return [replace(line, colour=shades[str(line.label)]) for line in report.lines(curves.items())]
 
 
 def _calibration(report: Report, lines: Sequence[Line]) -> Plot:
@@ -125,7 +127,7 @@ def _mean_error(report: Report, lines: Sequence[Line]) -> Plot:
     )
 
 
-def _outputs(report: Report, details: Mapping[str, Detail]) -> Plot:
+def _outputs(report: Report, details: Mapping[str, Detail], colour: str) -> Plot:
     """The cumulative distributions, which stay readable where histograms would hide each other."""
     curves = {
         name: Curve("outputs", model.outputs.quantiles(_LEVELS), _LEVELS) for name, model in details.items()
@@ -140,5 +142,5 @@ def _outputs(report: Report, details: Mapping[str, Detail]) -> Plot:
         y=Axis(report.say("labels.share_at_or_below"), percent=True),
         height=_HEIGHT,
         square=True,
-        lines=report.lines(curves.items()),
+        lines=_lines(report, curves, colour),
     )

@@ -41,7 +41,9 @@ def _conclusion(report: Report) -> str:
         return " ".join(f"{fault.text} {fault.action}" for fault in faults)
     # A finding elsewhere may be the cause of a bias, and so have taken its place.
     other_faults = any(remark.is_grave for remark in report.remarks)
-    return report.say("errors.no_fault", bias=report.evaluation.estimate("bias"), other_faults=other_faults)
+    typical = report.say("errors.typical", mae=report.evaluation.estimate("mae"))
+    bias = report.say("errors.no_fault", bias=report.evaluation.estimate("bias"), other_faults=other_faults)
+    return f"{typical} {bias}"
 
 
 def _model(report: Report) -> RegressionDetail:
