@@ -1,14 +1,18 @@
 """Page one is one page in the widest font, and points only to sections that are there."""
 
 import json
+from functools import partial
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import reportgen
+from reportgen.charts.theme import Theme
+from reportgen.report.page_one import page_one
 from tests.report.cases import LONG, everything
 from tests.sentences.known import CALIBRATED, amounts, cases, finding, grouped, page, run, says
-from tests.support import page_text, pdf_pages
+from tests.support import ROOT, page_text, pdf_pages
 
 PAGE_ONE_ALONE = """
 html, body { font-family: "DejaVu Sans" !important }
@@ -59,6 +63,10 @@ CROWDED = {
     "everything": crowded,
     "no gates": lambda: crowded(gates=[]),
     "few findings": few_findings,
+    "six figures and an opinion": lambda: crowded(
+        headline=["gini", "ks", "npv", "recall", "brier", "observed_over_expected"],
+        about={"opinion": "Fit for use, with the conditions that are set out here. " * 20},
+    ),
     "regression": poor_regression,
 }
 
@@ -81,6 +89,20 @@ def test_a_crowded_page_one_is_one_page(tmp_path, case, paper):
     assert pages[1:] == []
 
 
+def test_grave_findings_take_the_room_that_there_is():
+    """In the narrower font, this example has room for them all beside its chart."""
+    with mock.patch("reportgen.report.report.Theme", partial(Theme, font="Arial")):
+        settings = {
+            "extends": str(ROOT / "configs" / "bank-marketing.yaml"),
+            "intervals": {"replicates": 200},
+        }
+        report = reportgen.evaluate(settings)._report
+        shown = page_one(report)
+    grave = [remark for remark in report.remarks if remark.is_grave]
+    assert len(grave) >= 3 and shown.findings[: len(grave)] == grave
+    assert shown.has_room_for_chart
+
+
 def test_the_appendix_has_the_findings_that_page_one_has_no_room_for():
     result = run(crowded(), "criteria", "appendix")
     page_one, _, further = page_text(result).partition("Further findings")
@@ -94,7 +116,8 @@ def test_without_the_appendix_no_grave_finding_is_lost():
     text, found = page_text(result), result.to_dict()["findings"]
     grave = [" ".join(one["text"].split()) for one in found if one["severity"] != "info"]
     assert len(grave) > 2
-    says(text, *grave, f"results.json has {len(found) - len(grave)} further note")
+    left_out = [one for one in found if " ".join(one["text"].split()) not in text]
+    says(text, *grave, f"results.json has {len(left_out)} further note")
     assert "appendix" not in text.lower()
 
 
@@ -115,3 +138,10 @@ def test_a_finding_points_to_the_groups_only_if_they_are_there():
     case = grouped({**dict.fromkeys("abcd", CALIBRATED), **dict.fromkeys("xyz", at_random)}, slices=["g"])
     says(finding(run(case, "groups"), "group_worse"), "The later pages mark 2 more groups")
     says(finding(run(case), "group_worse"), "It also does worse in 2 more groups")
+
+
+@pytest.mark.parametrize("case", ["everything", "no gates"])
+def test_in_this_machines_font_page_one_ends_on_the_first_page(tmp_path, case):
+    result = run(CROWDED[case](), "appendix")
+    first, *_ = pdf_pages(reportgen.write(result, tmp_path, ["pdf"])[0])
+    says(first, "Use cases at a glance", "has ~ more.")
