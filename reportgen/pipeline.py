@@ -51,11 +51,11 @@ def analyze(
 
     The libraries for `formats` are loaded meanwhile, and the worst rows are listed if one of them asks.
     """
+    workers.load_printer_ahead(formats)
     task, created = task_named(config.task), _now()
     history = _check_config(config, accept=accept, history_through=history_through)
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
-        workers.load_printer_ahead(formats)
         evaluation = _with_segments(_evaluate(config, data, history), _judged(data))
         evaluation = _with_movements(evaluation, data)
         errors = None

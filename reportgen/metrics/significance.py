@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from threading import Thread
 
 import numpy as np
@@ -11,11 +12,27 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.metrics.metric import evaluated
 
+# SciPy takes every name that NumPy has, and would spend nearly half its import on these, which it never uses.
+_NUMPY_TOOLS = ("f2py", "testing")
+
 
 def load_ahead() -> None:
     """SciPy takes a quarter of a second to import, which a second core can spend while the first sorts."""
     if "scipy.special" not in sys.modules:
+        for tool in _NUMPY_TOOLS:
+            _import_on_first_use(tool)
         Thread(target=import_module, args=["scipy.special"]).start()
+
+
+def _import_on_first_use(part_of_numpy: str) -> None:
+    """A lazy import, by the recipe in importlib's documentation."""
+    name = f"numpy.{part_of_numpy}"
+    if name in sys.modules or not (spec := find_spec(name)) or not spec.loader:
+        return
+    spec.loader = LazyLoader(spec.loader)
+    sys.modules[name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    setattr(np, part_of_numpy, module)  # as any import of a submodule does
 
 
 def binomial_tail(successes: float, trials: float, chance: float) -> float:

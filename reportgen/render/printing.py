@@ -90,7 +90,8 @@ def warm_up() -> None:
             load_weasyprint()
     chart = Part(name="chart", media_type=SVG, content=b'<svg><text y="9">1</text></svg>')
     image = data_url(place_for(chart.name, width=9, height=9).encode(), SVG)
-    page = f'<html lang="en"><p style="font: 9pt sans-serif; width: 2em">Two <b>lines</b><img src="{image}" alt="1">'
+    text = '<p style="font: 9pt sans-serif; width: 2em">Two <b>lines</b>'
+    page = f'<html lang="en">{text}<img src="{image}" alt="1">'
     print_pdf(page, iter([chart]), attached=(), created=datetime.min)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from reportgen.report.blocks import Cell, Table
 
 _LONGEST_WORD = 24  # only a longer one may be broken
+_BRIEF_NAME = 10  # which has room in any table
 _LONGEST_LINE = 40
 _MOST_COLUMNS, _MOST_IN_HALF_A_PAGE = 8, 4  # with each interval in a column of its own
 _MOST_COLUMNS_WITH_WHOLE_NAMES = 6
@@ -59,7 +60,8 @@ def lay_out(table: Table, narrow: bool) -> Layout:
     def place(column: int, cell: Cell) -> Place:
         is_number = table.is_numeric(column)
         is_short = max(len(cell.text), len(cell.detail)) <= _LONGEST_WORD
-        whole = "whole" if is_short and (is_number or (column == 0 and names_fit)) else ""
+        fits = is_number or (column == 0 and (names_fit or len(cell.text) <= _BRIEF_NAME))
+        whole = "whole" if is_short and fits else ""
         kind = "number" if is_number else ""
         wrapping = "" if is_number or whole else _wrapping(f"{cell.text} {cell.detail}")
         return Place(

@@ -32,7 +32,7 @@ def load_ahead() -> None:
 
 
 def load_printer_ahead(formats: Collection[str]) -> None:
-    """Has a spare core import WeasyPrint, once the reading no longer needs both."""
+    """Has a spare core import WeasyPrint, which takes as long as all the rest of a small evaluation."""
     if "pdf" in formats and _cores() > 1:
         with suppress(OSError):
             start_printers(1)
