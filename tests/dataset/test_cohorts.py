@@ -130,6 +130,13 @@ def test_the_section_shows_the_figures_and_what_was_left_out():
     )
 
 
+def test_the_tables_note_explains_weights_and_dashes():
+    table = frame(100, x=["a", "b"] * 49 + ["c"] * 2, w=2.0)
+    *_, shown = section.blocks(evaluate(binary(features=["x"], weight="w"), table)._report)
+    assert [cell.text for cell in shown.rows[-1]] == ["", "(other)", "–", "–", "–"]
+    assert "by weight. A dash stands for a figure that is of under 5 rows" in shown.note
+
+
 def uneven(table, gone, **settings):
     table.loc[gone, "p"] = np.nan
     return findings(results(binary(features="all", **settings), table)).get("exclusions_uneven")

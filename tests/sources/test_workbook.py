@@ -27,7 +27,8 @@ def workbook(tmp_path):
             zipfile.ZipFile(tmp_path / "p.XLSX", "w") as copy,
         ):
             for name in plain.namelist():
-                copy.writestr(name, plain.read(name).replace(*edit) if edit else plain.read(name))
+                content = plain.read(name).replace(b"<v></v>", b"<v />")  # as written with lxml and without
+                copy.writestr(name, content.replace(*edit) if edit else content)
         return tmp_path / "p.XLSX"
 
     return write
