@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, FiniteFloat
 
-from reportgen.dataset.features.bins import Binning
+from reportgen.dataset.features.bins import Binning, Feature
 
 _Positive = Annotated[FiniteFloat, Field(gt=0)]
 
@@ -35,6 +35,12 @@ class FeatureProfile:
     # The mean error of the model under review. Bins of under `min_group` rows share the largest bin's.
     errors: Sequence[FiniteFloat]
     standard_errors: Sequence[FiniteFloat]
+
+    def __post_init__(self) -> None:
+        bins = len(Feature.of(self.column, self.binning).bins)
+        by_bin = (self.rows, self.shares, self.errors, self.standard_errors)
+        if any(len(values) != bins for values in by_bin) or not any(self.rows):
+            raise ValueError("a feature's figures do not fit its bins")
 
 
 @dataclass(frozen=True, kw_only=True)

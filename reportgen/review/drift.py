@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 LEAST_PSI = 0.1
 _FALSE_ALARMS = 0.01  # of reports, for all features together
 _LEAST_PART = 0.2  # of a change, for the mix or like cases to count as a reason
+_HIDDEN_IN_BINS = 0.2  # of the mix's part: what a shift within a number's bins may add to it unseen
 _CONFINED = 0.75  # of the change in error, in one segment
 
 
@@ -47,11 +48,10 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
     assert split.whole.difference
     mix_part = split.mix / split.whole.difference
     mix_is_shown = abs(split.mix) > critical_value(level) * split.mix_error
-    like_is_shown = split.like.shown or not movement.matched
     reason = _reason(
         movement,
         by_mix=mix_is_shown and mix_part >= _LEAST_PART,
-        on_like_cases=like_is_shown and 1 - mix_part >= _LEAST_PART,
+        on_like_cases=_shows_on_like_cases(movement, split) and 1 - mix_part >= _LEAST_PART,
     )
     segment = None if reason == "mix" else split.segment
     return Explanation(
@@ -63,6 +63,18 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
         segment=segment,
         is_confined=segment is not None and segment.part >= _CONFINED,
     )
+
+
+def _shows_on_like_cases(movement: "Movement", split: "Split") -> bool:
+    """Beyond chance and, unless a segment bears it out, beyond what the bins may hide of the mix."""
+    like = split.like
+    if not movement.matched:
+        return True
+    if like.lower is None or like.upper is None:
+        return False
+    may_hide = split.segment is None and any(shift.feature.numeric for shift in movement.matched)
+    hidden = _HIDDEN_IN_BINS * split.mix if may_hide else 0
+    return like.lower > max(hidden, 0) or like.upper < min(hidden, 0)
 
 
 def _reason(movement: "Movement", *, by_mix: bool, on_like_cases: bool) -> Reason:

@@ -73,6 +73,18 @@ def test_a_mix_that_moved_in_two_features_is_all_mix():
     assert "The mix of cases accounts for" in text and "like cases" not in text
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrower_range_of_cases_is_no_fault_of_the_model(seed):
+    def drawn(spread, seed):
+        rng = np.random.default_rng(seed)
+        a, b = rng.normal(0, spread, (2, 5000))
+        risk = 1 / (1 + np.exp(-2 * a - b))
+        return {"a": a, "b": b, "p": risk, "y": (rng.random(5000) < risk).astype(int)}
+
+    text = gap("binary", drawn(0.7, 2 * seed + 1), drawn(1, 2 * seed), features="all")["text"]
+    assert "The mix of cases accounts for" in text and "like cases" not in text
+
+
 def test_errors_that_grow_by_a_factor_everywhere_name_no_segment():
     assert "elsewhere" not in gap("regression", scaled(2, noise=1.6), scaled(1))["text"]
 

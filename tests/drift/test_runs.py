@@ -1,6 +1,7 @@
 """Features against those of the previous run."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from reportgen.dataset import passes
 from reportgen.errors import ReportgenError
 from tests.drift.drawn import CONFIGS, FEATURES, cases, compared
 from tests.samples.drawn import raised
-from tests.support import findings, page_text, write_case
+from tests.support import ROOT, findings, page_text, write_case
 
 BEFORE, NOW = cases("regression", 1500, seed=1), cases("regression", 1500, seed=2)
 BOTH = cases("regression", 1500, seed=2, app=0.45, broken="south")
@@ -107,6 +108,24 @@ def test_fail_on_needs_rows_to_compare_with():
 def test_another_series_is_not_compared(nightly):
     nightly(BOTH, series="other")
     assert nightly(NOW, series="own").to_dict()["stability"] == []
+
+
+def test_a_damaged_profile_is_a_damaged_entry(nightly, tmp_path):
+    nightly(BEFORE)
+    (path,) = tmp_path.glob("history/2*/results.json")
+    stored = json.loads(path.read_text("utf-8"))
+    stored["feature_profiles"]["features"][0]["shares"].pop()
+    path.write_text(json.dumps(stored), "utf-8")
+    assert "history_damaged" in findings(nightly(NOW).to_dict())
+
+
+def test_a_history_of_the_first_release_is_not_compared(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/record/released", tmp_path / "released")
+    path = folder / "banded.yaml"
+    path.write_text(path.read_text("utf-8") + "\nfeatures: all\n", "utf-8")
+    result = reportgen.evaluate(path)
+    assert result.to_dict()["provenance"]["previous"] and result.to_dict()["stability"] == []
+    assert "The previous run has none of these features" in page_text(result)
 
 
 def test_what_is_stored_gives_no_row_away(nightly):

@@ -84,7 +84,7 @@ def in_earlier_mix(
 
 
 def _effective_rows(weights: Floats) -> float:
-    return float(effective_size(np.sum(weights), np.sum(weights**2)))
+    return float(effective_size(weights.sum(-1), (weights**2).sum(-1)))
 
 
 def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:

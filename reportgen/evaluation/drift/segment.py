@@ -12,7 +12,7 @@ from reportgen.evaluation.drift.shifts import Selection, as_bin, conditions
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
-_FALSE_ALARMS = 0.02
+_FALSE_ALARMS = 0.01
 _LEAST_PART = 0.4  # of the whole change in error
 _TIMES_ELSEWHERE = 2  # the change that it must have, for its size
 
