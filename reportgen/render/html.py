@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from reportgen.report.blocks import Cell
 
 FILE = "report.html"
+_MOST_BYTES = 500_000
 _LONG_WORD = re.compile(r"\S{20,}")
 _WAY_BACK = re.compile(rb'<p class="back">.*?</p>')
 # An image is not darkened with the page around it, so its dark text needs a ground of its own.
@@ -27,7 +28,12 @@ _WHITE_GROUND = '<rect width="100%" height="100%" fill="#fff"/>'
 
 
 def render(document: "Document") -> dict[str, bytes]:
-    return {FILE: page(document).encode()}
+    content = page(document).encode()
+    if len(content) > _MOST_BYTES:  # compacting takes time that most reports can be spared
+        from reportgen.render.compact_svg import compact_url
+
+        content = page(document, as_url=compact_url).encode()
+    return {FILE: content}
 
 
 def without_way_back(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -43,7 +49,17 @@ def frame(document: "Document") -> str:
     return f'<iframe srcdoc="{escape(framed)}" title="{escape(document.title)}" style="{style}"></iframe>'
 
 
-def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"], str] | None = None) -> str:
+def _base64_url(svg: str) -> str:
+    return data_url(svg.encode(), SVG)
+
+
+def page(
+    document: "Document",
+    *,
+    printed: bool = False,
+    svg: Callable[["Chart"], str] | None = None,
+    as_url: Callable[[str], str] = _base64_url,
+) -> str:
     """The printed page leaves out what only a screen can use. `svg` stands in for the drawn charts."""
     # Only now, since a run that ends in an error loads this module too.
     from reportgen.render import scripts, table_layout
@@ -60,7 +76,7 @@ def page(document: "Document", *, printed: bool = False, svg: Callable[["Chart"]
         "page_data": partial(scripts.page_data, document),
     }
     filters: dict[str, Callable[..., object]] = {
-        "svg_url": lambda chart: Markup(data_url(svg(chart).encode(), SVG)),
+        "svg_url": lambda chart: Markup(as_url(svg(chart))),
         "shortened": shortened,
         "longest_word": table_layout.longest_word,
         "breakable": _breakable,

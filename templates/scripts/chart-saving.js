@@ -26,5 +26,6 @@ function pngOf(image) {
 }
 
 function svgOf(image) {
-  return new Blob([bytesOf(image.src.split(",")[1])], { type: "image/svg+xml" });
+  const [, base64, content] = /^[^;,]*(;base64)?,(.*)/.exec(image.src);
+  return new Blob([base64 ? bytesOf(content) : decodeURIComponent(content)], { type: "image/svg+xml" });
 }

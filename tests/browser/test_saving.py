@@ -11,8 +11,9 @@ import pytest
 from PIL import Image
 from sklearn.metrics import mean_absolute_percentage_error
 
-from tests.browser.reports import FORMULA, amber
-from tests.support import record
+import reportgen
+from tests.browser.reports import FORMULA, QUICK, amber
+from tests.support import binary, evaluate, record, scored
 
 PASTE = """() => {
   const box = document.body.appendChild(document.createElement("textarea"));
@@ -164,3 +165,21 @@ def test_a_chart_is_saved_as_a_sharp_png_or_as_svg(visit):
     name, content = saved(chart, "Save SVG")
     assert name == "roc.svg"
     assert "False positive rate" in ElementTree.fromstring(content).itertext()
+
+
+def test_a_page_that_is_too_large_holds_the_same_charts_in_less_room(visit, tmp_path, monkeypatch):
+    columns = {**scored(200), "g": np.resize(['l\'été & "x"', "<b> 100% #1"], 200)}
+    output = {"sections": ["data", "calibration", "groups"]}
+    result = evaluate(binary(slices=["g"], intervals=QUICK, output=output), columns)
+    usual = reportgen.write(result, tmp_path / "usual", ["html"])[0]
+    monkeypatch.setattr("reportgen.render.html._MOST_BYTES", 0)
+    compact = reportgen.write(result, tmp_path / "compact", ["html"])[0]
+    assert compact.stat().st_size < usual.stat().st_size - 10_000
+
+    pairs = list(zip(*(visit(path).locator(".chart").all() for path in (usual, compact)), strict=True))
+    assert len(pairs) >= 3
+    for pair in pairs:
+        before, after = (np.asarray(Image.open(io.BytesIO(saved(one, "PNG")[1])), int) for one in pair)
+        assert (np.abs(before - after) > 110).mean() < 1e-4
+    before, after = (ElementTree.fromstring(saved(one, "SVG")[1]) for one in pairs[-1])
+    assert set(columns["g"]) <= set(before.itertext()) <= set(after.itertext())
