@@ -8,11 +8,12 @@ from reportgen.render.images import SVG
 _TAG = re.compile(r"<(\w+) ([^>]*?) ?(/?)>")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _LOOKS = ("fill", "stroke", "opacity", "clip-path", "text-anchor", "font-weight")
-_SECOND_DECIMAL = re.compile(r"(?<=\.\d)\d")
+_COORDINATES = ("d", "x", "y", "transform")
+_SECOND_DECIMAL = re.compile(r"(?<=\.\d)\d+")
 
 
 def compact_url(svg: str) -> str:
-    """Shapes that look alike share a class, and a path keeps only its tenths of a point."""
+    """Shapes that look alike share a class, and coordinates keep only their tenths of a point."""
     classes: dict[str, str] = {}  # by their declarations
 
     def shortened(tag: re.Match[str]) -> str:
@@ -21,8 +22,10 @@ def compact_url(svg: str) -> str:
         for name, value in _ATTRIBUTE.findall(attributes):
             if name.startswith(_LOOKS):
                 declarations.append(f"{name}:{value}")
+            elif name in _COORDINATES:
+                kept[name] = _SECOND_DECIMAL.sub("", value)
             else:
-                kept[name] = _SECOND_DECIMAL.sub("", value) if name == "d" else value.replace("'", "&apos;")
+                kept[name] = value.replace("'", "&apos;")
         if declarations:
             kept["class"] = classes.setdefault(";".join(declarations), f"c{len(classes)}")
         # A URL within an HTML attribute need not escape single quotes.

@@ -174,7 +174,8 @@ def test_a_page_that_is_too_large_holds_the_same_charts_in_less_room(visit, tmp_
     usual = reportgen.write(result, tmp_path / "usual", ["html"])[0]
     monkeypatch.setattr("reportgen.render.html._MOST_BYTES", 0)
     compact = reportgen.write(result, tmp_path / "compact", ["html"])[0]
-    assert compact.stat().st_size < usual.stat().st_size - 10_000
+    sizes = [len("".join(re.findall('src="[^"]*', path.read_text("utf-8")))) for path in (usual, compact)]
+    assert sizes[1] < 0.75 * sizes[0]
 
     pairs = list(zip(*(visit(path).locator(".chart").all() for path in (usual, compact)), strict=True))
     assert len(pairs) >= 3
