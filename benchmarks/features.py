@@ -84,7 +84,9 @@ def main(rows: int) -> None:
         data, tenfold = (made(twenty_features, size, suffix) for size in (rows, 10 * rows))
         with_features = cost(data, features=True)
         compare(f"{suffix}: plain, and 20 features", cost(data, features=False), with_features)
-        compare(f"{suffix}: those, and ten times the rows", with_features, cost(tenfold, features=True, turns=1))
+        compare(
+            f"{suffix}: those, and ten times the rows", with_features, cost(tenfold, features=True, turns=1)
+        )
         streamed = (cost(path, features=True, streamed=True, turns=1) for path in (data, tenfold))
         compare(f"{suffix}, streamed: likewise", *streamed)
         for maker, size in ((thousand_features, rows // 50), (free_text, rows)):
