@@ -13,7 +13,6 @@ from reportgen.api.table import Table
 from reportgen.arrays import Bools, Floats
 from reportgen.config import ALL_FEATURES, limits
 from reportgen.errors import ReportgenError
-from reportgen.starter import naming
 
 # By default, wider inputs are taken for pixels, embeddings or counts of words.
 _WIDEST_TABLE = 200
@@ -91,6 +90,8 @@ def _added(values: object, argument: str, table: Table) -> list[str]:
 
 def _without_outputs(names: Sequence[str]) -> list[str]:
     """A table of results often holds more of a model's columns than were passed."""
+    from reportgen.starter import naming
+
     return [name for name in names if not naming.is_named(name, *naming.SURELY_OUTPUT)]
 
 
@@ -154,4 +155,4 @@ def _texts(column: pd.Series) -> pd.Series:
 
 
 def _first_texts(column: pd.Series) -> list[str]:
-    return _texts(column.head(_FIRST_ROWS)).fillna("").tolist()
+    return list(_texts(column.head(_FIRST_ROWS)).fillna(""))

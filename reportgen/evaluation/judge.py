@@ -1,8 +1,7 @@
 """How a task tells, row by row, whether a model is right."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.rows import Dataset, TaskRows
@@ -13,8 +12,7 @@ if TYPE_CHECKING:
 UNDECIDED = -1  # in place of a class, for a row that shares a queue's last places
 
 
-@dataclass(frozen=True, kw_only=True)
-class Judged:
+class Judged(NamedTuple):
     """One model on some rows. It has `classes` or `errors`."""
 
     loss: Floats  # 0 for no mistake; else the size of an error, or how much of the row is in the wrong class

@@ -72,7 +72,8 @@ def _is_recoding(column: Column, truth: Column) -> bool:
         return _follows_from(column, [truth.numbers[:_FIRST_ROWS]])
     if column.has_few_rows or len(column.labels) != len(truth.labels):
         return False
-    return np.unique([column.codes, truth.codes], axis=1).shape[1] == len(np.unique(truth.codes))
+    pairs = set(zip(column.codes.tolist(), truth.codes.tolist(), strict=True))
+    return len(pairs) == len(np.unique(truth.codes))
 
 
 def _describes_a_case(column: Column, most_categories: int) -> bool:

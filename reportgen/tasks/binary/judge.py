@@ -46,8 +46,8 @@ def _confidence(scores: Floats, flags: Floats, cut: Floats | float, model: Model
     if model.probability:
         return np.where(flags == 1, scores, 1 - scores)
     assert model.score_range is not None
-    # A threshold that flags nobody, or everybody, may be infinite.
-    distance: Floats = np.abs(scores - np.clip(cut, *sorted(model.sign * end for end in model.score_range)))
+    least, greatest = sorted(model.sign * end for end in model.score_range)
+    distance: Floats = np.abs(scores - np.clip(cut, least, greatest))  # a cut that flags nobody is infinite
     return distance
 
 
