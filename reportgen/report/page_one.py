@@ -29,8 +29,7 @@ _NOTES_ASKED_FOR = ("rates_against_reference",)
 
 def page_one(report: Report) -> PageOne:
     verdict = word_verdict(report)
-    page = _fitted(report, _in_full(report, verdict), verdict)
-    return replace(page, other_answers=[*verdict.other_answers(page.findings), *_asked_for(report)])
+    return _fitted(report, _in_full(report, verdict), verdict)
 
 
 def _asked_for(report: Report) -> list[Remark]:
@@ -143,10 +142,23 @@ def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
     output, ruler = report.evaluation.config.output, _ruler(report)
     claims = _claims(report, page, verdict, ruler)
     room = page_room.PAGE_HEIGHT[output.paper] - _fixed_height(page, ruler, has_logo=bool(output.logo))
-    with_chart = _has_room_for_chart(page, claims, room, ruler)
-    room -= ruler.headline(page.tiles, page.tiles_note, with_chart=with_chart)
-    if page.tables and sum(claim.height for claim in claims if claim.rank == 0) > room:
+    beside_chart, without_chart = (
+        room - ruler.headline(page.tiles, page.tiles_note, with_chart=with_chart)
+        for with_chart in (True, False)
+    )
+    essential = sum(claim.height for claim in claims if claim.rank == 0)
+    grave = sum(claim.height for claim in claims if claim.rank == 0 or claim.is_grave)
+    if page.has_large_lead and grave > beside_chart:
+        return _fitted(report, replace(page, has_large_lead=False), verdict)
+    if essential > without_chart and page.tables:
         return _fitted(report, replace(page, tables=[]), verdict)
+    if essential > without_chart and verdict.left_out and report.say.has_section("appendix"):
+        # Each of these answers also opens its section.
+        shorter = replace(page, other_answers=_asked_for(report))
+        return _fitted(report, shorter, replace(verdict, left_out={}))
+    # The chart gives way where that lets the page name every failure and grave finding.
+    with_chart = essential <= beside_chart and not beside_chart < grave <= without_chart
+    room = beside_chart if with_chart else without_chart
 
     shown: Counter[str] = Counter()
     full = set()
@@ -163,6 +175,7 @@ def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
         has_room_for_chart=with_chart,
         failures=_first_failures(report, page.failures, shown["failure"]),
         findings=findings,
+        other_answers=[*verdict.other_answers(findings), *_asked_for(report)],
         findings_note=_findings_note(report, page, findings),
         tables=[_first_rows(report, table, shown["row"]) for table in page.tables],
     )
@@ -172,17 +185,6 @@ def _ruler(report: Report) -> Ruler:
     """A stylesheet of the user's may set another font, so it is measured in the wider one."""
     is_wide = report.evaluation.config.output.templates or report.theme.font == ALWAYS_THERE
     return Ruler(page_room.DEJAVU if is_wide else page_room.HELVETICA, action_label=report.say("page.action"))
-
-
-def _has_room_for_chart(page: PageOne, claims: Sequence[_Claim], room: float, ruler: Ruler) -> bool:
-    """The chart gives way where that lets the page name every failure and grave finding."""
-    beside_chart, without_chart = (
-        room - ruler.headline(page.tiles, page.tiles_note, with_chart=with_chart)
-        for with_chart in (True, False)
-    )
-    essential = sum(claim.height for claim in claims if claim.rank == 0)
-    wanted = sum(claim.height for claim in claims if claim.rank == 0 or claim.is_grave)
-    return essential <= beside_chart and not beside_chart < wanted <= without_chart
 
 
 def _first_failures(report: Report, failures: Sequence[str], count: int) -> Sequence[str]:

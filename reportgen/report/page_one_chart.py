@@ -22,6 +22,7 @@ _MOST_ROWS_WITH_LONG_LABELS = 2
 _SHORT_LABEL = 24  # two lines at most
 _LONGEST_LABEL = 64
 _SECTIONS_OF_GROUPS = ("groups", "folds", "over_time")
+_CHARTS_OF_GROUPS = ("groups_by_", "back_test_by_", "folds")  # how their names begin
 # The chart that shows a finding, by the finding's code or else by its section.
 _EVIDENCE = {
     "calibration": "calibration",
@@ -109,7 +110,7 @@ def _of_groups(report: Report, remark: Remark, charts: Mapping[str, Chart]) -> I
         chart
         for chart in charts.values()
         if isinstance(chart, DotChart)
-        and not chart.name.startswith(_EVIDENCE["comparison"])
+        and chart.name.startswith(_CHARTS_OF_GROUPS)
         and not set(about).isdisjoint(chart.rows)
     ]
     if showing:

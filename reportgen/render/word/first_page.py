@@ -24,7 +24,7 @@ def first_page(document: "Document", body: Body) -> Iterator[Element]:
         yield from _opinion(page.opinion, body)
     if page.verdict:
         yield from _verdict(page, say)
-    yield from (paragraph("Lead", [run(text)]) for text in page.lead)
+    yield from (paragraph("Lead" if page.has_large_lead else "BodyText", [run(text)]) for text in page.lead)
     yield from _headline(page, document.page_one_figure, body)
     yield paragraph("SummaryHeading", [run(say("page.findings"))])
     yield from body.remarks([*page.findings, *page.other_answers])
