@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from logging.handlers import BufferingHandler
 from types import ModuleType
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
+from reportgen.charts.fonts import PREFERRED
 from reportgen.errors import ReportgenError, UnavailableError
 from reportgen.render import tags
 from reportgen.render.images import SVG, data_url
@@ -20,6 +22,7 @@ from reportgen.render.images import SVG, data_url
 if TYPE_CHECKING:
     import pydyf  # type: ignore[import-untyped]
     import weasyprint
+    from weasyprint.text.fonts import FontConfiguration
 
 _INSTALL = {
     "darwin": (
@@ -72,9 +75,11 @@ def print_pdf(html: str, parts: Iterator[Part], *, attached: Sequence[str], crea
         )
         for name in attached
     ]
+    # Fonts that a user's style adds must not reach the next report.
+    fonts = None if "@font-face" in html.lower() else _installed_fonts()
     with _logged_warnings() as log:
         try:
-            pages = _lay_out(library.HTML(string=html, url_fetcher=fetch))
+            pages = _lay_out(library.HTML(string=html, url_fetcher=fetch), fonts)
             pdf = pages.write_pdf(pdf_variant=_VARIANT, attachments=attachments, finisher=_finish)
         except library.urls.FatalURLFetchingError:
             message = "The logo or a template refers to a URL or file, and a report fetches nothing."
@@ -90,7 +95,7 @@ def warm_up() -> None:
             load_weasyprint()
     chart = Part(name="chart", media_type=SVG, content=b'<svg><text y="9">1</text></svg>')
     image = data_url(place_for(chart.name, width=9, height=9).encode(), SVG)
-    text = '<p style="font: 9pt sans-serif; width: 2em">Two <b>lines</b>'
+    text = f'<p style="font: 8pt {", ".join(PREFERRED)}, sans-serif; width: 2em">Two <b>lines</b>'
     page = f'<html lang="en">{text}<img src="{image}" alt="1">'
     print_pdf(page, iter([chart]), attached=(), created=datetime.min)
 
@@ -148,16 +153,26 @@ def _install_steps() -> str:
     return _INSTALL[package_manager]
 
 
-def _lay_out(page: "weasyprint.HTML") -> "weasyprint.Document":
+@cache
+def _installed_fonts() -> "FontConfiguration":
+    """Kept from one report to the next, with the fonts that it has loaded."""
+    from weasyprint.text.fonts import FontConfiguration
+
+    return FontConfiguration()
+
+
+def _lay_out(page: "weasyprint.HTML", fonts: "FontConfiguration | None") -> "weasyprint.Document":
     """Lays it out a second time if it proves long and lacks contents, or if a table would be cut off."""
-    laid_out = page.render(pdf_variant=_VARIANT)
+    laid_out = page.render(fonts, pdf_variant=_VARIANT)
     rules = [f"#{name} {{ font-size: {scale:.3f}em !important }}" for name, scale in _too_wide(laid_out)]
     has_contents = any("contents" in page.anchors for page in laid_out.pages)
     if len(laid_out.pages) >= _LONG_PAGES and not has_contents:
         rules.append("#contents { display: block !important }")
     if not rules:
         return laid_out
-    return page.render(pdf_variant=_VARIANT, stylesheets=[load_weasyprint().CSS(string="\n".join(rules))])
+    return page.render(
+        fonts, pdf_variant=_VARIANT, stylesheets=[load_weasyprint().CSS(string="\n".join(rules))]
+    )
 
 
 def _too_wide(laid_out: "weasyprint.Document") -> Iterator[tuple[str, float]]:
