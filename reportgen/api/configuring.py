@@ -100,6 +100,8 @@ def _configured(
         **({"labels": labels} if labels else {}),
         "models": [model_entry(output, truth, table) for output in outputs],
         **with_columns(settings, table),
-        **offered.setting(table, [truth.column, *(column for output in outputs for column in output.arrays)]),
+        **offered.setting(
+            table, truth=truth.column, outputs=[one for output in outputs for one in output.arrays]
+        ),
     }
     return config, table.frame()

@@ -29,13 +29,17 @@ class Offered:
     names: Sequence[str] = ()
     are_listed: bool = False  # one by one, so that one which cannot be a feature is an error
 
-    def setting(self, table: Table, outcomes: Sequence[pd.Series]) -> dict[str, Any]:
-        """The config's key, without any copy of the `outcomes`: the truth and the models' outputs."""
+    def setting(self, table: Table, *, truth: pd.Series, outputs: Sequence[pd.Series]) -> dict[str, Any]:
+        """The config's key, without the truth or any copy of the models' outputs."""
         if not self.names:
             return {}
-        known = _Outcomes(outcomes)
-        columns = table.features  # a listed name may be mistyped, or that of a field inside a column
-        names = [name for name in self.names if name not in columns or not known.hold(name, columns[name])]
+        of_models, columns = _Outcomes(outputs), table.features
+
+        def is_outcome(name: str) -> bool:
+            return of_models.hold(name, columns[name]) or _is_the_truth(name, columns[name], truth)
+
+        # A listed name may be mistyped, or that of a field inside a column.
+        names = [name for name in self.names if name not in columns or not is_outcome(name)]
         return {"features": names if self.are_listed else {"among": names}} if names else {}
 
 
@@ -95,6 +99,14 @@ def _without_outputs(names: Sequence[str]) -> list[str]:
     return [name for name in names if not naming.is_named(name, *naming.SURELY_OUTPUT)]
 
 
+def _is_the_truth(name: str, column: pd.Series, truth: pd.Series) -> bool:
+    """A copy under a name that says nothing of the truth is a leak, for the report to name."""
+    from reportgen.starter import naming
+
+    is_named_so = name == own_name(truth) or naming.is_named(name, *naming.TRUTH, naming.PERHAPS_TRUTH)
+    return is_named_so and _Outcomes([truth]).hold(name, column)
+
+
 def _within_limit(names: list[str]) -> list[str]:
     """A wider table still serves to look columns up."""
     if len(names) <= limits.FEATURES:
@@ -121,7 +133,7 @@ def _is_ordinary(column: pd.Series) -> bool:
 
 
 class _Outcomes:
-    """The truth and the models' outputs, to be known again among the features."""
+    """The truth or the models' outputs, to be known again among the features."""
 
     def __init__(self, columns: Sequence[pd.Series]) -> None:
         self._names = set(map(own_name, columns))

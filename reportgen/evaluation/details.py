@@ -49,6 +49,11 @@ class Detail:
         """The headline threshold."""
         return next((key.threshold for key in self.headline if key.threshold is not None), None)
 
+    @property
+    def leading(self) -> Threshold:
+        """The threshold that page one leads with."""
+        return self.threshold if self.suggested is None else self.suggested
+
     def as_shown(self, key: Key) -> Key:
         """A key at the headline threshold, moved to the suggested one where there is one."""
         if self.suggested is None or key.threshold != self.threshold:

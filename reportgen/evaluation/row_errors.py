@@ -22,7 +22,7 @@ class RowErrors(ABC, Generic[Truth, Predictions]):
 
     @classmethod
     def of(cls, detail: Detail, position: int = 0) -> Self:
-        thresholds = [detail.threshold if detail.suggested is None else detail.suggested, *detail.points]
+        thresholds = [detail.leading, *detail.points]
         threshold = next((one for one in thresholds if not isinstance(one, str)), None)
         return cls(position=position, model=detail.facts, threshold=threshold)
 

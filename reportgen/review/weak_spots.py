@@ -124,7 +124,7 @@ def _with_faults(
 
 def _gaps_in_use(evaluation: Evaluation, grouping: Grouping) -> list[Gaps]:
     model = evaluation.model
-    headline = model.threshold if model.suggested is None else model.suggested
+    headline = model.leading
     thresholds = dict.fromkeys([headline, *(choice.nearest for choice in model.choices)])
     found = {g.threshold: g for g in evaluation.gaps if (g.model, g.slice) == (model.name, grouping.name)}
     return [found[threshold] for threshold in thresholds if threshold in found]

@@ -69,12 +69,19 @@ def test_a_table_of_features_stands_in_for_encoded_inputs_which_can_still_be_nam
 
 
 def test_the_truth_and_the_models_outputs_are_never_features():
-    held = X.assign(a=Y.astype(bool), b=P.astype(np.float32), c=1 - P, d=pd.Categorical(Y), y_pred=P > 0.5)
+    held = X.assign(
+        y=Y.astype(bool), b=P.astype(np.float32), c=1 - P, label=pd.Categorical(Y), y_pred=P > 0.5
+    )
     assert of_predictions(held) == list(X)
-    assert of_inputs(held.drop(columns="y_pred")) == of_inputs(held, features=[*X, "a", "b"]) == list(X)
+    assert of_inputs(held.drop(columns="y_pred")) == of_inputs(held, features=[*X, "y", "b"]) == list(X)
     words = X.assign(status=np.where(Y, "fraud", "ok"))
     assert of_predictions(words, words["status"] == "fraud") == list(X)
-    assert of_predictions(words, words["status"].to_numpy(), positive="fraud") == list(X)
+    assert of_predictions(words, words["status"], positive="fraud") == list(X)
+
+
+def test_a_copy_of_the_truth_under_another_name_is_a_leak():
+    found = reportgen.from_predictions(Y, P, features=X.assign(refunded=Y), **QUICK).to_dict()["findings"]
+    assert [one["about"] for one in found if one["code"] == "likely_leak"] == [["refunded"]]
 
 
 def test_a_feature_that_starts_as_the_truth_does_is_kept():

@@ -162,7 +162,7 @@ def _periods_figure(report: Report, found: GroupingVerdict, periods: Sequence[Sc
         reference = None if report.metric(whole).is_count else whole.value
         charts.append(_trend(report, whole, estimates, x=x, step=every, reference=reference))
     extremes = groups.extremes(report, periods)
-    threshold = model.threshold if model.suggested is None else model.suggested
+    threshold = model.leading
     return report.figure("periods", *charts, threshold=threshold, extremes=extremes)
 
 

@@ -15,7 +15,7 @@ from reportgen.tasks.binary.thresholds import cuts
 
 def judge_of(evaluation: Evaluation, dataset: Dataset[BinaryRows], position: int) -> Judge[BinaryRows]:
     config, model = evaluation.config, evaluation.models[position]
-    leading = model.threshold if model.suggested is None else model.suggested
+    leading = model.leading
     if leading is None:
         return partial(_by_labels, position)
     if isinstance(leading, str):

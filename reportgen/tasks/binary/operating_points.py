@@ -85,7 +85,7 @@ def judge_thresholds(evaluation: Evaluation) -> OperatingPoints:
     model = evaluation.model
     assert isinstance(model, BinaryDetail)
     every = {threshold: _point_at(evaluation, threshold) for threshold in model.points}
-    leading = model.threshold if model.suggested is None else model.suggested
+    leading = model.leading
     needed = {leading, *_gated_thresholds(evaluation)}
     # Beside a use case, the quartiles of a score are only arbitrary.
     defaults_help = model.facts.probability or not model.choices
