@@ -89,6 +89,11 @@ def test_errors_that_grow_by_a_factor_everywhere_name_no_segment():
     assert "elsewhere" not in gap("regression", scaled(2, noise=1.6), scaled(1))["text"]
 
 
+def test_errors_that_fall_elsewhere_do_not_make_a_segment():
+    before, now = cases("multiclass", 2000, seed=12), cases("multiclass", 2000, seed=13, dearer=-1.5)
+    assert "elsewhere" not in gap("multiclass", now, before)["text"]
+
+
 def test_a_range_is_named():
     now = cases("regression", 2500, seed=2)
     text = gap("regression", now.assign(p=now.p + 5 * (now.age >= 55)))["text"]

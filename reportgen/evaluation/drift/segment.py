@@ -13,6 +13,7 @@ from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
 _FALSE_ALARMS = 0.01
+_FEWEST_IN_A_BIN = 5  # rows, for a standard error
 _LEAST_PART = 0.4  # of the whole change in error
 _TIMES_ELSEWHERE = 2  # the change that it must have, for its size
 
@@ -60,7 +61,10 @@ def changed_segment(
         then = earlier[feature.name]
         spans, members = conditions(feature, np.add(then.rows, later.rows))
         # Both sides are taken in the earlier shares of the bins that both have, so that like meets like.
-        shares = np.where(np.array(later.rows) > 0, then.shares, 0)
+        # A bin of under `min_group` rows has no error of its own.
+        shares = np.where(
+            np.minimum(then.rows, later.rows) >= max(min_group, _FEWEST_IN_A_BIN), then.shares, 0
+        )
         inside, outside = (
             [_means(one, part, shares) for one in (then, later)] for part in (members, 1 - members)
         )
@@ -103,13 +107,12 @@ def _standing_out(low: _Means, high: _Means, rest_low: _Means, rest_high: _Means
     Errors that rise everywhere, by an amount or by a factor, rise more somewhere on the other scale. So the
     rise must stand out on both.
     """
-    rise, rest_rise = high.error - low.error, rest_high.error - rest_low.error
+    rise = high.error - low.error
+    rest_rise = np.maximum(rest_high.error - rest_low.error, 0)  # a fall elsewhere is no rise here
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = np.maximum(np.nan_to_num(low.error / rest_low.error, nan=1, posinf=1), 1)
         expected = scale * rest_rise
         variance = low.variance + high.variance + scale**2 * (rest_low.variance + rest_high.variance)
         z = np.nan_to_num((rise - expected) / np.sqrt(variance))
-        part = np.nan_to_num(
-            low.share * rise / (low.share * rise + rest_low.share * np.maximum(rest_rise, 0))
-        )
+        part = np.nan_to_num(low.share * rise / (low.share * rise + rest_low.share * rest_rise))
     return np.where((rise > 0) & (rise >= _TIMES_ELSEWHERE * expected), z, 0), part
