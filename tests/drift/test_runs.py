@@ -69,6 +69,12 @@ def test_a_broken_column_is_named(nightly, changed, words):
     assert len(finding["about"]) == 1 and words in finding["text"]
 
 
+def test_the_table_names_a_new_category(nightly):
+    nightly(BEFORE)
+    page = page_text(nightly(NOW.assign(region=NOW.region.mask(NOW.index < 450, "isles"))))
+    assert "region (other), such as isles 0.0% 30.0%" in page
+
+
 def test_bins_follow_the_data_from_run_to_run(nightly):
     nightly(BEFORE)
     nightly(NOW.assign(amount=NOW.amount * 1000))

@@ -57,7 +57,7 @@ def _shifts(report: Report, movement: "Movement", drifted: Sequence["FeatureShif
         rows.append(
             [
                 say.column(shift.feature.name),
-                say.group(move.bin.label) if move else None,
+                say("drift.values", shift=shift) if move else None,
                 formatting.percent(move.before) if move else None,
                 formatting.percent(move.now) if move and move.now is not None else None,
                 Cell(formatting.score(shift.psi), style="strong" if shift.feature.name in names else ""),
