@@ -8,6 +8,7 @@ import reportgen
 from reportgen.evaluation.changes import run_names
 from reportgen.render.document import Document
 from reportgen.report.blocks import Heading, Pair, Text
+from tests.charts.drawn import Drawn, layout_faults, tick_labels
 from tests.sentences.known import CALIBRATED, cases, grouped, page, run, says
 from tests.support import ROOT
 
@@ -25,7 +26,7 @@ def test_each_section_opens_with_words(document):
         first = next(block for block in section.blocks if not isinstance(block, Heading))
         if isinstance(first, Pair):
             first = first.left[0]
-        assert isinstance(first, Text) or section.id in ("appendix", "actions"), section.id
+        assert isinstance(first, Text) or section.is_own or section.id in ("appendix", "actions"), section.id
 
 
 def test_each_chart_has_alt_text_of_its_own(document):
@@ -69,3 +70,14 @@ def test_runs_of_one_day_have_its_date_under_their_times(tmp_path, monkeypatch):
     reportgen.write(run(case), tmp_path / "out", formats=[])
     axis = Document(run(case, "over_time")._report).charts["roc_auc_by_run"].x
     assert (axis.label, list(axis.names)) == ("Run on 1 January 2026 (UTC)", ["16:29 (1)", "16:29 (2)"])
+
+
+def test_runs_of_several_days_have_their_time_under_their_date(tmp_path, monkeypatch):
+    case = cases(CALIBRATED, history=str(tmp_path / "history"))
+    for hours in (6, 18, 30):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(86_400 * 20_454 + 3_600 * hours))
+        report = Drawn(case)
+        reportgen.write(report.result, tmp_path / "out", formats=[])
+    axes = report.axes("roc_auc_by_run")
+    assert tick_labels(axes.xaxis) == ["2026-01-01\n06:00", "2026-01-01\n18:00", "2026-01-02\n06:00"]
+    assert layout_faults(axes.figure) == []

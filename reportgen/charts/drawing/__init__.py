@@ -13,13 +13,14 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
 from reportgen.charts.chart import Chart, ClassBars, ConfusionMatrix, DotChart, HeatMap, Mosaic, Plot
 from reportgen.charts.drawing import bars, dots, matrices, plots
 from reportgen.charts.drawing.layout import POINTS_PER_INCH, Layout
 from reportgen.charts.drawing.svg import simplified
-from reportgen.charts.drawing.text import LINE_SPACING, Font, known_font
+from reportgen.charts.drawing.text import LINE_SPACING, Font, known_font, needs_shaping
 from reportgen.charts.theme import FONT_SIZE, GRID, INK, MUTED, RULE, Theme
 
 # Each takes the kind of chart that it is listed under, the accent colour and the font.
@@ -87,7 +88,7 @@ def to_svg(chart: Chart, theme: Theme) -> str:
     """The same text for the same chart. Its width and height are in points."""
     font, written = known_font(theme.font), io.StringIO()
     with _own_settings(font):
-        figure = _figure(chart, theme.accent, font)
+        figure = _figure(chart, theme.accent, font, for_svg=True)
         figure.patch.set_visible(False)
         figure.canvas.print_figure(written, format="svg", metadata=_NO_METADATA)
     return simplified(written.getvalue(), font.family, _plot_area(figure))
@@ -126,11 +127,14 @@ def _own_settings(font: Font) -> Iterator[None]:
         yield
 
 
-def _figure(chart: Chart, accent: str, font: Font) -> Figure:
+def _figure(chart: Chart, accent: str, font: Font, *, for_svg: bool = False) -> Figure:
     figure = _LAYOUTS[type(chart)](chart, accent, font).draw(chart.width)
     # This also makes every tick now, under our settings. matplotlib would wait until the Figure is saved.
     for text in figure.findobj(Text):
         text.set_linespacing(LINE_SPACING)
         if fallbacks := font.fallbacks(text.get_text()):
             text.set_fontfamily([*text.get_fontfamily(), *fallbacks])
+        # WeasyPrint draws an SVG's text letter by letter, so such a text is drawn as its outline.
+        if for_svg and needs_shaping(text.get_text()) and not font.lacking(text.get_text()):
+            text.set_path_effects([Normal()])
     return figure

@@ -16,7 +16,7 @@ from reportgen.charts.chart import Band, Histogram, Line, Plot
 from reportgen.charts.drawing import layout
 from reportgen.charts.drawing.layout import PAD, Frame, Layout
 from reportgen.charts.drawing.marks import draw_marks
-from reportgen.charts.drawing.text import Font, height
+from reportgen.charts.drawing.text import LINE, Font, height
 from reportgen.charts.theme import FONT_SIZE, tint
 
 _RIGHT_MARGIN = 12
@@ -51,10 +51,14 @@ def lay_out_plot(chart: Plot, accent: str, font: Font) -> Layout:
     if chart.square and layout.limits(chart.x) == layout.limits(chart.y):
         y_ticks = x_ticks
     x_label = font.wrap(chart.x.label, frame.width)
-    frame = replace(frame, top=legend.height + 7, bottom=layout.TICK_LABELS + PAD + height(x_label))
+    under_axis = layout.TICK_LABELS + height(*x_ticks.values()) - LINE
+    frame = replace(frame, top=legend.height + 7, bottom=under_axis + PAD + height(x_label))
 
     def draw(axes: Axes) -> None:
         axes.set(xlim=layout.limits(chart.x), ylim=layout.limits(chart.y), xlabel=x_label, ylabel=y_label)
+        # Left to place the labels, matplotlib would measure every tick's label again.
+        axes.xaxis.set_label_coords(0.5, -(under_axis + PAD - 1) / frame.height)
+        axes.yaxis.set_label_coords(-(font.widest(y_ticks.values()) + 2 * PAD) / frame.width, 0.5)
         axes.grid(axis="y", clip_on=False)
         layout.set_ticks(axes.xaxis, chart.x, x_ticks)
         layout.set_ticks(axes.yaxis, chart.y, y_ticks)

@@ -1,6 +1,7 @@
 """Text, measured in the font that draws it and wrapped to fit."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -70,6 +71,14 @@ class Font:
 def known_font(family: str) -> Font:
     """The family, unless it was installed after matplotlib made the list of fonts that it keeps."""
     return Font(family if family in fontManager.get_font_names() else ALWAYS_THERE)
+
+
+def needs_shaping(text: str) -> bool:
+    """Whether it runs from right to left, or has marks that combine with their letters."""
+    return not text.isascii() and any(
+        unicodedata.bidirectional(character) in ("R", "AL") or unicodedata.category(character) in ("Mn", "Mc")
+        for character in text
+    )
 
 
 def height(*texts: str) -> float:

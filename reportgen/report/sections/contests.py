@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.charts.chart import Axis, Dot, Panel
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.report.report import Report
-from reportgen.report.sections.cells import in_points
+from reportgen.report.sections.cells import difference, in_points
 from reportgen.review.answers.comparison import Contest
 
 
@@ -37,7 +37,9 @@ def panel(report: Report, title: str, contests: Sequence[Contest | None]) -> Pan
     colours = dict(
         zip((model.name for model in report.evaluation.models), report.series_colours(), strict=False)
     )
-    dots = [_dot(contest, colours[contest.comparison.versus]) if contest else None for contest in contests]
+    dots = [
+        _dot(report, contest, colours[contest.comparison.versus]) if contest else None for contest in contests
+    ]
     ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
     axis = Axis.around(title, [0, *ends])
     metric = next((contest.metric for contest in contests if contest), None)
@@ -46,7 +48,7 @@ def panel(report: Report, title: str, contests: Sequence[Contest | None]) -> Pan
     return Panel(axis=axis, dots=dots, reference=0)
 
 
-def _dot(contest: Contest, colour: str) -> Dot | None:
+def _dot(report: Report, contest: Contest, colour: str) -> Dot | None:
     if contest.comparison.difference is None:
         return None
     return Dot(
@@ -55,4 +57,5 @@ def _dot(contest: Contest, colour: str) -> Dot | None:
         upper=contest.comparison.upper,
         colour=colour,
         hollow=contest.outcome == "undecided",
+        text=difference(report, contest.comparison, contest.metric).text,
     )

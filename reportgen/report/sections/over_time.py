@@ -104,7 +104,8 @@ def _runs_figure(report: Report) -> Figure:
     label = report.say("labels.failed") if len(failed) <= _MOST_LABELLED_FAILURES else ""
 
     is_one_day = len({time.date() for time in times}) == 1  # the names then have only the time
-    x = _steps(report.say("labels.run", day=report.created if is_one_day else None), names)
+    ticks = names if is_one_day else [name.replace(" ", "\n", 1) for name in names]  # a time under its date
+    x = _steps(report.say("labels.run", day=report.created if is_one_day else None), ticks)
 
     def series(now: Estimate) -> list[Estimate | None]:
         return [*(earlier(run, now, config) for run in runs), now]
