@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from typer.testing import CliRunner
 
@@ -19,28 +21,45 @@ def site(tmp_path_factory):
     return folder / "out"
 
 
-@pytest.fixture
-def visit(browser, site):  # noqa: F811
-    """Opens a page of the site, by its name, or a file. No script may fail, and nothing may be fetched."""
-    contexts, faults = [], []
+@pytest.fixture(scope="module")
+def faults():
+    """The scripts' errors, and the addresses that were asked for."""
+    return []
 
-    def open_page(name, width=1280, **options):
+
+@pytest.fixture(scope="module")
+def tab(browser, faults):  # noqa: F811
+    """The one tab with JavaScript, or the one without. Opening a tab takes longer than most tests."""
+
+    @cache
+    def opened(scripts):
+        page = browser.new_page(java_script_enabled=scripts, has_touch=True, reduced_motion="reduce")
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
+        return page
+
+    return opened
+
+
+@pytest.fixture
+def visit(tab, faults, site):
+    """Loads a page of the site, by its name, or a file. No script may fail, and nothing may be fetched."""
+
+    def load(name, width=1280, *, java_script_enabled=True, color_scheme="light", forced_colors="none"):
         path = name
         if isinstance(name, str):
             path = site / ("index.html" if name == "index" else f"{name}/report.html")
-        viewport = {"width": width, "height": 800}
-        contexts.append(browser.new_context(viewport=viewport, reduced_motion="reduce", **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(20_000)
-        page.on("pageerror", faults.append)
-        page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
-        page.goto(path.as_uri())
-        if name != "index" and options.get("java_script_enabled", True):
+        page = tab(java_script_enabled)
+        page.mouse.move(0, 0)
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media="null", color_scheme=color_scheme, forced_colors=forced_colors)
+        if java_script_enabled or not page.url.startswith(path.as_uri()):  # only scripts change a page
+            page.goto(path.as_uri())
+        if name != "index" and java_script_enabled:
             page.wait_for_selector("html.ready", state="attached")
             page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    faults.clear()
+    yield load
     assert faults == []

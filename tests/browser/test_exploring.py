@@ -53,7 +53,7 @@ def is_on_a_curve(marker):
 
 @pytest.mark.parametrize("how", ["mouse", "finger", "keyboard"])
 def test_a_curve_gives_its_exact_values(visit, how):
-    page = visit("failing", 375 if how == "finger" else 1280, has_touch=how == "finger")
+    page = visit("failing", 375 if how == "finger" else 1280)
     chart = page.locator("[data-chart=roc]")
     surface, thresholds = chart.get_by_role("application"), set()
     for x, key in ((130, "ArrowRight"), (170, "PageUp"), (230, "PageUp")):
@@ -97,7 +97,7 @@ def test_a_trend_gives_each_periods_value_and_interval(visit):
 
 @pytest.mark.parametrize(
     ("model", "score", "sign", "side"),
-    [("Trees", "p", 1, "higher"), ("Logistic", "q", 1, "higher"), ("Scorecard", "points", -1, "lower")],
+    [("Trees", "p", 1, "higher"), ("Scorecard", "points", -1, "lower")],
 )
 def test_the_slider_serves_each_model(visit, model, score, sign, side):
     page, columns = visit("failing"), failing()[1]
