@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.charts.chart import Chart
 from reportgen.record.gates import Status
 from reportgen.record.results import as_plain
 from reportgen.render import workers
 from reportgen.render.images import logo_url
-from reportgen.render.index import WayBack
 from reportgen.render.junit import Case, Outcome
 from reportgen.report import templating
 from reportgen.report.blocks import Figure, PageOne, Section, charts_of
@@ -21,13 +20,16 @@ from reportgen.report.report import Report
 from reportgen.report.results import results
 from reportgen.report.sections import criteria
 
+if TYPE_CHECKING:
+    from reportgen.render.index import WayBack
+
 _MANY_SECTIONS = 9
 
 
 class Document:
-    """One rendering of a report. It is not shared between threads."""
+    """One rendering of a report. Other threads may wait for its charts and read its results."""
 
-    def __init__(self, report: Report, *, index: WayBack | None = None) -> None:
+    def __init__(self, report: Report, *, index: "WayBack | None" = None) -> None:
         self.report = report
         self.index = index  # where one lists this report
         self.config = report.evaluation.config
