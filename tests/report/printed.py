@@ -106,7 +106,7 @@ def _faults(page, following):
     if page.filled < 0.5:
         yield f"only {page.filled:.0%} is filled"
     rest = _blocks(following)[0]
-    if rest.tag == "Table":  # a new one would follow its caption or heading
+    if blocks[-1].tag == rest.tag == "Table":  # a new one would follow some text
         rows = [len(list(next(part.all("TBody")).all("TR"))) for part in (blocks[-1], rest)]
         is_all_of_it = len(_blocks(following)) > 1
         if min(rows) < 2 or (is_all_of_it and sum(rows) <= SHORT_TABLE):
