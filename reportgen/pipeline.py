@@ -62,7 +62,7 @@ def analyze(
         if ERRORS in formats:
             from reportgen.evaluation.listing import list_errors
 
-            errors = list_errors(evaluation, _judged(data), task.judge_of)
+            errors = list_errors(evaluation, _judged(data), task.evaluator)
     reviewed = review(evaluation, task.review, accepted=accept)
     return Report(evaluation, reviewed, created, task.report, errors=errors)
 

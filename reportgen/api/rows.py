@@ -59,7 +59,7 @@ class RowsOfRun:
 
     def _listing(self, lister: Callable[..., Listing], table: object) -> Listing:
         with pipeline.reopened(self.evaluation, table) as dataset:
-            return lister(self.evaluation, dataset, task_named(self.evaluation.config.task).judge_of)
+            return lister(self.evaluation, dataset, task_named(self.evaluation.config.task).evaluator)
 
     def _position(self, name: str) -> int:
         names = [model.name for model in self.evaluation.models]

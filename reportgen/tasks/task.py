@@ -6,7 +6,6 @@ from typing import Generic
 from reportgen.dataset.rows import Predictions, Rows, Truth
 from reportgen.dataset.task import TaskData
 from reportgen.evaluation.evaluator import Evaluator
-from reportgen.evaluation.judge import JudgeOf
 from reportgen.report.task import TaskReport
 from reportgen.review.task import TaskReview
 
@@ -17,6 +16,5 @@ class Task(Generic[Truth, Predictions]):
 
     data: TaskData[Truth, Predictions]
     evaluator: type[Evaluator[Rows[Truth, Predictions]]]
-    judge_of: JudgeOf[Rows[Truth, Predictions]]
     review: TaskReview
     report: TaskReport

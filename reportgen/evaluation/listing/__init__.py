@@ -1,7 +1,7 @@
 """The rows themselves, which are listed only when asked for.
 
-One pass ranks the rows by what a task's `Judge` says of them (`choosing`), and the next reads the `columns`
-of those that were chosen.
+One pass ranks the rows by what a task's `RowErrors` says of them (`choosing`), and the next reads the
+`columns` of those that were chosen.
 """
 
 from collections.abc import Sequence
@@ -13,9 +13,10 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.dataset.rows import AnyRows, Dataset
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.judge import JudgeOf
+from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.listing import choosing
 from reportgen.evaluation.listing.columns import Columns, Heading, Reader, typed
+from reportgen.evaluation.row_errors import AnyRowErrors
 
 MOST_IN_A_FILE = 1_000
 
@@ -51,29 +52,35 @@ class Listing:
 def list_errors(
     evaluation: Evaluation,
     dataset: Dataset[AnyRows],
-    judge_of: JudgeOf[AnyRows],
+    evaluator: type[AnyEvaluator],
     *,
     model: int = 0,
     most: int | None = MOST_IN_A_FILE,
 ) -> Listing:
     """The mistakes of the model at this position, from the most confident or the largest."""
-    judge = judge_of(evaluation, dataset, model)
-    chosen = dataset.aggregate(partial(choosing.mistakes, judge, most))
-    return _read(dataset, chosen.in_order(), Reader(evaluation.config, dataset.facts, {model: judge}))
+    errors = _row_errors(evaluation, dataset, evaluator, model)
+    chosen = dataset.aggregate(partial(choosing.mistakes, errors, most))
+    return _read(dataset, chosen.in_order(), Reader(evaluation.config, dataset.facts, [errors]))
 
 
 def list_disagreements(
     evaluation: Evaluation,
     dataset: Dataset[AnyRows],
-    judge_of: JudgeOf[AnyRows],
+    evaluator: type[AnyEvaluator],
     *,
     rival: int,
     most: int | None,
 ) -> Listing:
     """The rows that only one of the model under review and the rival at this position gets right."""
-    judges = {model: judge_of(evaluation, dataset, model) for model in (0, rival)}
-    chosen = dataset.aggregate(partial(choosing.disagreements, judges[0], judges[rival], most))
-    return _read(dataset, chosen.in_order(), Reader(evaluation.config, dataset.facts, judges))
+    ours, theirs = (_row_errors(evaluation, dataset, evaluator, model) for model in (0, rival))
+    chosen = dataset.aggregate(partial(choosing.disagreements, ours, theirs, most))
+    return _read(dataset, chosen.in_order(), Reader(evaluation.config, dataset.facts, [ours, theirs]))
+
+
+def _row_errors(
+    evaluation: Evaluation, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator], model: int
+) -> AnyRowErrors:
+    return evaluator.row_errors.of(evaluation.models[model], model).for_listing(evaluation, dataset)
 
 
 def _read(dataset: Dataset[AnyRows], numbers: Ints, reader: Reader) -> Listing:

@@ -6,44 +6,44 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.dataset.rows import AnyRows
-from reportgen.evaluation.judge import Judge
+from reportgen.evaluation.row_errors import AnyRowErrors
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gravest:
-    """Rows by falling loss, then by falling confidence, then in the data's order."""
+    """Rows by the falling size of their mistakes, then by falling confidence, then in the data's order."""
 
     most: int | None  # to keep
     numbers: Ints
-    loss: Floats
+    size: Floats
     confidence: Floats
 
     def __add__(self, other: "Gravest") -> "Gravest":
         return Gravest(
             most=self.most,
             numbers=np.append(self.numbers, other.numbers),
-            loss=np.append(self.loss, other.loss),
+            size=np.append(self.size, other.size),
             confidence=np.append(self.confidence, other.confidence),
         ).trimmed()
 
     def trimmed(self) -> "Gravest":
         if self.most is None or len(self.numbers) <= self.most:
             return self
-        least = np.partition(self.loss, -self.most)[-self.most]  # spares sorting most rows
-        hopeful = self._take(np.flatnonzero(self.loss >= least))
+        least = np.partition(self.size, -self.most)[-self.most]  # spares sorting most rows
+        hopeful = self._take(np.flatnonzero(self.size >= least))
         return hopeful._take(hopeful._order()[: self.most])
 
     def in_order(self) -> Ints:
         return self.numbers[self._order()]
 
     def _order(self) -> Ints:
-        return np.lexsort((self.numbers, -self.confidence, -self.loss))
+        return np.lexsort((self.numbers, -self.confidence, -self.size))
 
     def _take(self, index: Ints) -> "Gravest":
         return Gravest(
             most=self.most,
             numbers=self.numbers[index],
-            loss=self.loss[index],
+            size=self.size[index],
             confidence=self.confidence[index],
         )
 
@@ -52,18 +52,22 @@ def row_numbers(rows: AnyRows) -> Ints:
     return rows.start + (np.arange(len(rows)) if rows.count is None else np.cumsum(rows.count) - rows.count)
 
 
-def mistakes(judge: Judge[AnyRows], most: int | None, rows: AnyRows) -> Gravest:
-    judged = judge(rows)
-    return _gravest(rows, judged.loss > 0, loss=judged.loss, confidence=judged.confidence, most=most)
+def mistakes(errors: AnyRowErrors, most: int | None, rows: AnyRows) -> Gravest:
+    size = errors.mistakes(rows)
+    return _gravest(rows, size > 0, size=size, confidence=errors.confidence(rows), most=most)
 
 
-def disagreements(ours: Judge[AnyRows], theirs: Judge[AnyRows], most: int | None, rows: AnyRows) -> Gravest:
+def disagreements(ours: AnyRowErrors, theirs: AnyRowErrors, most: int | None, rows: AnyRows) -> Gravest:
     """Two models' confidences may be on different scales, so the order follows that of ours."""
-    one, other = ours(rows), theirs(rows)
-    gap = np.abs(one.loss - other.loss)
-    return _gravest(rows, one.is_right != other.is_right, loss=gap, confidence=one.confidence, most=most)
+    gap = np.abs(ours.mistakes(rows) - theirs.mistakes(rows))
+    differ = is_right(ours, rows) != is_right(theirs, rows)
+    return _gravest(rows, differ, size=gap, confidence=ours.confidence(rows), most=most)
 
 
-def _gravest(rows: AnyRows, among: Bools, *, loss: Floats, confidence: Floats, most: int | None) -> Gravest:
+def is_right(errors: AnyRowErrors, rows: AnyRows) -> Bools:
+    return errors.mistakes(rows) <= errors.tolerance
+
+
+def _gravest(rows: AnyRows, among: Bools, *, size: Floats, confidence: Floats, most: int | None) -> Gravest:
     numbers = row_numbers(rows)[among]
-    return Gravest(most=most, numbers=numbers, loss=loss[among], confidence=confidence[among]).trimmed()
+    return Gravest(most=most, numbers=numbers, size=size[among], confidence=confidence[among]).trimmed()

@@ -1,7 +1,7 @@
 """What is listed of a row: its values as the data has them, and what each judged model makes of it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -12,8 +12,8 @@ from reportgen.config import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.model_columns import column_of, own_key
 from reportgen.dataset.rows import AnyRows, Facts
-from reportgen.evaluation.judge import UNDECIDED, Judge, Judged
-from reportgen.evaluation.listing.choosing import row_numbers
+from reportgen.evaluation.listing.choosing import is_right, row_numbers
+from reportgen.evaluation.row_errors import UNDECIDED, AnyRowErrors
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")  # as a spreadsheet, too, would keep it
 
@@ -30,7 +30,7 @@ Columns: TypeAlias = dict[Heading, list[object]]  # a blank is None
 class Reader:
     config: Config
     facts: Facts
-    judges: Mapping[int, Judge[AnyRows]]  # by the model's position
+    errors: Sequence[AnyRowErrors]  # of one model, or of two that disagree
 
     def read(self, numbers: Ints, rows: AnyRows) -> tuple[list[str], Columns] | None:
         """The places and the columns of those of the rows that have these numbers."""
@@ -38,11 +38,11 @@ class Reader:
         if not len(index):
             return None
         assert rows.as_read is not None
-        chunk, chosen = rows.as_read.at(index), rows.take(index)
-        config = self.config
+        config, chunk = self.config, rows.as_read.at(index)
         columns = _of_main_data(chunk, [config.id, config.truth])
-        columns |= self._verdicts({n: judge(chosen) for n, judge in self.judges.items()})
-        for n in dict.fromkeys([*self.judges, *range(len(config.models))]):
+        columns |= self._verdicts(rows.take(index))
+        judged_first = [*(errors.position for errors in self.errors), *range(len(config.models))]
+        for n in dict.fromkeys(judged_first):
             columns |= self._of_model(chunk, n)
         roles = [config.weight, config.count, config.cluster, *config.amount_columns, *config.queue_columns]
         grouped_by = [column for grouping in self.facts.groupings for column in grouping.columns]
@@ -51,19 +51,19 @@ class Reader:
             columns[Heading(feature.name, "data")] = list(chunk.features[feature.name].cells())
         return [chunk.cell(row, "") for row in range(chunk.size)], columns
 
-    def _verdicts(self, by_model: Mapping[int, Judged]) -> Iterator[tuple[Heading, list[object]]]:
-        names = {n: self.facts.models[n].name for n in by_model}
-        if len(by_model) > 1:
-            ours, theirs = by_model
-            right = [names[ours if is_right else theirs] for is_right in by_model[ours].is_right]
+    def _verdicts(self, rows: AnyRows) -> Iterator[tuple[Heading, list[object]]]:
+        are_two = len(self.errors) == 2
+        if are_two:
+            ours, theirs = self.errors
+            right = [(ours if we_are else theirs).model.name for we_are in is_right(ours, rows)]
             yield Heading("right", "other"), list(right)
-        for n, judged in by_model.items():
-            prefix = f"{names[n]}: " if len(by_model) > 1 else ""
-            if judged.classes is not None:
-                classes = [None if code == UNDECIDED else self.facts.classes[code] for code in judged.classes]
+        for errors in self.errors:
+            prefix = f"{errors.model.name}: " if are_two else ""
+            if (codes := errors.classes(rows)) is not None:
+                classes = [None if code == UNDECIDED else self.facts.classes[code] for code in codes]
                 yield Heading(f"{prefix}predicted", "classes"), list(classes)
-            if judged.errors is not None:
-                yield Heading(f"{prefix}error", "other"), judged.errors.tolist()
+            if (signed := errors.signed_errors(rows)) is not None:
+                yield Heading(f"{prefix}error", "other"), signed.tolist()
 
     def _of_model(self, chunk: Chunk, n: int) -> Iterator[tuple[Heading, list[object]]]:
         """Its columns as they are stored: before its `map`, `logits` or `direction`."""

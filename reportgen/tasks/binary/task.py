@@ -2,9 +2,8 @@
 
 from reportgen.tasks.binary.data import BinaryData
 from reportgen.tasks.binary.evaluator import Binary
-from reportgen.tasks.binary.judge import judge_of
 from reportgen.tasks.binary.report import REPORT
 from reportgen.tasks.binary.review import REVIEW
 from reportgen.tasks.task import Task
 
-BINARY = Task(data=BinaryData(), evaluator=Binary, judge_of=judge_of, review=REVIEW, report=REPORT)
+BINARY = Task(data=BinaryData(), evaluator=Binary, review=REVIEW, report=REPORT)

@@ -18,7 +18,7 @@ class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
         return "brier" if self.model.has_scores and self.model.probability else "mistakes"
 
     def mistakes(self, rows: MulticlassRows) -> Floats:
-        return np.asarray(rows.models[self.position].classes != rows.truth, float)
+        return np.asarray(self.classes(rows) != rows.truth, float)
 
     def losses(self, rows: MulticlassRows) -> Floats:
         scores = rows.models[self.position].scores
@@ -37,11 +37,27 @@ class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
             top = own.scores.max(0)
             found += signals.risk_level(own.scores.argmax(0) == rows.truth, top, weight)
             found.append(signals.fallback(own.scores[0], weight))
-            for label in range(len(own.scores)) if len(own.scores) <= _MOST_CLASSES else ():
-                of_class = signals.stated_risk(rows.truth == label, own.scores[label], weight)
-                found.append(replace(of_class, label=label))
+            if len(own.scores) <= _MOST_CLASSES:
+                for label, probability in enumerate(own.scores):
+                    of_class = signals.stated_risk(rows.truth == label, probability, weight)
+                    found.append(replace(of_class, label=label))
         return found
+
+    def confidence(self, rows: MulticlassRows) -> Floats:
+        """The probability of the predicted class or, for other scores, its lead over the next class."""
+        own = rows.models[self.position]
+        if own.scores is None:
+            return super().confidence(rows) if own.confidence is None else own.confidence
+        predicted: Floats = own.scores[own.classes, np.arange(len(rows))]
+        if self.model.probability:
+            return predicted
+        is_other = np.arange(len(own.scores))[:, None] != own.classes
+        lead: Floats = predicted - own.scores.max(axis=0, where=is_other, initial=-np.inf)
+        return lead
+
+    def classes(self, rows: MulticlassRows) -> Ints:
+        return rows.models[self.position].classes
 
     def bare_classes(self, rows: MulticlassRows) -> Ints | None:
         says_how_sure = self.loss_kind == "brier" or self.model.has_confidence
-        return None if says_how_sure else rows.models[self.position].classes
+        return None if says_how_sure else self.classes(rows)

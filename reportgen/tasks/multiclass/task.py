@@ -2,11 +2,8 @@
 
 from reportgen.tasks.multiclass.data import MulticlassData
 from reportgen.tasks.multiclass.evaluator import Multiclass
-from reportgen.tasks.multiclass.judge import judge_of
 from reportgen.tasks.multiclass.report import REPORT
 from reportgen.tasks.multiclass.review import REVIEW
 from reportgen.tasks.task import Task
 
-MULTICLASS = Task(
-    data=MulticlassData(), evaluator=Multiclass, judge_of=judge_of, review=REVIEW, report=REPORT
-)
+MULTICLASS = Task(data=MulticlassData(), evaluator=Multiclass, review=REVIEW, report=REPORT)

@@ -1,21 +1,34 @@
 """A regression model's errors, row by row."""
 
+from dataclasses import replace
+from typing import Self
+
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.dataset.rows import Dataset
+from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.row_errors import LossKind, RowErrors
 from reportgen.evaluation.segments import signals
 from reportgen.tasks.regression.data import RegressionRows
 
 
 class RegressionErrors(RowErrors[Floats, Floats]):
+    def for_listing(self, evaluation: Evaluation, dataset: Dataset[RegressionRows]) -> Self:
+        """Beside another model, it is right within the mean absolute error of the one under review."""
+        tolerance = evaluation.estimate("mae").value
+        assert tolerance is not None
+        return replace(self, tolerance=tolerance)
+
     @property
     def loss_kind(self) -> LossKind:
         return "absolute_error"
 
     def mistakes(self, rows: RegressionRows) -> Floats:
-        return np.abs(rows.models[self.position] - rows.truth)
+        return np.abs(self.signed_errors(rows))
 
     def signals(self, rows: RegressionRows, weight: Floats) -> list[signals.Signal]:
-        predictions = rows.models[self.position]
-        return signals.amounts(predictions - rows.truth, predictions, weight)
+        return signals.amounts(self.signed_errors(rows), rows.models[self.position], weight)
+
+    def signed_errors(self, rows: RegressionRows) -> Floats:
+        return rows.models[self.position] - rows.truth

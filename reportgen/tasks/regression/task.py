@@ -2,11 +2,8 @@
 
 from reportgen.tasks.regression.data import RegressionData
 from reportgen.tasks.regression.evaluator import Regression
-from reportgen.tasks.regression.judge import judge_of
 from reportgen.tasks.regression.report import REPORT
 from reportgen.tasks.regression.review import REVIEW
 from reportgen.tasks.task import Task
 
-REGRESSION = Task(
-    data=RegressionData(), evaluator=Regression, judge_of=judge_of, review=REVIEW, report=REPORT
-)
+REGRESSION = Task(data=RegressionData(), evaluator=Regression, review=REVIEW, report=REPORT)
