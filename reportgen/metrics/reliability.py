@@ -9,18 +9,13 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.metrics.calibration import recalibration, reliability
 from reportgen.metrics.metric import evaluated
-from reportgen.summaries.probabilities import Forecasts
+from reportgen.summaries.probabilities import Forecasts, expit
 
 _FARTHEST_LOGIT = 12.0  # where certainty is put, for smoothing
 _WIDEST_KERNEL = 0.6  # in logits; a wider one would flatten a real bend by more than the band allows
 _MOST_SPREAD = 2.5  # in logits; scores that reach farther do not make the middle any straighter
 _TRUTH = np.array([[0], [1]])  # of each class of a cell
 _TRIALS = 200  # of perfect probabilities
-
-
-def expit(logit: Floats) -> Floats:
-    probability: Floats = (1 + np.tanh(logit / 2)) / 2
-    return probability
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.summaries.distribution import Distribution
-from reportgen.summaries.probabilities import CLIP
+from reportgen.summaries.probabilities import CLIP, expit
 from reportgen.summaries.scores import ScoreTable
 
 HUNDREDTHS = np.arange(1, 100) / 100
@@ -18,15 +18,10 @@ def union(*edges: Floats | Iterable[float]) -> Floats:
     return np.unique(np.concatenate([np.asarray(part, float) for part in edges]))
 
 
-def _expit(logit: Floats) -> Floats:
-    probability: Floats = 1 / (1 + np.exp(-logit))
-    return probability
-
-
 def _levels(count: int, values: int) -> Floats:
     """Even steps, and ever smaller ones into the tails, where a good model's few errors lie."""
     reach = np.log(2 * values)
-    return np.append(np.linspace(0, 1, count // 2), _expit(np.linspace(-reach, reach, count // 2)))
+    return np.append(np.linspace(0, 1, count // 2), expit(np.linspace(-reach, reach, count // 2)))
 
 
 def quantile_edges(sides: Iterable[Distribution], cells: int) -> Floats:
@@ -57,7 +52,7 @@ def logit_edges(lowest: float, highest: float, cells: int) -> Floats:
     """Cells so narrow in the logit that a calibration line fitted to them is the rows' to about 1e-7."""
     ends = np.clip([lowest, highest], CLIP, 1 - CLIP)
     low, high = np.log(ends / (1 - ends))
-    return union(_expit(np.linspace(low, high, cells)), CERTAINTY)
+    return union(expit(np.linspace(low, high, cells)), CERTAINTY)
 
 
 def around(table: ScoreTable, cut: float) -> Floats:
