@@ -1,15 +1,22 @@
 """Whether errors persist over time, and if so, the blocks of time that serve as clusters."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic
 
 import numpy as np
 
-from reportgen.arrays import Additive, Floats, Ints, Summary, mixed
-from reportgen.dataset.rows import Dataset, Facts, ModelFacts, Predictions, Rows, TaskRows, Truth
+from reportgen.arrays import Additive, Floats, Ints, mixed
+from reportgen.dataset.rows import (
+    AlteredDataset,
+    Dataset,
+    ModelFacts,
+    Predictions,
+    Rows,
+    TaskRows,
+    Truth,
+)
 from reportgen.dataset.task import TaskData
 
 _FEWEST_DATES = 5
@@ -31,18 +38,6 @@ class _Sums(Additive):
     bucket_signals: Floats | None  # (signals, buckets)
 
 
-@dataclass(frozen=True)
-class _BlockedDataset(Generic[TaskRows]):
-    """The same rows, with blocks of time for their clusters."""
-
-    facts: Facts
-    unblocked: Dataset[TaskRows]
-    block_of_date: Ints
-
-    def aggregate(self, summarize: Callable[[TaskRows], Summary]) -> Summary:
-        return self.unblocked.aggregate(partial(_summarize_in_blocks, summarize, self.block_of_date))
-
-
 def in_blocks_of_time(
     dataset: Dataset[Rows[Truth, Predictions]], task: TaskData[Truth, Predictions], periods: Ints, column: str
 ) -> Dataset[Rows[Truth, Predictions]]:
@@ -56,17 +51,17 @@ def in_blocks_of_time(
         return dataset
     blocks = max(dates // length, _FEWEST_BLOCKS)
     facts = replace(dataset.facts, cluster=column, block_days=round(dates / blocks))
-    return _BlockedDataset(facts, dataset, block_of_date=np.arange(dates) * blocks // dates)
+    block_of_date = np.arange(dates) * blocks // dates
+    return AlteredDataset(facts, dataset, partial(_in_blocks, block_of_date))
 
 
-def _summarize_in_blocks(
-    summarize: Callable[[TaskRows], Summary], block_of_date: Ints, rows: TaskRows
-) -> Summary:
+def _in_blocks(block_of_date: Ints, rows: TaskRows) -> TaskRows:
+    """With blocks of time for their clusters."""
     assert rows.date is not None
     block = block_of_date[rows.date]
     undated = np.flatnonzero(rows.date < 0)
     block[undated] = (rows.start + undated) % (block_of_date[-1] + 1)
-    return summarize(replace(rows, cluster=block.astype(np.uint64)))
+    return replace(rows, cluster=block.astype(np.uint64))
 
 
 def _sum_by_date(

@@ -261,3 +261,21 @@ class Dataset(Protocol[TaskRows_co]):
 
         Data that is held in memory comes as one batch. `summarize` must be picklable and thread-safe.
         """
+
+
+@dataclass(frozen=True)
+class AlteredDataset(Generic[TaskRows]):
+    """Another dataset's rows, with something changed in each batch, such as its weights."""
+
+    facts: Facts
+    original: Dataset[TaskRows]
+    alter: Callable[[TaskRows], TaskRows]  # picklable
+
+    def aggregate(self, summarize: Callable[[TaskRows], Summary]) -> Summary:
+        return self.original.aggregate(partial(_summarize_altered, summarize, self.alter))
+
+
+def _summarize_altered(
+    summarize: Callable[[TaskRows], Summary], alter: Callable[[TaskRows], TaskRows], rows: TaskRows
+) -> Summary:
+    return summarize(alter(rows))

@@ -22,7 +22,7 @@ from reportgen.dataset.opening import Surveyed, dataset_of, settle_classes, surv
 from reportgen.dataset.overlap import Membership, Overlap, overlaps
 from reportgen.dataset.passes import Done, Passes, Progress, Runner, Threads, Work
 from reportgen.dataset.plan import ColumnPlan
-from reportgen.dataset.rows import NO_ROWS, AnyRows, Dataset, Facts, Predictions, Truth
+from reportgen.dataset.rows import NO_ROWS, AlteredDataset, AnyRows, Dataset, Facts, Predictions, Truth
 from reportgen.dataset.screening import matching
 from reportgen.dataset.survey import check_where
 from reportgen.dataset.task import TaskData
@@ -248,22 +248,12 @@ def _banded_like(judged: Facts, data: Surveyed) -> Surveyed:
 def _without_periods(dataset: Dataset[AnyRows]) -> Dataset[AnyRows]:
     """An earlier sample's dates still shape its intervals, but its periods are not shown."""
     groupings = tuple(grouping for grouping in dataset.facts.groupings if grouping.kind != "time")
-    return _FirstGroupings(replace(dataset.facts, groupings=groupings), dataset)
+    facts = replace(dataset.facts, groupings=groupings)
+    return AlteredDataset(facts, dataset, partial(_with_first_groupings, len(groupings)))
 
 
-@dataclass(frozen=True)
-class _FirstGroupings:
-    """The same rows, with only as many of their groupings as the facts name."""
-
-    facts: Facts
-    dataset: Dataset[AnyRows]
-
-    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
-        return self.dataset.aggregate(partial(_summarize_first, summarize, len(self.facts.groupings)))
-
-
-def _summarize_first(summarize: Callable[[AnyRows], Summary], groupings: int, rows: AnyRows) -> Summary:
-    return summarize(replace(rows, groups=rows.groups[:groupings]))
+def _with_first_groupings(groupings: int, rows: AnyRows) -> AnyRows:
+    return replace(rows, groups=rows.groups[:groupings])
 
 
 def _check_same_kind_of_scores(config: Config, samples: Sequence[Facts]) -> None:

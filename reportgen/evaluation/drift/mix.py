@@ -3,14 +3,14 @@
 This is direct standardisation. It splits any metric, since the metric itself is computed again.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, Summary
-from reportgen.dataset.rows import AnyRows, Dataset, Facts
+from reportgen.arrays import Floats, Ints
+from reportgen.dataset.rows import AlteredDataset, AnyRows, Dataset
 from reportgen.evaluation import thin_data
 from reportgen.evaluation.drift.shifts import FeatureShift
 from reportgen.evaluation.evaluation import Evaluation
@@ -26,7 +26,8 @@ _LARGEST_FACTOR = 20  # a bin that has shrunk more than this cannot stand for wh
 _MOST_UNMATCHED = 0.03  # of the earlier rows
 _NO_WEIGHT = 1e-9  # for a kind of row that is new, since a weight must be over 0
 _ROUNDS = 100
-_CLOSE, _CLOSE_ENOUGH = 1e-4, 0.02  # the share of the mass that is in the wrong bin
+_CONVERGED = 1e-4  # of the mass, in the wrong bin
+_MOST_MISPLACED = 0.02  # likewise, after the last round
 
 
 def can_be_matched(shift: FeatureShift) -> bool:
@@ -39,48 +40,43 @@ def _within_reach(shift: FeatureShift) -> Floats:
     return shares
 
 
-@dataclass(frozen=True)
-class Reweighted:
-    """The rows, without their groups, each weighted by the factors of its bins."""
-
-    facts: Facts
-    dataset: Dataset[AnyRows]
-    factors: dict[int, Floats]  # by the feature's position
-
-    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
-        return self.dataset.aggregate(partial(_summarize_reweighted, summarize, self.factors))
-
-
-def _summarize_reweighted(
-    summarize: Callable[[AnyRows], Summary], factors: dict[int, Floats], rows: AnyRows
-) -> Summary:
-    factor = np.ones(len(rows))
-    for position, by_bin in factors.items():
-        factor *= by_bin[rows.features[position]]
-    weight = weighted(np.maximum(factor, _NO_WEIGHT), rows.weight)
-    return summarize(replace(rows, weight=weight, groups=()))
-
-
-def in_earlier_mix(
+def matching_factors(
     evaluation: Evaluation, dataset: Dataset[AnyRows], shifts: Sequence[FeatureShift]
-) -> Reweighted | None:
-    """The rows, weighted to the earlier shares of these features, or of the first few if not all can be."""
+) -> dict[int, Floats]:
+    """A weight for each bin, by the feature's position, that brings back these features' earlier shares.
+
+    Where not all can be matched together, the first half are tried, and so on.
+    """
     if not shifts:
-        return None
+        return {}
     features = [shift.feature for shift in shifts]
+    positions = [dataset.facts.features.index(feature) for feature in features]
+    targets = [_within_reach(shift) for shift in shifts]
     rows = sampled(dataset, evaluation.sizes[WHOLE], features, evaluation.config.seed)
     mass = weighted(np.ones(len(rows)), rows.weight)
     fewest = max(FEWEST_ROWS, _effective_rows(mass) / _LARGEST_FACTOR)
-    count = len(shifts)
-    while count:
-        codes = rows.features[:count]
-        if factors := rake(codes, mass, targets=[_within_reach(shift) for shift in shifts[:count]]):
-            factor = np.prod([by_bin[own] for by_bin, own in zip(factors, codes, strict=True)], axis=0)
-            if _effective_rows(mass * factor) >= fewest:
-                by_position = dict(zip(map(dataset.facts.features.index, features), factors, strict=False))
-                return Reweighted(replace(dataset.facts, groupings=()), dataset, by_position)
-        count //= 2
-    return None
+    tried = len(shifts)
+    while tried:
+        codes = rows.features[:tried]
+        factors = rake(codes, mass, targets=targets[:tried])
+        if factors is not None:
+            by_row = np.prod([by_bin[own] for by_bin, own in zip(factors, codes, strict=True)], axis=0)
+            if _effective_rows(mass * by_row) >= fewest:
+                return dict(zip(positions[:tried], factors, strict=True))
+        tried //= 2
+    return {}
+
+
+def reweighted(dataset: Dataset[AnyRows], factors: Mapping[int, Floats]) -> Dataset[AnyRows]:
+    """The rows, without their groups, each weighted by the factors of its bins."""
+    return AlteredDataset(replace(dataset.facts, groupings=()), dataset, partial(_reweighted, factors))
+
+
+def _reweighted(factors: Mapping[int, Floats], rows: AnyRows) -> AnyRows:
+    by_row = np.ones(len(rows))
+    for position, by_bin in factors.items():
+        by_row *= by_bin[rows.features[position]]
+    return replace(rows, weight=weighted(np.maximum(by_row, _NO_WEIGHT), rows.weight), groups=())
 
 
 def _effective_rows(weights: Floats) -> float:
@@ -90,7 +86,7 @@ def _effective_rows(weights: Floats) -> float:
 def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> list[Floats] | None:
     """A factor for each bin of each feature, whose products give every feature its target shares.
 
-    This is iterative proportional fitting (Deming and Stephan, 1940).
+    This is iterative proportional fitting (Deming and Stephan, 1940). None where no factors come close.
     """
     factors: list[Floats] = [np.ones(len(target)) for target in targets]
     weights = mass / mass.sum()
@@ -102,9 +98,9 @@ def rake(codes: Sequence[Ints], mass: Floats, *, targets: Sequence[Floats]) -> l
             misplaced = max(misplaced, np.abs(wanted - shares).sum() / 2)
             by_bin *= step
             weights = weights * step[own]
-        if misplaced < _CLOSE:
+        if misplaced < _CONVERGED:
             break
-    return factors if misplaced < _CLOSE_ENOUGH else None
+    return factors if misplaced < _MOST_MISPLACED else None
 
 
 def measured_again(
@@ -113,8 +109,9 @@ def measured_again(
     """The models' estimates on the reweighted rows, at the thresholds that they have on the real ones."""
     config, models = evaluation.config, evaluation.models
     wanted = Wanted(metrics=evaluation.metrics, model_count=len(models), requests=(), compare=False)
-    kept = [replace(one, searched=True) for one in evaluation.choices if one.searched or one.chosen_on]
-    whole = next(evaluator(config, wanted, dataset, kept).measure())
+    # Only a searched choice is frozen, so one that came from another sample must pass for one.
+    frozen = [replace(one, searched=True) for one in evaluation.choices if one.searched or one.chosen_on]
+    whole = next(evaluator(config, wanted, dataset, frozen).measure())
     size = replace(whole.size, clusters=evaluation.clusters)
     measured = thin_data.prepared(whole, size, config.intervals, dataset.facts.block_days)
     # A queue has as many places for light rows as for heavy ones, so weights cannot show another mix in it.

@@ -1,16 +1,15 @@
 """Sets the judged rows against the first sample, the previous run, and any sample that did better."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import filterfalse
 
 import numpy as np
 
-from reportgen.arrays import Summary
 from reportgen.dataset.features.bins import Feature
 from reportgen.dataset.features.columns import FeatureColumns
-from reportgen.dataset.rows import AnyRows, Dataset, Facts
+from reportgen.dataset.rows import AlteredDataset, AnyRows, Dataset
 from reportgen.evaluation.changes import Change, change
 from reportgen.evaluation.drift import mix
 from reportgen.evaluation.drift.profiles import BUCKETS, profile_features
@@ -100,10 +99,10 @@ class _Judged:
 
         shown = [shift for shift in shifts if shift.p_adjusted < 1 - evaluation.level]
         wanted = sorted(filter(mix.can_be_matched, shown), key=_bearing, reverse=True)[:_MOST_MATCHED]
-        reweighted = mix.in_earlier_mix(evaluation, self.dataset, wanted)
-        matched = wanted[: len(reweighted.factors)] if reweighted else []
+        factors = mix.matching_factors(evaluation, self.dataset, wanted)
+        matched = wanted[: len(factors)]
         unmatched = [*filterfalse(mix.can_be_matched, shown), *wanted[len(matched) :]]
-        splits = self._splits(before, changes, reweighted)
+        splits = self._splits(before, changes, mix.reweighted(self.dataset, factors) if factors else None)
         return Movement(
             sample=sample, shifts=shifts, matched=matched, unmatched=unmatched, splits=list(splits)
         )
@@ -201,9 +200,8 @@ def _since_previous_run(judged: _Judged) -> Iterator[Movement]:
     errors = judged.errors
     if None not in (errors.threshold, before.threshold):  # mistakes are comparable only at one threshold
         errors = replace(errors, threshold=before.threshold)
-    recoded = replace(
-        judged, dataset=_Recoded(replace(facts, features=features), judged.dataset), errors=errors
-    )
+    dataset = AlteredDataset(replace(facts, features=features), judged.dataset, partial(_recoded, features))
+    recoded = replace(judged, dataset=dataset, errors=errors)
     movement = recoded.against(before, _shown(evaluation.changes, evaluation), sample=None)
     is_listed = FeatureColumns(evaluation.config).listed  # a column that was taken off the list is no news
     earlier = [one.column for one in before.features]
@@ -214,19 +212,7 @@ def _since_previous_run(judged: _Judged) -> Iterator[Movement]:
     )
 
 
-@dataclass(frozen=True)
-class _Recoded:
-    """The same rows, in the bins of the features that the facts name."""
-
-    facts: Facts
-    dataset: Dataset[AnyRows]
-
-    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
-        return self.dataset.aggregate(partial(_summarize_recoded, summarize, self.facts.features))
-
-
-def _summarize_recoded(
-    summarize: Callable[[AnyRows], Summary], features: Sequence[Feature], rows: AnyRows
-) -> Summary:
+def _recoded(features: Sequence[Feature], rows: AnyRows) -> AnyRows:
+    """In the bins of these features."""
     assert rows.as_read
-    return summarize(replace(rows, features=tuple(rows.as_read.codes(feature) for feature in features)))
+    return replace(rows, features=tuple(rows.as_read.codes(feature) for feature in features))

@@ -33,7 +33,7 @@ class BinaryErrors(RowErrors[Ints, BinaryPredictions]):
         return "brier" if self.model.probability else "mistakes"
 
     def mistakes(self, rows: BinaryRows) -> Floats:
-        return np.abs(self._flags(rows) - rows.truth)
+        return np.asarray(np.abs(self._flags(rows) - rows.truth), float)
 
     def losses(self, rows: BinaryRows) -> Floats:
         scores = rows.models[self.position].scores
