@@ -33,10 +33,10 @@ class Offered:
         """The config's key, without the truth or any copy of the models' outputs."""
         if not self.names:
             return {}
-        of_models, columns = _Outcomes(outputs), table.features
+        of_models, columns = _Originals(outputs), table.features
 
         def is_outcome(name: str) -> bool:
-            return of_models.hold(name, columns[name]) or _is_the_truth(name, columns[name], truth)
+            return of_models.include(name, columns[name]) or _is_the_truth(name, columns[name], truth)
 
         # A listed name may be mistyped, or that of a field inside a column.
         names = [name for name in self.names if name not in columns or not is_outcome(name)]
@@ -47,10 +47,12 @@ def offer(features: object, table: Table, *, data: object, inputs: object = None
     """Adds each table to look columns up in. `inputs` is what fitted models predict from."""
     names = _as_names(features)
     is_given = names is None and features is not None
-    given = _added(features, "features", table) if is_given else []
-    of_data = [] if data is None else _added(data, "data", table)
+    given = _add_to_table(features, "features", table) if is_given else []
+    of_data = [] if data is None else _add_to_table(data, "data", table)
     is_wanted = bool(names) or (features is None and _width(inputs) <= _WIDEST_ARRAY)
-    of_inputs = _added(inputs, "X", table) if is_table(inputs) or (is_wanted and _width(inputs)) else []
+    of_inputs = (
+        _add_to_table(inputs, "X", table) if is_table(inputs) or (is_wanted and _width(inputs)) else []
+    )
 
     if is_given:
         return Offered(_within_limit(_ordinary(_without_outputs(given), table)))
@@ -79,8 +81,8 @@ def _width(inputs: object) -> int:
     return int(inputs.shape[1]) if isinstance(inputs, np.ndarray) and inputs.ndim == 2 else 0
 
 
-def _added(values: object, argument: str, table: Table) -> list[str]:
-    """The names of its columns. Those of an array are x0, x1 and so on, as in scikit-learn."""
+def _add_to_table(values: object, argument: str, table: Table) -> list[str]:
+    """Returns the names of its columns. Those of an array are x0, x1 and so on, as in scikit-learn."""
     if is_table(values):
         return table.add_features(values, argument)
     if not is_array(values):
@@ -104,7 +106,7 @@ def _is_the_truth(name: str, column: pd.Series, truth: pd.Series) -> bool:
     from reportgen.starter import naming
 
     is_named_so = name == own_name(truth) or naming.is_named(name, *naming.TRUTH, naming.PERHAPS_TRUTH)
-    return is_named_so and _Outcomes([truth]).hold(name, column)
+    return is_named_so and _Originals([truth]).include(name, column)
 
 
 def _within_limit(names: list[str]) -> list[str]:
@@ -132,8 +134,8 @@ def _is_ordinary(column: pd.Series) -> bool:
     return are_plain and sum(len(str(cell)) for cell in cells) <= _LONGEST_WORDS * len(cells)
 
 
-class _Outcomes:
-    """The truth or the models' outputs, to be known again among the features."""
+class _Originals:
+    """The truth or the models' outputs, whose copies are no features."""
 
     def __init__(self, columns: Sequence[pd.Series]) -> None:
         self._names = set(map(own_name, columns))
@@ -141,7 +143,7 @@ class _Outcomes:
         self._first_numbers = np.array([as_floats(column.head(_FIRST_ROWS)) for column in self._numbers])
         self._labels = [(_first_texts(column), column) for column in columns if column.dtype.kind != "f"]
 
-    def hold(self, name: str, column: pd.Series) -> bool:
+    def include(self, name: str, column: pd.Series) -> bool:
         """Whether one has this name, as `X["label"] == "fraud"` has, or these values, or one minus them."""
         if name in self._names:
             return True

@@ -22,7 +22,7 @@ from reportgen.dataset.rows import Breakdown, Part
 from reportgen.dataset.screening import Screened, cases_of, excluded_rows
 
 if TYPE_CHECKING:
-    from reportgen.dataset.features.sample import RowSample
+    from reportgen.dataset.features.subsample import Subsample
 
 _SAMPLE = 4096  # values, or groups as they are written
 _MOST_SCORE_COLUMNS = 10  # of one model
@@ -99,7 +99,7 @@ class ExclusionSurvey(Additive):
     used: dict[str, ValueSample]  # by column
     excluded: dict[str, ValueSample]  # of the excluded rows that have a number there
     groups: dict[int, GroupSample]  # of the excluded rows, by the grouping's position
-    features: "RowSample | None" = None  # of the excluded rows
+    features: "Subsample | None" = None  # of the excluded rows
 
     @staticmethod
     def of(screened: Screened, plan: ColumnPlan) -> "ExclusionSurvey":
@@ -120,16 +120,16 @@ class ExclusionSurvey(Additive):
                 excluded[column] = ValueSample.of(values, None if cases is None else cases[filled])
         groups = {n: GroupSample.of(spec, gone, cases) for n, spec in enumerate(plan.groupings)}
         return ExclusionSurvey(
-            used=used, excluded=excluded, groups=groups, features=sample_for_features(gone, plan)
+            used=used, excluded=excluded, groups=groups, features=subsample_for_features(gone, plan)
         )
 
 
-def sample_for_features(chunk: Chunk, plan: ColumnPlan) -> "RowSample | None":
+def subsample_for_features(chunk: Chunk, plan: ColumnPlan) -> "Subsample | None":
     if not plan.config.features:
         return None
-    from reportgen.dataset.features.sample import RowSample
+    from reportgen.dataset.features.subsample import Subsample
 
-    return RowSample.of(chunk, plan.config)
+    return Subsample.of(chunk, plan.config)
 
 
 def breakdowns(

@@ -13,7 +13,7 @@ from reportgen.config.origin import Key
 from reportgen.config.settings import Config
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.classes import MAX_SPELLINGS, too_many_classes
-from reportgen.dataset.exclusions import ExclusionSurvey, sample_for_features
+from reportgen.dataset.exclusions import ExclusionSurvey, subsample_for_features
 from reportgen.dataset.groups.grouping import GroupSurvey
 from reportgen.dataset.labels import label_key
 from reportgen.dataset.passes import Passes, aggregate_chunks
@@ -27,7 +27,7 @@ from reportgen.messages import closest, listing, quote
 from reportgen.sources.texts import hashes
 
 if TYPE_CHECKING:
-    from reportgen.dataset.features.sample import RowSample
+    from reportgen.dataset.features.subsample import Subsample
 
 SAMPLED_ROWS = 2**16
 
@@ -87,7 +87,7 @@ class Survey(Additive):
     groups: tuple[GroupSurvey, ...] | None = None
     original_rows: HashSample | None = None  # of tidymodels' `.row`
     ids: HashSample | None = None
-    features: "RowSample | None" = None
+    features: "Subsample | None" = None
 
 
 def survey_part(plan: ColumnPlan, parts: int, position: int, chunks: Iterable[Chunk]) -> Survey | None:
@@ -130,7 +130,7 @@ def survey_chunk(chunk: Chunk, plan: ColumnPlan) -> Survey:
         groups=tuple(GroupSurvey.of(spec, used, cases) for spec in plan.groupings),
         original_rows=_sampled(used, ROW_COLUMN) if unclustered and ROW_COLUMN in used.texts else None,
         ids=_sampled(used, config.id) if unclustered and config.id else None,
-        features=sample_for_features(used, plan),
+        features=subsample_for_features(used, plan),
     )
 
 

@@ -23,7 +23,8 @@ from reportgen.sources.one_hot import as_one_hot_labels
 from reportgen.sources.routes import Route, Unpacker
 from reportgen.sources.tables import Block, Table, block_rows
 from reportgen.sources.texts import as_labels, as_texts, blanks
-from reportgen.sources.values import Values, as_values
+from reportgen.sources.value_parsing import as_values
+from reportgen.sources.values import Values
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _COLUMNS_AT_ONCE = 16

@@ -10,9 +10,9 @@ from reportgen.arrays import Bools, Floats
 from reportgen.config import Config, limits
 from reportgen.dataset.chunks import Chunk
 from reportgen.dataset.features import cells, kinds
-from reportgen.dataset.features.sample import SampledRows
+from reportgen.dataset.features.subsample import RowSet
 from reportgen.sources.numbers import shown_mark
-from reportgen.sources.values import as_values
+from reportgen.sources.value_parsing import as_values
 from reportgen.starter import naming
 from reportgen.starter.column import Column
 from reportgen.starter.evidence import rank_alike
@@ -82,7 +82,7 @@ def _describes_a_case(column: Column, most_categories: int) -> bool:
     chunk = Chunk(
         size=values.size, labels={}, texts={}, numbers={}, features={name: values}, cell=lambda *_: name
     )
-    read = cells.Column(name, [cells.Cells.of(name, SampledRows([chunk], Config.model_construct()))])
-    if kinds.obstacle(read) or kinds.reason_to_leave_out(read):
+    read = cells.Column(name, [cells.Cells.of(name, RowSet([chunk], Config.model_construct()))])
+    if kinds.reason_to_refuse(read) or kinds.reason_to_leave_out(read):
         return False
     return read.numeric or (0 < len(column.labels) <= most_categories and len(column.labels) < column.filled)

@@ -13,11 +13,11 @@ from reportgen.arrays import add
 from reportgen.config import load_config
 from reportgen.dataset import passes
 from reportgen.dataset.chunks import Chunk
-from reportgen.dataset.features import sample
+from reportgen.dataset.features import subsample
 from reportgen.dataset.features.bins import Binning, Feature
 from reportgen.dataset.samples import open_samples
 from reportgen.errors import ReportgenError
-from reportgen.sources.values import as_values
+from reportgen.sources.value_parsing import as_values
 from reportgen.tasks.registry import task_named
 from tests.opening import open_data
 from tests.support import binary, results, scored
@@ -264,7 +264,7 @@ def test_rows_lead_back_to_their_cells_and_to_other_bins():
 
 def test_a_sample_of_streamed_rows_stays_small_and_stands_for_all(tmp_path, monkeypatch):
     monkeypatch.setattr(passes, "HELD_LINES", 10)
-    monkeypatch.setattr(sample, "MOST_LINES", 2000)
+    monkeypatch.setattr(subsample, "MOST_LINES", 2000)
     for part in range(12):
         frame(1000, x=np.linspace(part, part + 1, 1000)).to_parquet(tmp_path / f"{part}.parquet")
     facts, _ = read(data=str(tmp_path))
@@ -272,12 +272,12 @@ def test_a_sample_of_streamed_rows_stays_small_and_stands_for_all(tmp_path, monk
 
 
 def test_the_samples_of_unequal_parts_add_up_to_a_fair_one(monkeypatch):
-    monkeypatch.setattr(sample, "MOST_LINES", 2000)
+    monkeypatch.setattr(subsample, "MOST_LINES", 2000)
     config, total = load_config(binary(features="all")), None
     for part, rows in enumerate([20_000, 5000, 5000]):
         values = as_values(pa.array(part + np.random.default_rng(part).random(rows)), lambda: ".")
         chunk = Chunk(rows, {}, {}, {}, cell=lambda row, column: "", features={"x": values})
-        travelling = pickle.dumps(sample.RowSample.of(chunk, config).for_one_of(4))
+        travelling = pickle.dumps(subsample.Subsample.of(chunk, config).for_one_of(4))
         assert len(travelling) < 20_000  # of 1,000 numbers and their ranks
         total = add(total, pickle.loads(travelling))
     drawn = total.rows(config)

@@ -87,7 +87,16 @@ class Feature:
     @property
     def ranges(self) -> int:
         """How many of the first bins are ranges of numbers."""
-        return len(self.bins) - len(self.binning.categories) - 2
+        return self.other - len(self.binning.categories)
+
+    @property
+    def other(self) -> int:
+        """The bin of the categories that have none of their own."""
+        return len(self.bins) - 2
+
+    @property
+    def missing(self) -> int:
+        return len(self.bins) - 1
 
     def span(self, first: int, last: int) -> Bin:
         """The ranges from the first to the last, inclusive, as one."""
@@ -101,7 +110,7 @@ class Feature:
         codes = self._range_codes(numbers)
         no_number = np.isnan(numbers)
         if no_number.any():
-            np.putmask(codes, no_number, self._word_codes(values.words or Words.none(values.size)))
+            np.putmask(codes, no_number, self._word_codes(values.words_or_blanks()))
         return codes
 
     def _range_codes(self, numbers: Floats) -> Codes:
@@ -114,11 +123,11 @@ class Feature:
         return codes
 
     def _word_codes(self, words: Words) -> Codes:
-        categories, other = self.binning.categories, len(self.bins) - 2
+        categories = self.binning.categories
         known = category_keys(from_texts([*categories, *MISSING_KEYS]))  # a category NA comes first, and wins
         keys = category_keys(as_periods(words.texts, self.binning.period))
         found = to_numpy(pc.index_in(keys, known), null=len(known))
-        code_of_known = [*range(self.ranges, other), *[other + 1] * len(MISSING_KEYS), other]
+        code_of_known = [*range(self.ranges, self.other), *[self.missing] * len(MISSING_KEYS), self.other]
         codes: Codes = np.array(code_of_known, np.uint8)[found]
         return codes.take(words.codes)
 
@@ -142,7 +151,7 @@ def _span(edges: list[_Edge], first: int, last: int, *, whole: bool) -> Bin:
     start = edges[first - 1] if first else None
     end = edges[last] if last < len(edges) else None
     low, includes_low = (start.number, not start.is_below) if start else (None, False)
-    high, includes_high = end or (None, False)
+    high, includes_high = (end.number, end.is_below) if end else (None, False)
     if whole and low is not None and high is not None:
         high, includes_high = high - 1, True
     return Bin(

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from reportgen.arrays import Ints
 from reportgen.dataset.features.bins import MISSING_KEYS, Period, as_periods, category_keys
 from reportgen.dataset.features.numbers import FEW_VALUES, OrderedNumbers
-from reportgen.dataset.features.sample import SampledRows
+from reportgen.dataset.features.subsample import RowSet
 from reportgen.dataset.labels import commonest_first
 from reportgen.sources.texts import from_numpy, from_texts, to_numpy
-from reportgen.sources.values import Values, Words, has_leading_zero
+from reportgen.sources.value_parsing import has_leading_zero
+from reportgen.sources.values import Values, Words
 
 MOST_WORDS = 10  # different ones, among the numbers of a numeric column
 STRAY_WORDS = 0.01  # of its numbers: so few words may all be different
@@ -68,11 +69,11 @@ class WordTally:
 class Cells:
     """One column in one set of rows. Each way to look at it is worked out once, when it is needed."""
 
-    rows: SampledRows
+    rows: RowSet
     values: Values
 
     @staticmethod
-    def of(column: str, rows: SampledRows) -> "Cells":
+    def of(column: str, rows: RowSet) -> "Cells":
         return Cells(rows, Values.joined([chunk.features[column] for chunk in rows.chunks]))
 
     @cached_property

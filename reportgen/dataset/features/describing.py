@@ -11,7 +11,7 @@ from reportgen.dataset.cohorts import FeatureSummary
 from reportgen.dataset.features.bins import Feature
 from reportgen.dataset.features.cells import Cells, Column
 from reportgen.dataset.features.numbers import OrderedNumbers
-from reportgen.dataset.features.sample import SampledRows
+from reportgen.dataset.features.subsample import RowSet
 from reportgen.dataset.rows import OTHER
 
 _MOST_CLASSES = 4  # with a cohort of their own
@@ -23,7 +23,7 @@ _COUNTED_NUMBERS = 5  # up to so many different numbers are counted like categor
 class Members:
     """The rows of one cohort."""
 
-    rows: SampledRows
+    rows: RowSet
     position: int = 0  # of the set of rows that they are in
     mask: Bools | None = None  # None for the whole set
     true_class: str | None = None
@@ -47,7 +47,7 @@ class Members:
         return self.total_cases if self.mass is None else float(self.mass.sum())
 
 
-def by_class(rows: SampledRows, truth: Ints, names: Sequence[str]) -> list[Members]:
+def by_class(rows: RowSet, truth: Ints, names: Sequence[str]) -> list[Members]:
     """The largest classes, and the rest together. None of them has under `min_group` rows."""
     fewest = rows.config.min_group
     sizes = np.bincount(truth, rows.cases, len(names))
@@ -73,10 +73,11 @@ def describe(feature: Feature, column: Column, cohorts: Sequence[Members]) -> li
     cases, mass = np.moveaxis(np.array(tallies), 0, -1)  # each is (bins, cohorts)
     shares = mass / [members.total_mass for members in cohorts]
 
-    candidates = range(0 if counts_numbers else feature.ranges, len(feature.bins) - 2)
+    candidates = range(0 if counts_numbers else feature.ranges, feature.other)
     common = [code for code in candidates if cases[code].max() >= fewest]
-    named = sorted(sorted(common, key=lambda code: -shares[code].max())[:_MOST_VALUES])
-    rest = [code for code in [*candidates, len(feature.bins) - 2] if code not in named]
+    commonest_first = sorted(common, key=lambda code: -shares[code].max())
+    named = sorted(commonest_first[:_MOST_VALUES])
+    rest = [code for code in [*candidates, feature.other] if code not in named]
     hidden = hidden_cells(cases[named], fewest, has_totals=cohorts[-1].true_class is not None)
     lines = [
         (feature.bins[code].label, cases[code], shares[code], is_hidden)
@@ -100,8 +101,8 @@ def describe(feature: Feature, column: Column, cohorts: Sequence[Members]) -> li
             upper_quartile=upper,
             counts={label: None if hide[n] else int(rows[n]) for label, rows, _, hide in lines},
             shares={label: None if hide[n] else float(share[n]) for label, _, share, hide in lines},
-            missing=int(cases[-1, n]),
-            missing_share=float(shares[-1, n]),
+            missing=int(cases[feature.missing, n]),
+            missing_share=float(shares[feature.missing, n]),
         )
         summaries.append(summary)
     return summaries

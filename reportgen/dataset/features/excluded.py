@@ -8,7 +8,7 @@ from reportgen.arrays import Floats
 from reportgen.dataset.features.binning import COARSE, binning_of
 from reportgen.dataset.features.bins import Feature
 from reportgen.dataset.features.cells import Column
-from reportgen.dataset.features.kinds import obstacle
+from reportgen.dataset.features.kinds import reason_to_refuse
 from reportgen.dataset.rows import Breakdown, Part
 
 
@@ -17,7 +17,7 @@ def by_feature(column: Column) -> Breakdown | None:
 
     It is binned anew, since a category whose every row was excluded is none of the feature's.
     """
-    if obstacle(column):
+    if reason_to_refuse(column):
         return None
     feature = Feature.of(column.name, binning_of(column, COARSE, column.sets[0].rows.config.min_group))
     used_cases, excluded_cases = (

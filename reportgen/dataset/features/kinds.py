@@ -22,7 +22,7 @@ _DAYS = (
     r"\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d",  # and not a version, such as 2.10.14
 )
 
-# What a listed column is told, for each obstacle.
+# What a listed column is told, for each reason to refuse it.
 REFUSALS: dict[NotFeature, str] = {
     "nested": "holds lists, objects or bytes. Name a value inside it, as in `column.field`, or remove it",
     "decimal_mark": "has values such as 1,234, which may hold a decimal comma or a thousands separator. "
@@ -36,13 +36,13 @@ REFUSALS: dict[NotFeature, str] = {
 
 def with_dates_pooled(column: Column) -> Column:
     """Many dates count by their month or, where those are many too, by their year."""
-    if obstacle(column) != "dates":
+    if reason_to_refuse(column) != "dates":
         return column
     by_month = replace(column, period="month")
     return by_month if len(by_month.words) <= _MANY else replace(column, period="year")
 
 
-def obstacle(column: Column) -> NotFeature | None:
+def reason_to_refuse(column: Column) -> NotFeature | None:
     """Why a column cannot be a feature, even if it is listed."""
     for cells in column.sets:
         if cells.values.unreadable:

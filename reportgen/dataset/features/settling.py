@@ -17,7 +17,7 @@ from reportgen.dataset.features.cells import Cells, Column
 from reportgen.dataset.features.columns import FeatureColumns
 from reportgen.dataset.features.describing import Members, by_class, describe
 from reportgen.dataset.features.excluded import by_feature
-from reportgen.dataset.features.sample import SampledRows
+from reportgen.dataset.features.subsample import RowSet
 from reportgen.dataset.rows import Breakdown, NotFeature
 from reportgen.dataset.screening import screen
 from reportgen.messages import quote
@@ -48,7 +48,7 @@ class _Settled:
 
 
 def settle_features(samples: Sequence["Surveyed"], classes: Classes) -> SettledFeatures:
-    """Held data is gone over in full. Streamed data is known by the sample that its survey kept."""
+    """Held data is gone over in full. Streamed data is known by the subsample that its survey kept."""
     config, judged = samples[-1].plan.config, samples[-1]
     asked = FeatureColumns(config)
     left_out: dict[str, NotFeature] = {}
@@ -63,9 +63,9 @@ def settle_features(samples: Sequence["Surveyed"], classes: Classes) -> SettledF
     cohorts = [Members(rows=rows, position=position) for position, rows in enumerate(used)]
     if len(samples) == 1:
         cohorts += _classes(judged, used[0], classes)
-    each_ones = [rows.chunks[0].features for rows in used]
-    names = [name for name in each_ones[-1] if all(name in own for own in each_ones)]
-    left_out |= {name: "not_in_every_sample" for own in each_ones for name in own if name not in names}
+    by_sample = [list(rows.chunks[0].features) for rows in used]
+    names = [name for name in by_sample[-1] if all(name in read for read in by_sample)]
+    left_out |= {name: "not_in_every_sample" for read in by_sample for name in read if name not in names}
 
     settle = partial(_settle, asked, used, excluded.rows(config) if excluded else None, cohorts)
     settled = dict(zip(names, in_parallel(settle, names, worthwhile=used[-1].lines > 50_000), strict=True))
@@ -87,14 +87,14 @@ def settle_features(samples: Sequence["Surveyed"], classes: Classes) -> SettledF
     )
 
 
-def _used_rows(data: "Surveyed") -> SampledRows:
+def _used_rows(data: "Surveyed") -> RowSet:
     if held := data.passes.runner.held:
-        return SampledRows([screen(chunk, data.plan).used for chunk in held], data.plan.config)
+        return RowSet([screen(chunk, data.plan).used for chunk in held], data.plan.config)
     assert data.survey.features is not None
     return data.survey.features.rows(data.plan.config)
 
 
-def _classes(data: "Surveyed", rows: SampledRows, classes: Classes) -> list[Members]:
+def _classes(data: "Surveyed", rows: RowSet, classes: Classes) -> list[Members]:
     found = (data.plan.task.true_classes(chunk, data.plan, classes) for chunk in rows.chunks if chunk.size)
     truth = [codes for codes in found if codes is not None]
     return by_class(rows, np.concatenate(truth), classes.names) if truth else []
@@ -102,18 +102,18 @@ def _classes(data: "Surveyed", rows: SampledRows, classes: Classes) -> list[Memb
 
 def _settle(
     asked: FeatureColumns,
-    used: Sequence[SampledRows],
-    excluded: SampledRows | None,
+    used: Sequence[RowSet],
+    excluded: RowSet | None,
     cohorts: Sequence[Members],
     name: str,
 ) -> _Settled:
     config, column = asked.config, Column(name, [Cells.of(name, rows) for rows in used])
     if asked.listed:
         column = kinds.with_dates_pooled(column)
-    reason = kinds.obstacle(column)
+    reason = kinds.reason_to_refuse(column)
     if reason and asked.listed:
         raise config.origin.fault(asked.key_of(name), f"the column {quote(name)} {kinds.REFUSALS[reason]}.")
-    if not (reason or asked.listed):
+    if not reason and not asked.listed:
         reason = kinds.reason_to_leave_out(column)
     exclusions = None
     if excluded and reason in (None, "constant"):  # the rows with its other values may all be excluded

@@ -1,4 +1,7 @@
-"""The rows that features are settled and described on: all of them or, of streamed data, a sample."""
+"""The rows that features are settled and described on: all of them, or a subsample.
+
+The survey draws one of the excluded rows and, where data is streamed, the bins rest on that of the used rows.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,17 +16,18 @@ from reportgen.dataset.screening import cases_of
 
 MOST_LINES = 100_000
 _FEWEST_LINES = 10_000
-_LEAST_SHARE = 0.1  # of the sample that one part may fill, since parts differ in size
+_LEAST_SHARE = 0.1  # of the subsample that one part may fill, since parts differ in size
 _MOST_CELLS = 4_000_000
+_SLACK = 4  # times its size that a sum may grow to, since thinning copies every row
 
 
 @dataclass(frozen=True)
-class SampledRows:
-    """Rows in their order, with what each stands for."""
+class RowSet:
+    """The used or the excluded rows of one sample, in their order, with what each stands for."""
 
     chunks: Sequence[Chunk]
     config: Config
-    chances: Floats | None = None  # of each row to be in the sample; None where these are all the rows
+    chances: Floats | None = None  # of each row to be in a subsample; None where these are all the rows
 
     @property
     def lines(self) -> int:
@@ -57,48 +61,50 @@ class SampledRows:
 
 
 @dataclass(frozen=True)
-class RowSample:
+class Subsample:
     """A priority sample (Duffield, Lund and Thorup, 2007), in which a row's chance follows its `count`.
 
-    Two samples add up to one of the same size, so memory does not grow with the data.
+    Two add up to one of the same size, so it is drawn before the rows are counted, in bounded memory.
     """
 
     pieces: tuple[tuple[Chunk, Floats], ...]  # rows, each with its rank
     size: int
-    threshold: float = np.inf  # only the rows that rank under it are in the sample
+    rank_limit: float = np.inf  # only the rows that rank under it are kept
 
     @staticmethod
-    def of(chunk: Chunk, config: Config) -> "RowSample":
+    def of(chunk: Chunk, config: Config) -> "Subsample":
         draws = np.random.default_rng([config.seed, chunk.checksum()]).random(chunk.size)
         cases = cases_of(chunk, config.count)
         size = int(np.clip(_MOST_CELLS // max(len(chunk.features), 1), _FEWEST_LINES, MOST_LINES))
-        return RowSample(((_detached(chunk), draws if cases is None else draws / cases),), size)
+        ranks = draws if cases is None else draws / cases
+        return Subsample(pieces=((_detached(chunk), ranks),), size=size)
 
-    def __add__(self, other: "RowSample") -> "RowSample":
-        both = RowSample(self.pieces + other.pieces, self.size, min(self.threshold, other.threshold))
-        return both._thinned() if sum(chunk.size for chunk, _ in both.pieces) > 4 * self.size else both
+    def __add__(self, other: "Subsample") -> "Subsample":
+        both = Subsample(self.pieces + other.pieces, self.size, min(self.rank_limit, other.rank_limit))
+        lines = sum(chunk.size for chunk, _ in both.pieces)
+        return both._thinned(to=self.size) if lines > _SLACK * self.size else both
 
-    def for_one_of(self, parts: int) -> "RowSample":
+    def for_one_of(self, parts: int) -> "Subsample":
         """No more than one part need bring to the sum, so that little travels from a worker."""
         share = min(max(2 / parts, _LEAST_SHARE), 1)
-        return replace(replace(self, size=round(share * self.size))._thinned(), size=self.size)
+        return self._thinned(to=round(share * self.size))
 
-    def rows(self, config: Config) -> SampledRows:
-        thinned = self._thinned()
+    def rows(self, config: Config) -> RowSet:
+        thinned = self._thinned(to=self.size)
         ((chunk, _),) = thinned.pieces
-        if thinned.threshold == np.inf:
-            return SampledRows([chunk], config)
+        if thinned.rank_limit == np.inf:
+            return RowSet([chunk], config)
         cases = cases_of(chunk, config.count)
-        chances = thinned.threshold * (np.ones(chunk.size) if cases is None else cases)
-        return SampledRows([chunk], config, chances=np.minimum(chances, 1))
+        chances = thinned.rank_limit * (np.ones(chunk.size) if cases is None else cases)
+        return RowSet([chunk], config, chances=np.minimum(chances, 1))
 
-    def _thinned(self) -> "RowSample":
+    def _thinned(self, *, to: int) -> "Subsample":
         ranks = np.concatenate([ranks for _, ranks in self.pieces])
-        threshold = self.threshold
-        if len(ranks) > self.size:
-            threshold = min(threshold, float(np.partition(ranks, self.size)[self.size]))
-        kept = Chunk.joined([chunk.take(np.flatnonzero(own < threshold)) for chunk, own in self.pieces])
-        return RowSample(((_detached(kept), ranks[ranks < threshold]),), self.size, threshold)
+        rank_limit = self.rank_limit
+        if len(ranks) > to:
+            rank_limit = min(rank_limit, float(np.partition(ranks, to)[to]))
+        kept = Chunk.joined([chunk.take(np.flatnonzero(own < rank_limit)) for chunk, own in self.pieces])
+        return replace(self, pieces=((_detached(kept), ranks[ranks < rank_limit]),), rank_limit=rank_limit)
 
 
 def _detached(chunk: Chunk) -> Chunk:
