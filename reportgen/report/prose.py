@@ -49,8 +49,8 @@ class Subheading:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing:
-    kind: ClassVar = "listing"
+class ItemList:
+    kind: ClassVar = "item_list"
     items: Sequence[Sequence["Block"]]
     start: int | None  # the first number, or None for bullets
 
@@ -94,4 +94,4 @@ class Picture:
     caption: str
 
 
-Prose: TypeAlias = Paragraph | Subheading | Listing | Quote | Code | Divider | Picture
+Prose: TypeAlias = Paragraph | Subheading | ItemList | Quote | Code | Divider | Picture

@@ -108,8 +108,8 @@ class Body:
                 yield paragraph(frame.style, self._spans(block.spans), indent=frame.indent)
             case prose.Subheading():
                 yield paragraph(f"Heading{block.depth + 1}", self._spans(block.spans), indent=frame.indent)
-            case prose.Listing():
-                yield from self._listing(block, frame)
+            case prose.ItemList():
+                yield from self._item_list(block, frame)
             case prose.Quote():
                 yield from self.write(
                     block.blocks, frame.indented(style="Quote", list_depth=frame.list_depth)
@@ -171,15 +171,15 @@ class Body:
         yield tables.side_by_side(first, second, left=self.width - gutter - right, gutter=gutter, right=right)
         yield paragraph("Joint")
 
-    def _listing(self, listing: prose.Listing, frame: Frame) -> Iterator[Element]:
+    def _item_list(self, block: prose.ItemList, frame: Frame) -> Iterator[Element]:
         inner = frame.indented(style="ListText", list_depth=frame.list_depth + 1)
-        marker = lists.new_list(self.word, start=listing.start, depth=frame.list_depth, indent=inner.indent)
-        for item in listing.items:
-            first, *rest = (
-                item if item and isinstance(item[0], prose.Paragraph) else [prose.Paragraph([]), *item]
-            )
-            assert isinstance(first, prose.Paragraph)
-            yield paragraph("ListText", self._spans(first.spans), numbering=deepcopy(marker))
+        marker = lists.new_list(self.word, start=block.start, depth=frame.list_depth, indent=inner.indent)
+        for item in block.items:
+            if item and isinstance(item[0], prose.Paragraph):
+                opening, rest = self._spans(item[0].spans), item[1:]
+            else:  # only a paragraph can carry the marker
+                opening, rest = [], item
+            yield paragraph("ListText", opening, numbering=deepcopy(marker))
             yield from self.write(rest, inner)
 
     def _spans(self, spans: Sequence[prose.Span]) -> list[Element]:

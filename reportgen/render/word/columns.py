@@ -1,17 +1,19 @@
-"""How wide a table's columns are. Word and LibreOffice would each fit them in a way of their own."""
+"""How wide a table's columns are, in points. Word and LibreOffice would each fit them in their own way."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from reportgen.report.blocks import Table
 from reportgen.report.page_room import width_in_ems
 
-USUAL_SIZE = 8  # that of the style "Table Text"
+_USUAL_SIZE = 8  # that of the style "Table Text"
 _SMALLEST_SIZE = 4.5
 _PADDING, _TIGHT_PADDING = 7, 3  # a cell's two margins, and a point to spare
 _LONGEST_WHOLE = 24  # characters of a word or a number. A longer one may be broken
-_BOLD = 1.08
+_COMFORTABLE = 16  # ems, at which wrapped text reads well
+_BOLD = 1.08  # times the width of regular type
 _ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
 
 
@@ -25,28 +27,31 @@ class Columns:
 def gap_before(table: Table, position: int) -> float:
     """Words that follow a column of numbers would all but touch them."""
     follows_numbers = position > 0 and table.is_numeric(position - 1)
-    return USUAL_SIZE if follows_numbers and not table.is_numeric(position) else 0
+    return _USUAL_SIZE if follows_numbers and not table.is_numeric(position) else 0
 
 
 def fit_columns(table: Table, room: float) -> Columns:
     """Intervals go beside their values where there is room for that, and else beneath them."""
     positions = range(len(table.columns))
-    for beside in (True, False):
-        needs = [_needs(table, position, beside=beside) for position in positions]
-        parts = [part for column in needs for part in column]
-        ems = (room - _PADDING * len(parts)) / USUAL_SIZE
-        if sum(part.comfortable for part in parts) <= ems:
-            break
-    least = sum(part.least for part in parts)
-    is_crowded = least > ems
+    by_column = [_needs(table, position, beside=True) for position in positions]
+    needs = list(chain(*by_column))
+    if sum(need.comfortable for need in needs) > _ems_for_text(room, len(needs), _PADDING):
+        by_column = [_needs(table, position, beside=False) for position in positions]
+        needs = list(chain(*by_column))
+    least = sum(need.least for need in needs)
+    is_crowded = least > _ems_for_text(room, len(needs), _PADDING)
     padding = _TIGHT_PADDING if is_crowded else _PADDING
-    ems = (room - padding * len(parts)) / USUAL_SIZE
-    widths = iter(padding + USUAL_SIZE * share for share in _shared(ems, parts))
+    ems = _ems_for_text(room, len(needs), padding)
+    widths = (padding + _USUAL_SIZE * share for share in _share_out(ems, needs))
     return Columns(
-        widths=[[next(widths) for _ in column] for column in needs],
-        size=None if least <= ems else max(_SMALLEST_SIZE, USUAL_SIZE * ems / least),
+        widths=[[next(widths) for _ in column] for column in by_column],
+        size=None if least <= ems else max(_SMALLEST_SIZE, _USUAL_SIZE * ems / least),
         is_crowded=is_crowded,
     )
+
+
+def _ems_for_text(room: float, cells: int, padding: float) -> float:
+    return (room - padding * cells) / _USUAL_SIZE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,20 +63,19 @@ class _Need:
 
     @property
     def comfortable(self) -> float:
-        return max(self.least, min(self.most, 16))
+        return max(self.least, min(self.most, _COMFORTABLE))
 
 
 def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
+    """One, or two where intervals stand `beside` their values."""
     heading, cells = table.columns[position], [row[position] for row in table.rows]
     texts = [cell.text for cell in cells]
-    heading_word = _BOLD * _widest(_words(heading))
+    heading_word, whole_heading = _BOLD * _widest(_words(heading)), _BOLD * _widest([heading])
     if not table.is_numeric(position):
         texts += [cell.detail for cell in cells]
         least = max(heading_word, _BOLD * _widest(word for text in texts for word in _words(text)))
-        most, gap = (
-            max(least, _BOLD * _widest([heading]), _widest(texts)),
-            gap_before(table, position) / USUAL_SIZE,
-        )
+        most = max(least, whole_heading, _widest(texts))
+        gap = gap_before(table, position) / _USUAL_SIZE
         return [_Need(least=least + gap, most=most + gap)]
 
     intervals = _unbroken(f"({cell.detail})" for cell in cells if cell.detail)
@@ -79,14 +83,14 @@ def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
     if beside and intervals:
         values = max(values, heading_word - intervals)
         return [
-            _Need(least=values, most=max(values, _BOLD * _widest([heading]) - intervals)),
+            _Need(least=values, most=max(values, whole_heading - intervals)),
             _Need(least=intervals, most=intervals),
         ]
     least = max(heading_word, values, intervals)
-    return [_Need(least=least, most=max(least, _BOLD * _widest([heading]), _widest(texts)))]
+    return [_Need(least=least, most=max(least, whole_heading, _widest(texts)))]
 
 
-def _shared(room: float, needs: Sequence[_Need]) -> list[float]:
+def _share_out(room: float, needs: Sequence[_Need]) -> list[float]:
     """All get their least, then what makes them comfortable, then their most, as far as the room goes."""
     widths = [0.0] * len(needs)
     for wanted in ([n.least for n in needs], [n.comfortable for n in needs], [n.most for n in needs]):

@@ -54,12 +54,14 @@ def _opinion(opinion: Opinion, body: Body) -> Iterator[Element]:
 
 
 def _verdict(page: PageOne, say: Wording) -> Iterator[Element]:
-    outcome = "Failed" if page.verdict == "FAIL" else "Amber" if page.amber else "Passed"
-    words = [say("page.fail" if outcome == "Failed" else "page.pass")]
+    if page.verdict == "FAIL":
+        style, words = "Failed", [say("page.fail")]
+    else:
+        style, words = "Amber" if page.amber else "Passed", [say("page.pass")]
     words += [say("page.with_amber", amber=page.amber)] if page.amber else []
-    content = [run(", ".join(words), outcome, size=12), run(f"  {page.tally}")]
+    content = [run(", ".join(words), style, size=12), run(f"  {page.tally}")]
     content += [run(f"\n{failure}") for failure in page.failures]
-    yield paragraph(f"Verdict{outcome}", content)
+    yield paragraph(f"Verdict{style}", content)
 
 
 def _headline(page: PageOne, figure: Figure | None, body: Body) -> Iterator[Element]:

@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.report.blocks import Block, Cell
 from reportgen.report.own.tables import aligned_table, holds_numbers
-from reportgen.report.prose import Code, Divider, Image, Listing, Paragraph, Picture, Quote, Span, Subheading
+from reportgen.report.prose import Code, Divider, Image, ItemList, Paragraph, Picture, Quote, Span, Subheading
 
 _SAFE_LINK = re.compile(r"https?://[^/]|mailto:.", re.IGNORECASE)
 _REMOTE = re.compile(r"([a-z][a-z0-9+.-]+:)?//", re.IGNORECASE)
@@ -67,7 +67,7 @@ class Converter:
                 yield from pictures
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
-                yield Listing(items=[self._blocks(item.children) for item in node.children], start=start)
+                yield ItemList(items=[self._blocks(item.children) for item in node.children], start=start)
             case "blockquote":
                 yield Quote(self._blocks(node.children))
             case "fence" | "code_block":
