@@ -157,10 +157,13 @@ def _with_movements(evaluation: Evaluation, data: _Data) -> Evaluation:
     config = evaluation.config
     if not (config.features and (config.samples or config.history)):
         return evaluation
-    from reportgen.evaluation.drift.watching import with_movements  # a plain report does not load it
+    from reportgen.evaluation.drift.watching import Watch  # a plain report does not load it
 
     datasets = data.datasets if isinstance(data, OpenSamples) else [data]
-    return with_movements(evaluation, datasets, task_named(config.task).evaluator)
+    watch = Watch(evaluation, datasets, task_named(config.task).evaluator)
+    return (
+        watch.with_movements(datasets[-1].aggregate(watch.summarizer())) if watch.has_features else evaluation
+    )
 
 
 def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> dict[str, Evaluation]:

@@ -33,7 +33,7 @@ from reportgen.summaries.census import Census
 from reportgen.summaries.weights import Size
 
 if TYPE_CHECKING:
-    from reportgen.evaluation.drift.watching import Movement
+    from reportgen.evaluation.drift.movement import Movement
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,8 +11,8 @@ from reportgen.review.answers.drift import Explanation, Reason
 from reportgen.review.findings import Alert, Raised, rule
 
 if TYPE_CHECKING:
+    from reportgen.evaluation.drift.movement import Movement, Split
     from reportgen.evaluation.drift.shifts import FeatureShift
-    from reportgen.evaluation.drift.watching import Movement, Split
 
 LEAST_PSI = 0.1
 _FALSE_ALARMS = 0.01  # of reports, for all features together

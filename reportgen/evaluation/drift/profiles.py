@@ -1,8 +1,9 @@
-"""One pass over the rows, for each feature's shares and the model's mean error in each of its bins."""
+"""Each feature's shares, and the model's mean error in each of its bins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
+from typing import TypeAlias
 
 import numpy as np
 
@@ -30,32 +31,53 @@ class _BinSums(Additive):
     errors: Floats  # by bucket
 
 
+FeatureSums: TypeAlias = tuple[_BinSums, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profiler:
+    """For rows that are in the bins of these features. It is picklable, to travel to a Dask worker."""
+
+    features: tuple[Feature, ...]
+    errors: AnyRowErrors
+    bucketing: Bucketing
+
+    @classmethod
+    def of(cls, features: tuple[Feature, ...], errors: AnyRowErrors, evaluation: Evaluation) -> "Profiler":
+        """`evaluation` is that of the rows, here and in `profiles`."""
+        bucketing = Bucketing(buckets=BUCKETS, cases=evaluation.facts.rows.used, seed=evaluation.config.seed)
+        return cls(features=features, errors=errors, bucketing=bucketing)
+
+    def sums(self, rows: AnyRows) -> FeatureSums:
+        if not self.features:
+            return ()
+        bins = [len(feature.bins) for feature in self.features]
+        return reduce(
+            add, (_sum_run(run, self.errors.losses(run), bins) for run in self.bucketing.runs(rows))
+        )
+
+    def profiles(self, sums: FeatureSums, evaluation: Evaluation) -> FeatureProfiles:
+        return FeatureProfiles(
+            error=self.errors.loss_kind,
+            threshold=self.errors.threshold,
+            effective_rows=float(effective_size(sums[0].mass.sum(), sums[0].squares.sum())),
+            clusters=evaluation.clusters,
+            features=[
+                _profile(feature, own, evaluation.clusters, evaluation.config.min_group)
+                for feature, own in zip(self.features, sums, strict=True)
+            ],
+        )
+
+
 def profile_features(
     dataset: Dataset[AnyRows], errors: AnyRowErrors, evaluation: Evaluation
 ) -> FeatureProfiles:
-    """`evaluation` is that of these rows."""
-    features, config, clusters = dataset.facts.features, evaluation.config, evaluation.clusters
-    bucketing = Bucketing(buckets=BUCKETS, cases=dataset.facts.rows.used, seed=config.seed)
-    sums = dataset.aggregate(partial(_sum_batch, bucketing, errors, [len(one.bins) for one in features]))
-    return FeatureProfiles(
-        error=errors.loss_kind,
-        threshold=errors.threshold,
-        effective_rows=float(effective_size(sums[0].mass.sum(), sums[0].squares.sum())),
-        clusters=clusters,
-        features=[
-            _profile(feature, own, clusters, config.min_group)
-            for feature, own in zip(features, sums, strict=True)
-        ],
-    )
+    """In a pass of its own."""
+    profiler = Profiler.of(dataset.facts.features, errors, evaluation)
+    return profiler.profiles(dataset.aggregate(profiler.sums), evaluation)
 
 
-def _sum_batch(
-    bucketing: Bucketing, errors: AnyRowErrors, bins: Sequence[int], rows: AnyRows
-) -> tuple[_BinSums, ...]:
-    return reduce(add, (_sum_run(run, errors.losses(run), bins) for run in bucketing.runs(rows)))
-
-
-def _sum_run(rows: AnyRows, errors: Floats, bins: Sequence[int]) -> tuple[_BinSums, ...]:
+def _sum_run(rows: AnyRows, errors: Floats, bins: Sequence[int]) -> FeatureSums:
     """The rows have their buckets in place of their clusters."""
     assert rows.cluster is not None
     weights, width = Weights.of(rows), max(bins)

@@ -65,23 +65,25 @@ def changed_segment(
         shares = np.where(
             np.minimum(then.rows, later.rows) >= max(min_group, _FEWEST_IN_A_BIN), then.shares, 0
         )
-        inside, outside = (
-            [_means(one, part, shares) for one in (then, later)] for part in (members, 1 - members)
-        )
-        large = np.min([side.rows for side in (*inside, *outside)], axis=0) >= max(FEWEST_ROWS, min_group)
+        there_then, there_now = _means(then, members, shares), _means(later, members, shares)
+        rest_then, rest_now = _means(then, 1 - members, shares), _means(later, 1 - members, shares)
+        rows = np.min([there_then.rows, there_now.rows, rest_then.rows, rest_now.rows], axis=0)
+        large = rows >= max(FEWEST_ROWS, min_group)
         tried += int(large.sum())
-        in_order = slice(None, None, 1 if worse else -1)
-        z, part = _standing_out(*inside[in_order], *outside[in_order])
+        if worse:
+            z, part = _standing_out(there_then, there_now, rest_then, rest_now)
+        else:
+            z, part = _standing_out(there_now, there_then, rest_now, rest_then)
         z = np.where(large & (part >= _LEAST_PART), z, 0)
         best = int(np.argmax(np.round(z, 6)))
         segment = ChangedSegment(
             column=feature.name,
             bin=as_bin(feature, spans[best]),
             error=now.error,
-            before=float(inside[0].error[best]),
-            now=float(inside[1].error[best]),
-            elsewhere_before=float(outside[0].error[best]),
-            elsewhere_now=float(outside[1].error[best]),
+            before=float(there_then.error[best]),
+            now=float(there_now.error[best]),
+            elsewhere_before=float(rest_then.error[best]),
+            elsewhere_now=float(rest_now.error[best]),
             part=float(part[best]),
             z=float(z[best]),
         )

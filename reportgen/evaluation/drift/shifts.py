@@ -15,7 +15,7 @@ from reportgen.metrics.stability import Shares, psi, psi_noise, shares_p_value
 from reportgen.record.segments import Condition
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
-_FOR_GROWTH = 1.25
+_FOR_GROWTH = 1.25  # how much clearer a fall must be, to be told in place of a rise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +77,7 @@ def feature_shifts(
     """Each feature's shift, the largest beyond its noise first."""
     earlier = {profile.column: profile for profile in before.features}
     own = {feature.name: feature for feature in evaluation.facts.features}
-    clusters = (before.clusters or 0) + (now.clusters or 0) or None
+    clusters = sum(filter(None, [before.clusters, now.clusters])) or None
     shifts = []
     for feature, later in zip(features, now.features, strict=True):
         then = earlier[feature.name]
@@ -145,7 +145,7 @@ def _clearest_move(
     size = np.where(np.maximum(rows_then, rows_now) >= min_group, np.abs(turn), 0)
     if size.max() < 1e-6:
         return None
-    # What grew says more than what shrank to make room for it, so it is told unless it is far less clear.
+    # What grew says more than what shrank to make room for it.
     best = int(np.argmax(np.round(np.where(turn > 0, _FOR_GROWTH * size, size), 6)))
     found = as_bin(feature, spans[best])
     is_withheld = found.kind == "category" and 0 < rows_now[best] < min_group

@@ -13,8 +13,8 @@ from reportgen.review.answers.drift import Explanation
 from reportgen.review.drift import LEAST_PSI, drifted_shifts
 
 if TYPE_CHECKING:
+    from reportgen.evaluation.drift.movement import Movement
     from reportgen.evaluation.drift.shifts import FeatureShift
-    from reportgen.evaluation.drift.watching import Movement
 
 _USUAL_LISTED, _MOST_LISTED = 8, 25
 _MOST_DRAWN = 2

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
+    from reportgen.evaluation.drift.movement import Movement, Split
     from reportgen.evaluation.drift.segment import ChangedSegment
     from reportgen.evaluation.drift.shifts import FeatureShift
-    from reportgen.evaluation.drift.watching import Movement, Split
 
 # unmatched: a feature has moved so far that some earlier cases have no like ones.
 Reason: TypeAlias = Literal["mix", "like_cases", "both", "unclear", "unmatched"]
