@@ -2,8 +2,8 @@
 
 python benchmarks/slice_finders.py [ROWS]
 
-Both look for segments of up to two conditions on 20 features. sliceline is given the features already cut into
-ten bins, and each row's log loss. Our time is the whole evaluation, from a table in memory, with its intervals.
+Both look for segments of up to two conditions on 20 features. sliceline is given the features cut into
+ten bins, and each row's log loss. Our time is the whole evaluation of a table in memory, with intervals.
 """
 
 import sys

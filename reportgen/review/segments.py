@@ -1,5 +1,7 @@
 """Where is the model weak, beyond the slices? The findings that come from searching the features."""
 
+from collections.abc import Sequence
+
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.segments.records import WeakSegment
 from reportgen.review.answers import Answers
@@ -9,6 +11,7 @@ from reportgen.review.groups import OVERALL_FAULTS
 from reportgen.review.weak_spots import is_guessed
 
 _GRAVE = 2  # times the least that matters in a slice
+_BENDING_SHARE = 0.1  # of all errors
 _UNDER_CHANCE = 0.9  # of what a random choice of class gets
 
 
@@ -16,7 +19,8 @@ def judge_segments(evaluation: Evaluation) -> list[SegmentVerdict]:
     """The gravest first."""
     found = evaluation.segments.segments if evaluation.segments else ()
     return sorted(
-        (_verdict(evaluation, segment) for segment in found), key=lambda verdict: not verdict.is_grave
+        (_verdict(evaluation, segment) for segment in found),
+        key=lambda verdict: (not verdict.is_grave, verdict.segment.fault.p_value),
     )
 
 
@@ -41,6 +45,15 @@ def _is_known(found: SegmentVerdict, answers: Answers) -> bool:
     return any(set(found.segment.columns) <= set(grouping.columns) for grouping in weak_slices)
 
 
+def _explained(verdicts: Sequence[SegmentVerdict]) -> list[str]:
+    """The faults of the whole that are only those of these segments."""
+    grave = [verdict.segment for verdict in verdicts if verdict.is_grave]
+    if not any(segment.fault.is_calibrated_elsewhere for segment in grave):
+        return []
+    bends_the_curve = any((one.share_of_errors or 0) >= max(2 * one.share, _BENDING_SHARE) for one in grave)
+    return [*OVERALL_FAULTS, *(["curved_errors"] if bends_the_curve else [])]
+
+
 def _too_few(evaluation: Evaluation) -> str | None:
     if evaluation.segments is None:
         return "no column could serve as a feature"
@@ -57,7 +70,7 @@ def weak_segment(evaluation: Evaluation, answers: Answers) -> Raised:
             "warning" if first.is_grave else "info",
             {"found": first, "more": len(news) - 1},
             about=first.segment.columns,
-            explains=OVERALL_FAULTS if first.is_grave and first.segment.fault.is_calibrated_elsewhere else (),
+            explains=_explained(news),
         )
 
 

@@ -100,10 +100,11 @@ def test_a_bias_has_its_direction_and_its_remedy(task, claim, remedy, size):
     )
 
 
-def test_a_default_score_is_found_though_it_is_calibrated():
+@pytest.mark.parametrize("default", [0, 0.325, 1], ids=["zero", "calibrated", "one"])
+def test_a_default_score_is_found(default):
     rng, columns, _ = cases()
     risk, missing = expit(-1 + 1.5 * columns["x0"]), np.isnan(columns["income"])
-    found = of_binary(columns, rng.random(len(risk)) < risk, np.where(missing, risk.mean(), risk))
+    found = of_binary(columns, rng.random(len(risk)) < risk, np.where(missing, default, risk))
     assert [segment["text"] for segment in found["segments"]] == ["income is missing"]
     assert "same score" in weak_segment(found)["action"]
 
@@ -148,6 +149,8 @@ def test_a_bias_by_a_factor_is_found_among_skewed_amounts():
     mean = np.exp(columns["x0"]) * columns["amount"]
     found = of_regression(columns, mean * rng.gamma(10, 0.1, len(mean)), np.where(inside, 1.4 * mean, mean))
     assert [(one["text"], one["kind"]) for one in found["segments"]] == [(PLANTED, "bias")]
+    factor = weak_segment(found)["action"].removeprefix("Multiply the predictions there by ").split(",")[0]
+    assert float(factor) == pytest.approx(1 / 1.4, abs=0.04)
 
 
 def test_two_causes_are_two_segments_whose_words_cover_their_figures():
@@ -253,3 +256,28 @@ def test_the_readers_terms_name_the_conditions():
     assert found["segments"][0]["columns"] == ["income"]
     assert "where Yearly pay is missing (" in weak_segment(found)["text"]
     assert " patients, with " in weak_segment(found)["text"]
+
+
+def test_a_large_segment_without_skill_is_not_blamed_on_the_features_that_the_model_uses():
+    rng, columns, _ = cases()
+    risk, inside = expit(-1 + 2 * columns["x0"]), columns["channel"] == "shop"
+    found = of_binary(columns, rng.random(len(risk)) < risk, np.where(inside, rng.permutation(risk), risk))
+    assert [(one["text"], one["kind"]) for one in found["segments"]] == [("channel is shop", "skill")]
+    assert "miscalibrated" not in findings(found)
+
+
+def test_scores_near_zero_that_no_other_row_has_are_too_low():
+    rng, columns, inside = cases()
+    risk = expit(-1 + columns["x0"])
+    found = of_binary(columns, rng.random(len(risk)) < risk, np.where(inside, risk / 10_000, risk))
+    assert weak_segment(found)["text"].startswith(f"Risks run too low where {PLANTED}")
+    assert weak_segment(found)["action"].startswith("The odds are off by a factor of over 20.")
+
+
+def test_one_class_is_followed_in_a_model_that_also_gives_labels():
+    config, columns = planted.data("multiclass", "biased")
+    scores = [columns[f"p_{name}"] for name in planted.CLASSES]
+    columns["label"] = np.array(planted.CLASSES)[np.argmax(scores, 0)]
+    models = [{**config["models"][0], "prediction": "label"}]
+    (segment,) = results({**config, **QUICK, "models": models}, columns)["segments"]
+    assert (segment["text"], segment["class"]) == (PLANTED, "a")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ MOST_SEGMENTS = 4
 FEWEST_CLUSTERS = 8  # in a segment, and beside it, among the tested rows
 _SHARE_OF_ALARMS = 0.4  # of the run's rate of false alarms
 _WORTH_A_TRIAL = 1.0  # the z of a lead's signal on the tested rows
+_PLAIN_Z = 5.0  # which the best of all leads rarely reaches by chance
 _MOST_OVERLAP = 1 / 3  # of a segment's rows, that may be in earlier ones
 _OWN_LEVEL_Z = 4.0
 _NEARLY_ALL = 0.9
@@ -79,11 +81,20 @@ class Rounds:
         )
         is_new = _outside(earlier, tested)
         held_out = self._evidence(tested, is_new)
-        for lead in leads:
+
+        @cache
+        def fault_of(lead: Lead) -> Fault | None:
             suspect = self._suspect(lead, held_out)
-            if held_out.z_of(suspect.inside)[lead.signal] < _WORTH_A_TRIAL:
-                continue
-            if fault := self._fault(trial, suspect, is_new):
+            is_borne_out = held_out.z_of(suspect.inside)[lead.signal] >= _WORTH_A_TRIAL
+            return self._fault(trial, suspect, is_new) if is_borne_out else None
+
+        # Where many rows lack skill, the others seem biased beside them. So that cause is tried first.
+        for lead in leads:
+            is_plain = lead.z >= _PLAIN_Z and evidence.signals[lead.signal].is_of_skill
+            if is_plain and (fault := fault_of(lead)) and fault.kind == "skill":
+                yield lead.segment, fault
+        for lead in leads:
+            if fault := fault_of(lead):
                 yield lead.segment, fault
 
     def _fault(self, trial: Trial, suspect: Suspect, is_new: Bools) -> Fault | None:

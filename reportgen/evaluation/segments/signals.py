@@ -16,7 +16,7 @@ _ROWS_IN_END_LEVEL = 15
 _NEWTON_STEPS = 6
 _LARGEST_RESIDUAL = 5.0  # in typical errors, so that a few outliers do not steer the search
 _FALLBACK_LEAD = 5  # times the rows of the next commonest score
-_BEYOND_A_FALLBACK = 0.005  # of the rows, on each side of it: a floor or a ceiling is no fallback
+_BEYOND_A_FLOOR = 0.02  # of the rows, at most
 _SLIGHT = 0.1  # an effect of this size, in a signal's own unit, is not worth a segment
 
 
@@ -31,6 +31,10 @@ class Signal:
     error_size: Floats | None = None  # of each row, in the truth's unit, where the signal is about that
     # What a large sum shows beyond a fault: a level unlike that of like predictions, or one score for all.
     shows: Literal["level", "fallback"] | None = None
+
+    @property
+    def is_of_skill(self) -> bool:
+        return not (self.either_way or self.is_rough)
 
     def among(self, is_ours: Bools) -> "Signal":
         """With other rows between its own. They show nothing, so they only dilute a segment."""
@@ -121,15 +125,25 @@ def _level_and_size(errors: Floats, levels: Ints, weight: Floats) -> tuple[Signa
     return _about_its_mean(scaled, weight, either_way=True), _about_its_mean(np.abs(scaled), weight)
 
 
-def fallback(scores: Floats, weight: Floats) -> Signal:
-    """One middling score that far more rows share than any other, as when a model falls back on a default."""
+def fallback(events: Bools, scores: Floats, weight: Floats) -> Signal:
+    """One score that far more rows share than any other, as when a model falls back on a default."""
     values, rows = np.unique(scores, return_counts=True)
-    commonest = rows.argmax()
-    lower, higher = rows[:commonest].sum(), rows[commonest + 1 :].sum()
-    stands_alone = rows[commonest] >= _FALLBACK_LEAD * np.delete(rows, commonest).max(initial=1)
-    is_a_default = stands_alone and min(lower, higher) > _BEYOND_A_FALLBACK * len(scores)
-    has_it = (scores == values[commonest]) & is_a_default
+    has_it = scores == values[rows.argmax()]
+    stands_alone = rows.max() >= _FALLBACK_LEAD * np.delete(rows, rows.argmax()).max(initial=1)
+    if not stands_alone or _is_a_floor(events, scores, has_it) or _is_a_floor(~events, -scores, has_it):
+        has_it[:] = False
     return replace(_about_its_mean(has_it.astype(float), weight), shows="fallback")
+
+
+def _is_a_floor(events: Bools, scores: Floats, tied: Bools) -> bool:
+    """Whether these rows are the lowest, and belong there: they have no more events than the next as many."""
+    score = scores[tied][0]
+    if np.mean(scores < score) > _BEYOND_A_FLOOR:
+        return False
+    higher = np.flatnonzero(scores > score)
+    next_up = events[higher[np.argsort(scores[higher])[: tied.sum()]]]
+    ours, theirs = events[tied].sum(), next_up.mean() * tied.sum() if len(next_up) else np.inf
+    return bool(ours <= theirs + 3 * np.sqrt(ours + theirs))
 
 
 def _about_its_mean(values: Floats, weight: Floats, *, either_way: bool = False) -> Signal:

@@ -5,6 +5,7 @@ Those rows are evaluated with the segment as a slice, so it is judged as any gro
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _GROUPING = Grouping("slice", "segment", groups=("there", "elsewhere"), columns=
 _THERE, _ELSEWHERE = (Scope(_GROUPING.name, group) for group in _GROUPING.groups)
 _REPLICATES = 300
 _LEAST_SIZE = 1.5  # times what matters in a slice: a search finds some slight fault in any real model
+_FAR_OFF = 10  # times what matters
 _TRACE = 0.1  # of the other rows' lead over chance
 _RIVAL_LEAD_ELSEWHERE = 1 / 3  # of its lead in the segment; with more, it is simply the better model
 
@@ -70,13 +72,16 @@ class Trial:
         """What is wrong in these rows: with the model as a whole, or else with this class's probability."""
         inside, label = suspect.inside, suspect.label
         found = self._fault(self._evaluated(self.evaluator, self.facts, suspect.rows, inside), suspect)
-        if found or label is None:
+        if label is None or (found and found.kind == "skill"):
             return found
         name = self.facts.classes[label]
         evaluator, rows = self.evaluator.against_the_rest(suspect.rows, label)
-        facts = replace(self.facts, classes=(f"not {name}", name))
-        found = self._fault(self._evaluated(evaluator, facts, rows, inside), suspect)
-        return replace(found, label=name) if found else None
+        scores_alone = replace(self.facts.models[0], has_prediction=False)
+        facts = replace(self.facts, classes=(f"not {name}", name), models=(scores_alone,))
+        of_class = self._fault(self._evaluated(evaluator, facts, rows, inside), suspect)
+        if of_class is None or (found and found.size >= of_class.size):
+            return found
+        return replace(of_class, label=name)
 
     def _evaluated(
         self, evaluator: type[AnyEvaluator], facts: Facts, rows: AnyRows, inside: Bools
@@ -99,10 +104,10 @@ class Trial:
         return evaluate(config, _Held(facts, grouped), History(), evaluator)
 
     def _fault(self, evaluation: Evaluation, suspect: Suspect) -> Fault | None:
-        own, against_rival = (
-            next(self._own_faults(evaluation, suspect), None),
-            next(self._losses(evaluation), None),
-        )
+        faults = list(self._own_faults(evaluation, suspect))
+        # Predictions that are off by a factor have larger errors too, which the factor would mend.
+        own = next(chain((fault for fault in faults if fault.bias and fault.bias.factor), faults), None)
+        against_rival = next(self._losses(evaluation), None)
         if own and against_rival:
             return replace(own, loss=against_rival.loss)
         return own or against_rival
@@ -134,11 +139,15 @@ class Trial:
                     fault(skill, size=skill.size / skill.margin), skill=skill, expected=skill.expected
                 )
         for bias in stood.bias:
-            if suspect.has_its_own_level:
+            # Predictions that are far off may have no like ones elsewhere to be compared with.
+            is_far_off = calibrated_elsewhere and abs(bias.own) >= _FAR_OFF * bias.margin
+            if suspect.has_its_own_level or is_far_off:
                 bias = replace(bias, size=bias.own, error=bias.own_error)
             is_off_the_truth = abs(bias.own) > critical_value(evaluation.level) * bias.own_error
             if self._is_shown(evaluation, bias) and bias.gravity >= _LEAST_SIZE and is_off_the_truth:
-                yield replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
+                found = replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
+                if _figures_differ(found):
+                    yield found
 
     def _is_shown(self, evaluation: Evaluation, gap: Gap) -> bool:
         can_be_judged = gap.scope == _THERE and gap.error > 0 and not evaluation.too_few(gap.estimate)
@@ -165,6 +174,17 @@ class Trial:
                     tested_rows=_rows_there(evaluation),
                     loss=loss,
                 )
+
+
+def _figures_differ(fault: Fault) -> bool:
+    """Whether the figures that the reader is given bear the fault out."""
+    there, elsewhere = fault.there, fault.elsewhere.value if fault.elsewhere else None
+    return (
+        elsewhere is None
+        or there.lower is None
+        or there.upper is None
+        or not there.lower <= elsewhere <= there.upper
+    )
 
 
 def _is_near_chance(gap: SkillGap) -> bool:

@@ -71,6 +71,14 @@ class BiasGap(Gap):
         return min(abs(self.size), abs(self.own) / _OWN_BIAS) / self.margin
 
     @property
+    def factor(self) -> float | None:
+        """What to multiply predicted numbers by, where they are off by a factor rather than by an amount."""
+        if self.in_odds or min(self.observed, self.predicted) <= 0:
+            return None
+        ratio = self.observed / self.predicted
+        return ratio if abs(self.slope - ratio) < abs(self.slope - 1) else None
+
+    @property
     def is_calibrated(self) -> bool:
         return is_calibrated(level=self.own / self.margin, slope=self.slope)
 

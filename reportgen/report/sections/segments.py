@@ -42,7 +42,12 @@ def _table(report: Report, verdicts: Sequence[SegmentVerdict]) -> Table:
         rows.append(
             [
                 in_words(say, segment),
-                say("segments.measure", heading=report.heading(fault.there), label=fault.label),
+                say(
+                    "segments.measure",
+                    heading=report.heading(fault.there),
+                    label=fault.label,
+                    loss=fault.loss if fault.kind == "rival" else None,
+                ),
                 fault.there,
                 fault.elsewhere,
                 say.number(fault.tested_rows, "count"),

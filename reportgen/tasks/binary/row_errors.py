@@ -43,7 +43,7 @@ class BinaryErrors(RowErrors[Ints, BinaryPredictions]):
 
     def signals(self, rows: BinaryRows, weight: Floats) -> list[signals.Signal]:
         events, scores = rows.truth == 1, ranking(rows, self.position)
-        found = [signals.ranking(events, scores, weight), signals.fallback(scores, weight)]
+        found = [signals.ranking(events, scores, weight), signals.fallback(events, scores, weight)]
         if self.model.probability:
             found += signals.risk_level(events, scores, weight)
         return found

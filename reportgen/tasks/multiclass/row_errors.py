@@ -36,7 +36,7 @@ class MulticlassErrors(RowErrors[Ints, MulticlassPredictions]):
         if own.scores is not None and self.model.probability:
             top = own.scores.max(0)
             found += signals.risk_level(own.scores.argmax(0) == rows.truth, top, weight)
-            found.append(signals.fallback(own.scores[0], weight))
+            found.append(signals.fallback(rows.truth == 0, own.scores[0], weight))
             if len(own.scores) <= _MOST_CLASSES:
                 for label, probability in enumerate(own.scores):
                     of_class = signals.stated_risk(rows.truth == label, probability, weight)
