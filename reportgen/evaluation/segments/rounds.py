@@ -88,10 +88,11 @@ class Rounds:
             is_borne_out = held_out.z_of(suspect.inside)[lead.signal] >= _WORTH_A_TRIAL
             return self._fault(trial, suspect, is_new) if is_borne_out else None
 
-        # Where many rows lack skill, the others seem biased beside them. So that cause is tried first.
+        # Where many rows lack skill, rows of other features seem biased. So that cause is tried first.
         for lead in leads:
             is_plain = lead.z >= _PLAIN_Z and evidence.signals[lead.signal].is_of_skill
-            if is_plain and (fault := fault_of(lead)) and fault.kind == "skill":
+            is_apart = lead is leads[0] or not lead.features & leads[0].features
+            if is_plain and is_apart and (fault := fault_of(lead)) and fault.kind == "skill":
                 yield lead.segment, fault
         for lead in leads:
             if fault := fault_of(lead):
