@@ -147,7 +147,7 @@ class Panel:
     axis: Axis  # its label is the panel's title
     dots: Sequence[Dot | None]  # one for each row
     reference: float | None  # where the dashed line stands
-    marks: Sequence[float] = ()  # one for each row: an upright stroke to read its dot against
+    marks: Sequence[float | None] = ()  # one for each row: an upright stroke to read its dot against
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ LEAST_PSI = 0.1
 _FALSE_ALARMS = 0.01  # of reports, for all features together
 _LEAST_PART = 0.2  # of a change, for the mix or like cases to count as a reason
 _HIDDEN_IN_BINS = 0.2  # of the mix's part: what a shift within a number's bins may add to it unseen
+_LARGEST_SEGMENT = 0.5  # of the rows
 _CONFINED = 0.75  # of the change in error, in one segment
 
 
@@ -54,6 +55,9 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
         on_like_cases=_shows_on_like_cases(movement, split) and 1 - mix_part >= _LEAST_PART,
     )
     segment = None if reason == "mix" else split.segment
+    widespread = None
+    if segment and segment.share > _LARGEST_SEGMENT:
+        segment, widespread = None, segment.share
     return Explanation(
         reason=reason,
         movement=movement,
@@ -62,6 +66,7 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
         shift=next(iter(movement.unmatched if reason == "unmatched" else movement.matched), None),
         segment=segment,
         is_confined=segment is not None and segment.part >= _CONFINED,
+        widespread=widespread,
     )
 
 

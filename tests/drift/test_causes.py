@@ -160,3 +160,38 @@ def test_raking_meets_every_features_shares():
     for own, target in zip(codes, targets, strict=True):
         assert np.bincount(own, weights) / mass.sum() == pytest.approx(target, abs=1e-3)
     assert rake([first, first], mass, targets=[targets[0], targets[0][::-1]]) is None
+
+
+def test_a_segment_has_its_size_and_most_of_the_rows_are_no_segment():
+    now = cases("regression", 2500, seed=2)
+    south = gap("regression", now.assign(p=now.p + 5 * (now.region == "south")))
+    assert f"That segment has {(now.region == 'south').mean():.1%} of the rows." in south["text"]
+    broad = gap("regression", now.assign(p=now.p + 5 * (now.channel != "app") * (now.age >= 35)))
+    assert "The loss is widespread" in broad["text"]
+    assert "elsewhere" not in broad["text"] and "where" not in broad["action"]
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+def test_a_segment_with_half_of_the_loss_is_not_put_down_to_overfitting(task):
+    south, north = (cases(task, 4000, seed=2, broken=region) for region in ("south", "north"))
+    now = south.assign(p=south.p.where(south.region != "north", north.p))
+    found = compared(task, cases(task, 4000, seed=1), now)
+    (finding,) = raised(found, "sample_gap")
+    assert re.match(
+        "Check the inputs and labels of the rows where region is (south|north)", finding["action"]
+    )
+    assert "much of it in one segment" in found["verdict"]["text"]
+    assert "overfitting" not in finding["text"] + found["verdict"]["text"]
+
+
+def test_of_features_that_moved_too_far_together_the_farthest_is_cited():
+    def with_many(frame, by):
+        noise = np.random.default_rng(by).normal(0, 1, (2500, 8))
+        return frame.join(pd.DataFrame(noise + by * np.array([1.3] + [0.9] * 7)).add_prefix("x"))
+
+    before, now = cases("regression", 2500, seed=1), cases("regression", 2500, seed=2)
+    now = with_many(now, 1)
+    now = now.assign(p=now.p + 5 * (now.region == "south") + (now.x0 > 1))
+    text = gap("regression", now, with_many(before, 0), features="all")["text"]
+    assert "for one, the share of rows where x0 is" in text
+    assert SOUTH in text and "Like for like" not in text

@@ -9,6 +9,7 @@ from scipy.stats import chi2, chi2_contingency
 
 import reportgen
 from reportgen.metrics.stability import Shares, precision_of, shares_p_value
+from reportgen.report.sections import drift
 from tests.drift.drawn import CONFIGS, FEATURES, cases, compared, in_clusters
 from tests.samples.drawn import by_split, raised, stacked
 from tests.support import findings, page_text
@@ -143,3 +144,23 @@ def test_many_features_make_a_short_section():
     assert sorted(finding["about"]) == sorted(now.columns[:40]) and len(finding["text"]) < 300
     assert len(result.to_dict()["stability"]) == 60
     assert "The 25 of 60 features that have moved most" in page_text(result)
+
+
+@pytest.mark.parametrize(
+    ("then", "later", "words", "drawn"),
+    [
+        ({"a": 997, "b": 3}, {"a": 700, "b": 300}, "b went from under 5 rows to 30.0%", ["a", "b"]),
+        ({"a": 700, "b": 300}, {"a": 997, "b": 3}, "b went from 30.0% to under 5 rows", ["a"]),
+    ],
+)
+def test_no_share_is_given_of_too_few_rows(tmp_path, then, later, words, drawn):
+    config = {**CONFIGS["regression"], "features": "channel", "samples": by_split("train", "later")}
+    frame = stacked(train=with_channels(BEFORE, **then), later=with_channels(NOW, **later))
+    result = reportgen.evaluate({**config, "history": str(tmp_path)}, frame)
+    assert words in findings(result.to_dict())["input_drift"]
+    _, table, figure, *_ = drift.blocks(result._report)
+    assert {cell.text for cell in table.rows[0][2:4]} == {"30.0%", "under 5 rows"}
+    (chart,) = figure.charts
+    assert chart.rows == drawn and 0.003 not in chart.panels[0].marks
+    (stored,) = result.to_dict()["feature_profiles"]["features"]
+    assert stored["binning"]["categories"] == drawn

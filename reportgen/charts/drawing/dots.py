@@ -58,9 +58,8 @@ def _draw_panel(axes: Axes, panel: Panel, rows: Floats) -> None:
     if panel.reference is not None:
         axes.axvline(panel.reference, color=INK, linewidth=0.7, linestyle=layout.line_style(DASHED))
     if panel.marks:
-        axes.scatter(
-            panel.marks, rows, s=9**2, marker="|", color=INK, linewidths=1.1, clip_on=False, zorder=4
-        )
+        marks = np.array(panel.marks, float)  # None becomes NaN, which is not drawn
+        axes.scatter(marks, rows, s=9**2, marker="|", color=INK, linewidths=1.1, clip_on=False, zorder=4)
     dots = [(row, dot) for row, dot in zip(rows, panel.dots, strict=True) if dot]
     intervals = [(row, dot) for row, dot in dots if dot.lower is not None and dot.upper is not None]
     bars = LineCollection(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import filterfalse
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class Movement:
     sample: str | None  # None for the previous run
     shifts: Sequence[FeatureShift]  # the largest first
     matched: Sequence[FeatureShift] = ()  # those that like cases are alike in, the most telling first
-    unmatched: Sequence[FeatureShift] = ()  # those that moved too far for that
+    unmatched: Sequence[FeatureShift] = ()  # those that moved too far for that, alone or together
     splits: Sequence[Split] = ()  # of the changes that are beyond chance
     gone: Sequence[str] = ()  # the previous run's features that this one lacks
     added: Sequence[str] = ()  # and the reverse
@@ -83,7 +82,8 @@ class JudgedRows:
         wanted = sorted(filter(mix.can_be_matched, shown), key=_bearing, reverse=True)[:_MOST_MATCHED]
         factors = mix.matching_factors(evaluation, self.dataset, wanted)
         matched = wanted[: len(factors)]
-        unmatched = [*filterfalse(mix.can_be_matched, shown), *wanted[len(matched) :]]
+        too_far_together = wanted if len(matched) < len(wanted) else []
+        unmatched = [one for one in shown if not mix.can_be_matched(one) or one in too_far_together]
         splits = self._splits(before, changes, mix.reweighted(self.dataset, factors) if factors else None)
         return Movement(
             sample=sample, shifts=shifts, matched=matched, unmatched=unmatched, splits=list(splits)

@@ -26,6 +26,7 @@ class ChangedSegment(Selection):
     elsewhere_before: float
     elsewhere_now: float
     part: float  # of the whole change in error
+    share: float  # of today's rows
     z: float
 
 
@@ -85,6 +86,7 @@ def changed_segment(
             elsewhere_before=float(rest_then.error[best]),
             elsewhere_now=float(rest_now.error[best]),
             part=float(part[best]),
+            share=float(members[best] @ later.rows / sum(later.rows)),
             z=float(z[best]),
         )
         candidates.append(segment)

@@ -44,18 +44,20 @@ class Selection:
 class Move(Selection):
     """Their share of all the rows."""
 
-    before: float
-    now: float | None  # None for a category that has under `min_group` rows left
+    before: float | None  # None where they are some rows, but under `fewest`
+    now: float | None
+    fewest: int
+    has_grown: bool
 
     @property
     def went_blank(self) -> bool:
-        return self.bin.kind == "missing" and self.now is not None and self.now > self.before
+        return self.bin.kind == "missing" and self.has_grown
 
     @property
     def is_new(self) -> bool:
         """Whether these are values that were absent before, or too rare to be named."""
         if self.bin.kind == "other":
-            return self.now is not None and self.now > self.before
+            return self.has_grown
         return self.bin.kind == "category" and self.before == 0
 
 
@@ -142,16 +144,19 @@ def _clearest_move(
     rows_then, rows_now = rows @ members.T
     # The angle makes a move from 0% to 10% count for more than one from 45% to 55%.
     turn = np.arcsin(np.sqrt(np.minimum(later, 1))) - np.arcsin(np.sqrt(np.minimum(then, 1)))
-    size = np.where(np.maximum(rows_then, rows_now) >= min_group, np.abs(turn), 0)
+    # The share of all but a few rows would give theirs away.
+    the_rest = rows @ (1 - members).T
+    leaves_few = ((the_rest > 0) & (the_rest < min_group)).any(axis=0)
+    size = np.where((np.maximum(rows_then, rows_now) >= min_group) & ~leaves_few, np.abs(turn), 0)
     if size.max() < 1e-6:
         return None
     # What grew says more than what shrank to make room for it.
     best = int(np.argmax(np.round(np.where(turn > 0, _FOR_GROWTH * size, size), 6)))
-    found = as_bin(feature, spans[best])
-    is_withheld = found.kind == "category" and 0 < rows_now[best] < min_group
     return Move(
         column=feature.name,
-        bin=found,
-        before=float(then[best]),
-        now=None if is_withheld else float(later[best]),
+        bin=as_bin(feature, spans[best]),
+        before=None if 0 < rows_then[best] < min_group else float(then[best]),
+        now=None if 0 < rows_now[best] < min_group else float(later[best]),
+        fewest=min_group,
+        has_grown=bool(turn[best] > 0),
     )

@@ -50,11 +50,9 @@ class Watch:
         if self._own.features:
             judged = self._judged(dataset, self._own, own_sums)
             movements += _since_samples(judged, self._datasets)
-            to_store = judged.profiles if evaluation.config.history else None
+            to_store = _to_store(judged) if evaluation.config.history else None
         if self._before and (features := self._as_before.features):
-            facts = replace(dataset.facts, features=features)
-            recoded = AlteredDataset(facts, dataset, partial(_recoded, features))
-            judged = self._judged(recoded, self._as_before, sums_as_before)
+            judged = self._judged(_in_bins_of(features, dataset), self._as_before, sums_as_before)
             movements.append(_since_previous_run(judged, self._before))
         return replace(evaluation, movements=movements, feature_profiles=to_store)
 
@@ -81,12 +79,28 @@ def _profiler_as_before(
     return Profiler.of(features, errors, evaluation)
 
 
+def _to_store(judged: JudgedRows) -> FeatureProfiles:
+    """A category of another sample's may have under `min_group` of these rows. It then joins the others."""
+    features, fewest = judged.dataset.facts.features, judged.evaluation.config.min_group
+    pooled = []
+    for feature, profile in zip(features, judged.profiles.features, strict=True):
+        rows = zip(feature.binning.categories, profile.rows[feature.ranges : feature.other], strict=True)
+        named = tuple(category for category, count in rows if not 0 < count < fewest)
+        pooled.append(Feature.of(feature.name, replace(feature.binning, categories=named)))
+    if [one.binning for one in pooled] == [one.binning for one in features]:
+        return judged.profiles
+    return profile_features(_in_bins_of(tuple(pooled), judged.dataset), judged.errors, judged.evaluation)
+
+
+def _in_bins_of(features: tuple[Feature, ...], dataset: Dataset[AnyRows]) -> Dataset[AnyRows]:
+    return AlteredDataset(replace(dataset.facts, features=features), dataset, partial(_recoded, features))
+
+
 def _recoded_sums(profiler: Profiler, rows: AnyRows) -> FeatureSums:
     return profiler.sums(_recoded(profiler.features, rows))
 
 
 def _recoded(features: Sequence[Feature], rows: AnyRows) -> AnyRows:
-    """In the bins of these features."""
     assert rows.as_read
     return replace(rows, features=tuple(rows.as_read.codes(feature) for feature in features))
 

@@ -39,8 +39,8 @@ def blocks(report: Report) -> Iterator[Block]:
         )
     )
     yield _shifts(report, movement, drifted)
-    if drifted:
-        yield _shares(report, movement, drifted[:_MOST_DRAWN])
+    if drawn := [shift for shift in drifted[:_MOST_DRAWN] if _bins_to_draw(report, shift)]:
+        yield _shares(report, movement, drawn)
     for finding in report.review.findings:
         if isinstance(why := finding.values.get("why"), Explanation) and finding.values.get("reviewed", True):
             yield from _explanation(report, why)
@@ -58,8 +58,8 @@ def _shifts(report: Report, movement: "Movement", drifted: Sequence["FeatureShif
             [
                 say.column(shift.feature.name),
                 say("drift.values", shift=shift) if move else None,
-                formatting.percent(move.before) if move else None,
-                formatting.percent(move.now) if move and move.now is not None else None,
+                say("drift.share", move=move, share=move.before) if move else None,
+                say("drift.share", move=move, share=move.now) if move else None,
                 Cell(formatting.score(shift.psi), style="strong" if shift.feature.name in names else ""),
                 formatting.score(shift.noise),
             ]
@@ -83,21 +83,21 @@ def _shares(report: Report, movement: "Movement", drawn: Sequence["FeatureShift"
     return report.figure("feature_shares", *charts, drawn=drawn, sample=movement.sample)
 
 
+def _bins_to_draw(report: Report, shift: "FeatureShift") -> list[int]:
+    """Those that have `min_group` rows now, or that had and now have none."""
+    before, now, fewest = shift.before, shift.now, max(report.evaluation.config.min_group, 1)
+    bins = [n for n in range(len(shift.feature.bins)) if (now.rows[n] or before.rows[n]) >= fewest]
+    by_move = sorted(bins, key=lambda n: -abs(now.shares[n] - before.shares[n]))
+    return [n for n in bins if n < shift.feature.ranges or n in by_move[:_MOST_CATEGORIES_DRAWN]]
+
+
 def _chart(report: Report, shift: "FeatureShift", name: str) -> DotChart:
     feature, before, now = shift.feature, shift.before, shift.now
-    fewest = max(report.evaluation.config.min_group, 1)
-    bins = [n for n in range(len(feature.bins)) if max(before.rows[n], now.rows[n]) >= fewest]
-    by_move = sorted(bins, key=lambda n: -abs(now.shares[n] - before.shares[n]))
-    bins = [n for n in bins if n < feature.ranges or n in by_move[:_MOST_CATEGORIES_DRAWN]]
-    dots = [
-        None
-        if 0 < now.rows[n] < fewest
-        else Dot(value=now.shares[n], lower=None, upper=None, colour=report.accent)
-        for n in bins
-    ]
-    marks = [before.shares[n] for n in bins]
-    label = report.say("drift.axis", column=feature.name)
-    axis = Axis.around(label, [0, *marks, *(now.shares[n] for n in bins)], percent=True, limits=(0, 1))
+    bins, fewest = _bins_to_draw(report, shift), report.evaluation.config.min_group
+    dots = [Dot(value=now.shares[n], lower=None, upper=None, colour=report.accent) for n in bins]
+    marks = [None if 0 < before.rows[n] < fewest else before.shares[n] for n in bins]
+    shares = [0, *filter(None, marks), *(now.shares[n] for n in bins)]
+    axis = Axis.around(report.say("drift.axis", column=feature.name), shares, percent=True, limits=(0, 1))
     return DotChart(
         name=name,
         width=HALF,

@@ -21,8 +21,9 @@ class Explanation:
     shift: "FeatureShift | None"  # the one that bears most on it, if any feature has moved
     segment: "ChangedSegment | None"
     is_confined: bool  # to that segment
+    widespread: float | None  # in place of a segment that is most of the rows: its share of them
 
     @property
     def finds_the_cause(self) -> bool:
         """A loss on like cases that is spread over them all may still be overfitting, or anything else."""
-        return self.reason in ("mix", "both", "unmatched") or self.is_confined
+        return self.reason in ("mix", "both", "unmatched") or self.segment is not None
