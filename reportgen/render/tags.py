@@ -37,6 +37,8 @@ def complete(pdf: "pydyf.PDF") -> None:
             _head_by_scope(pdf, element)
         elif element.get("S") == "/LI":
             _give_a_body(pdf, element)
+        elif element.get("S") in ("/Span", "/NonStruct") and _is_clickable(pdf, element):
+            element["S"] = "/Link"  # such as bold words within a link
         elif element.get("S") == "/Figure":
             _place_in_points(pdf, element)
     _mark_margins(pdf, root, in_the_tree={element.reference for element in elements})
@@ -77,6 +79,10 @@ def _give_a_body(pdf: "pydyf.PDF", item: "pydyf.Dictionary") -> None:
     for kid in loose:
         _object(pdf, kid)["P"] = body.reference
     item["K"] = pydyf.Array([*(kid for kid in item["K"] if kid not in loose), body.reference])
+
+
+def _is_clickable(pdf: "pydyf.PDF", element: "pydyf.Dictionary") -> bool:
+    return any(isinstance(kid, bytes) and _object(pdf, kid)["Type"] == "/OBJR" for kid in element["K"])
 
 
 def _place_in_points(pdf: "pydyf.PDF", figure: "pydyf.Dictionary") -> None:

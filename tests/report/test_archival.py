@@ -66,7 +66,7 @@ def test_a_logo_shows_in_its_colour_and_is_neither_smoothed_nor_cmyk(pdfs, name)
 PROSE = """\
 ### A heading that starts deep
 
-Text in **bold**, in `code`, and [a link that is long enough to
+Text in **bold**, in `code`, and [a **link** that is long enough to
 run over a line, and then on for a little while longer, and longer, and longer still](https://example.org).
 
 1. One
@@ -81,6 +81,8 @@ run over a line, and then on for a little while longer, and longer, and longer s
 ###### A heading that jumps
 
 ![](photo.jpg)
+
+[![A badge](photo.jpg)](https://example.org)
 
 ---
 

@@ -7,7 +7,7 @@ import pytest
 
 import reportgen
 from tests.report import printed
-from tests.support import binary, evaluate, scored
+from tests.support import binary, evaluate, pdf_pages, scored
 
 TITLES = ["Scope", "Sources", "Controls", "Monitoring"]
 LONG_TABLE = 70
@@ -60,13 +60,14 @@ def test_only_the_long_table_is_split_and_each_part_has_the_head(pages):
     assert sum(shown for shown, whole in sizes if whole == LONG_TABLE) == LONG_TABLE
 
 
-def test_contents_follow_the_summary_and_give_each_sections_page(pages):
+def test_contents_follow_the_summary_and_give_each_sections_page(path, pages):
     assert len(pages) >= 8
     opening = " ".join(page.content.text for page in pages[:2])
     assert "Findings" in pages[0].content.text
     assert opening.startswith("Review")
     entries = " ".join(f"{title} {number}" for title, number in first_pages(pages).items())
     assert f"Contents {entries}" in opening
+    assert f"Contents {entries}" in " ".join(pdf_pages(path)[:2])  # as it is copied
 
 
 def test_bookmarks_lead_to_their_sections(path, pages):

@@ -95,14 +95,15 @@ def test_users_text_stays_text_in_every_output(tmp_path, typed):
 
 @pytest.mark.filterwarnings("ignore:No font here")
 def test_controls_and_other_scripts_show_in_the_pdf_and_keep_the_charts_valid(tmp_path):
-    columns = {**scored(200), "g": np.resize(["bell\x07", "שלום"], 200)}
+    columns = {**scored(200), "g": np.resize(["bell\x07", "שלום", "東京"], 200)}
     result = evaluate(
         binary(title="<b>{{ x }}</b> $5\x1b", slices=["g"], output={"sections": ["groups"]}), columns
     )
     reportgen.write(result, tmp_path, ["pdf", "figures"])
     assert "<b>{{ x }}</b> $5\\x1b" in pdf_pages(tmp_path / "report.pdf")[0]
     labels = list(ElementTree.parse(tmp_path / "figures/groups_by_g.svg").getroot().itertext())
-    assert {"bell\\x07", "שלום"} <= set(labels)
+    assert {"bell\\x07", "東京"} <= set(labels)
+    assert "שלום" not in labels  # as text, the PDF would show it backwards, so it is an outline
 
 
 def test_sections_can_be_chosen_ordered_and_annotated():
