@@ -1,8 +1,8 @@
 """Which of the caller's columns describe a case, as the config's `features`."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from reportgen.api.arrays import as_floats, is_array, is_table, own_name
 from reportgen.api.table import Table
 from reportgen.arrays import Bools, Floats
 from reportgen.config import ALL_FEATURES, limits
+from reportgen.config.settings import LeftOut
 from reportgen.errors import ReportgenError
 
 # By default, wider inputs are taken for pixels, embeddings or counts of words.
@@ -27,20 +28,25 @@ class Offered:
     """The columns that the caller gave as features."""
 
     names: Sequence[str] = ()
+    left_out: Mapping[str, LeftOut] = field(default_factory=dict)  # beside those
     are_listed: bool = False  # one by one, so that one which cannot be a feature is an error
 
     def setting(self, table: Table, *, truth: pd.Series, outputs: Sequence[pd.Series]) -> dict[str, Any]:
         """The config's key, without the truth or any copy of the models' outputs."""
-        if not self.names:
+        if not (self.names or self.left_out):
             return {}
-        of_models, columns = _Originals(outputs), table.features
-
-        def is_outcome(name: str) -> bool:
-            return of_models.include(name, columns[name]) or _is_the_truth(name, columns[name], truth)
-
-        # A listed name may be mistyped, or that of a field inside a column.
-        names = [name for name in self.names if name not in columns or not is_outcome(name)]
-        return {"features": names if self.are_listed else {"among": names}} if names else {}
+        of_models, left_out = _Originals(outputs), dict(self.left_out)
+        for name in self.names:
+            if name not in table.features:  # a listed name may be mistyped, or that of a field in a column
+                continue
+            if _is_the_truth(name, table.features[name], truth):
+                left_out[name] = "truth"
+            elif of_models.include(name, table.features[name]):
+                left_out[name] = "model"
+        names = [name for name in self.names if name not in left_out]
+        if self.are_listed:
+            return {"features": names} if names else {}
+        return {"features": {"among": names, "left_out": left_out}}
 
 
 def offer(features: object, table: Table, *, data: object, inputs: object = None) -> Offered:
@@ -55,13 +61,13 @@ def offer(features: object, table: Table, *, data: object, inputs: object = None
     )
 
     if is_given:
-        return Offered(_within_limit(_ordinary(_without_outputs(given), table)))
+        return _within_limit(_sifted(given, table, not_inputs=set(given)))
     if names is None:
-        return Offered(_ordinary(of_inputs, table) if len(of_inputs) <= _WIDEST_TABLE else ())
+        return _by_default(of_inputs, table)
     if names and not (of_data or of_inputs):
         raise ReportgenError("features: names columns, and there is no table of them. Pass one as `data=`.")
     if names == [ALL_FEATURES]:
-        return Offered(_ordinary([*_without_outputs(of_data), *of_inputs], table))
+        return _sifted([*of_data, *of_inputs], table, not_inputs=set(of_data) - set(of_inputs))
     return Offered(names, are_listed=True)
 
 
@@ -94,11 +100,30 @@ def _add_to_table(values: object, argument: str, table: Table) -> list[str]:
     return list(named)
 
 
-def _without_outputs(names: Sequence[str]) -> list[str]:
-    """A table of results often holds more of a model's columns than were passed."""
+def _by_default(of_inputs: Sequence[str], table: Table) -> Offered:
+    """Nobody asked for features, so there is no word of them unless the inputs are an ordinary table."""
+    if len(of_inputs) > _WIDEST_TABLE or all(_is_sparse(table.features[name]) for name in of_inputs):
+        return Offered()
+    offered = _sifted(of_inputs, table, not_inputs=())
+    return offered if offered.names else Offered()
+
+
+def _is_sparse(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.SparseDtype)
+
+
+def _sifted(names: Sequence[str], table: Table, *, not_inputs: Collection[str]) -> Offered:
+    """A table of results often holds more of a model's columns than were passed, which only `X` cannot."""
     from reportgen.starter import naming
 
-    return [name for name in names if not naming.is_named(name, *naming.SURELY_OUTPUT)]
+    can_be_named = [name for name in dict.fromkeys(names) if name.strip() and len(name) <= limits.NAME_LENGTH]
+    left_out: dict[str, LeftOut] = {}
+    for name in can_be_named:
+        if name in not_inputs and naming.is_named(name, *naming.SURELY_OUTPUT):
+            left_out[name] = "model"
+        elif reason := _reason_not_to_read(table.features[name]):
+            left_out[name] = reason
+    return Offered([name for name in can_be_named if name not in left_out], left_out)
 
 
 def _is_the_truth(name: str, column: pd.Series, truth: pd.Series) -> bool:
@@ -109,29 +134,25 @@ def _is_the_truth(name: str, column: pd.Series, truth: pd.Series) -> bool:
     return is_named_so and _Originals([truth]).include(name, column)
 
 
-def _within_limit(names: list[str]) -> list[str]:
+def _within_limit(offered: Offered) -> Offered:
     """A wider table still serves to look columns up."""
-    if len(names) <= limits.FEATURES:
-        return names
-    problem = f"has {len(names):,} columns, and the limit is {limits.FEATURES:,}, so none is searched."
+    if len(offered.names) <= limits.FEATURES:
+        return offered
+    problem = (
+        f"has {len(offered.names):,} columns, and the limit is {limits.FEATURES:,}, so none is searched."
+    )
     warnings.warn(f"features: {problem} Pass those that matter, and the table as `data=`.", stacklevel=6)
-    return []
+    return Offered()
 
 
-def _ordinary(names: Sequence[str], table: Table) -> list[str]:
-    can_be_named = (name for name in names if name.strip() and len(name) <= limits.NAME_LENGTH)
-    return [name for name in dict.fromkeys(can_be_named) if _is_ordinary(table.features[name])]
-
-
-def _is_ordinary(column: pd.Series) -> bool:
-    """Whether it holds plain numbers or words. Images and documents would take long to read, for nothing."""
-    if isinstance(column.dtype, pd.SparseDtype) or column.dtype.kind == "c":
-        return False
+def _reason_not_to_read(column: pd.Series) -> LeftOut | None:
+    """None for plain numbers or words. Images and documents would take long to read, for nothing."""
     if column.dtype.kind in "biuf" or isinstance(column.dtype, pd.CategoricalDtype):
-        return True
+        return None
     cells = column.iloc[np.flatnonzero(column.notna())[:_FIRST_ROWS]].tolist()
-    are_plain = all(pd.api.types.is_scalar(cell) and not isinstance(cell, bytes) for cell in cells)
-    return are_plain and sum(len(str(cell)) for cell in cells) <= _LONGEST_WORDS * len(cells)
+    if not all(pd.api.types.is_scalar(cell) and not isinstance(cell, bytes | complex) for cell in cells):
+        return "nested"
+    return "free_text" if sum(len(str(cell)) for cell in cells) > _LONGEST_WORDS * len(cells) else None
 
 
 class _Originals:

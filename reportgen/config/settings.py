@@ -289,11 +289,17 @@ TruthColumns: TypeAlias = Annotated[
 ]
 
 
+LeftOut: TypeAlias = Literal["truth", "model", "free_text", "nested"]
+
+
 class FeaturesAmong(Settings):
     among: tuple[Name, ...] = Field(
-        min_length=1,
         max_length=limits.FEATURES,
         description="As `all`, of these columns only: ids and free text among them are left out.",
+    )
+    left_out: dict[Name, LeftOut] = Field(
+        default_factory=dict,
+        description="Other columns, each with the reason to report. The Python calls set this.",
     )
 
 

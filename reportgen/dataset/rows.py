@@ -31,6 +31,7 @@ NotFeature: TypeAlias = Literal[
     "row_number",
     "free_text",
     "dates",
+    "durations",
     "constant",
     "blank",
     "rare_values",

@@ -55,9 +55,9 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
         on_like_cases=_shows_on_like_cases(movement, split) and 1 - mix_part >= _LEAST_PART,
     )
     segment = None if reason == "mix" else split.segment
-    widespread = None
-    if segment and segment.share > _LARGEST_SEGMENT:
-        segment, widespread = None, segment.share
+    is_widespread = segment is not None and segment.share > _LARGEST_SEGMENT
+    if is_widespread:
+        segment = None
     return Explanation(
         reason=reason,
         movement=movement,
@@ -66,7 +66,7 @@ def _explained(movement: "Movement", split: "Split", level: float) -> Explanatio
         shift=next(iter(movement.unmatched if reason == "unmatched" else movement.matched), None),
         segment=segment,
         is_confined=segment is not None and segment.part >= _CONFINED,
-        widespread=widespread,
+        is_widespread=is_widespread,
     )
 
 

@@ -95,11 +95,15 @@ def _from_pandas(frame: "pd.DataFrame") -> InMemory:
 
 
 def _pandas_column(frame: "pd.DataFrame", levels: Sequence[int], position: int) -> pa.ChunkedArray:
+    import pandas as pd
+
     width = len(frame.columns)
     if position < width:
         column = frame.iloc[:, position]
     else:
         column = frame.index.get_level_values(levels[position - width])
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = pd.Series(np.asarray(column))
     # Of mixed objects, Arrow would take the first one's type for all: True beside 2.5, a date beside a time.
     if column.dtype != object or _are_alike(set(map(type, column[~column.isna()]))):
         with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):

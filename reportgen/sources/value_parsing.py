@@ -40,6 +40,8 @@ def as_values(column: pa.Array, decimal_mark: Callable[[], str | None]) -> Value
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         return Values(size=size, numbers=to_numpy(typed_numbers(column)))
+    if pa.types.is_duration(kind):  # as numbers they would be in a unit that nobody sees
+        return Values(size=size, unreadable="durations")
     if first_nested(column) is not None:
         return Values(size=size, unreadable="nested")
     if kind != CELLS:

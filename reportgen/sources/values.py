@@ -19,7 +19,7 @@ from reportgen.sources.texts import (
     to_numpy,
 )
 
-Unreadable: TypeAlias = Literal["nested", "decimal_mark"]
+Unreadable: TypeAlias = Literal["nested", "durations", "decimal_mark"]
 
 
 @dataclass(frozen=True)

@@ -183,3 +183,29 @@ def test_the_readers_words_and_the_authors_go_by_keyword(tmp_path):
         words in text for words in ("200 patients", "Fit for use", "Refit", "Only cards are in scope.")
     )
     assert result.to_dict()["provenance"]["config"]["headline"] == ["gini", "ks"]
+
+
+def test_every_column_that_is_left_out_is_reported():
+    odd = X.assign(score=RNG.random(ROWS), twin=1 - P, label=Y, essay="word " * 100, tags=[[1]] * ROWS)
+    result = reportgen.from_predictions(Y, P, features=odd, **QUICK)
+    expected = {"score": "model", "twin": "model", "label": "truth", "essay": "free_text", "tags": "nested"}
+    assert result.to_dict()["not_features"] == expected
+    assert "“score” and “twin” (model output)" in page_text(result)
+    alone = reportgen.from_predictions(Y, P, features=odd[["score"]], **QUICK)
+    assert alone.to_dict()["not_features"] == {"score": "model"}
+
+
+def test_a_sparse_column_is_described_as_a_dense_one_is():
+    dense, thin = (pd.get_dummies(X, sparse=is_sparse, dtype=float) for is_sparse in (False, True))
+    of_dense, of_thin = (reportgen.from_estimators(Model(), one, Y, **QUICK) for one in (dense, thin))
+    assert names(of_thin) == ["age", "channel_app", "channel_web"]
+    assert of_thin.to_dict()["cohorts"] == of_dense.to_dict()["cohorts"]
+    assert set(of_thin.errors()["channel_app"]) == {0, 1}
+
+
+def test_durations_are_not_read_as_numbers_without_a_unit():
+    waiting = X.assign(waited=pd.to_timedelta(X["age"], "D"))
+    found = reportgen.from_predictions(Y, P, features=waiting, **QUICK).to_dict()
+    assert found["not_features"] == {"waited": "durations"}
+    with pytest.raises(ReportgenError, match="a number of days or seconds"):
+        of_predictions(["waited"], data=waiting)

@@ -100,6 +100,7 @@ def test_float32_is_cut_at_the_digits_that_it_was_written_with():
     [
         (["app", "App ", "app", "", None, "NA"], ["app"] * 3 + ["(missing)"] * 3),
         (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
+        (["(other)", "a"], ["(Other)", "a"]),
         (["007", "12", "3"], ["007", "12", "3"]),
         (["0", "1.0", "2+"], ["0", "1", "2+"]),
         (["1.5", "NA", "2.5", "inf"], ["1.5", "(missing)", "2.5", "over 2.5"]),

@@ -50,7 +50,7 @@ def _categories(column: Column, grain: Grain, fewest: int) -> tuple[str, ...]:
     """The first sample's commonest, and then those that a later sample brings."""
     if not len(column.words):
         return ()
-    unnamed = {OTHER, *MISSING_KEYS}
+    unnamed = set(MISSING_KEYS)
     named: dict[str, str] = {}
     for position, tally in enumerate(column.tallies):
         common = tally.categories(fewest)
@@ -60,7 +60,9 @@ def _categories(column: Column, grain: Grain, fewest: int) -> tuple[str, ...]:
         new = [key for key in commonest if key not in named]
         named |= {key: common[key] for key in (new[:_NEW_CATEGORIES] if position else new)}
     most = MOST_WORDS if column.numeric else grain.categories + 3 * _NEW_CATEGORIES
-    return tuple(sorted(list(named.values())[:most], key=natural))
+    # Letter case tells the data's own "(other)" from ours, and changes no row's bin.
+    spellings = [text.title() if text == OTHER else text for text in named.values()]
+    return tuple(sorted(spellings[:most], key=natural))
 
 
 def _is_code(word: str | None, *, among: Mapping[str, str]) -> bool:

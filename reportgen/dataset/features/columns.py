@@ -71,7 +71,9 @@ class FeatureColumns:
                 reasons[column] = "model"
             elif key and repeats[column] > 1:
                 reasons[column] = "repeated_name"
-        return {column: reasons[column] for column in self._offered(columns) if column in reasons}
+        features = self.config.features
+        stated: dict[str, NotFeature] = {**features.left_out} if isinstance(features, FeaturesAmong) else {}
+        return stated | {column: reasons[column] for column in self._offered(columns) if column in reasons}
 
     def _offered(self, columns: Sequence[str]) -> Sequence[str]:
         features = self.config.features

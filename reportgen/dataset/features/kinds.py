@@ -29,6 +29,7 @@ REFUSALS: dict[NotFeature, str] = {
     'Set `data.decimal` to "," or "."',
     "accounting": "has amounts such as (12.50), 12.50- or $12.50. Write them as plain numbers",
     "dates": "holds dates that are not written as 2026-03-25. Write them so, or name the column in `time`",
+    "durations": "holds durations. Convert them to a number of days or seconds",
     "free_text": "holds ids or free text: most of its values are different, or they are over "
     f"{MAX_RAW_VALUES:,}, which is the limit. Remove it, or use a coarser column",
 }

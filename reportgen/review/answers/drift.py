@@ -21,7 +21,7 @@ class Explanation:
     shift: "FeatureShift | None"  # the one that bears most on it, if any feature has moved
     segment: "ChangedSegment | None"
     is_confined: bool  # to that segment
-    widespread: float | None  # in place of a segment that is most of the rows: its share of them
+    is_widespread: bool  # the clearest condition is met by most of the rows, so it is no segment
 
     @property
     def finds_the_cause(self) -> bool:
