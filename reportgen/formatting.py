@@ -12,6 +12,7 @@ UNDEFINED = "n/a"
 ROUNDING_ERROR = 1e-10  # a smaller difference is floating point's, not the data's
 
 _MOST_EXTRA_DIGITS = 9
+_DIGITS_OF_A_HALF = 7
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\ufffe\uffff]")
 
 
@@ -19,12 +20,20 @@ def with_minus_sign(text: str) -> str:
     return text.replace("-", "−")
 
 
+def _rounded(value: float, decimals: int) -> float:
+    """A half goes to the even digit, on whichever side of it floating point has left the value.
+
+    So a figure is the same however it was reached, and a share and its complement add up to 100%.
+    """
+    scale = 10.0**decimals
+    return round(round(value * scale, _DIGITS_OF_A_HALF), 0) / scale + 0.0  # adding 0 turns -0.0 into 0.0
+
+
 def _fixed(value: float, decimals: int, ends: tuple[float, ...]) -> str:
     """Add decimals until the text no longer claims to be an end of the scale that the value is not."""
     is_an_end = any(abs(value - end) <= ROUNDING_ERROR for end in ends)
-    while round(value, decimals) in ends and not is_an_end:
+    while (rounded := _rounded(value, decimals)) in ends and not is_an_end:
         decimals += 1
-    rounded = round(value, decimals) + 0.0  # adding 0 turns -0.0 into 0.0
     return with_minus_sign(f"{rounded:,.{decimals}f}")
 
 
@@ -64,7 +73,7 @@ def amount(value: float, extra: int = 0) -> str:
     rounded = float(f"{value:.{digits}g}")  # 999.7 has the magnitude of 1,000
     magnitude = math.floor(math.log10(abs(rounded)))
     decimals = max(0, digits - 1 - magnitude)
-    return with_minus_sign(f"{value:,.{decimals}f}")
+    return _fixed(value, decimals, ends=())
 
 
 def count(value: float, extra: int = 0) -> str:
@@ -114,17 +123,28 @@ def to_precision(numbers: Sequence[float], style: str, *, lower: float, upper: f
     decimals = 1 - math.floor(math.log10(float(f"{half_width:.2g}")))
     if style == "amount" and half_width >= 1000:
         return [count(_rounded_keeping_sign(value, decimals)) for value in numbers]
-    decimals = max(0, decimals)
+    is_in_percent = style in ("percent", "percentage")
+    decimals = max(1 if is_in_percent else 0, decimals)  # a bare 70% would stand out among its neighbours
     usual = [_decimals_of(number(value, style)) for value in numbers]
     if decimals >= max(usual):
         return None
     decimals = min(decimals, _decimals_of(number(max(lower, upper, key=abs), style)))
-    if style in ("percent", "percentage"):
+    if is_in_percent:
         return [_fixed(scale * value, decimals, ends=(0, 100)) + "%" for value in numbers]
     if style == "score":
-        return [_fixed(value, decimals, ends=(0, 1)) for value in numbers]
+        ends = (0,) if lower < 1 < upper else (0, 1)  # 1 is no end of a scale that the interval passes
+        return [_fixed(value, decimals, ends=ends) for value in numbers]
     # An end keeps its sign, which says whether the interval holds 0.
     return [_fixed(value, decimals, ends=(0,) if value in (lower, upper) else ()) for value in numbers]
+
+
+def evenly(values: Sequence[float], texts: Sequence[str]) -> list[str]:
+    """Scores that are told together, with the decimals of the roughest unless that hides a difference."""
+    decimals = min(map(_decimals_of, texts), default=0)
+    if decimals < 2 or any(set(text) & set("%e") for text in texts):
+        return list(texts)
+    even = [_fixed(value, decimals, ends=(0, 1)) for value in values]
+    return even if len(set(even)) == len(set(texts)) else list(texts)
 
 
 def _rounded_keeping_sign(value: float, decimals: int) -> float:

@@ -61,7 +61,7 @@ def rsq(m: Moments) -> Floats:
 
 
 @metric(
-    "R² (r2)",
+    "R²",
     "1 − Σ error² / Σ (truth − mean)²",
     range=(-math.inf, 1),
     undefined="the truth is constant",

@@ -37,11 +37,18 @@ def _factor(factor: float) -> str:
     return formatting.exact(float(f"{factor:.2g}"))
 
 
-FILTERS: dict[str, Callable[..., str]] = {
+def _score_unlike(score: float, other: float) -> str:
+    """With the digits that it takes to tell the two apart."""
+    return formatting.score(score, formatting.digits_apart(score, other, "score"))
+
+
+FILTERS: dict[str, Callable[..., object]] = {
     **WORD_FILTERS,
     # Numbers
     "exact_percent": partial(notation.limit, style="percent"),
     "points": of_this_run(Notation.points),
+    "score_unlike": _score_unlike,
+    "evenly": formatting.evenly,
     "factor": _factor,
     "fraction": _nearest_fraction,
     "weighed": of_this_run(Notation.weighed),
@@ -61,6 +68,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "label": of_this_run(Notation.label),
     "paired_label": of_this_run(Notation.paired_label),
     "value": of_this_run(Notation.value_with_unit),
+    "values": of_this_run(Notation.values_with_unit),
     "figure": of_this_run(Notation.value_with_interval),
     "ratio": of_this_run(Notation.ratio_with_interval),
     "complement": of_this_run(Notation.complement),

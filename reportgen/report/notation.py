@@ -1,7 +1,7 @@
 """How estimates, their labels and their limits are written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import east_asian_width
 
@@ -131,7 +131,7 @@ class Notation(Words):
         return declared.label if declared and declared.own else self.declared(f"metrics.{metric}")
 
     def metric_name(self, metric: str) -> str:
-        """The reader's word for a metric, for the middle of a sentence, where "R² (r2)" is "R²"."""
+        """The reader's word for a metric, for the middle of a sentence, without a "(name)" after it."""
         return lowered(self.metric_label(metric).removesuffix(f" ({metric})"))
 
     def definition(self, metric: Metric) -> tuple[str, str]:
@@ -321,14 +321,26 @@ class Notation(Words):
         return f"{text} ({interval})" if interval else text
 
     def limit_with_unit(self, number: float, metric: str) -> str:
-        return self.limit(number, metric) + self.unit(metric)
+        return self.with_unit(self.limit(number, metric), metric)
 
     def margin_with_unit(self, number: float, metric: str) -> str:
         """A round difference, as in "0.5 points"."""
-        text = self.limit(number, metric, difference=True)
-        if text == "1" and _is_in_percent(self._style(metric)):
+        return self.with_unit(self.limit(number, metric, difference=True), metric, difference=True)
+
+    def with_unit(self, text: str, metric: str, difference: bool = False) -> str:
+        """A written number with its unit. The user's has no singular that we know, so it is "1.0 days"."""
+        unit = self.unit(metric, difference)
+        if text == "1" and unit and _is_in_percent(self._style(metric)):
             return text + NO_BREAK + self("words.point")
-        return text + self.unit(metric, difference=True)
+        return ("1.0" if text == "1" and unit.endswith("s") else text) + unit
+
+    def values_with_unit(self, estimates: Sequence[Estimate]) -> list[str]:
+        """For one sentence, as in "from 0.76 to 0.86"."""
+        values = [estimate.value for estimate in estimates if estimate.value is not None]
+        if len(values) < len(estimates):
+            return list(map(self.value_with_unit, estimates))
+        texts = formatting.evenly(values, list(map(self.value, estimates)))
+        return [text + self.unit(one.metric) for text, one in zip(texts, estimates, strict=True)]
 
     def points(self, difference: float) -> str:
         """The size of a difference between two shares, as in "12.5 points"."""
@@ -338,9 +350,11 @@ class Notation(Words):
         """A share told from the other side: an accuracy of 80% is "20.0%" wrong."""
         return self.number(None if share.value is None else 1 - share.value, "percent")
 
-    def like(self, number: float | None, estimate: Addressed) -> str:
-        """A number in the style and the unit of an estimate, such as its baseline."""
-        return self.number(number, self._style(estimate.metric)) + self.unit(estimate.metric)
+    def like(self, number: float | None, estimate: Addressed, unlike: float | None = None) -> str:
+        """A number in the style and the unit of an estimate, with the digits to tell it from `unlike`."""
+        style = self._style(estimate.metric)
+        extra = formatting.digits_apart(number, unlike, style)
+        return self.number(number, style, extra) + self.unit(estimate.metric)
 
     def rounded_like(self, number: float, estimate: Estimate) -> str:
         """As `like`, with no more digits than the estimate's interval warrants."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from jinja2 import DictLoader, Environment, pass_context
 from jinja2.runtime import Context
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # Where a sentence's variables hold the Words that it is written for. No template can spell this name.
 _WORDS = "the run's words"
+
+_Written = TypeVar("_Written", str, list[str])
 
 _LONGEST_NAME = 64
 _ROW = re.compile(r"\b([Aa] row|[Rr]ows?)\b")
@@ -157,11 +159,11 @@ def built_in_words() -> Words:
     return Words(Sentences(sources=sources, jinja=templating.sandbox(DictLoader(sources), WORD_FILTERS)))
 
 
-def of_this_run(method: Callable[..., str]) -> Callable[..., str]:
+def of_this_run(method: Callable[..., _Written]) -> Callable[..., _Written]:
     """A filter that calls a method of whichever run's Words the sentence is being written for."""
 
     @pass_context
-    def apply(context: Context, *arguments: object, **keywords: object) -> str:
+    def apply(context: Context, *arguments: object, **keywords: object) -> _Written:
         return method(context[_WORDS], *arguments, **keywords)
 
     return apply

@@ -40,7 +40,7 @@ def _replaces_default(gate: Gate) -> bool:
     return not gate.warn or gate.at_most >= MOST_EXCLUDED
 
 
-class _Judged(NamedTuple):
+class Judged(NamedTuple):
     """One value that a gate judged: of one class, in one scope."""
 
     of: GatedValues
@@ -48,20 +48,29 @@ class _Judged(NamedTuple):
     value: GatedValue
     margin: float
 
+    @property
+    def fails(self) -> bool:
+        return self.margin < 0
+
+
+def judge_each(gate: Gate, by_class: Iterable[GatedValues]) -> list[Judged]:
+    """Each of a gate's values, held against its limits."""
+    return [
+        Judged(of=gated, scope=scope, value=value, margin=_margin(gate, value))
+        for gated in by_class
+        for scope, value in gated.by_scope.items()
+    ]
+
 
 def _judge(evaluation: Evaluation, gate: Gate, most_excluded: float) -> GateResult:
     by_class = gated_values(evaluation, gate)
     if obstacle := _incomplete_sample(evaluation, gate, most_excluded):
         by_class = [replace(gated, obstacle=gated.obstacle or obstacle) for gated in by_class]
-    judged = [
-        _Judged(of=gated, scope=scope, value=value, margin=_margin(gate, value))
-        for gated in by_class
-        for scope, value in gated.by_scope.items()
-    ]
+    judged = judge_each(gate, by_class)
     obstructed = [gated for gated in by_class if gated.obstacle]
-    failed = [one for one in judged if one.margin < 0]
+    failed = [one for one in judged if one.fails]
     first = next(iter(obstructed), by_class[0])
-    nothing = _Judged(of=first, scope=Scope(first.slice), value=GatedValue(), margin=-math.inf)
+    nothing = Judged(of=first, scope=Scope(first.slice), value=GatedValue(), margin=-math.inf)
     worst = min(judged, key=lambda one: one.margin, default=nothing)
     missing_groups = _distinct(group for gated in by_class for group in gated.missing_groups)
     gone = missing_classes(evaluation, gate)

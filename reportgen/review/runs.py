@@ -13,12 +13,16 @@ from reportgen.review.drift import LEAST_PSI, explain
 from reportgen.review.findings import Alert, Raised, beyond_chance, rule
 from reportgen.review.trends import LEAST_CHANGE
 
+_CLEAR_OF_CHANCE = 1.25  # the level that chance stays under is itself approximate
 
-def shift_of(drift: Drift) -> Literal["none", "small", "large"]:
+
+def shift_of(drift: Drift) -> Literal["none", "marginal", "small", "large"]:
     """How far the model's outputs are shown to have moved."""
     if drift.psi <= drift.noise:
         return "none"
-    return "large" if drift.psi > LEAST_PSI else "small"
+    if drift.psi > LEAST_PSI:
+        return "large"
+    return "small" if drift.psi > _CLEAR_OF_CHANCE * drift.noise else "marginal"
 
 
 def moved_since_last_run(evaluation: Evaluation) -> tuple[list[Change], list[Change]]:

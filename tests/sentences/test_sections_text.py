@@ -133,7 +133,7 @@ def test_the_captions_of_a_multiclass_report():
         page((config, columns), "data", "classes", "calibration"),
         "The largest class is “ant”, with 50.0% of rows, and the smallest is “cat”, with 25.0%.",
         "The commonest error takes 60.0% of “cat” for “bee”.",
-        "The weakest class by F1 is “cat”, with 30.0% of its rows right.",
+        "The weakest class is “cat”, with 30.0% of its rows right.",
         "“cat” has the lowest area, 0.617.",  # (1 + 30/100 - 20/300) / 2
         "The top class's probabilities are overstated: the model expects 90.0%, but 65.0% were seen, "
         "so observed over expected is 0.722",
@@ -152,7 +152,7 @@ def test_the_captions_of_a_regression_report():
         "An error above 0 means that the model predicts too high.",
         "The worst 2 rows make up 3.6% of the squared error.",  # (159² + 160²) / 1,400,300
         "The squared correlation, rsq, is 1.000",
-        "R² (r2) is 0.979",  # 1 - 6,967 / 336,667
+        "R² is 0.979",  # 1 - 6,967 / 336,667
         "the concordance with it is 0.991.",  # 2.2 / (1 + 1.21 + 60² / 336,667)
     )
 

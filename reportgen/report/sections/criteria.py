@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen import formatting
+from reportgen.config import Gate
 from reportgen.config.samples import sample_names
+from reportgen.evaluation.gated import GatedValue, gated_values
 from reportgen.metrics.stability import Shares
 from reportgen.record.gates import FindingGateResult, GateResult, Status
 from reportgen.report import notation
 from reportgen.report.blocks import Block, Cell, Table, Text
 from reportgen.report.report import Report
-from reportgen.report.sections.cells import labels
+from reportgen.report.sections.cells import group_name, labels
+from reportgen.review.gates import Judged, judge_each
 
 _GRAVEST_FIRST: tuple[Status, ...] = ("fail", "warn", "skipped", "pass")
+_MOST_PARTS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,10 @@ def blocks(report: Report) -> Iterator[Block]:
     if statuses := [criterion.status for criterion in criteria(report)]:
         yield Text(report.say("criteria.conclusion", statuses=statuses))
         yield table(report)
+    # A gate that is added by default comes last, and has no parts.
+    for gate, result in zip(report.evaluation.config.gates, report.review.gates, strict=False):
+        if result.failed_groups or result.failed_classes:
+            yield _parts_table(report, gate, result)
 
 
 def table(report: Report) -> Table:
@@ -38,7 +46,34 @@ def table(report: Report) -> Table:
         for c in criteria(report)
     ]
     columns = [*labels(report, "result", "criterion"), report.say("tables.estimate")]
-    return Table(report.say("tables.criteria"), columns, rows, text_columns=2)
+    in_parts = any(gate.slice or gate.each_class for gate in report.review.gates)
+    return Table(report.say("tables.criteria", in_parts=in_parts), columns, rows, text_columns=2)
+
+
+def _parts_table(report: Report, gate: Gate, result: GateResult) -> Table:
+    """The value in each group or class that a missed gate judged, the worst first."""
+    say = report.say
+    parts = sorted(judge_each(gate, gated_values(report.evaluation, gate)), key=lambda part: part.margin)
+
+    def row(part: Judged) -> list[Cell]:
+        names = [part.of.key.label if result.each_class else None, group_name(report, part.scope)]
+        status = result.status if part.fails else "pass"
+        return [
+            Cell(", ".join(filter(None, names)), detail=say.phrase(part.value.obstacle or "")),
+            Cell(say(f"statuses.{status}"), style=status),
+            _measured(report, result, part.value),
+        ]
+
+    headings = labels(report, *(["class"] if result.each_class else []), *(["group"] if result.slice else []))
+    caption = say(
+        "tables.criterion_parts",
+        criterion=_requirement(report, result),
+        gate=result,
+        difference=_is_difference(report, result),
+        left_out=max(0, len(parts) - _MOST_PARTS),
+    )
+    columns = [", ".join(headings), *labels(report, "result"), say("tables.estimate")]
+    return Table(caption, columns, [row(part) for part in parts[:_MOST_PARTS]], text_columns=2)
 
 
 def criteria(report: Report) -> list[Criterion]:
@@ -54,7 +89,7 @@ def outcomes(report: Report, worded: list[Criterion]) -> list[str]:
 
 
 def _of_gate(report: Report, gate: GateResult) -> Criterion:
-    requirement, measured = _requirement(report, gate), _measured(report, gate)
+    requirement, measured = _requirement(report, gate), _measured(report, gate, gate)
     earlier = "sample" if _is_against_a_sample(report, gate) else "run"
     remark = report.say("criteria.remark", gate=gate, earlier=earlier)
     outcome = ""
@@ -62,6 +97,7 @@ def _of_gate(report: Report, gate: GateResult) -> Criterion:
         outcome = report.say(
             "criteria.failure",
             found=measured,
+            value=report.say.with_unit(measured.text, gate.metric, _is_difference(report, gate)),
             gate=gate,
             difference=_is_difference(report, gate),
             criterion=requirement,
@@ -92,12 +128,12 @@ def _of_finding(report: Report, result: FindingGateResult) -> Criterion:
 
 def _requirement(report: Report, gate: GateResult) -> str:
     style, is_difference = report.evaluation.metrics[gate.metric].style, _is_difference(report, gate)
-    unit = report.say.unit(gate.metric, difference=is_difference)
     limits = []
     for is_floor, limit in ((True, gate.at_least), (False, gate.at_most)):
         if limit is not None:
             text = notation.limit(abs(limit) if is_difference else limit, style, difference=is_difference)
-            limits.append({"floor": is_floor, "sign": limit, "text": text + unit})
+            text = report.say.with_unit(text, gate.metric, is_difference)
+            limits.append({"floor": is_floor, "sign": limit, "text": text})
     of_a_rival = gate.model not in (None, report.evaluation.model.name)
     label = report.say.label_of_gate(gate)
     return report.say(
@@ -121,18 +157,18 @@ def _is_difference(report: Report, gate: GateResult) -> bool:
     return gate.versus is not None and report.metric(gate).reads is not Shares
 
 
-def _measured(report: Report, gate: GateResult) -> Cell:
+def _measured(report: Report, gate: GateResult, found: GateResult | GatedValue) -> Cell:
     """With the digits that it takes to tell the value from its limit."""
     style = report.evaluation.metrics[gate.metric].style
     extra_digits = max(
         formatting.digits_apart(value, limit, style)
-        for value in (gate.value, gate.lower, gate.upper)
+        for value in (found.value, found.lower, found.upper)
         for limit in (gate.at_least, gate.at_most)
     )
-    text = report.say.number(gate.value, style, extra_digits)
-    interval = report.say.ends(gate.lower, gate.upper, style, extra_digits)
+    text = report.say.number(found.value, style, extra_digits)
+    interval = report.say.ends(found.lower, found.upper, style, extra_digits)
     return Cell(
         text.removesuffix("%") if gate.versus else text,
         detail=interval.replace("%", ""),
-        numbers=(gate.value, gate.lower, gate.upper),
+        numbers=(found.value, found.lower, found.upper),
     )

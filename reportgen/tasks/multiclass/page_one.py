@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from reportgen.charts.chart import Axis, Chart, DotChart, Panel
 from reportgen.report.report import Report
 from reportgen.report.sections.plots import dot_of
-from reportgen.tasks.multiclass.mistakes import confusions
+from reportgen.tasks.multiclass.sections.classes import lowest_recall_first
 
 
 def main_chart(report: Report, charts: Mapping[str, Chart]) -> Chart | None:
     """The recall of each class, the weakest first: the confusion matrix's diagonal, which fits any size."""
-    evaluation = report.evaluation
-    weakest_first = [evaluation.facts.classes[index] for index in confusions(report.review).weakest_first]
-    recalls = {label: evaluation.estimate("recall", label=label) for label in weakest_first}
-    dots = {label: dot for label, recall in recalls.items() if (dot := dot_of(report, recall))}
+    recalls = lowest_recall_first(report, report.evaluation.facts.classes)
+    dots = {str(recall.label): dot for recall in recalls if (dot := dot_of(report, recall))}
     if "confusion" not in charts or not dots:
         return None
     ends = [end for dot in dots.values() for end in (dot.value, dot.lower, dot.upper)]

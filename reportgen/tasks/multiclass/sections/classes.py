@@ -9,7 +9,7 @@ from reportgen import formatting
 from reportgen.arrays import Floats
 from reportgen.charts.chart import HeatMap, Mosaic
 from reportgen.charts.theme import FULL, HALF
-from reportgen.record.estimates import Key
+from reportgen.record.estimates import Estimate, Key
 from reportgen.report.blocks import Block, Cell, Figure, Pair, Table, Text
 from reportgen.report.report import Report, Row
 from reportgen.report.sections.cells import labels
@@ -63,8 +63,14 @@ def _matrices(report: Report, model: MulticlassDetail) -> Iterator[Figure]:
     mosaic = Mosaic(
         name="mosaic", width=width, actual=actual, predicted=predicted, counts=counts, words=words
     )
-    weakest = report.evaluation.estimate("recall", label=classes[found.weakest_first[0]])
-    yield report.figure("class_mosaic", mosaic, weakest=weakest)
+    weakest = lowest_recall_first(report, actual)[0]
+    yield report.figure("class_mosaic", mosaic, weakest=weakest, of_some=len(actual) < len(classes))
+
+
+def lowest_recall_first(report: Report, classes: Sequence[str]) -> list[Estimate]:
+    """The recalls of these classes. Those of classes with no row come last."""
+    recalls = [report.evaluation.estimate("recall", label=label) for label in classes]
+    return sorted(recalls, key=lambda recall: math.inf if recall.value is None else recall.value)
 
 
 def _is_small(classes: Sequence[str], counts: Floats) -> bool:
