@@ -56,8 +56,7 @@ def analyze(
     history = _check_config(config, accept=accept, history_through=history_through)
     with _opened(config, history, table, progress) as data:
         _check_data(config, _judged(data).facts, history)
-        evaluation = _with_segments(_evaluate(config, data, history), _judged(data))
-        evaluation = _with_movements(evaluation, data)
+        evaluation = _with_features(_evaluate(config, data, history), data)
         errors = None
         if ERRORS in formats:
             from reportgen.evaluation.listing import list_errors
@@ -144,26 +143,13 @@ def _evaluate(config: Config, data: _Data, history: History) -> Evaluation:
     )
 
 
-def _with_segments(evaluation: Evaluation, dataset: Dataset[AnyRows]) -> Evaluation:
-    if not dataset.facts.features:
+def _with_features(evaluation: Evaluation, data: _Data) -> Evaluation:
+    if not evaluation.config.features:
         return evaluation
-    from reportgen.evaluation.segments.finding import find_segments  # a plain report does not load it
-
-    evaluator = task_named(evaluation.config.task).evaluator
-    return replace(evaluation, segments=find_segments(evaluation, dataset, evaluator))
-
-
-def _with_movements(evaluation: Evaluation, data: _Data) -> Evaluation:
-    config = evaluation.config
-    if not (config.features and (config.samples or config.history)):
-        return evaluation
-    from reportgen.evaluation.drift.watching import Watch  # a plain report does not load it
+    from reportgen.evaluation.features import with_segments_and_movements  # a plain report does not load it
 
     datasets = data.datasets if isinstance(data, OpenSamples) else [data]
-    watch = Watch(evaluation, datasets, task_named(config.task).evaluator)
-    return (
-        watch.with_movements(datasets[-1].aggregate(watch.summarizer())) if watch.has_features else evaluation
-    )
+    return with_segments_and_movements(evaluation, datasets, task_named(evaluation.config.task).evaluator)
 
 
 def _evaluate_samples(config: Config, data: OpenSamples, history: History) -> dict[str, Evaluation]:

@@ -75,6 +75,15 @@ def test_reads(streamed, task, settings, when_exact, when_bounded, bounded):
     assert reads == (when_bounded if bounded else when_exact)
 
 
+def test_features_take_one_more_read_even_beside_a_previous_run(streamed, tmp_path):
+    config = config_for("binary", features=["g"], history=str(tmp_path / "history"), **QUICK)
+    first, reads = streamed(config, rows_for("binary", 600, seed=1, digits=9), bounded=False)
+    assert reads == 2 + 1
+    first.write(tmp_path / "out", formats=[])
+    second, reads_of_both = streamed(config, rows_for("binary", 600, seed=1, digits=8), bounded=False)
+    assert list(second.stability["column"]) == ["g"] and reads_of_both == 2 * reads
+
+
 @pytest.mark.parametrize("settings", [{}, {"rival": True}, {"cluster": "c"}])
 def test_bounded_groups_have_exact_counts_and_intervals_at_a_searched_threshold(streamed, settings):
     rows = rows_for("binary", 3000, digits=9)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from reportgen.evaluation.segments import sampling
+from reportgen.evaluation import subsample
+from reportgen.evaluation.segments import halves
 from tests.situations import planted
 from tests.support import binary, evaluate, findings, page_text, regression, results
 
@@ -68,7 +69,7 @@ def test_the_figures_are_of_the_half_that_was_not_searched():
     found, columns = of_planted("binary", "inverted", thresholds=[0.4])
     (segment,) = found["segments"]
     inside, y, p = planted.rows_of(segment, columns), columns["y"], columns["p"]
-    tested = ~sampling._in_first_half(np.arange(len(y), dtype=np.uint64), seed=0)
+    tested = ~halves._in_first_half(np.arange(len(y), dtype=np.uint64), seed=0)
     assert segment["text"] == PLANTED
     assert segment["tested_rows"] == (inside & tested).sum()
     assert segment["value"] == pytest.approx(roc_auc_score(y[inside & tested], p[inside & tested]))
@@ -239,7 +240,7 @@ def test_counted_rows_are_searched_as_cases():
 
 
 def test_a_sample_keeps_a_rare_class_and_the_size_is_still_exact(monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_CASES", 10_000)
+    monkeypatch.setattr(subsample, "MOST_CASES", 10_000)
     rng, columns, inside = cases(rows=100_000)
     logit = -5.5 + 1.5 * columns["x0"]
     columns["y"] = rng.random(len(logit)) < expit(logit)

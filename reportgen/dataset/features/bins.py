@@ -99,7 +99,9 @@ class Feature:
         return len(self.bins) - 1
 
     def span(self, first: int, last: int) -> Bin:
-        """The ranges from the first to the last, inclusive, as one."""
+        """Any one bin, or the ranges from the first to the last, inclusive, as one."""
+        if first == last:
+            return self.bins[first]
         return _span(_edges(self.binning), first, last, whole=self.binning.whole)
 
     def codes(self, values: Values) -> Codes:

@@ -16,7 +16,7 @@ from reportgen.evaluation.drift.shifts import FeatureShift
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.groups import FEWEST_ROWS
-from reportgen.evaluation.segments.sampling import sampled
+from reportgen.evaluation.subsample import drawing, gathered
 from reportgen.evaluation.wanted import Wanted
 from reportgen.record.estimates import WHOLE
 from reportgen.record.lookup import Estimates
@@ -52,7 +52,8 @@ def matching_factors(
     features = [shift.feature for shift in shifts]
     positions = [dataset.facts.features.index(feature) for feature in features]
     targets = [_within_reach(shift) for shift in shifts]
-    rows = sampled(dataset, evaluation.sizes[WHOLE], features, evaluation.config.seed)
+    draw = drawing(dataset.facts, evaluation.sizes[WHOLE], features, evaluation.config.seed)
+    rows = gathered(dataset.aggregate(draw))
     mass = weighted(np.ones(len(rows)), rows.weight)
     fewest = max(FEWEST_ROWS, _effective_rows(mass) / _LARGEST_FACTOR)
     tried = len(shifts)

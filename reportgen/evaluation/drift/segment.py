@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.dataset.features.bins import Feature
-from reportgen.evaluation.drift.shifts import Selection, as_bin, conditions
+from reportgen.evaluation.drift.shifts import Selection, conditions
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.record.stability import FeatureProfile, FeatureProfiles
 
@@ -79,7 +79,7 @@ def changed_segment(
         best = int(np.argmax(np.round(z, 6)))
         segment = ChangedSegment(
             column=feature.name,
-            bin=as_bin(feature, spans[best]),
+            bin=feature.span(*spans[best]),
             error=now.error,
             before=float(there_then.error[best]),
             now=float(there_now.error[best]),

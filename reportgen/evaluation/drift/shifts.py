@@ -9,7 +9,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.dataset.features.bins import Bin, Feature
 from reportgen.dataset.labels import label_key
 from reportgen.evaluation.evaluation import Evaluation
-from reportgen.evaluation.segments.conditions import Runs
+from reportgen.evaluation.segments.conditions import Runs, as_stated
 from reportgen.metrics import significance
 from reportgen.metrics.stability import Shares, psi, psi_noise, shares_p_value
 from reportgen.record.segments import Condition
@@ -28,16 +28,7 @@ class Selection:
     @property
     def conditions(self) -> list[Condition]:
         """As a weak segment has them, so that both are worded alike."""
-        condition = Condition(
-            column=self.column,
-            category=None if self.bin.kind in ("range", "missing") else self.bin.label,
-            low=self.bin.low,
-            high=self.bin.high,
-            includes_low=self.bin.includes_low,
-            includes_high=self.bin.includes_high,
-            missing=self.bin.kind == "missing",
-        )
-        return [condition]
+        return [as_stated(self.column, self.bin)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,11 +121,6 @@ def conditions(feature: Feature, rows_by_bin: Ints) -> tuple[list[tuple[int, int
     return spans, ((firsts[:, None] <= positions) & (positions <= lasts[:, None])).astype(float)
 
 
-def as_bin(feature: Feature, span: tuple[int, int]) -> Bin:
-    first, last = span
-    return feature.bins[first] if first == last else feature.span(first, last)
-
-
 def _clearest_move(
     feature: Feature, before: FeatureProfile, now: FeatureProfile, min_group: int
 ) -> Move | None:
@@ -154,7 +140,7 @@ def _clearest_move(
     best = int(np.argmax(np.round(np.where(turn > 0, _FOR_GROWTH * size, size), 6)))
     return Move(
         column=feature.name,
-        bin=as_bin(feature, spans[best]),
+        bin=feature.span(*spans[best]),
         before=None if 0 < rows_then[best] < min_group else float(then[best]),
         now=None if 0 < rows_now[best] < min_group else float(later[best]),
         fewest=min_group,

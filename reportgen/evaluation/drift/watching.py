@@ -26,7 +26,6 @@ class Watch:
     def __init__(
         self, evaluation: Evaluation, datasets: Sequence[Dataset[AnyRows]], evaluator: type[AnyEvaluator]
     ) -> None:
-        """`datasets` has the rows of each sample, or those of the one evaluation."""
         self._evaluation, self._datasets, self._evaluator = evaluation, datasets, evaluator
         config, previous = evaluation.config, evaluation.history.previous
         self._before = previous.results.feature_profiles if previous else None

@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
-from reportgen.dataset.features.bins import Feature
+from reportgen.dataset.features.bins import Bin, Feature
+from reportgen.record import segments as stored
 
 _COARSE_STEPS = 8
 
@@ -26,6 +27,21 @@ def members(segment: Segment, codes: Sequence[Ints] | Mapping[int, Ints]) -> Boo
     meets = [(codes[one.feature] >= one.first) & (codes[one.feature] <= one.last) for one in segment]
     inside: Bools = np.logical_and.reduce(meets)
     return inside
+
+
+def as_stated(column: str, span: Bin) -> stored.Condition:
+    """A run of bins in the column's own values, as it is worded and stored."""
+    if span.kind == "missing":
+        return stored.Condition(column=column, missing=True)
+    if span.kind != "range":
+        return stored.Condition(column=column, category=span.label)
+    return stored.Condition(
+        column=column,
+        low=span.low,
+        high=span.high,
+        includes_low=span.includes_low,
+        includes_high=span.includes_high,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

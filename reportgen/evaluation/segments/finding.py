@@ -8,32 +8,34 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.dataset.features.bins import Feature
-from reportgen.dataset.rows import AnyRows, Dataset
+from reportgen.dataset.rows import AnyRows, Dataset, Facts
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.evaluator import AnyEvaluator
 from reportgen.evaluation.row_errors import AnyRowErrors
-from reportgen.evaluation.segments.conditions import Condition, Segment, members
+from reportgen.evaluation.segments.conditions import Segment, as_stated, members
+from reportgen.evaluation.segments.halves import halves
 from reportgen.evaluation.segments.leaks import find_leaks
 from reportgen.evaluation.segments.records import Fault, SegmentSearch, WeakSegment
 from reportgen.evaluation.segments.rounds import Rounds
-from reportgen.evaluation.segments.sampling import halves, sampled
-from reportgen.record import segments as stored
-from reportgen.record.estimates import WHOLE
 from reportgen.summaries.weights import Weights
 
 MOST_RIVALS = 3
 
 
+def searched_features(facts: Facts) -> list[Feature]:
+    return [feature.finer or feature for feature in facts.features]
+
+
 def find_segments(
-    evaluation: Evaluation, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator]
+    evaluation: Evaluation, dataset: Dataset[AnyRows], evaluator: type[AnyEvaluator], subsample: AnyRows
 ) -> SegmentSearch:
+    """The subsample is in the bins of the `searched_features`."""
     facts, models = dataset.facts, evaluation.models[: 1 + MOST_RIVALS]
     errors = [evaluator.row_errors.of(model, position) for position, model in enumerate(models)]
-    features = [feature.finer or feature for feature in facts.features]
-    sample = sampled(dataset, evaluation.sizes[WHOLE], features, evaluation.config.seed)
-    sample = replace(sample, models=sample.models[: len(models)])
-    leaks = find_leaks(sample, facts)
-    split = halves(sample, evaluation.config.seed)
+    features = searched_features(facts)
+    subsample = replace(subsample, models=subsample.models[: len(models)])
+    leaks = find_leaks(subsample, facts)
+    split = halves(subsample, evaluation.config.seed)
     rounds = Rounds(
         evaluation=evaluation,
         evaluator=evaluator,
@@ -49,7 +51,7 @@ def find_segments(
         features=len(facts.features) - len(leaks),
         searched_rows=len(split.searched),
         tested_rows=len(split.tested),
-        is_sampled=len(sample) < facts.rows.used,
+        is_sampled=len(subsample) < facts.rows.used,
         too_few=not rounds.can_search(),
         threshold=errors[0].threshold,
     )
@@ -62,7 +64,9 @@ def _with_sizes(
     *inside, (_, all_mass, all_errors) = dataset.aggregate(partial(_sizes, list(faults), features, errors))
     for (segment, fault), (cases, mass, mistakes) in zip(faults.items(), inside, strict=True):
         yield WeakSegment(
-            conditions=[_described(condition, features) for condition in segment],
+            conditions=[
+                as_stated(features[n].name, features[n].span(first, last)) for n, first, last in segment
+            ],
             fault=fault,
             is_first=segment == next(iter(faults)),
             rows=round(cases),
@@ -85,20 +89,3 @@ def _sizes(
     by_segment = [np.flatnonzero(members(segment, codes)) for segment in segments]
     inside = [[column[index].sum() for column in columns] for index in by_segment]
     return np.array([*inside, [column.sum() for column in columns]], float)
-
-
-def _described(condition: Condition, features: Sequence[Feature]) -> stored.Condition:
-    feature = features[condition.feature]
-    first = feature.bins[condition.first]
-    if first.kind == "missing":
-        return stored.Condition(column=feature.name, missing=True)
-    if first.kind == "category":
-        return stored.Condition(column=feature.name, category=first.label)
-    span = feature.span(condition.first, condition.last)
-    return stored.Condition(
-        column=feature.name,
-        low=span.low,
-        high=span.high,
-        includes_low=span.includes_low,
-        includes_high=span.includes_high,
-    )

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.dataset.rows import AnyRows, Facts
 from reportgen.evaluation.groups import FEWEST_ROWS
-from reportgen.summaries.weights import effective_size
 
 _OF_CLASSES = 0.9  # about what a column has that gets 97% of each class right
 _OF_RANKS = 0.97  # a rank correlation of 0.985
@@ -29,7 +28,8 @@ def find_leaks(rows: AnyRows, facts: Facts) -> list[Leak]:
 def _leaks(rows: AnyRows, facts: Facts) -> Iterator[Leak]:
     if facts.classes:
         rows_by_class = np.bincount(rows.truth)
-        cases = float(effective_size(*np.sum([rows_by_class > 0, 1 / rows_by_class.clip(1)], 1)))
+        seen = rows_by_class[rows_by_class > 0]
+        cases = len(seen) ** 2 / float(np.sum(1 / seen))  # Kish's, with the classes weighted equally
         shares = (explained_classes(codes, rows.truth) for codes in rows.features)
         least = _OF_CLASSES
     else:

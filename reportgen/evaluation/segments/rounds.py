@@ -15,9 +15,9 @@ from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.row_errors import AnyRowErrors
 from reportgen.evaluation.segments import signals
 from reportgen.evaluation.segments.conditions import Segment, members
+from reportgen.evaluation.segments.halves import Halves
 from reportgen.evaluation.segments.leaks import explained_classes
 from reportgen.evaluation.segments.records import Fault
-from reportgen.evaluation.segments.sampling import Halves
 from reportgen.evaluation.segments.search import Evidence, Lead, Search
 from reportgen.evaluation.segments.trial import Suspect, Trial
 

@@ -26,6 +26,7 @@ _LEAST_Z = 2.5
 _SHARES_THE_FAULT = 3.5  # the z from which the rows beside a segment belong to it
 _MUCH_THE_SAME = 0.9  # of the rows that meet one condition, which meet the other too
 _AS_LARGE = 0.8
+_NEARLY_AS_CLEAR = 0.8  # of a pair's z, for one of its conditions to stand for it
 _MOST_LEADS = 5
 
 
@@ -181,7 +182,7 @@ class Search:
             z = np.where(counts, self.evidence.z_of(around), -np.inf)
             alone = self._sharpened(Lead(segment=(condition,), signal=int(z.argmax()), z=float(z.max())))
             shares_the_fault = self.evidence.z_of(around & ~inside)[counts].max() >= _SHARES_THE_FAULT
-            if alone.merit >= lead.merit or (shares_the_fault and alone.z >= 0.8 * lead.z):
+            if alone.merit >= lead.merit or (shares_the_fault and alone.z >= _NEARLY_AS_CLEAR * lead.z):
                 return alone
         return lead
 

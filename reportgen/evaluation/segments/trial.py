@@ -3,14 +3,15 @@
 Those rows are evaluated with the segment as a slice, so it is judged as any group is.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
-from reportgen.arrays import Bools, Summary
+from reportgen.arrays import Bools
 from reportgen.config import Config
+from reportgen.dataset.opening import InMemoryDataset
 from reportgen.dataset.rows import AnyRows, Facts, Grouping, RowCounts
 from reportgen.evaluation.evaluation import Evaluation, evaluate
 from reportgen.evaluation.evaluator import AnyEvaluator
@@ -32,17 +33,6 @@ _LEAST_SIZE = 1.5  # times what matters in a slice: a search finds some slight f
 _FAR_OFF = 10  # times what matters
 _TRACE = 0.1  # of the other rows' lead over chance
 _RIVAL_LEAD_ELSEWHERE = 1 / 3  # of its lead in the segment; with more, it is simply the better model
-
-
-@dataclass(frozen=True)
-class _Held:
-    """Rows in memory, as a `Dataset`."""
-
-    facts: Facts
-    rows: AnyRows
-
-    def aggregate(self, summarize: Callable[[AnyRows], Summary]) -> Summary:
-        return summarize(self.rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,7 +91,7 @@ class Trial:
             features=(),
         )
         grouped = replace(rows, start=0, groups=((~inside).astype(np.int8),), features=())
-        return evaluate(config, _Held(facts, grouped), History(), evaluator)
+        return evaluate(config, InMemoryDataset(facts, grouped), History(), evaluator)
 
     def _fault(self, evaluation: Evaluation, suspect: Suspect) -> Fault | None:
         faults = list(self._own_faults(evaluation, suspect))

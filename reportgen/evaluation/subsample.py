@@ -1,48 +1,40 @@
-"""The rows that are searched: all of them or a seeded sample, in two halves."""
+"""Cases to hold in memory, for the search for segments and for raking: all of them, or a seeded share.
+
+Unlike the survey's subsample, it is drawn once the cases and classes are counted, so it can spare rare ones.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.arrays import Bools, Floats, mixed
+from reportgen.arrays import Floats, mixed
 from reportgen.concurrency import in_parallel
 from reportgen.dataset.features.bins import Feature
-from reportgen.dataset.rows import AnyRows, Dataset, Rows
+from reportgen.dataset.rows import AnyRows, Facts, Rows
+from reportgen.evaluation.scopes import Summarizer
 from reportgen.summaries.weights import Size
 
 MOST_CASES = 200_000
 _MOST_CELLS = 50_000_000  # cases times features
-_RARE_SHARE = 0.2  # of the sample, which the rare classes may take up between them
+_RARE_SHARE = 0.2  # of the subsample, which the rare classes may take up between them
 
 
-@dataclass(frozen=True, kw_only=True)
-class Halves:
-    """A cluster lies wholly in one half."""
+def drawing(
+    facts: Facts, size: Size, features: Sequence[Feature], seed: int
+) -> Summarizer[AnyRows, list[AnyRows]]:
+    """Draws cases from each batch, one to a row and in the bins of these features, to be `gathered`."""
+    return partial(_drawn, features=features, rates=_rates(facts, size), seed=seed)
 
-    searched: AnyRows
-    tested: AnyRows
 
-
-def sampled(dataset: Dataset[AnyRows], size: Size, features: Sequence[Feature], seed: int) -> AnyRows:
-    """Every case or, where they are many, a share: one to a row, in the bins of these features."""
-    pieces = dataset.aggregate(partial(_drawn, features=features, rates=_rates(dataset, size), seed=seed))
+def gathered(pieces: Sequence[AnyRows]) -> AnyRows:
     return Rows.gathered(iter(pieces), sum(map(len, pieces)))
 
 
-def halves(rows: AnyRows, seed: int) -> Halves:
-    keys = np.arange(len(rows), dtype=np.uint64) if rows.cluster is None else rows.cluster
-    is_searched = _in_first_half(keys, seed)
-    return Halves(
-        searched=rows.take(np.flatnonzero(is_searched)), tested=rows.take(np.flatnonzero(~is_searched))
-    )
-
-
-def _rates(dataset: Dataset[AnyRows], size: Size) -> Floats:
+def _rates(facts: Facts, size: Size) -> Floats:
     """The share of each class that is kept, or one share for all. A rare class is thinned less."""
-    facts = dataset.facts
     most = min(MOST_CASES, _MOST_CELLS // len(facts.features))
     rate = min(1.0, most / facts.rows.used)
     if not facts.classes:
@@ -57,7 +49,7 @@ def _drawn(rows: AnyRows, *, features: Sequence[Feature], rates: Floats, seed: i
     rate = rates[rows.truth] if len(rates) > 1 else rates[0]
     if rows.count is None:
         positions = np.arange(rows.start, rows.start + len(rows), dtype=np.uint64)
-        kept = np.flatnonzero(_uniform(positions, seed + 1) < rate)
+        kept = np.flatnonzero(uniform(positions, seed + 1) < rate)
     else:
         times = np.random.default_rng([seed, rows.start]).binomial(rows.count, rate)
         kept = np.repeat(np.arange(len(rows)), times)
@@ -71,12 +63,5 @@ def _drawn(rows: AnyRows, *, features: Sequence[Feature], rates: Floats, seed: i
     return [drawn]
 
 
-def _uniform(keys: NDArray[np.uint64], seed: int) -> Floats:
+def uniform(keys: NDArray[np.uint64], seed: int) -> Floats:
     return np.asarray((mixed(keys, seed) >> np.uint64(11)) / 2.0**53, float)
-
-
-def _in_first_half(keys: NDArray[np.uint64], seed: int) -> Bools:
-    """Half of the distinct keys, so that even a few clusters are shared out evenly."""
-    drawn = _uniform(keys, seed + 2)
-    is_first: Bools = drawn < np.median(np.unique(drawn))
-    return is_first
