@@ -35,7 +35,8 @@ def test_the_schema_is_valid_and_accepts_the_examples():
         ("slices: [{colum: a}]", False),
         ("slices: [{column: a, bands: 101}]", False),
         ("data: {path: a, timeout: 0}", False),
-        ("output: {formats: [docx]}", False),
+        ("output: {formats: [docx]}", True),
+        ("output: {formats: [pptx]}", False),
     ],
 )
 def test_the_schema_knows_the_forms_that_load(lines, valid):

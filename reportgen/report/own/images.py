@@ -7,7 +7,7 @@ from functools import lru_cache
 from xml.etree import ElementTree
 
 import PIL.Image
-from PIL import ImageOps
+from PIL import ImageFile, ImageOps
 
 from reportgen.charts.theme import FULL
 from reportgen.report.prose import SVG, Image
@@ -38,6 +38,7 @@ def fitted_image(content: bytes, most_bytes: int) -> Image:
         return _svg_image(content)
     try:
         original = PIL.Image.open(io.BytesIO(content), formats=_FORMATS)
+        _load_whole(original)
         pixels = _on_white(original)
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
         problem = "cannot be read as a PNG, JPEG, GIF, WebP or SVG image. Save it as one."
@@ -49,6 +50,15 @@ def fitted_image(content: bytes, most_bytes: int) -> Image:
         if len(saved) <= most_bytes:
             break
     return image
+
+
+def _load_whole(image: PIL.Image.Image) -> None:
+    """Importing WeasyPrint tells Pillow to accept files that are cut short, for the whole process."""
+    lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
+    try:
+        image.load()
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = lenient
 
 
 def _svg_image(content: bytes) -> Image:
