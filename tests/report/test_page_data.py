@@ -73,6 +73,18 @@ def test_many_models_share_the_room_and_keep_the_reports_thresholds():
         assert texts["tp"] == [str(columns["y"][scores >= float(at)].sum()) for at in texts["threshold"]]
 
 
+@pytest.mark.parametrize("rivals", [0, 12])
+def test_the_slider_has_the_threshold_that_page_one_advises(rivals):
+    models = [{"name": f"M{number}", "score": "p"} for number in range(1 + rivals)]
+    config = binary(models=models, use_cases=[{"name": "Screening", "at_least": {"recall": 0.9}}])
+    columns = scored(3000)
+    page, _ = pages(config, columns)
+    advised = re.search(r"confident: true\D*(0\.\d+)", page)[1]
+    texts = data_of(page)["models"][0]["texts"]
+    found = np.sum((columns["p"] >= float(advised)) & (columns["y"] == 1))
+    assert texts["tp"][texts["threshold"].index(advised)] == f"{found:,}"
+
+
 def test_a_users_name_is_not_taken_for_a_term():
     columns = {**scored(), "q": scored(seed=1)["p"]}
     screen, _ = pages(binary(models=[{"score": "p"}, {"name": "Baseline", "score": "q"}]), columns)

@@ -56,6 +56,7 @@ def threshold_sweep(
     explorer = Explorer(
         thresholds=tuple(chosen.shown.get(t) or formatting.exact(t) for t in thresholds),
         start=int(np.searchsorted(thresholds, leading)),
+        named=frozenset(chosen.shown.get(t) or formatting.exact(t) for t in chosen.numbers),
         metrics={metric.name: metric(counts) for metric in metrics.family(Confusion) if not metric.own},
         costs=costs,
     )

@@ -51,6 +51,9 @@ def describe_scores(
         for choice, case in zip(thresholds.choices, config.use_cases, strict=True)
     ]
     explorer, swept = curves.threshold_sweep(table, model, thresholds, config.use_cases, metrics, costs)
+    advised, slider = thresholds.with_advised(), explorer
+    if advised.every != thresholds.every:
+        slider, _ = curves.threshold_sweep(table, model, advised, config.use_cases, metrics, costs)
     drawn = [
         *curves.ranking_curves(table.coarse, model),
         *curves.roc_band(table, level),
@@ -78,7 +81,7 @@ def describe_scores(
         suggested=thresholds.suggested,
         choices=tuple(choices),
         deciles=tuple(curves.deciles(table.exact, model)),
-        explorer=explorer,
+        explorer=slider,
         net_benefit_lead=lead,
         cheapest={
             case.name: _cheapest(explorer, case.name)

@@ -26,6 +26,7 @@ class Explorer:
 
     thresholds: tuple[str, ...]
     start: int  # the position of the headline threshold
+    named: frozenset[str]  # those that the config or the report names
     metrics: Mapping[str, Floats]
     costs: Mapping[str, Floats]  # by use case
 

@@ -50,6 +50,13 @@ class ModelThresholds:
     def searched(self) -> list[float]:
         return _numbers(choice for choice in self.choices if choice.searched)
 
+    def with_advised(self) -> "ModelThresholds":
+        """These and the thresholds that a finding may advise in their place."""
+        texts = [assurance.safe.text for assurance in self.assurances.values() if assurance.safe]
+        texts += [formatting.exact(one.would_meet) for one in self.choices if one.would_meet is not None]
+        advised = [float(text) for text in texts if text not in self.shown.values()]
+        return replace(self, every=(*self.every, *advised))
+
 
 @dataclass(frozen=True, kw_only=True)
 class ThresholdRules:

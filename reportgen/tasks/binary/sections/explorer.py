@@ -67,9 +67,11 @@ def _empty_gaps(explorer: Explorer, *, low_is_positive: bool) -> list[int]:
 
 def _thinned(model: BinaryDetail, explorer: Explorer, stride: int) -> Explorer:
     """Every so many thresholds, and those that the report names."""
-    named = {*model.points.values(), explorer.thresholds[explorer.start], explorer.thresholds[-1]}
+    cheapest = [found.text for found in model.cheapest.values()]
+    named = {*explorer.named, *cheapest, explorer.thresholds[explorer.start], explorer.thresholds[-1]}
     kept = [n for n, threshold in enumerate(explorer.thresholds) if n % stride == 0 or threshold in named]
-    return Explorer(
+    return replace(
+        explorer,
         thresholds=tuple(explorer.thresholds[n] for n in kept),
         start=kept.index(explorer.start),
         metrics={name: values[kept] for name, values in explorer.metrics.items()},
