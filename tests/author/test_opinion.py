@@ -16,7 +16,9 @@ def texts_of(document):
     return {
         "html": text_of(page_of(document)),
         "word": " ".join(" ".join(lines_of(word_of(document).element)).split()),
-        "md": " ".join(markdown.render(document)["summary.md"].decode().replace("\\", "").split()),
+        "md": " ".join(
+            markdown.render(document)["summary.md"].decode().replace("\n>", "\n").replace("\\", "").split()
+        ),
     }
 
 
@@ -58,6 +60,12 @@ def test_actions_are_a_table_as_typed():
         "| Recalibrate A\\|B | Retail risk | 2027-06-30 |" in markdown.render(document)["summary.md"].decode()
     )
     assert document.results["actions"] == [ACTIONS[0], {"action": "Look again", "owner": None, "due": None}]
+
+
+def test_the_summary_keeps_the_opinions_lines():
+    document = document_of(about={"opinion": "Fit, if you:\n- recalibrate\n- audit\n\nNot otherwise."})
+    summary = markdown.render(document)["summary.md"].decode()
+    assert "> Fit, if you:\n>\n> - recalibrate\n>\n> - audit\n>\n> Not otherwise.\n" in summary
 
 
 def test_page_one_stays_one_page_and_the_stored_result_verifies(tmp_path):
