@@ -126,6 +126,7 @@ def test_an_image_path_embeds_no_other_file(tmp_path, monkeypatch, address, mess
     folder = tmp_path / "project"
     folder.mkdir()
     monkeypatch.chdir(folder)
+    monkeypatch.setattr("PIL.ImageFile.LOAD_TRUNCATED_IMAGES", True)  # as after WeasyPrint is imported
     (tmp_path / "outside.png").write_bytes(image_file(RED))
     (folder / "link.png").symlink_to(tmp_path / "outside.png")
     (folder / "notes.png").write_text("some notes")
@@ -152,11 +153,30 @@ def test_an_image_path_embeds_no_other_file(tmp_path, monkeypatch, address, mess
         (",2026\nA,1\nB,2\n", [["", "2026"], ["A", "1"], ["B", "2"]]),
         ("A,B,\n1,2,x\n3,4,y\n", [["A", "B", ""], ["1", "2", "x"], ["3", "4", "y"]]),
         ("n,n\n1,2\n", [["n", "n"], ["1", "2"]]),
+        (
+            "Site,2025,,2026,\n,Cases,Rate,Cases,Rate\nNorth,10,1%,12,2%\n",
+            [
+                ["Site", "2025 Cases", "2025 Rate", "2026 Cases", "2026 Rate"],
+                ["North", "10", "1%", "12", "2%"],
+            ],
+        ),
+        (",N,,Cost\nSite,Old,New,\nA,1,2,3\n", [["Site", "N Old", "N New", "Cost"], ["A", "1", "2", "3"]]),
+        ("Site,,,Why\nA,b,c,d\nE,f,g,h\n", [["Site", "", "", "Why"], list("Abcd"), list("Efgh")]),
     ],
 )
 def test_a_table_is_shown_as_typed(tmp_path, content, expected):
     (table,) = blocks_of(tmp_path, content, "table")
     assert (table.caption, cells_of(table)) == ("", expected)
+
+
+def test_a_footnote_is_shown_and_a_links_definition_is_not(tmp_path):
+    text = (
+        "So[^1] [2], see [it][a].\n\n[^1]: Smith2020\n[^b]: https://b.org\n[2]: Jones\n[a]: https://a.org\n"
+    )
+    shown = own_html(with_markdown(tmp_path, text))
+    paragraphs = [text_of(paragraph) for paragraph in re.findall("<p.*?</p>", shown, re.S)]
+    assert paragraphs == ["So[^1] [2], see it .", "[^1]: Smith2020", "[^b]: https://b.org", "[2]: Jones"]
+    assert 'href="https://a.org"' in shown
 
 
 def test_a_title_is_the_caption_and_numbers_are_found_in_any_column(tmp_path):

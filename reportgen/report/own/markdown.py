@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.report.blocks import Block, Cell
@@ -15,6 +16,7 @@ from reportgen.report.prose import Code, Divider, Image, ItemList, Paragraph, Pi
 _SAFE_LINK = re.compile(r"https?://[^/]|mailto:.", re.IGNORECASE)
 _REMOTE = re.compile(r"([a-z][a-z0-9+.-]+:)?//", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*\n(.+\n)*?---\n")
+_NOTE = re.compile(r"\[\^[^\]]+\]:|\[[^\]]+\]: *[^\s./:#]+ *$")  # a footnote, or a word that is no address
 _DEEPEST_HEADING = 4
 
 
@@ -27,7 +29,15 @@ class _Parser(MarkdownIt):
 def parse(text: str) -> SyntaxTreeNode:
     """CommonMark with GitHub's tables and strikethrough. Raw HTML stays text."""
     parser = _Parser("js-default", {"html": False})
+    parser.block.ruler.at("reference", _reference_unless_note, {"alt": ["paragraph"]})
     return SyntaxTreeNode(parser.parse(_FRONT_MATTER.sub("", text)))
+
+
+def _reference_unless_note(state: StateBlock, line: int, end: int, asks_if_paragraph_ends: bool) -> bool:
+    """A note would pass for a link's definition, which is not shown. It starts a paragraph instead."""
+    if _NOTE.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line]):
+        return asks_if_paragraph_ends
+    return reference(state, line, end, asks_if_paragraph_ends)
 
 
 def count_images(tree: SyntaxTreeNode) -> int:
