@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup, escape
 
 from reportgen.charts.fonts import font_stack
+from reportgen.charts.theme import FULL, HALF
 from reportgen.formatting import shortened, visible
 from reportgen.render.images import SVG, data_url
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from reportgen.charts.chart import Chart
     from reportgen.render.document import Document
     from reportgen.render.glossary_links import Glossary
-    from reportgen.report.blocks import Cell
+    from reportgen.report.blocks import Cell, Table
 
 FILE = "report.html"
 _MOST_BYTES = 500_000
@@ -81,11 +82,21 @@ def page(
         "longest_word": table_layout.longest_word,
         "breakable": _breakable,
         "defined": _breakable if printed else partial(_defined, glossary=_glossary(document)),
-        "laid_out": table_layout.lay_out,
+        "laid_out": partial(table_layout.lay_out, printed=printed),
+        "in_parts": partial(_in_parts, document=document) if printed else lambda table, narrow: [table],
         "as_class": partial(_attribute, "class"),
         "for_scripts": _for_scripts,
     }
     return document.fill("page.html.j2", values, filters=filters, autoescape=True, finalize=_visible)
+
+
+def _in_parts(table: "Table", narrow: bool, *, document: "Document") -> list["Table"]:
+    from reportgen.render.table_parts import in_parts
+    from reportgen.report.page_one import font_widths
+
+    report = document.report
+    room = HALF if narrow else FULL
+    return in_parts(table, room=room, font=font_widths(report), continued=report.say("pdf.continued"))
 
 
 def _breakable(text: str) -> Markup:

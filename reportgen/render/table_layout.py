@@ -12,7 +12,6 @@ _BRIEF_NAME = 10  # which has room in any table
 _LONGEST_LINE = 40
 _MOST_COLUMNS, _MOST_IN_HALF_A_PAGE = 8, 4  # with each interval in a column of its own
 _MOST_COLUMNS_WITH_WHOLE_NAMES = 6
-_MOST_UNCROWDED = 10
 _SHORT_ROWS, _SHORT_LINES = 10, 24  # a table within either is kept on one page
 _LINE_OF_TEXT = 180  # about how many characters the columns share
 
@@ -42,7 +41,7 @@ class Layout:
     rows: Sequence[Sequence[Place]]
 
 
-def lay_out(table: Table, narrow: bool) -> Layout:
+def lay_out(table: Table, narrow: bool, *, printed: bool) -> Layout:
     """Few columns leave room for each value's interval beside it. Otherwise it goes underneath."""
     count = len(table.columns)
     numeric = [column for column in range(1, count) if table.is_numeric(column)]
@@ -60,7 +59,8 @@ def lay_out(table: Table, narrow: bool) -> Layout:
     def place(column: int, cell: Cell) -> Place:
         is_number = table.is_numeric(column)
         is_short = max(len(cell.text), len(cell.detail)) <= _LONGEST_WORD
-        fits = is_number or (column == 0 and (names_fit or len(cell.text) <= _BRIEF_NAME))
+        name_fits = column == 0 and (names_fit or len(cell.text) <= _BRIEF_NAME)
+        fits = printed if is_number else name_fits  # on a screen no number wraps, so it needs no class
         whole = "whole" if is_short and fits else ""
         kind = "number" if is_number else ""
         wrapping = "" if is_number or whole else _wrapping(f"{cell.text} {cell.detail}")
@@ -76,7 +76,7 @@ def lay_out(table: Table, narrow: bool) -> Layout:
     rows = [[place(column, cell) for column, cell in enumerate(row)] for row in table.rows]
     return Layout(
         is_long=len(rows) > _SHORT_ROWS and sum(map(_lines, rows)) > _SHORT_LINES,
-        classes=_joined("crowded" if count > _MOST_UNCROWDED else "", "glossary" if is_glossary else ""),
+        classes=_joined("two-names" if table.naming_columns == 2 else "", "glossary" if is_glossary else ""),
         heads=[head(column, text) for column, text in enumerate(table.columns)],
         rows=rows,
     )

@@ -33,8 +33,19 @@ class Cell:
     detail: str = ""  # an interval, or why there is no value
     style: str = ""
     anchor: str = ""  # of an entry in the glossary, to which other mentions of its text lead
-    numbers: tuple[float | None, float | None, float | None] | None = None  # the value and bounds, unrounded
+    numbers: tuple[float | None, ...] | None = None  # the value and bounds, as a spreadsheet gets them
     spans: Sequence[Span] = ()  # the text with its emphasis and links, where the author gave it any
+
+    @classmethod
+    def of_numbers(
+        cls, text: str, detail: str, numbers: Sequence[float | None], *, written_as: str
+    ) -> "Cell":
+        """A value and its interval, in one of the number styles. They are also kept unrounded.
+
+        What is shown with a percent sign is kept as a share, and what is shown in points stays in points.
+        """
+        scale = (100 if written_as == "percent" else 1) / (100 if text.endswith("%") else 1)
+        return cls(text, detail, numbers=tuple(None if n is None else scale * n for n in numbers))
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,12 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         return column >= self.text_columns and column not in self.also_text
+
+    @property
+    def naming_columns(self) -> int:
+        """How many name a row: two where the first repeats itself, as a rival does for each metric."""
+        repeats = len({row[0].text for row in self.rows}) < len(self.rows)
+        return 2 if repeats and self.text_columns > 1 else 1
 
 
 @dataclass(frozen=True)

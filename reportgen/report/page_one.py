@@ -182,9 +182,13 @@ def _fitted(report: Report, page: PageOne, verdict: VerdictText) -> PageOne:
 
 
 def _ruler(report: Report) -> Ruler:
+    return Ruler(font_widths(report), action_label=report.say("page.action"))
+
+
+def font_widths(report: Report) -> page_room.Widths:
     """A stylesheet of the user's may set another font, so it is measured in the wider one."""
     is_wide = report.evaluation.config.output.templates or report.theme.font == ALWAYS_THERE
-    return Ruler(page_room.DEJAVU if is_wide else page_room.HELVETICA, action_label=report.say("page.action"))
+    return page_room.DEJAVU if is_wide else page_room.HELVETICA
 
 
 def _first_failures(report: Report, failures: Sequence[str], count: int) -> Sequence[str]:

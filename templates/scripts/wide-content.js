@@ -1,7 +1,5 @@
 // Tables and charts that are wider than the screen or the paper.
 
-const MOST_PINNED = 0.6; // of the width in view
-
 function watchWideContent() {
   // Inside the observer's callback, a change of layout would be an error.
   const observer = new ResizeObserver((entries) =>
@@ -21,16 +19,8 @@ function markScrolling(frame) {
   } else {
     for (const name of ["tabindex", "role", "aria-label"]) frame.removeAttribute(name);
   }
-  if (table) pinSecondColumn(table, frame);
-}
-
-// The styles pin the first column. A row such as a use case's for one model takes two to name it.
-function pinSecondColumn(table, frame) {
-  const [first, second] = table.rows[0].cells;
-  const isName = second && !second.matches(".number, .both");
-  const fits = isName && first.offsetWidth + second.offsetWidth <= MOST_PINNED * frame.clientWidth;
-  table.classList.toggle("two-names", Boolean(fits));
-  table.style.setProperty("--first-width", `${first.getBoundingClientRect().width}px`);
+  // A second column of names is pinned beside the first.
+  table?.style.setProperty("--first-width", `${table.rows[0].cells[0].getBoundingClientRect().width}px`);
 }
 
 // A second copy of the image, cut down to what lies left of the axes, stays put while the chart scrolls.

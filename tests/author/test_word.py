@@ -306,3 +306,24 @@ def test_without_the_extra_the_html_is_written_and_the_error_names_it(tmp_path, 
         result.write(tmp_path, ["docx"])
     assert raised.value.exit_code == 3
     assert (tmp_path / "report.html").exists() and not (tmp_path / "report.docx").exists()
+
+
+def test_a_wide_table_comes_in_parts_at_the_usual_size_and_the_file_ends_with_it(tmp_path):
+    heads = ["Site", *(f"Measurement{number}" for number in range(15))]
+    (tmp_path / "wide.csv").write_text(",".join(heads) + "\nNorth" + ",-1234.56" * 15)
+    own = [{"title": "Wide", "table": str(tmp_path / "wide.csv")}]
+    word = word_of(document_of(output={"own_sections": own, "sections": []}))
+    parts = [table for table in word.tables if table.cell(0, 0).text == "Site"]
+    assert [cell.text for part in parts for cell in part.rows[0].cells[1:]] == heads[1:]
+    assert [part.cell(1, 0).text for part in parts] == ["North"] * 3
+    assert not [size for part in parts for size in part._element.xpath(".//w:sz")]
+    assert word.paragraphs[-1].style.font.size.pt == 1
+
+
+@pytest.mark.parametrize("style", ["Normal", "Body Text"])
+def test_page_one_is_no_smaller_than_a_house_styles_text(tmp_path, style):
+    house = docx.Document()
+    house.styles[style].font.size = docx.shared.Pt(13)
+    house.save(tmp_path / "house.docx")
+    word = word_of(document_of(output={"reference_docx": str(tmp_path / "house.docx"), "sections": []}))
+    assert all(word.styles[name].font.size.pt > 13 for name in ("Lead", "Verdict Passed", "Opinion"))

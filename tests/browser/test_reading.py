@@ -104,6 +104,12 @@ def test_on_a_phone_the_names_of_rows_stay_in_view(visit):
     assert len(names) > 30
     assert all(left >= 0 and right <= 225 for left, right in names)
 
+    metrics = page.locator("#comparison .overflows .two-names td:nth-child(2)", has_text="ROC AUC").all()
+    edges = [(box["x"], box["x"] + box["width"]) for box in (cell.bounding_box() for cell in metrics)]
+    assert edges and all(left >= 50 and right <= 240 for left, right in edges)
+    assert page.locator("[data-chart^=back_test]").count()
+    assert not page.locator("[data-chart^=back_test] .overflows").count()
+
     after, edge = pixels(chart), int(chart.locator(".pinned").bounding_box()["width"])
     assert (before[20:-10, :edge] < 100).sum() > 50
     assert np.abs(before[20:-10, :edge].astype(int) - after[20:-10, :edge]).mean() < 2

@@ -1,5 +1,7 @@
 """On paper, no table loses a column and no word is broken, whichever font there is."""
 
+import re
+
 import pypdfium2
 import pytest
 
@@ -44,8 +46,26 @@ def test_every_word_and_number_is_whole_and_within_the_margins(font):
         words = " ".join(text.get_text_range() for text in texts).partition("3 columns")[2].split()
     assert words.count("Baseline") == 2
     assert words.count("accuracy") == 12
-    assert words.count("subscription") == 4
+    further_parts = words.count("continued.")  # each of which repeats the rows' names
+    assert words.count("subscription") == 4 + further_parts
     assert words.count("5,123,456,789,012") == 6
     assert words.count("Misclassification") == 1
     assert [words.count(f"Heading{k}") for k in (0, 7, 29)] == [4, 2, 1]
     assert words.count("29.125") == 2
+
+
+@pytest.mark.parametrize("font", ["DejaVu Sans", "Liberation Sans"])
+def test_a_wide_table_is_split_and_not_shrunk(font):
+    report = evaluate(binary(intervals={"replicates": 0}), scored(60))._report
+    vars(report)["theme"] = Theme(accent="#000000", font=font)
+    document = Document(report)
+    document.sections = [Section("tables", "Tables", [numbers(columns) for columns in (2, 7, 9, 16)])]
+
+    with pypdfium2.PdfDocument(formats.render(document, ["pdf"]).files["report.pdf"]) as pdf:
+        heights = [
+            text.get_charbox(found.start())
+            for text in [page.get_textpage() for page in pdf]
+            for found in re.finditer("Heading", text.get_text_range())
+        ]
+    heights = [top - bottom for _, bottom, _, top in heights]
+    assert heights == pytest.approx([heights[0]] * (2 + 7 + 9 + 16), abs=0.02)

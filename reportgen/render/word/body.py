@@ -11,12 +11,14 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 
 from reportgen.charts.theme import FULL
+from reportgen.render.table_parts import in_parts
 from reportgen.render.word import lists, markup, tables
 from reportgen.render.word.links import Bookmarks
 from reportgen.render.word.markup import Element, paragraph, run, w
 from reportgen.render.word.pictures import Pictures
 from reportgen.report import blocks, prose
 from reportgen.report.blocks import Block
+from reportgen.report.page_room import HELVETICA
 from reportgen.report.wording import Wording
 
 GUTTER = 16  # between two things side by side, as on a page of the PDF's width
@@ -130,7 +132,11 @@ class Body:
         """A paragraph always follows, since Word joins two tables that touch."""
         if table.caption:
             yield self._caption("table", table.caption, frame)
-        yield tables.data_table(table, self._spans, width=frame.width, indent=frame.indent)
+        parts = in_parts(table, room=frame.width, font=HELVETICA, continued=self.say("pdf.continued"))
+        for part in parts:
+            if part is not parts[0]:
+                yield paragraph("Caption", [run(part.caption)], keep_with_next=True, indent=frame.indent)
+            yield tables.data_table(part, self._spans, width=frame.width, indent=frame.indent)
         yield paragraph("TableNote", [run(table.note)]) if table.note else paragraph("AfterTable")
 
     def remarks(self, remarks: Iterable[blocks.Remark]) -> Iterator[Element]:

@@ -1,17 +1,16 @@
 """How wide a table's columns are, in points. Word and LibreOffice would each fit them in their own way."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from reportgen.render.table_parts import unbroken, widest, words_of
 from reportgen.report.blocks import Table
-from reportgen.report.page_room import width_in_ems
+from reportgen.report.page_room import DEJAVU
 
 _USUAL_SIZE = 8  # that of the style "Table Text"
 _SMALLEST_SIZE = 4.5
 _PADDING, _TIGHT_PADDING = 7, 3  # a cell's two margins, and a point to spare
-_LONGEST_WHOLE = 24  # characters of a word or a number. A longer one may be broken
 _COMFORTABLE = 16  # ems, at which wrapped text reads well
 _BOLD = 1.08  # times the width of regular type
 _ARIAL = 0.93  # of the widths of DejaVu Sans, with a little to spare
@@ -70,10 +69,10 @@ def _needs(table: Table, position: int, *, beside: bool) -> list[_Need]:
     """One, or two where intervals stand `beside` their values."""
     heading, cells = table.columns[position], [row[position] for row in table.rows]
     texts = [cell.text for cell in cells]
-    heading_word, whole_heading = _BOLD * _widest(_words(heading)), _BOLD * _widest([heading])
+    heading_word, whole_heading = _BOLD * _widest(words_of(heading)), _BOLD * _widest([heading])
     if not table.is_numeric(position):
         texts += [cell.detail for cell in cells]
-        least = max(heading_word, _BOLD * _widest(word for text in texts for word in _words(text)))
+        least = max(heading_word, _BOLD * _widest(word for text in texts for word in words_of(text)))
         most = max(least, whole_heading, _widest(texts))
         gap = gap_before(table, position) / _USUAL_SIZE
         return [_Need(least=least + gap, most=most + gap)]
@@ -103,16 +102,8 @@ def _share_out(room: float, needs: Sequence[_Need]) -> list[float]:
 
 
 def _unbroken(texts: Iterable[str]) -> float:
-    """The width at which short texts stay on one line, and long ones break between words."""
-    return _widest(
-        piece for text in texts for piece in ([text] if len(text) <= _LONGEST_WHOLE else _words(text))
-    )
-
-
-def _words(text: str) -> list[str]:
-    # Chinese and Japanese may be broken anywhere.
-    return [word[:_LONGEST_WHOLE] for word in re.split(r"\s|(?<=[\u2e80-\u9fff]{4})", text)] or [""]
+    return _widest(piece for text in texts for piece in unbroken(text))
 
 
 def _widest(texts: Iterable[str]) -> float:
-    return max((_ARIAL * sum(map(width_in_ems, text)) for text in texts), default=0)
+    return _ARIAL * widest(texts, DEJAVU)

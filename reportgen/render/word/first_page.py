@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reportgen.render.images import logo_image
 from reportgen.render.word.body import GUTTER, Body, Frame
 from reportgen.render.word.markup import Element, grid_table, paragraph, run, table_cell, table_row
+from reportgen.render.word.styles import body_size
 from reportgen.report.blocks import Figure, PageOne, Tile
 from reportgen.report.prose import Opinion
 from reportgen.report.wording import Wording
@@ -23,7 +24,7 @@ def first_page(document: "Document", body: Body) -> Iterator[Element]:
     if page.opinion:
         yield from _opinion(page.opinion, body)
     if page.verdict:
-        yield from _verdict(page, say)
+        yield from _verdict(page, say, size=body_size(body.word) + 3)
     yield from (paragraph("Lead" if page.has_large_lead else "BodyText", [run(text)]) for text in page.lead)
     yield from _headline(page, document.page_one_figure, body)
     yield paragraph("SummaryHeading", [run(say("page.findings"))])
@@ -53,13 +54,13 @@ def _opinion(opinion: Opinion, body: Body) -> Iterator[Element]:
     yield paragraph("Opinion", [run(opinion.opening), *rest])
 
 
-def _verdict(page: PageOne, say: Wording) -> Iterator[Element]:
+def _verdict(page: PageOne, say: Wording, *, size: float) -> Iterator[Element]:
     if page.verdict == "FAIL":
         style, words = "Failed", [say("page.fail")]
     else:
         style, words = "Amber" if page.amber else "Passed", [say("page.pass")]
     words += [say("page.with_amber", amber=page.amber)] if page.amber else []
-    content = [run(", ".join(words), style, size=12), run(f"  {page.tally}")]
+    content = [run(", ".join(words), style, size=size), run(f"  {page.tally}")]
     content += [run(f"\n{failure}") for failure in page.failures]
     yield paragraph(f"Verdict{style}", content)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from reportgen.render.document import Document
 
 _ID, _VALUE = qn("w:styleId"), qn("w:val")
+_OUR_BODY_SIZE = 9
 
 
 def add_styles(word: WordDocument, document: "Document") -> dict[str, str]:
@@ -20,7 +21,7 @@ def add_styles(word: WordDocument, document: "Document") -> dict[str, str]:
 
     They are matched by name, since Word keeps a built-in style's name in English and translates its id.
     """
-    ours, theirs = _our_styles(document), word.styles.element
+    ours, theirs = _our_styles(word, document), word.styles.element
     if not document.config.output.reference_docx:
         theirs[:0] = ours.findall(qn("w:docDefaults"))
     present = {_name(style): str(style.get(_ID)) for style in theirs.iterfind(qn("w:style"))}
@@ -50,12 +51,28 @@ def use_ids(root: Element, ids: dict[str, str]) -> None:
         use.set(_VALUE, ids[str(use.get(_VALUE))])
 
 
-def _our_styles(document: "Document") -> Element:
+def body_size(word: WordDocument) -> float:
+    """Of the text in the file's paragraphs, in points. Page one's sizes follow it."""
+    styles = word.styles.element
+    for name in ("Body Text", "Normal"):
+        if sizes := styles.xpath(f'w:style[w:name/@w:val="{name}"]/w:rPr/w:sz'):
+            return _points(sizes[0])
+    defaults = styles.xpath("w:docDefaults/w:rPrDefault/w:rPr/w:sz")
+    return _points(defaults[0]) if defaults else _OUR_BODY_SIZE
+
+
+def _points(size: Element) -> float:
+    halves = size.get(_VALUE, "")
+    return int(halves) / 2 if halves.isdecimal() else _OUR_BODY_SIZE
+
+
+def _our_styles(word: WordDocument, document: "Document") -> Element:
     config = document.config
     template = templating.environment(config, {}, autoescape=True)
     with templating.user_faults(config):
         text = template.get_template("word-styles.xml.j2").render(
             accent=config.output.accent.removeprefix("#"),
+            body=body_size(word),
             language=document.report.say("page.language"),
         )
     try:

@@ -40,6 +40,8 @@ def word_file(document: "Document", drawings: Mapping[str, Future[tuple[bytes, s
     if document.is_long:
         content += [paragraph("TOCHeading", [run(say("pdf.contents"))]), *body.bookmarks.contents(width)]
     content += [element for section in document.sections for element in body.section(section)]
+    if content[-1].style == "AfterTable":  # Word wants a last paragraph, which must not take a page
+        content[-1] = paragraph("Joint")
     word.element.body[:0] = content
     use_ids(word.element, style_ids)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportgen import formatting
 from reportgen.charts.chart import Axis, DotChart, Panel
+from reportgen.charts.theme import FULL, HALF
 from reportgen.evaluation.back_tests import FAULTS, BackTest, Tested
 from reportgen.evaluation.groups import FEWEST_EVENTS
 from reportgen.record.estimates import WHOLE, Key
@@ -14,6 +15,7 @@ from reportgen.report.sections.plots import dot_of
 from reportgen.review.answers.groups import GroupingVerdict
 
 _MOST_GROUPS = 30  # a master scale of rating grades has up to about 25
+_BRIEF_NAME = 30  # beside which a narrow chart has room, so that a phone shows all of it
 
 
 def conclusion(report: Report, found: GroupingVerdict, test: BackTest) -> Text:
@@ -45,9 +47,11 @@ def figure(report: Report, found: GroupingVerdict, test: BackTest, *, name: str)
     expected = [group.expected.value for group in groups if group.expected.value is not None]
     ends = [end for dot in dots for end in (dot.value, dot.lower, dot.upper)]
     axis = Axis.around(report.say("groups.back_test_axis"), [*ends, *expected], percent=True, limits=(0, 1))
+    names = [group_name(report, group.scope) for group in groups]
     chart = DotChart(
         name=name,
-        rows=[group_name(report, group.scope) for group in groups],
+        width=HALF if max(map(len, names), default=0) <= _BRIEF_NAME else FULL,
+        rows=names,
         panels=[Panel(axis=axis, dots=dots, reference=None, marks=expected)],
     )
     few = any(dot.hollow for dot in dots)
