@@ -35,7 +35,11 @@ _CONTROLS = (
 
 
 def script() -> Markup:
-    return Markup("\n".join(templating.own_text(f"scripts/{name}.js") for name in _SCRIPTS))
+    """Without its indentation and its lines of comment."""
+    lines = (
+        line.strip() for name in _SCRIPTS for line in templating.own_text(f"scripts/{name}.js").splitlines()
+    )
+    return Markup("\n".join(line for line in lines if line and not line.startswith("//")))
 
 
 def page_data(document: "Document") -> str:
@@ -43,6 +47,7 @@ def page_data(document: "Document") -> str:
     say = document.report.say
     words = {key: say(f"controls.{key}") for key in _CONTROLS}
     words |= {"to": say("words.to"), "threshold": say("slider.threshold")}
+    words |= {"estimate": say("tables.estimate"), "value": say("labels.value")}
     blocks = (block for section in document.sections for block in section.blocks)
     sliders = [one for block in blocks if isinstance(block, Slider) for one in (block, *block.rivals)]
     models = [_model(slider) for slider in sliders]

@@ -124,12 +124,17 @@ class Report:
         if isinstance(content, str):
             return Cell(content)
         if isinstance(content, Estimate):
-            return Cell(
+            return Cell.of_numbers(
                 self.say.value(content),
-                detail=self.say.marked_interval(content).replace("%", ""),
-                numbers=(content.value, content.lower, content.upper),
+                self.say.marked_interval(content).replace("%", ""),
+                (content.value, content.lower, content.upper),
+                written_as=self.metric(content).style,
             )
         return content
+
+    def bare_cell(self, value: float | None, style: str) -> Cell:
+        """A value without an interval."""
+        return Cell.of_numbers(self.say.number(value, style), "", (value, None, None), written_as=style)
 
     def caution_note(self, estimates: Iterable[Estimate]) -> str:
         """Why the marked intervals among these may not hold their level, or "" where none is marked."""
@@ -166,5 +171,5 @@ class Report:
             columns.append(self.say("words.baseline"))
             for row, estimate in zip(rows, estimates, strict=True):
                 style = self.metric(estimate).style
-                row.append("" if estimate.baseline is None else self.say.number(estimate.baseline, style))
+                row.append("" if estimate.baseline is None else self.bare_cell(estimate.baseline, style))
         return self.estimate_table(caption, columns, rows)

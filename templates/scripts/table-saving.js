@@ -23,11 +23,15 @@ function titleOf(table) {
 function csvOf(table, words) {
   const field = (value) => {
     const text = forSpreadsheet(value);
-    return typeof value === "string" && text ? `"${text.replaceAll('"', '""')}"` : text;
+    return typeof value === "string" && text ? quoted(text) : text;
   };
   const lines = tableValues(table, words).map((row) => `${row.map(field).join(",")}\r\n`);
   // Without the byte order mark, Excel does not read the file as UTF-8.
   return new Blob(["\ufeff", ...lines], { type: "text/csv;charset=utf-8" });
+}
+
+function quoted(text) {
+  return `"${text.replaceAll('"', '""')}"`;
 }
 
 // Unlike navigator.clipboard, the command also works on a page that is served over plain HTTP.
@@ -59,6 +63,11 @@ function copyCleanly(event, words) {
     for (const table of tables) copied.querySelector(`#${table.id}`)?.replaceWith(plainTable(table, range, words));
     for (const control of copied.querySelectorAll(".tools, #explorer, .pinned, nav, script, style")) control.remove();
     event.clipboardData.setData("text/html", copied.innerHTML);
+    for (const cell of copied.querySelectorAll("td")) {
+      const text = typedText(cell);
+      cell.textContent = /^"|[\t\n]/.test(text) ? quoted(text) : text;
+      cell.style.whiteSpace = "pre";
+    }
     document.body.append(copied); // only what is laid out has tabs between its cells
     event.clipboardData.setData("text/plain", copied.innerText);
     copied.remove();
@@ -70,7 +79,8 @@ function copyCleanly(event, words) {
 function plainTable(table, range, words) {
   const rows = tableValues(table, words).filter((_, position) => range.intersectsNode(table.rows[position]));
   const cell = (value) => {
-    const made = element("td", {}, forSpreadsheet(value));
+    const made = element("td", { innerText: forSpreadsheet(value) });
+    for (const lineBreak of made.children) lineBreak.setAttribute("style", "mso-data-placement:same-cell");
     // Excel would take a group such as "1-5" for a date.
     if (typeof value === "string" && value) made.setAttribute("style", 'mso-number-format:"\\@"');
     return made;

@@ -3,9 +3,11 @@
 // The heads and then each row, as lists of numbers and texts.
 function tableValues(table, words) {
   const heads = [...table.tHead.rows[0].cells];
-  const rows = [...table.tBodies[0].rows].map((row) => readRow(row, words));
+  const read = table.closest(".own") ? readOwnRow : readRow;
+  const rows = [...table.tBodies[0].rows].map((row) => read(row, words));
   const columns = heads.flatMap((head, position) => {
-    const name = textOf(head);
+    // The interval that a head announces goes to columns of its own.
+    const name = textOf(head) === words.estimate ? words.value : typedText(head);
     const cells = rows.map((row) => row[position]);
     const further = ["lower", "upper", "note"].filter((part) => cells.some((cell) => cell[part] !== ""));
     return [
@@ -16,6 +18,21 @@ function tableValues(table, words) {
   return [...table.rows].map((_, position) => columns.map((column) => column[position]));
 }
 
+// The author's cell is a number only where that changes none of its characters.
+function readOwnRow(row) {
+  return [...row.cells].map((cell) => {
+    const text = typedText(cell);
+    const isNumber = cell.matches(".number") && /^-?[\d.]+$/.test(text) && String(Number(text)) === text;
+    return { value: isNumber ? Number(text) : text, lower: "", upper: "", note: "" };
+  });
+}
+
+function typedText(cell) {
+  const copy = cell.cloneNode(true);
+  for (const lineBreak of copy.querySelectorAll("br")) lineBreak.replaceWith("\n");
+  return copy.textContent.replace(/[\u2068\u2069]/g, "").trim();
+}
+
 function readRow(row, words) {
   return [...row.querySelectorAll(":scope > :not(.detail)")].map((cell) => {
     const copy = cell.cloneNode(true);
@@ -23,9 +40,9 @@ function readRow(row, words) {
     beneath?.remove();
     const beside = cell.nextElementSibling?.matches(".detail") ? cell.nextElementSibling : null;
     const [text, detail] = [textOf(copy), textOf(beneath ?? beside)];
-    if (!cell.matches(".number")) return { value: text, lower: "", upper: "", note: detail };
+    if (!cell.matches(".number")) return { value: typedText(copy), lower: "", upper: "", note: detail };
     const shown = readNumbers(text, detail.replace(/^\((.*)\)$/, "$1"), words);
-    return cell.dataset.exact ? { ...shown, ...unrounded(cell.dataset.exact, text) } : shown;
+    return cell.dataset.exact ? { ...shown, ...unrounded(cell.dataset.exact) } : shown;
   });
 }
 
@@ -44,17 +61,13 @@ function readNumbers(text, detail, words) {
   return isInterval ? { value, lower, upper, note } : { value, lower: "", upper: "", note };
 }
 
-// A few metrics are measured in percent. Like every percentage, they are saved as shares.
-function unrounded(exact, text) {
-  const numbers = exact.split(" ").map(Number);
-  const shown = numberIn(text);
-  const isInPercent = text.endsWith("%") && Math.abs(numbers[0]) > 10 * Math.abs(shown);
-  const [value, lower, upper] = isInPercent ? numbers.map(hundredth) : numbers;
-  return numbers.length === 3 ? { value, lower, upper } : { value };
+function unrounded(exact) {
+  const [value, lower, upper] = exact.split(" ").map(Number);
+  return lower === undefined ? { value } : { value, lower, upper };
 }
 
 // A leading apostrophe tells a spreadsheet that text is not a formula.
 function forSpreadsheet(value) {
-  const isFormula = typeof value === "string" && /^\s*[=+\-@＝＋－＠]/.test(value) && !/^-\d+(\.\d+)?$/.test(value);
+  const isFormula = typeof value === "string" && /^\s*[=+\-@＝＋－＠]/.test(value) && !/^-[\d.,]*%?$/.test(value);
   return isFormula ? `'${value}` : String(value);
 }

@@ -1,10 +1,11 @@
+import csv
 from functools import cache
 
 import pytest
 from typer.testing import CliRunner
 
 from reportgen.cli.commands import app
-from tests.browser.reports import REPORTS, WIDE_TABLE
+from tests.browser.reports import REPORTS, TYPED_TABLE, WIDE_TABLE
 from tests.report.conftest import browser  # noqa: F401
 from tests.support import write_case
 
@@ -13,7 +14,9 @@ from tests.support import write_case
 def site(tmp_path_factory):
     """The folder of an index and its reports."""
     folder = tmp_path_factory.mktemp("site")
-    (folder / "wide.csv").write_text("\n".join(map(",".join, WIDE_TABLE)), "utf-8")
+    for name, table in (("wide.csv", WIDE_TABLE), ("typed.csv", TYPED_TABLE)):
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(table)
     configs = [str(write_case(folder, *case(), name)) for name, case in REPORTS.items()]
     done = CliRunner().invoke(app, ["run", *configs, "--formats", "html", "--out", str(folder / "out")])
     assert done.exit_code == 2, done.output

@@ -7,6 +7,7 @@ from tests.support import binary, regression, scored
 
 ROWS = 1500
 FORMULA = '=HYPERLINK("x", "Zürich")'
+NUMERALS = ["007", "1.200", "1E3", "a  b"]
 SLICES = ["region", *(f"slice_{number}" for number in range(7))]
 QUICK = {"replicates": 200}
 
@@ -21,7 +22,7 @@ def failing():
         "q": 1 / (1 + np.exp(-logit - rng.normal(0, 0.5, ROWS))),
         "points": np.round(-40 * (logit + rng.normal(0, 2, ROWS)), -1),
         "region": region,
-        **{name: rng.choice(list("abcd"), ROWS) for name in SLICES[1:]},
+        **{name: rng.choice(NUMERALS, ROWS) for name in SLICES[1:]},
     }
     config = binary(
         title="Failing",
@@ -82,7 +83,9 @@ def passing():
 def unjudged():
     """No criteria, long names, and a table of the author's that is far too wide for paper."""
     config, columns = many_classes(6, 300)
-    output = {"own_sections": [{"title": "Wide", "table": "wide.csv"}]}
+    output = {
+        "own_sections": [{"title": "Wide", "table": "wide.csv"}, {"title": "Typed", "table": "typed.csv"}]
+    }
     return {**config, "title": "Unjudged", "intervals": QUICK, "output": output}, columns
 
 
@@ -91,5 +94,11 @@ def broken():
 
 
 WIDE_TABLE = [["name", *(f"month{n}" for n in range(24))], ["a", *(f"{71000 + n}.125" for n in range(24))]]
+TYPED_TABLE = [
+    ["Site", "Code", "Rows", "Share", "Comment"],
+    ["North", "007", "12", "1,50%", 'Late;  "very"\nsecond line'],
+    ["South", "010", "-3", "-0,2%", "=SUM(A1:A2)"],
+    ["Zürich", "1E3", "1.200", "–", "@home"],
+]
 REPORTS = {case.__name__: case for case in (passing, unjudged, amber, failing, broken)}
 PAGES = ["failing", "amber", "passing", "unjudged", "index"]

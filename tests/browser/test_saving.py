@@ -12,7 +12,7 @@ from PIL import Image
 from sklearn.metrics import mean_absolute_percentage_error
 
 import reportgen
-from tests.browser.reports import FORMULA, QUICK, amber
+from tests.browser.reports import FORMULA, NUMERALS, QUICK, TYPED_TABLE, amber
 from tests.support import binary, evaluate, record, scored
 
 PASTE = """() => {
@@ -68,46 +68,92 @@ def test_a_table_is_saved_with_its_values_and_bounds_as_numbers(visit, site):
     assert numbers["MAPE"][0] == pytest.approx(mean_absolute_percentage_error(columns["y"], columns["p"]))
 
 
-@pytest.mark.parametrize("name", ["failing", "amber", "unjudged"])
-def test_every_table_is_saved_with_the_numbers_that_it_shows(visit, name):
-    page = visit(name)
-    tables = page.locator(".table table").evaluate_all(
-        """tables => tables.map(table => [...table.tBodies[0].rows].map(
-          row => [...row.querySelectorAll(".number, .detail")].map(cell => cell.innerText).join(" ")))"""
-    )
+FIGURE = r"[−+]?\d[\d,]*\.?\d*"
+SHOWN = """tables => tables.map(table => [...table.tBodies[0].rows].map(
+  row => [...row.querySelectorAll(":scope > :not(.detail)")].map(cell => {
+    const beside = cell.nextElementSibling?.matches(".detail") ? cell.nextElementSibling.textContent : "";
+    return cell.matches(".number") ? `${cell.textContent} ${beside}`.trim() : "";
+  })))"""
+
+
+def rounds_to(saved_number, figure, *, in_percent):
+    """Whether it is the figure but for the digits that the page leaves out."""
+    digits = figure.replace("−", "-").replace(",", "")
+    decimals = digits.partition(".")[2]
+    last_place = 10.0 ** (-len(decimals) if decimals else len(digits) - len(digits.rstrip("0")))
+    return abs(float(saved_number) * (100 if in_percent else 1) - float(digits)) <= 0.51 * last_place
+
+
+def assert_saved_as_shown(page):
+    """Cell by cell: a percentage is saved as a share, and any other number as it stands."""
+    tables = page.locator(".table table").evaluate_all(SHOWN)
+    own = page.locator(".table table").evaluate_all("tables => tables.map(one => !!one.closest('.own'))")
     files = [rows_of(content) for content in page.evaluate(SAVE_ALL)]
     assert len(files) == len(tables) > 3
-    for shown_rows, (heads, *rows) in zip(tables, files, strict=True):
-        for shown, row in zip(shown_rows, rows, strict=True):
+    for shown_rows, (heads, *rows), is_own in zip(tables, files, own, strict=True):
+        assert not [head for head in heads if "interval" in head]
+        starts = [n for n, head in enumerate(heads) if not head.endswith((", lower", ", upper", ", note"))]
+        for shown_row, row in zip(shown_rows, rows, strict=True):
             assert len(row) == len(heads)
-            bounds = [
-                cell for head, cell in zip(heads, row, strict=True) if head.endswith(("lower", "upper"))
-            ]
-            assert len(list(filter(None, bounds))) == 2 * len(re.findall(r"[\d%] to [−+]?\d", shown)), shown
-            figures = re.findall(r"-?\d[\d,]*\.?\d*", "\t".join(row))
-            held = np.array([float(figure.replace(",", "")) for figure in figures])
-            for figure in re.findall(r"−?\d[\d,]*\.?\d*", shown):
-                number = float(figure.replace("−", "-").replace(",", ""))
-                rounding = max(0.51 * 10.0 ** -len(figure.partition(".")[2]), 0.05 * abs(number))
-                assert np.abs(np.append(held, 100 * held) - number).min() <= rounding, (shown, row)
+            for shown, start in zip(shown_row, starts, strict=True):
+                value = re.match(rf"({FIGURE})(%?)(\s|$)", shown)
+                if value and not is_own:
+                    ends = re.search(rf"({FIGURE})%? to ({FIGURE})", shown)
+                    for offset, figure in enumerate([value[1], *(ends.groups() if ends else ())]):
+                        assert rounds_to(row[start + offset], figure, in_percent=value[2]), (shown, row)
+
+
+@pytest.mark.parametrize("name", ["failing", "amber", "unjudged"])
+def test_every_table_is_saved_with_the_numbers_that_it_shows(visit, name):
+    assert_saved_as_shown(visit(name))
+
+
+def test_differences_between_samples_and_in_criteria_are_saved_in_points(visit, tmp_path):
+    columns = {**scored(600), "s": np.resize(["a", "b"], 600)}
+    config = binary(
+        samples=[{"name": name, "where": {"s": name}} for name in "ab"],
+        gates=[{"metric": "recall", "threshold": 0.5, "versus": "a", "at_least": -0.2}],
+        intervals=QUICK,
+        output={"sections": ["criteria", "samples", "appendix"]},
+    )
+    page = visit(reportgen.write(evaluate(config, columns), tmp_path, ["html"])[0])
+    flagged, positive = columns["p"] >= 0.5, columns["y"] == 1
+    before, now = (flagged[positive & (columns["s"] == name)].mean() for name in "ab")
+    heads, row, _ = rows_of(saved(page.locator("#criteria .table"), "Save CSV")[1].decode("utf-8-sig"))
+    assert float(row[heads.index("Value")]) == pytest.approx(100 * (now - before))
+    assert_saved_as_shown(page)
+
+
+def test_the_authors_cells_are_saved_and_copied_as_typed(visit):
+    page = visit("unjudged")
+    table = page.locator(".own .table", has_text="Zürich")
+    expected = [[re.sub("^(?=[=@])", "'", cell) for cell in row] for row in TYPED_TABLE]
+    assert rows_of(saved(table, "Save CSV")[1].decode("utf-8-sig")) == expected
+    table.get_by_role("button", name="Copy").click()
+    text, html = pasted(page)
+    assert rows_of(text, delimiter="\t") == expected
+    assert "<td>-3</td>" in html and re.search(r'<td style="mso[^>]*>007', html)
 
 
 def test_users_text_is_saved_as_text(visit):
     cells = {cell for file in visit("failing").evaluate(SAVE_ALL) for row in rows_of(file) for cell in row}
-    assert {f"'{FORMULA}", "'-5 to 0", "1-5"} <= cells
+    assert {f"'{FORMULA}", "'-5 to 0", "1-5", *NUMERALS} <= cells
+    assert not {"1.2", "1000", "a b"} & cells
     assert not [cell for cell in cells if re.match(r"[=+@]|-(?![\d.e-]+$)", cell)]
 
 
 def test_the_comparison_by_group_has_numbers(visit, site):
     page = visit("failing")
-    table = page.locator("#comparison .table", has_text="North").first
+    table = page.locator("#comparison .table", has_text="North").filter(has_text="All rows").first
     rows = rows_of(saved(table, "Save CSV")[1].decode("utf-8-sig"))
     comparisons = json.loads((site / "failing/results.json").read_bytes())["comparisons"]
     gap = record(comparisons, "roc_auc", group="North", versus="Logistic")
     north = [cell for row in rows if "North" in " ".join(row) for cell in row]
     numbers = np.array([float(cell) for cell in north if re.fullmatch(r"-?[\d.]+", cell)])
     for part in ("difference", "lower", "upper"):
-        assert np.abs(numbers - gap[part]).min() < 0.006
+        assert np.abs(numbers - gap[part]).min() < 1e-7
+    metrics = json.loads((site / "failing/results.json").read_bytes())["metrics"]
+    assert np.abs(numbers - record(metrics, "roc_auc", group="North", model="Logistic")["value"]).min() < 1e-7
 
 
 @pytest.mark.parametrize("how", ["button", "table", "section"])
@@ -175,7 +221,7 @@ def test_a_page_that_is_too_large_holds_the_same_charts_in_less_room(visit, tmp_
     monkeypatch.setattr("reportgen.render.html._MOST_BYTES", 0)
     compact = reportgen.write(result, tmp_path / "compact", ["html"])[0]
     sizes = [len("".join(re.findall('src="[^"]*', path.read_text("utf-8")))) for path in (usual, compact)]
-    assert sizes[1] < 0.75 * sizes[0]
+    assert sizes[1] < 0.6 * sizes[0]
 
     pictures, texts = [], []
     for path in (usual, compact):

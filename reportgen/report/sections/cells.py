@@ -38,9 +38,6 @@ def difference(report: Report, gap: Comparison | Change, metric: Metric, *, stro
     if metric.is_count and not report.say.weighted and gap.lower is not None and gap.upper is not None:
         shown = replace(gap, lower=round(gap.lower), upper=round(gap.upper))
     value, lower, upper = notation.gap_and_ends(shown, metric.style)
-    return Cell(
-        value,
-        detail="" if gap.lower is None else report.say.between(lower, upper),
-        style="strong" if strong else "",
-        numbers=(gap.difference, gap.lower, gap.upper),
-    )
+    interval = "" if gap.lower is None else report.say.between(lower, upper)
+    cell = Cell.of_numbers(value, interval, (gap.difference, gap.lower, gap.upper), written_as=metric.style)
+    return replace(cell, style="strong" if strong else "")

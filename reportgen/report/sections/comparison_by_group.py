@@ -212,7 +212,7 @@ def _table(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Seque
             if contest:
                 is_clear = contest.outcome != "undecided"
                 cells += [
-                    report.say.number(contest.theirs.value, contest.metric.style),
+                    report.bare_cell(contest.theirs.value, contest.metric.style),
                     difference(report, contest.comparison, contest.metric, strong=is_clear),
                 ]
             else:

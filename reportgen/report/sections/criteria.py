@@ -167,8 +167,9 @@ def _measured(report: Report, gate: GateResult, found: GateResult | GatedValue) 
     )
     text = report.say.number(found.value, style, extra_digits)
     interval = report.say.ends(found.lower, found.upper, style, extra_digits)
-    return Cell(
+    return Cell.of_numbers(
         text.removesuffix("%") if gate.versus else text,
-        detail=interval.replace("%", ""),
-        numbers=(found.value, found.lower, found.upper),
+        interval.replace("%", ""),
+        (found.value, found.lower, found.upper),
+        written_as=style,
     )
