@@ -147,6 +147,7 @@ class Panel:
     axis: Axis  # its label is the panel's title
     dots: Sequence[Dot | None]  # one for each row
     reference: float | None  # where the dashed line stands
+    ideal: float | None = None  # where a solid one does
     marks: Sequence[float | None] = ()  # one for each row: an upright stroke to read its dot against
 
 

@@ -1,6 +1,7 @@
 """Refuses a config that asks for an estimate which this task, model and data can never give."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import TypeAlias
 
 from reportgen.config import EACH_CLASS, Config, Gate, Model, UseCase
@@ -40,6 +41,16 @@ def check_classes(config: Config, facts: Facts) -> None:
             raise config.origin.fault(("headline", index), message)
 
 
+def _terms(config: Config, usable: Sequence[Metric]) -> Faults:
+    """No term may give two of a report's metrics one name."""
+    keys = {METRIC_ALIASES.get(key, key): key for key in config.terms}
+    shown = {m.name: config.terms[keys[m.name]] if m.name in keys else m.label for m in usable}
+    for name, other in permutations(shown if keys else (), 2):
+        if name in keys and shown[name].casefold().split() == shown[other].casefold().split():
+            problem = f"{quote(shown[name])} is also what the report calls the metric {other}"
+            yield ("terms", keys[name]), f"{problem}. Give the two different terms."
+
+
 def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Registry) -> Faults:
     for name in config.metrics:
         yield from ((("metrics", name), message) for message in _own(metrics[name], config, evaluator))
@@ -50,6 +61,7 @@ def _faults_in_config(config: Config, evaluator: type[AnyEvaluator], metrics: Re
                 problem = f"is also the goal of the use case {quote(case.name)}"
                 yield ("metrics", goal.name), f"{problem}. Give yours a name such as our_{goal.name}."
     usable = [m for m in metrics.values() if m.reads in (RowCounts, Shares) or evaluator.has(m)]
+    yield from _terms(config, usable)
     for index, gate in enumerate(config.gates):
         yield from _name(("gates", index, "metric"), gate.metric, usable, metrics)
         yield from _gate(("gates", index), gate, metrics[gate.metric])

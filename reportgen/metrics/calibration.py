@@ -54,6 +54,7 @@ def mean_probability(forecasts: Forecasts) -> Floats:
     better=None,
     range=(0, math.inf),
     undefined="every probability is 0",
+    ideal=1,
 )
 def observed_over_expected(forecasts: Forecasts) -> Floats:
     """Ideally 1. Below 1, the model expects more cases than there are."""

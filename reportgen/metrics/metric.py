@@ -43,6 +43,7 @@ class Metric:
     undefined: str = "there are no rows"  # why, when it is
     baseline_name: str = "baseline"
     hint: str = ""  # a few words for under a headline value that has no baseline
+    ideal: float | None = None  # where neither higher nor lower is better
     shown_per_class: bool = False  # the multiclass tables have it for each class
 
     # Where it exists
@@ -144,6 +145,7 @@ class Traits(TypedDict, total=False):
     undefined: str
     baseline_name: str
     hint: str
+    ideal: float
     shown_per_class: bool
     by_group: Literal["always", "on request", "never"]
     all_classes: bool

@@ -105,6 +105,7 @@ def smape(m: Moments) -> Floats:
     range=(-math.inf, math.inf),
     style="amount",
     hint="mean of predicted − observed",
+    ideal=0,
 )
 def bias(m: Moments) -> Floats:
     """Ideally 0. Above 0, the model predicts too high."""

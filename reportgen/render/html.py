@@ -109,7 +109,10 @@ def _glossary(document: "Document") -> "Glossary":
     from reportgen.render.glossary_links import Glossary
 
     evaluation = document.report.evaluation
-    names = [*(model.name for model in evaluation.models), *evaluation.facts.classes]
+    names = [
+        *(document.report.say.model(model.name) for model in evaluation.models),
+        *evaluation.facts.classes,
+    ]
     return Glossary(document.sections, names=names)
 
 

@@ -196,6 +196,13 @@ class Tile:
     context: str
 
 
+def tiles_in_a_row(tiles: Sequence[Tile], *, with_chart: bool) -> int:
+    """Across the page, five or six tiles fall in threes, which leaves the last row fuller."""
+    if with_chart:
+        return 2
+    return 3 if len(tiles) in (5, 6, 9) else max(1, min(len(tiles), 4))
+
+
 @dataclass(frozen=True)
 class PageOne:
     """Enough for a reviewer to decide on."""
@@ -216,6 +223,9 @@ class PageOne:
     findings_note: str = ""
     tables: Sequence[Table] = ()
     opinion: Opinion | None = None
+
+    def tiles_in_a_row(self, with_chart: bool) -> int:
+        return tiles_in_a_row(self.tiles, with_chart=with_chart)
 
     @property
     def caveat(self) -> str:

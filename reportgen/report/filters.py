@@ -56,12 +56,15 @@ FILTERS: dict[str, Callable[..., object]] = {
     "in_units": of_this_run(Notation.in_units),
     "threshold": of_this_run(Notation.threshold),
     # Names
+    "quote": of_this_run(Notation.quote),  # which knows the models
     "class_name": of_this_run(Notation.class_name),
     "metric": of_this_run(Notation.metric_name),
     "metric_label": of_this_run(Notation.metric_label),
     "column": of_this_run(Notation.quoted_column),
     "columns": of_this_run(Notation.quoted_columns),
     "column_label": of_this_run(Notation.column),
+    "noun": of_this_run(Notation.noun),
+    "model": of_this_run(Notation.model),
     "formula": of_this_run(Notation.with_columns_worded),
     "segment": of_this_run(conditions.in_words),
     # Estimates

@@ -15,7 +15,7 @@ from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Addressed, Estimate, Threshold
 from reportgen.record.gates import GateResult
 from reportgen.record.group_estimates import RateRatio
-from reportgen.report.terms import ROW_KEYS, capitalised, lowered, plural_of
+from reportgen.report.terms import ROW_KEYS, capitalised, forms_of_error, lowered, plural_of
 from reportgen.report.words import Sentences, Words, counted
 from reportgen.sources.names import name_key
 
@@ -102,6 +102,9 @@ class Notation(Words):
         terms = {key: " ".join(term.split()) for key, term in evaluation.config.terms.items()}
         self._column_terms = {name_key(key): term for key, term in terms.items() if key not in ROW_KEYS}
         self._metric_terms = {METRIC_ALIASES.get(key, key): term for key, term in terms.items()}
+        for errors in ("fp", "fn"):
+            self.term |= forms_of_error(errors, self._metric_terms.get(errors) or self(f"words.{errors}"))
+        self._model_terms = self._terms_of_models()
         self.classes = evaluation.facts.classes  # as the report calls them
         self.weighted = evaluation.config.weight is not None
         self._always_given = {**self._always_given, "weighted": self.weighted}
@@ -113,6 +116,24 @@ class Notation(Words):
         if awkward and evaluation.config.labels.positive is not None:
             self.classes = (self("words.negative"), self("words.positive"))
             self._stand_ins = dict(zip(evaluation.facts.classes, self.classes, strict=True))
+
+    def _terms_of_models(self) -> dict[str, str]:
+        """For those that are called after their column, unless two would then be called alike."""
+        models = self._evaluation.config.models
+        shown = {
+            model.name: self.column(model.name)
+            if model.name in (model.score, model.prediction, model.scores)
+            else model.name
+            for model in models
+        }
+        return shown if len(set(shown.values())) == len(models) else {}
+
+    def model(self, name: str) -> str:
+        """A model's name as it is shown."""
+        return self._model_terms.get(name, name)
+
+    def quote(self, name: str) -> str:
+        return super().quote(self.model(name))
 
     def class_name(self, name: str) -> str:
         return self._stand_ins.get(name) or self._quoted(name)
@@ -140,6 +161,8 @@ class Notation(Words):
             return self.phrase(metric.formula), self.phrase(metric.meaning)
         formula = self._in_terms(self.declared(f"formulas.{metric.name}"))
         meaning = self._in_terms(self.declared(f"meanings.{metric.name}"))
+        for errors in {"fp", "fn"} & self._metric_terms.keys():
+            meaning = meaning.replace(plural_of(self(f"words.{errors}")), self.term[f"{errors}s"])
         # Its other name, as in "(PPV)", says nothing where that is the reader's term.
         own_name = re.escape(f" ({self.metric_label(metric.name)})")
         return formula, re.sub(own_name, "", meaning, flags=re.IGNORECASE)
@@ -171,6 +194,10 @@ class Notation(Words):
         if is_grouping and (found := _KIND_OF_GROUPING.fullmatch(name)):
             return f"{self.column(found['columns'])} ({self('words.' + found['kind'])})"
         return " × ".join(map(self.column, name.split(" × "))) if " × " in name else name
+
+    def noun(self, column: str) -> str:
+        """The reader's word for one of a column's values, as in "patient", or "" where they gave none."""
+        return lowered(self._column_terms.get(name_key(column), ""))
 
     def with_columns_worded(self, formula: str) -> str:
         """A fitted model's formula, or one of its terms, with the reader's words for the columns in it."""

@@ -67,6 +67,7 @@ def page_one_figure(report: Report, sections: Sequence[Section]) -> Figure | Non
                 shown=len(dots.rows),
                 total=len(grouping.groups if grouping else candidate.chart.rows),
                 reference=panel.reference is not None,
+                ideal=panel.ideal is not None,
                 dots=[(row, dot) for row, dot in zip(dots.rows, panel.dots, strict=True) if dot],
             )
     return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 from unicodedata import east_asian_width
 
-from reportgen.report.blocks import Cell, Remark, Tile
+from reportgen.report.blocks import Cell, Remark, Tile, tiles_in_a_row
 
 Widths: TypeAlias = Mapping[str, float]  # of characters, in ems
 
@@ -137,16 +137,21 @@ class Ruler:
 
     def headline(self, tiles: Sequence[Tile], note: str, *, with_chart: bool) -> float:
         """The tiles and their note, beside the chart or across the page."""
-        width, in_a_row = (_BESIDE_CHART, 2) if with_chart else (_PAGE_WIDTH, 4)
+        width = _BESIDE_CHART if with_chart else _PAGE_WIDTH
+        in_a_row = tiles_in_a_row(tiles, with_chart=with_chart)
         text = Setting(size=8, width=width / in_a_row - 11)
 
-        def of_tile(tile: Tile) -> float:
-            label = replace(text, bold=True).height(tile.label, self.widths)
-            under_value = text.height(tile.interval, self.widths) + text.height(tile.context, self.widths)
+        def of_row(row: Sequence[Tile]) -> float:
+            """Its values stand level."""
+            label = max(replace(text, bold=True).height(tile.label, self.widths) for tile in row)
+            under_value = max(
+                text.height(tile.interval, self.widths) + text.height(tile.context, self.widths)
+                for tile in row
+            )
             return label + _TILE_VALUE + under_value
 
         rows = [tiles[start : start + in_a_row] for start in range(0, len(tiles), in_a_row)]
-        height = sum(max(map(of_tile, row)) for row in rows)
+        height = sum(map(of_row, rows))
         height += replace(_SMALL, width=width).height(note, self.widths)
         return max(height, self._chart() if with_chart else 0)
 

@@ -18,9 +18,12 @@ from reportgen.report.blocks import Cell, Figure, Remark, Table
 from reportgen.report.task import TaskReport
 from reportgen.report.wording import Wording
 from reportgen.review import Review
+from reportgen.review.findings import Finding
 
 if TYPE_CHECKING:
     from reportgen.evaluation.listing import Listing
+
+WITHIN_GROUPS = "comparison-within-groups"  # the anchor of that heading
 
 Content: TypeAlias = str | Cell | Estimate | None  # of a table's cell
 Row: TypeAlias = Sequence[Content]
@@ -49,10 +52,15 @@ class Report:
                 action=self.say.if_worded(f"actions.{finding.code}", **finding.values),
                 about=finding.about,
                 section=finding.section,
-                anchor=self.anchor_of(finding.values.get("slice")) if finding.section == "groups" else "",
+                anchor=self._anchor_of_evidence(finding),
             )
             for finding in self.review.findings
         ]
+
+    def _anchor_of_evidence(self, finding: Finding) -> str:
+        if finding.code == "reversed_within_groups":
+            return WITHIN_GROUPS
+        return self.anchor_of(finding.values.get("slice")) if finding.section == "groups" else ""
 
     def anchor_of(self, grouping: object) -> str:
         """The id of a grouping's heading in the section on groups, or "" where that names none."""

@@ -42,6 +42,14 @@ def forms_of_row(terms: Mapping[str, str]) -> dict[str, str]:
     return forms | {name.capitalize(): capitalised(text) for name, text in forms.items()}
 
 
+def forms_of_error(metric: str, typed: str) -> dict[str, str]:
+    """The same forms of the word for the errors that a metric counts, such as fp, fps and a_fp."""
+    typed = lowered(typed)
+    singular = _singular_of(typed)
+    forms = {metric: singular, f"{metric}s": plural_of(singular), f"a_{metric}": with_article(singular)}
+    return forms | {name.capitalize(): capitalised(text) for name, text in forms.items()}
+
+
 def plural_of(noun: str) -> str:
     """The regular English plural, or one of the commonest others. "Day of care" gives "days of care"."""
     head, of, rest = noun.partition(" of ")
@@ -57,6 +65,16 @@ def plural_of(noun: str) -> str:
     else:
         last += "s"
     return before + last + of + rest
+
+
+def _singular_of(noun: str) -> str:
+    """Of a regular plural. Any other noun is taken to be singular already."""
+    candidates = (
+        re.sub("ies$", "y", noun),
+        re.sub("(?<=ss|ch|sh)es$", "", noun),
+        re.sub("(?<![sui])s$", "", noun),
+    )
+    return next((one for one in candidates if plural_of(one) == noun), noun)
 
 
 def with_article(noun: str) -> str:

@@ -32,6 +32,13 @@ class Wording(Notation):
             "has_section": self.has_section,
             "fold_groupings": [grouping.name for grouping in evaluation.groupings("folds")],
             "pinned": self.pinned,
+            # By its column, each model that has a name of its own and no other output.
+            "model_of": {
+                model.score or model.prediction: model.name
+                for model in reversed(config.models)
+                if not (model.score and model.prediction)
+                and model.name not in (model.score, model.prediction)
+            },
         }
 
     def has_section(self, name: str) -> bool:

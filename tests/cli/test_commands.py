@@ -159,7 +159,7 @@ def test_five_nights_with_a_bad_fourth(tmp_path, monkeypatch):
     aucs = [value(json.loads(entry.read_bytes()), "roc_auc") for entry in entries]
     assert [auc < 0.75 for auc in aucs] == [False, False, False, True, True, False]
     page = (tmp_path / "output/model/report.html").read_text("utf-8")
-    assert f"ROC AUC was lowest at {aucs[3]:.3f} (2027-01-19 " in page
+    assert f"ROC AUC was lowest, {aucs[3]:.3f}, in the run of 2027-01-19 " in page
     assert (tmp_path / "output/model/figures/roc_auc_by_run.svg").read_text("utf-8").count(">failed<") == 2
     for entry in entries:
         assert invoke("verify", config, entry).exit_code == 0

@@ -121,7 +121,7 @@ def test_the_two_ratios_are_named_apart():
 
     text = page_text(evaluate(binary(slices=["g"], thresholds=[0.5], **QUICK), rows))
     assert (
-        "ratio of flagged rates is 0.50 (0.36 to 0.69), for “b” to “a”; that of unflagged rates is 0.947"
+        "ratio of flagged rates is 0.50 (0.36 to 0.69), for “b” against “a”; that of unflagged rates is 0.947"
         in text
     )
 

@@ -36,7 +36,7 @@ def test_the_page_gives_the_figures_worked_out_by_hand():
     # Recall 80% and specificity 90%. Of 1,000 cases at 2%, 16 are found beside 98 false alarms.
     rows = {"y": [1] * 100 + [0] * 100, "p": [0.9] * 80 + [0.1] * 20 + [0.9] * 10 + [0.1] * 90}
     text = page_text(evaluate(binary(prevalence=0.02, thresholds=0.5), rows))
-    assert "Where 2% are, threshold 0.5 would raise about 114 alerts for each 1,000 cases" in text
+    assert "Where 2% are, threshold 0.5 would raise about 114 alerts for each 1,000 rows" in text
     assert "14.0% of them would be right" in text
 
 

@@ -25,7 +25,7 @@ def test_a_missed_gate_for_each_class_shows_every_class():
     gate = {"metric": "recall", "class": "each", "at_least": 0.75, "warn": True}
     says(
         page(animals(ANIMALS, gates=[gate]), "criteria"),
-        "It is 30.0% for “cat”. That is the worst. Missed for “bee” and “cat”.",
+        "The worst is 30.0% for “cat”. Missed for “bee” and “cat”.",
         "cat AMBER 30.0% (~ to ~) bee AMBER 70.0% (~ to ~) ant PASS 80.0%",
     )
 

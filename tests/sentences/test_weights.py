@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.charts.chart import ClassBars, CountsChart
+from reportgen.charts.chart import ClassBars, CountsChart, Panel
 from reportgen.report.blocks import Figure, Slider, Table, Tile
 from reportgen.report.compose import compose
 from reportgen.report.page_one import page_one
@@ -38,6 +38,9 @@ def passages(part):
                 yield f"{about} | {column} | {cell.text} | {cell.detail}"
     elif isinstance(part, Tile):
         yield f"{part.label} | {part.value} | {part.context}"
+    elif isinstance(part, Panel):  # a dot's value is shown under its panel's title
+        yield from (f"{part.axis.label} | {dot.text}" for dot in part.dots if dot)
+        yield from passages(part.axis)
     elif isinstance(part, Slider):
         yield from part.labels.values()
     elif isinstance(part, Figure):

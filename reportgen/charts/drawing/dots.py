@@ -57,6 +57,8 @@ def _draw_panel(axes: Axes, panel: Panel, rows: Floats) -> None:
     axes.hlines(rows, *axes.get_xlim(), color=GRID, linewidth=0.6, zorder=1)
     if panel.reference is not None:
         axes.axvline(panel.reference, color=INK, linewidth=0.7, linestyle=layout.line_style(DASHED))
+    if panel.ideal is not None:
+        axes.axvline(panel.ideal, color=INK, linewidth=0.7)
     if panel.marks:
         marks = np.array(panel.marks, float)  # None becomes NaN, which is not drawn
         axes.scatter(marks, rows, s=9**2, marker="|", color=INK, linewidths=1.1, clip_on=False, zorder=4)

@@ -68,7 +68,10 @@ def _verdict(page: PageOne, say: Wording, *, size: float) -> Iterator[Element]:
 def _headline(page: PageOne, figure: Figure | None, body: Body) -> Iterator[Element]:
     note = paragraph("TableNote", [run(page.tiles_note)])
     if figure is None:
-        yield from (*_tiles(page.tiles, in_a_row=4, width=body.width), note)
+        yield from (
+            *_tiles(page.tiles, in_a_row=page.tiles_in_a_row(with_chart=False), width=body.width),
+            note,
+        )
         return
     chart_width = figure.charts[0].width * body.scale
     tiles = _tiles(page.tiles, in_a_row=2, width=body.width - chart_width - GUTTER * body.scale)

@@ -52,9 +52,11 @@ def _conclusion(report: Report) -> str:
 
 def _table(report: Report, cohorts: Sequence[Cohort]) -> Table:
     say, names = report.say, list(cohorts[0].features)
-    sizes = [Cell(formatting.count(cohort.rows)) for cohort in cohorts]
     estimated = any(cohort.estimated for cohort in cohorts)
-    lines = [[Cell(say("cohorts.size", estimated=estimated)), Cell(""), *sizes]]
+    headings = [
+        say("cohorts.heading", name=_name(report, one), rows=one.rows, estimated=estimated) for one in cohorts
+    ]
+    lines: list[list[Cell]] = []
     shown = 0
     while shown < len(names) and len(lines) < _MOST_LINES:
         lines += _lines(report, names[shown], cohorts, shares_only=estimated or say.weighted)
@@ -69,14 +71,14 @@ def _table(report: Report, cohorts: Sequence[Cohort]) -> Table:
     )
     return Table(
         caption=say("cohorts.caption", by=by),
-        columns=[say("cohorts.feature"), say("cohorts.value"), *(_heading(report, one) for one in cohorts)],
+        columns=[say("cohorts.feature"), say("cohorts.value"), *headings],
         rows=lines,
         text_columns=2,
         note=note,
     )
 
 
-def _heading(report: Report, cohort: Cohort) -> str:
+def _name(report: Report, cohort: Cohort) -> str:
     if cohort.true_class is None:
         return cohort.sample or report.say("cohorts.all")
     if cohort.true_class == OTHER:

@@ -49,7 +49,9 @@ def _ranking(report: Report) -> Table:
     ranked = sorted(report.evaluation.models, key=lambda model: answer.ranking.index(model.name))
     rows: list[Row] = []
     for rank, model in enumerate(ranked, 1):
-        row: list[Content] = [Cell(f"{rank}. {model.name}", style="strong" if model is reviewed else "")]
+        row: list[Content] = [
+            Cell(f"{rank}. {report.say.model(model.name)}", style="strong" if model is reviewed else "")
+        ]
         if report.task.has_thresholds:
             row.append(report.say.threshold(model.threshold, model.name))
         rows.append([*row, *(_at_own_threshold(report, model, key) for key in keys)])
@@ -83,7 +85,7 @@ def _differences_figure(report: Report, rivals: Sequence[str]) -> Iterator[Figur
     if panels:
         yield report.figure(
             "differences",
-            DotChart(name="differences", rows=rivals, panels=panels),
+            DotChart(name="differences", rows=list(map(report.say.model, rivals)), panels=panels),
             model=report.evaluation.model.name,
             rivals=rivals,
             shown=sum(not dot.hollow for dot in dots),
@@ -120,7 +122,7 @@ def _differences_by_class(report: Report) -> Iterator[Table]:
     rows: list[Row] = [
         [
             contest.comparison.label,
-            contest.comparison.versus,
+            report.say.model(contest.comparison.versus),
             contest.ours,
             contest.theirs,
             difference(report, contest.comparison, contest.metric),
@@ -148,5 +150,5 @@ def _agreements(report: Report) -> Table:
         if (found.model, found.versus, found.threshold, found.versus_threshold) in headlines:
             counts = (found.only_model, found.only_versus, found.both, found.neither)
             # The wording has fewer columns for a task in which "neither" cannot happen.
-            rows.append([found.versus, *map(formatting.count, counts)][: len(columns)])
+            rows.append([report.say.model(found.versus), *map(formatting.count, counts)][: len(columns)])
     return report.estimate_table(report.say("tables.agreements", model=model.name), columns, rows)

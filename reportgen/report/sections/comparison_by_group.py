@@ -7,7 +7,7 @@ from reportgen.charts.chart import DotChart, Panel
 from reportgen.dataset.rows import Grouping
 from reportgen.record.estimates import WHOLE, Scope
 from reportgen.report.blocks import Block, Cell, Figure, Heading, Table, Text
-from reportgen.report.report import Content, Report, Row
+from reportgen.report.report import WITHIN_GROUPS, Content, Report, Row
 from reportgen.report.sections import groups
 from reportgen.report.sections.cells import all_rows, difference, group_name, in_points, labels
 from reportgen.report.sections.contests import contests_with, panel
@@ -15,7 +15,6 @@ from reportgen.review.answers.comparison import Contest
 
 _MOST_GROUPS = 16
 _MOST_RIVALS = 3  # side by side
-_MOST_PANELS_OF_ONE_RIVAL = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +62,7 @@ def blocks(report: Report) -> Iterator[Block]:
     if not slices:
         return
     surprising = [found for found in slices if found.surprises]
-    yield Heading(report.say("comparison.by_group"))
+    yield Heading(report.say("comparison.by_group"), anchor=WITHIN_GROUPS)
     yield Text(
         report.say(
             "comparison.groups_conclusion",
@@ -79,7 +78,8 @@ def blocks(report: Report) -> Iterator[Block]:
         ]
     for found in slices:
         scopes, rivals = _shown_groups(report, found), _shown_rivals(found)
-        yield _figure(report, found, scopes, rivals)
+        if found.surprises or len(slices) == 1:  # several charts that show nothing would all look alike
+            yield _figure(report, found, scopes, rivals)
         yield _table(report, found, scopes, rivals)
 
 
@@ -137,7 +137,7 @@ def _overview(report: Report, slices: Sequence[_Slice]) -> Table:
             gap = worst.comparison
             least = [
                 group_name(report, gap.scope),
-                gap.versus,
+                report.say.model(gap.versus),
                 difference(report, gap, worst.metric, strong=worst.outcome != "undecided"),
             ]
         rows.append(
@@ -165,9 +165,7 @@ def _figure(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequ
     chart = DotChart(
         name=f"differences_by_{groups.slice_name(report, grouping)}",
         rows=[group_name(report, scope) for scope in scopes],
-        panels=_by_rival(report, found, scopes, rivals)
-        if rivals[1:]
-        else _by_metric(report, scopes, rivals[0]),
+        panels=_by_rival(report, found, scopes, rivals),
     )
     return report.figure(
         "differences_by_group",
@@ -185,22 +183,13 @@ def _figure(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequ
     )
 
 
-def _by_metric(report: Report, scopes: Sequence[Scope], rival: str) -> list[Panel]:
-    by_group = [contests_with(report, rival, scope) for scope in scopes]
-    titles = list(dict.fromkeys(title for contests in by_group for title in contests))
-    return [
-        panel(report, title, [contests.get(title) for contests in by_group])
-        for title in titles[:_MOST_PANELS_OF_ONE_RIVAL]
-    ]
-
-
 def _by_rival(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Sequence[str]) -> list[Panel]:
     """The panels share an axis."""
     by_rival = {rival: [found.contests.get((scope, rival)) for scope in scopes] for rival in rivals}
     axis = panel(report, found.title, [one for contests in by_rival.values() for one in contests]).axis
     panels = []
     for rival, contests in by_rival.items():
-        title = report.say("labels.metric_minus", title=axis.label, name=rival)
+        title = report.say("labels.metric_minus", title=axis.label, name=rival) if rivals[1:] else axis.label
         panels.append(replace(panel(report, title, contests), axis=replace(axis, label=title)))
     return panels
 
@@ -227,9 +216,9 @@ def _table(report: Report, found: _Slice, scopes: Sequence[Scope], rivals: Seque
         rows.append(row(name, contests))
     rows.append(row(all_rows(report), [found.overall[rival] for rival in rivals]))
     model, metric = report.evaluation.model.name, found.overall[rivals[0]].metric
-    columns = [report.say("labels.group"), model]
+    columns = [report.say("labels.group"), report.say.model(model)]
     for rival in rivals:
-        columns += [rival, in_points(report, report.say("labels.difference"), metric)]
+        columns += [report.say.model(rival), in_points(report, report.say("labels.difference"), metric)]
     caption = report.say(
         "tables.differences_by_group",
         model=model,

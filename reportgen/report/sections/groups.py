@@ -63,7 +63,10 @@ def _own_back_test(report: Report, found: GroupingVerdict) -> BackTest | None:
     test = found.back_test
     if test is None or not test.groups:
         return None
-    says_little = len(test.groups) < _FEWEST_FOR_A_BACK_TEST or not test.judged
+    # Where one slice has enough groups for it, all have it, so that their tables are alike.
+    peers = [found] if _is_crowded(report) else [found, *report.review.groups.of_kind("slice")]
+    most_groups = max(len(peer.back_test.groups) for peer in peers if peer.back_test)
+    says_little = most_groups < _FEWEST_FOR_A_BACK_TEST or not test.judged
     if _is_crowded(report) and test.model == report.evaluation.model.name:
         says_little = says_little or not (test.marked or found.are_score_bands)
     return None if says_little and found.overall_events else test
@@ -191,15 +194,19 @@ def figure(report: Report, scopes: Sequence[Scope], *, name: str) -> Iterator[Fi
     chart = DotChart(name=name, rows=[group_name(report, scope) for scope in drawn], panels=panels)
     few = any(dot.hollow for panel in panels for dot in panel.dots if dot)
     every = [Scope(grouping.name, group) for group in grouping.groups]
-    yield report.figure("groups", chart, slice=grouping.name, few=few, extremes=extremes(report, every))
+    ideal = any(panel.ideal is not None for panel in panels)
+    yield report.figure(
+        "groups", chart, slice=grouping.name, few=few, ideal=ideal, extremes=extremes(report, every)
+    )
 
 
 def _panel(report: Report, whole: Estimate, scopes: Sequence[Scope]) -> Panel:
     estimates = [_estimate(report, whole.key, scope) for scope in scopes]
     dots = [dot_of(report, one, hollow=bool(one and report.evaluation.too_few(one))) for one in estimates]
     ends = [end for dot in dots if dot for end in (dot.value, dot.lower, dot.upper)]
-    axis = report.axis(whole, [whole.value, *ends], threshold=not _is_of_a_queue(whole))
-    return Panel(axis=axis, dots=dots, reference=whole.value)
+    ideal = report.metric(whole).ideal
+    axis = report.axis(whole, [whole.value, ideal, *ends], threshold=not _is_of_a_queue(whole))
+    return Panel(axis=axis, dots=dots, reference=whole.value, ideal=ideal)
 
 
 def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str) -> Table:

@@ -85,7 +85,7 @@ def _differences(report: Report, estimates: Sequence[Estimate]) -> Iterator[Row]
                     heading = report.paired_heading(ours, theirs, difference=True)
                     yield [
                         heading,
-                        rival.name,
+                        report.say.model(rival.name),
                         ours,
                         theirs,
                         difference(report, found, report.metric(ours)),

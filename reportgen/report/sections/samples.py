@@ -27,7 +27,7 @@ def blocks(report: Report) -> Iterator[Block]:
     yield sample_charts.overview(report, samples)
     for position, model in enumerate(models):
         if len(models) > 1:
-            yield Heading(model.name)
+            yield Heading(report.say.model(model.name))
         for choice in [None, *(model.choices[:1] if position else model.choices)]:
             yield from _tables(report, samples, model, choice)
         if position < _MOST_MODELS_DRAWN:
@@ -60,7 +60,9 @@ def _rows(report: Report, samples: Samples) -> Table:
             counts.append(formatting.count(sample.clusters) if sample.clusters else None)
         estimates = [sample.estimates[None, key] for key in statistics]
         rows.append([Cell(settings.name, detail=selection), *counts, *estimates])
-    columns = labels(report, "sample", "rows", "excluded", *(["clusters"] if clustered else []))
+    columns = labels(report, "sample", "rows", "excluded")
+    if clustered:
+        columns.append(report.say("labels.clusters", cluster=report.evaluation.config.cluster))
     columns += [report.say.metric_label(key.metric) for key in statistics]
     return report.estimate_table(report.say("tables.samples"), columns, rows)
 

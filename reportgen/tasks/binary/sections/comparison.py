@@ -22,12 +22,13 @@ def curves(report: Report) -> Iterator[Figure]:
     """The models' ROC and precision-recall curves, where two or more have scores."""
     roc = _lines(report, "roc", x="false_positive_rate", y="recall")
     precision_recall = _lines(report, "precision_recall", x="recall", y="precision")
+    name_of = {report.say.model(model.name): model.name for model in report.evaluation.models}
     if len(roc) > 1:
         yield report.figure(
             "model_curves",
             roc_plot(report, roc, name="roc_by_model"),
             precision_recall_plot(report, precision_recall, name="precision_recall_by_model"),
-            areas=[report.evaluation.estimates[line.label, Key("roc_auc")] for line in roc],
+            areas=[report.evaluation.estimates[name_of[str(line.label)], Key("roc_auc")] for line in roc],
             shown=len(roc),
             total=len(report.evaluation.models),
         )
@@ -36,7 +37,8 @@ def curves(report: Report) -> Iterator[Figure]:
 def _lines(report: Report, curve: str, *, x: str, y: str) -> list[Line]:
     """A line for each model that has this curve."""
     lines = report.lines(
-        (model.name, model.curve(curve)) for model in report.evaluation.models[:_MOST_CURVES]
+        (report.say.model(model.name), model.curve(curve))
+        for model in report.evaluation.models[:_MOST_CURVES]
     )
     return [replace(line, trace=Trace(model=str(line.label), x=x, y=y)) for line in lines]
 
@@ -64,7 +66,7 @@ def _row(report: Report, choice: Choice, stakes: Sequence[Metric]) -> Row:
     keys = [choice.key(metric) for metric in (confusion.recall, confusion.precision, confusion.fp, *stakes)]
     return [
         choice.name,
-        choice.model,
+        report.say.model(choice.model),
         threshold,
         *(report.evaluation.estimates.get(choice.model, key) for key in keys),
     ]

@@ -43,7 +43,7 @@ def _slider(report: Report, model: BinaryDetail, explorer: Explorer) -> Slider:
     negative, positive = say.classes
     low_is_positive = model.facts.sign < 0
     return Slider(
-        model=model.name,
+        model=report.say.model(model.name),
         is_of_rival=model is not report.evaluation.model,
         rule=say("slider.rule", lower=low_is_positive),
         classes=(positive, negative),

@@ -24,7 +24,7 @@ def score_axis(model: BinaryDetail, label: str) -> Axis:
 
 def line_of(report: Report, curve: Curve, *, x: str, y: str, label: str | None = None) -> Line:
     """A curve of the model under review, along which its threshold moves."""
-    trace = Trace(model=report.evaluation.model.name, x=x, y=y)
+    trace = Trace(model=report.say.model(report.evaluation.model.name), x=x, y=y)
     return Line(x=curve.x, y=curve.y, colour=report.accent, label=label, trace=trace)
 
 

@@ -39,7 +39,7 @@ def blocks(report: Report) -> Iterator[Block]:
 def _row(report: Report, one: AtPrevalence) -> Row:
     return [
         notation.limit(one.prevalence, "percent"),
-        one.model,
+        report.say.model(one.model),
         report.say.threshold(one.threshold, one.model),
         _cell(report, one.precision, one.precision_lower, one.precision_upper, "percent"),
         _cell(report, one.npv, one.npv_lower, one.npv_upper, "percent"),

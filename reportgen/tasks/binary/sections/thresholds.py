@@ -152,7 +152,7 @@ def _sweep(report: Report, model: BinaryDetail, points: Sequence[Point]) -> Figu
     curves = {curve.series: curve for curve in model.curves if curve.name == "threshold" and curve.series}
     styled = report.lines((report.say.metric_label(name), curve) for name, curve in curves.items())
     lines = [
-        replace(line, trace=Trace(model=model.name, x="threshold", y=name))
+        replace(line, trace=Trace(model=report.say.model(model.name), x="threshold", y=name))
         for name, line in zip(curves, styled, strict=True)
     ]
     on_scores = [point for point in points if point.is_on_scores]
