@@ -51,7 +51,7 @@ def test_groups():
         ["All rows", "500", "40.0%", "75.0%", "75.0%"],
     ]
     # In the North, 110 rows have a risk of 0.8 and 190 of 0.2.
-    assert report.table("Group", "Events", "Expected", "Ratio") == [
+    assert report.table("Group", "Events", "Expected", "Observed / expected") == [
         ["North", "100", "126", "0.794"],
         ["South", "100", "94", "1.06"],
         ["All rows", "200", "220", "0.909"],

@@ -40,8 +40,8 @@ def test_the_worst_class_decides_and_every_failing_one_is_named():
     assert (gate["status"], gate["class"], gate["value"]) == ("fail", "cat", approx(0.6))
     assert gate["failed_classes"] == ["bee", "cat"]
     assert (
-        "Not met: recall at least 80% for every class. It is 60.0%. "
-        "Fails for “bee” and “cat”; the worst is “cat”." in page_text(result)
+        "Not met: recall at least 80% for every class. The worst is 60.0% for “cat”. "
+        "Fails for “bee” and “cat”." in page_text(result)
     )
     assert "The closest is “cat”." in page_text(evaluate(config({"at_least": 0.6}), rows))
 

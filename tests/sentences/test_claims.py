@@ -46,7 +46,7 @@ def test_a_failed_criterion_leads_and_a_biased_group_has_its_column_and_directio
         "This run fails its criteria, though the model ranks rows well",
         "correct the predictions where “hospital” is “5”",
         "no fault that matters over all the rows. Risks run too low where “hospital” is “5”.",
-        "in 6 of the 8 groups of “hospital”. The dashed line is all rows.",
+        "in 6 of the 8 groups of “hospital”. The dashed line is all rows, the solid one ideal.",
     )
 
 
