@@ -50,7 +50,7 @@ def test_the_table_of_classes(report):
     assert report.table("Class", "Rows", "Precision", "Recall", "F1")[:4] == [
         ["ant", "200", "84.2%", "80.0%", "0.821"],
         ["bee", "100", "43.8%", "70.0%", "0.538"],
-        ["cat", "100", "60%", "30.0%", "0.40"],
+        ["cat", "100", "60.0%", "30.0%", "0.40"],
         ["Macro average", "", "62.7%", "60.0%", "0.586"],
     ]
 

@@ -106,7 +106,13 @@ def _differences_table(report: Report, rivals: Sequence[str]) -> Table:
             reading = report.say("comparison.outcome", outcome=contest.outcome, contest=contest)
             p_value = report.say.p_value(None if contest.too_few else contest.comparison.p_adjusted)
             rows.append(
-                [rival, title, reading, difference(report, contest.comparison, contest.metric), p_value]
+                [
+                    report.say.model(rival),
+                    title,
+                    reading,
+                    difference(report, contest.comparison, contest.metric),
+                    p_value,
+                ]
             )
     searched = any(choice.searched for choice in report.evaluation.choices)
     caption = report.say("tables.differences", model=report.evaluation.model.name, searched=searched)

@@ -56,8 +56,13 @@ class _Slice:
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    # Within a band of one model's scores, that model has little left to rank.
-    verdicts = [found for found in report.review.groups.of_kind("slice") if not found.are_score_bands]
+    # Within a band of one model's scores, that model has little left to rank. But a finding needs its evidence.
+    reversed_in = {reversal.slice for reversal in report.review.comparison.reversals}
+    verdicts = [
+        found
+        for found in report.review.groups.of_kind("slice")
+        if not found.are_score_bands or found.grouping.name in reversed_in
+    ]
     slices = [found for verdict in verdicts if (found := _compared(report, verdict.grouping))]
     if not slices:
         return
