@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reportgen.dataset import passes
-from reportgen.dataset.features import sample
+from reportgen.dataset.features import subsample
 from reportgen.dataset.features.describing import hidden_cells
 from reportgen.report.sections import cohorts as section
 from tests.dataset.test_features import ROWS, frame, mixed_bag
@@ -101,7 +101,7 @@ def test_no_line_of_a_table_shows_a_hidden_cell_by_subtraction(seed):
 
 def test_streamed_data_is_described_from_a_sample_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(passes, "HELD_LINES", 10)
-    monkeypatch.setattr(sample, "MOST_LINES", 2000)
+    monkeypatch.setattr(subsample, "MOST_LINES", 2000)
     table = mixed_bag(10_000).assign(n=lambda t: np.where(t.age > 80, 50, 1))
     table.to_parquet(tmp_path / "d.parquet")
     result = evaluate(binary(data=str(tmp_path / "d.parquet"), features="all", count="n"))
