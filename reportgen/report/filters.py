@@ -56,7 +56,8 @@ FILTERS: dict[str, Callable[..., object]] = {
     "in_units": of_this_run(Notation.in_units),
     "threshold": of_this_run(Notation.threshold),
     # Names
-    "quote": of_this_run(Notation.quote),  # which knows the models
+    "quote": of_this_run(Notation.quote),  # with the term for a model that is called after its column
+    "quote_as_read": WORD_FILTERS["quote"],
     "class_name": of_this_run(Notation.class_name),
     "metric": of_this_run(Notation.metric_name),
     "metric_label": of_this_run(Notation.metric_label),

@@ -119,11 +119,16 @@ def test_the_section_shows_the_figures_and_what_was_left_out():
     assert (
         text.text == "The rows are described by 2 features. Only “age” has missing values, for 1.0% of rows."
     )
-    assert [(cell.text, cell.detail) for cell in shown.rows[1][2:4]] == [
+    assert [(cell.text, cell.detail) for cell in shown.rows[0][2:4]] == [
         ("50", "25.5 to 74.5"),
         ("30.5", "15.75 to 45.25"),
     ]
-    assert [cell.text for cell in shown.rows[3]] == ["sex", "f", "50", "30", "20"]
+    assert [" ".join(column.split()) for column in shown.columns[2:]] == [
+        "All (n = 100)",
+        "negative (n = 60)",
+        "positive (n = 40)",
+    ]
+    assert [cell.text for cell in shown.rows[2]] == ["sex", "f", "50", "30", "20"]
     assert (
         left_out.text
         == "Not used as features: “y” (the truth); “p” (model output); “batch” (one value only)."

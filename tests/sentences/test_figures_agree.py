@@ -4,9 +4,11 @@ import pytest
 
 from reportgen import formatting
 from reportgen.record.results import Drift
+from reportgen.report.blocks import Heading, Tile, tiles_in_a_row
 from reportgen.report.filters import FILTERS
 from reportgen.review.runs import shift_of
 from tests.sentences.known import ANIMALS, CALIBRATED, WEAK, amounts, animals, grouped, page, says
+from tests.sentences.seen import document_of, situation
 
 
 def test_a_missed_gate_by_slice_shows_every_group_and_says_whose_value_it_gives():
@@ -70,3 +72,18 @@ def test_the_weakest_class_is_the_one_that_is_called_the_worst():
     # The ants are found best, 9 of 10, but have the lowest F1: 60 others are taken for them.
     text = page(animals([[9, 1, 0], [40, 160, 0], [20, 10, 170]]), "classes")
     says(text, "90.0% of “ant”, its best class, and 80.0% of “bee”", "The weakest class is “bee”, with 80.0%")
+
+
+def test_a_reversal_leads_to_the_groups_and_their_bias_is_drawn_against_the_ideal(tmp_path):
+    document = document_of(*situation("better_overall_worse_at_every_site"), tmp_path)
+    remark = next(one for one in document.report.remarks if one.code == "reversed_within_groups")
+    blocks = [block for section in document.sections for block in section.blocks]
+    assert Heading("Within groups", anchor=remark.anchor) in blocks
+    assert len(document.charts["differences_by_site"].panels) == 1  # the metric that its table has
+    bias = document.charts["groups_by_site"].panels[-1]
+    assert bias.axis.low <= bias.ideal == 1 <= bias.axis.high
+
+
+@pytest.mark.parametrize(("count", "in_a_row"), [(3, 3), (4, 4), (5, 3), (6, 3), (8, 4)])
+def test_tiles_fill_their_rows(count, in_a_row):
+    assert tiles_in_a_row([Tile("", "", "", "")] * count, with_chart=False) == in_a_row

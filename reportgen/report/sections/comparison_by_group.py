@@ -56,7 +56,7 @@ class _Slice:
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    # Within a band of one model's scores, that model has little left to rank. But a finding needs its evidence.
+    # Within a band of one model's scores, that model has little left to rank. A finding still needs evidence.
     reversed_in = {reversal.slice for reversal in report.review.comparison.reversals}
     verdicts = [
         found
