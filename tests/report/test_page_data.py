@@ -79,7 +79,7 @@ def test_the_slider_has_the_threshold_that_page_one_advises(rivals):
     config = binary(models=models, use_cases=[{"name": "Screening", "at_least": {"recall": 0.9}}])
     columns = scored(3000)
     page, _ = pages(config, columns)
-    advised = re.search(r"confident: true\D*(0\.\d+)", page)[1]
+    advised = re.search(r"Use (0\.\d+), which holds", page)[1]
     texts = data_of(page)["models"][0]["texts"]
     found = np.sum((columns["p"] >= float(advised)) & (columns["y"] == 1))
     assert texts["tp"][texts["threshold"].index(advised)] == f"{found:,}"
