@@ -216,7 +216,7 @@ def table(report: Report, scopes: Sequence[Scope], *, caption: str, heading: str
     ratio = found.all_bias[0].estimate.key if found.overall_events else None
     judged = report.estimates_of(model, [key for key in watched(report, scopes) if key != ratio])
     beside = report.estimates_of(model, map(model.as_shown, model.beside_watched))
-    statistics = report.task.group_statistics
+    statistics = () if ratio else report.task.group_statistics  # the events say as much
     if _own_back_test(report, found):
         ratio, statistics = None, ()  # they are in its table
     columns = [
