@@ -3,30 +3,20 @@
 python benchmarks/features.py [rows]
 
 The aims: 20 features take at most twice the plain report's time, ten times the rows at most ten times that,
-and streamed data no more memory as it grows. Each time is the best of a few runs of the command line.
+and streamed data no more memory as it grows. Each time is of the command line.
 """
 
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import yaml
 from inputs import WORK, binary, made
+from processes import measure
 
-TURNS = 3
 # The command line, with a limit on held data that forces any of these files to be streamed.
 STREAMING = "import reportgen.dataset.passes as p; p.HELD_LINES = 0; import reportgen.__main__"
-
-
-class Cost(NamedTuple):
-    clock: float
-    processors: float
-    megabytes: float
 
 
 def twenty_features(rng: np.random.Generator, rows: int) -> dict[str, object]:
@@ -50,7 +40,7 @@ def free_text(rng: np.random.Generator, rows: int) -> dict[str, object]:
     return binary(rng, rows) | {"note": notes, "amount": rng.random(rows)}
 
 
-def cost(data: Path, *, features: bool, streamed: bool = False, turns: int = TURNS) -> Cost:
+def command(data: Path, *, features: bool = True, streamed: bool = False) -> list[object]:
     config = {
         "task": "binary",
         "data": str(data),
@@ -59,40 +49,38 @@ def cost(data: Path, *, features: bool, streamed: bool = False, turns: int = TUR
         "models": [{"score": ".pred_female", "prediction": ".pred_class"}],
         "features": "all" if features else [],
     }
-    path = WORK / "features.yaml"
+    path = WORK / f"{data.name}-{'features' if features else 'plain'}.yaml"
     path.write_text(yaml.safe_dump(config))
-    start = ["-c", STREAMING] if streamed else ["-m", "reportgen"]
-    costs = []
-    for _ in range(turns):
-        began = time.perf_counter()
-        child = subprocess.Popen([sys.executable, *start, "run", str(path)], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit(f"The run on {data.name} failed.")
-        costs.append((time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return Cost(*np.min(costs, axis=0))
+    return [sys.executable, *(["-c", STREAMING] if streamed else ["-m", "reportgen"]), "run", path]
 
 
-def compare(title: str, first: Cost, second: Cost) -> None:
-    times = f"{first.clock:6.2f} s and {second.clock:6.2f} s: {second.clock / first.clock:5.2f}"
-    memory = f"{first.megabytes:,.0f} MB and {second.megabytes:,.0f} MB"
-    print(f"{title:48}{times} (CPU {second.processors / first.processors:.2f}), {memory}", flush=True)
+def copies(data: Path, count: int) -> Path:
+    folder = WORK / f"{data.stem}-times-{count}"
+    folder.mkdir(exist_ok=True)
+    for link in (folder / f"{n}{data.suffix}" for n in range(count)):
+        link.unlink(missing_ok=True)
+        link.hardlink_to(data)
+    return folder
+
+
+def compare(title: str, *commands: list[object]) -> None:
+    first, second = measure(*commands)
+    print(f"| {title} | {first} | {second} | {second.seconds / first.seconds:.2f} |", flush=True)
+
+
+def beside_plain(title: str, data: Path) -> None:
+    compare(title, command(data, features=False), command(data))
 
 
 def main(rows: int) -> None:
     for suffix in ("parquet", "csv"):
-        data, tenfold = (made(twenty_features, size, suffix) for size in (rows, 10 * rows))
-        with_features = cost(data, features=True)
-        compare(f"{suffix}: plain, and 20 features", cost(data, features=False), with_features)
-        compare(
-            f"{suffix}: those, and ten times the rows", with_features, cost(tenfold, features=True, turns=1)
-        )
-        streamed = (cost(path, features=True, streamed=True, turns=1) for path in (data, tenfold))
-        compare(f"{suffix}, streamed: likewise", *streamed)
-        for maker, size in ((thousand_features, rows // 50), (free_text, rows)):
-            data = made(maker, size, suffix)
-            costs = (cost(data, features=features, turns=1) for features in (False, True))
-            compare(f"{suffix}: plain, and {maker.__name__} ({size:,})", *costs)
+        beside_plain(f"20 features, {suffix}", made(twenty_features, rows, suffix))
+    sizes = [made(twenty_features, size, "parquet") for size in (rows, 10 * rows)]
+    compare("Ten times the rows", *map(command, sizes))
+    compare("The same, streamed", *(command(data, streamed=True) for data in sizes))
+    compare("Streamed from 4 files, and 16", *(command(copies(sizes[0], n), streamed=True) for n in (4, 16)))
+    beside_plain(f"1,000 features of {rows // 50:,} rows", made(thousand_features, rows // 50, "parquet"))
+    beside_plain("A column of different texts", made(free_text, rows, "parquet"))
 
 
 if __name__ == "__main__":
