@@ -45,10 +45,10 @@ def test_groups():
     wilson = [binomtest(hits, 100).proportion_ci(method="wilson") for hits in (90, 60)]
     assert intervals(found["Recall at 0.5"]) == approx(np.array(wilson))
     assert "from 0.650 in “South” to 0.900 in “North”" in report.caption("groups_by_g")
-    assert report.table("Group", "Rows", "Prevalence", "Recall at 0.5", "Precision at 0.5") == [
-        ["North", "300", "33.3%", "90.0%", "81.8%"],
-        ["South", "200", "50.0%", "60.0%", "66.7%"],
-        ["All rows", "500", "40.0%", "75.0%", "75.0%"],
+    assert report.table("Group", "Rows", "Events", "Recall at 0.5", "Precision at 0.5") == [
+        ["North", "300", "100", "90.0%", "81.8%"],
+        ["South", "200", "100", "60.0%", "66.7%"],
+        ["All rows", "500", "200", "75.0%", "75.0%"],
     ]
     # In the North, 110 rows have a risk of 0.8 and 190 of 0.2.
     assert report.table("Group", "Events", "Expected", "Observed / expected") == [
@@ -66,7 +66,7 @@ def test_a_dot_on_too_few_rows_is_hollow():
 def test_a_group_under_min_group_has_a_count_and_no_dot():
     report = Drawn(grouped({"North": GOOD, "South": POOR, "West": [(0.8, 1, 1)]}, slices=["g"]))
     assert tick_labels(report.figure("groups_by_g").axes[0].yaxis) == ["North", "South"]
-    assert ["(other)", "2", "–", "–"] in report.table("Group", "Rows", "Prevalence", "Recall at 0.5")
+    assert ["(other)", "2", "–", "–"] in report.table("Group", "Rows", "Events", "Recall at 0.5")
 
 
 def test_folds():
