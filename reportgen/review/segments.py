@@ -20,8 +20,14 @@ def judge_segments(evaluation: Evaluation) -> list[SegmentVerdict]:
     found = evaluation.segments.segments if evaluation.segments else ()
     return sorted(
         (_verdict(evaluation, segment) for segment in found),
-        key=lambda verdict: (not verdict.is_grave, verdict.segment.fault.p_value),
+        key=_rank,
     )
+
+
+def _rank(verdict: SegmentVerdict) -> tuple[bool, bool, float]:
+    """The model's own faults before a rival's lead, by their size times their share of the rows."""
+    segment = verdict.segment
+    return not verdict.is_grave, segment.fault.kind == "rival", -segment.fault.size * segment.share
 
 
 def _verdict(evaluation: Evaluation, segment: WeakSegment) -> SegmentVerdict:
