@@ -19,6 +19,7 @@ from reportgen.evaluation.samples import Samples
 from reportgen.evaluation.segments.records import SegmentSearch
 from reportgen.evaluation.wanted import Wanted
 from reportgen.metrics import Registry, metrics_of
+from reportgen.metrics.data import rows_used
 from reportgen.progress import progress_bar
 from reportgen.record.comparisons import Agreement, Comparison
 from reportgen.record.estimates import WHOLE, Estimate, Key, Profile, Scope, Threshold
@@ -80,6 +81,12 @@ class Evaluation:
         """An estimate on the whole data: of the model under review, or of the data itself."""
         key = Key(metric, threshold, label)
         return self.estimates.get(None, key) or self.estimates[self.model.name, key]
+
+    def rows_in(self, scope: Scope) -> float:
+        """The cases in a group, whatever their weights."""
+        counted = self.estimates.get(None, Key(rows_used.name), scope)
+        assert counted and counted.value is not None
+        return counted.value
 
     def groupings(self, kind: str) -> list[Grouping]:
         return [grouping for grouping in self.facts.groupings if grouping.kind == kind]

@@ -44,7 +44,9 @@ class Cell:
 
         What is shown with a percent sign is kept as a share, and what is shown in points stays in points.
         """
-        scale = (100 if written_as == "percent" else 1) / (100 if text.endswith("%") else 1)
+        scale = 100.0 if written_as == "percent" else 1.0  # from the numbers to what is shown
+        if text.endswith("%"):
+            scale /= 100
         return cls(text, detail, numbers=tuple(None if n is None else scale * n for n in numbers))
 
 

@@ -8,8 +8,7 @@ from reportgen.evaluation.back_tests import Tested
 from reportgen.evaluation.evaluation import Evaluation
 from reportgen.evaluation.groups import FEWEST_ROWS
 from reportgen.evaluation.standings.records import Gap
-from reportgen.metrics.data import rows_used
-from reportgen.record.estimates import Key, Scope
+from reportgen.record.estimates import Scope
 from reportgen.record.group_estimates import Gaps, Rate, RateRatio
 from reportgen.review import weak_spots
 from reportgen.review.answers import Answers
@@ -33,12 +32,6 @@ def _explained(found: GroupingVerdict) -> Sequence[str]:
     return OVERALL_FAULTS if found.others_calibrated else ()
 
 
-def _rows(evaluation: Evaluation, gap: Gap) -> float:
-    counted = evaluation.estimates.get(None, Key(rows_used.name), gap.scope)
-    assert counted and counted.value is not None
-    return counted.value
-
-
 def worse_values(evaluation: Evaluation, found: GroupingVerdict) -> dict[str, object]:
     """What a sentence needs of the groups with less skill."""
     gap = found.worse[0]
@@ -52,7 +45,7 @@ def worse_values(evaluation: Evaluation, found: GroupingVerdict) -> dict[str, ob
         "groups": _names(found.worse),
         "guessed": _names(found.guessed),
         "slice": found.grouping.name,
-        "rows": sum(_rows(evaluation, worse) for worse in found.worse),
+        "rows": sum(evaluation.rows_in(worse.scope) for worse in found.worse),
         "kind": found.grouping.kind,
     }
 

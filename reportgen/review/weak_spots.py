@@ -95,7 +95,7 @@ def _with_faults(
     biased = [
         gap
         for gap in bias
-        if gap.scope in other_level and gap.gravity >= 1 and abs(gap.own) > z * gap.own_error
+        if gap.scope in other_level and gap.gravity >= 1 and gap.is_off_the_truth(evaluation.level)
     ]
     worse = [gap for gap in skill if gap.scope in less_skill and gap.size >= gap.margin]
     tested = back_test(evaluation, grouping) if grouping.kind == "slice" else None

@@ -22,7 +22,7 @@ from reportgen.evaluation.segments.search import Evidence, Lead, Search
 from reportgen.evaluation.segments.trial import Suspect, Trial
 
 MOST_SEGMENTS = 4
-FEWEST_CLUSTERS = 8  # in a segment, and beside it, among the tested rows
+_LEAST_CLUSTERS = 8  # in a segment, and beside it, among the tested rows
 _SHARE_OF_ALARMS = 0.4  # of the run's rate of false alarms
 _WORTH_A_TRIAL = 1.0  # the z of a lead's signal on the tested rows
 _PLAIN_Z = 5.0  # which the best of all leads rarely reaches by chance
@@ -61,7 +61,7 @@ class Rounds:
         return max(FEWEST_ROWS, self.evaluation.config.min_group)
 
     def _are_enough(self, rows: AnyRows, chosen: Bools, *, times: int = 1) -> bool:
-        has_clusters = rows.cluster is None or len(np.unique(rows.cluster[chosen])) >= times * FEWEST_CLUSTERS
+        has_clusters = rows.cluster is None or len(np.unique(rows.cluster[chosen])) >= times * _LEAST_CLUSTERS
         return has_clusters and int(chosen.sum()) >= times * self._fewest_rows
 
     def _shown(self, earlier: Collection[Segment]) -> Iterator[tuple[Segment, Fault]]:

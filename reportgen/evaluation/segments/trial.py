@@ -19,8 +19,6 @@ from reportgen.evaluation.groups import worsening
 from reportgen.evaluation.segments.records import Fault, Loss
 from reportgen.evaluation.standings import standings
 from reportgen.evaluation.standings.records import Gap, SkillGap
-from reportgen.metrics.data import rows_used
-from reportgen.metrics.intervals import critical_value
 from reportgen.record.comparisons import Comparison
 from reportgen.record.estimates import Estimate, Key, Scope
 from reportgen.record.history import History
@@ -114,7 +112,7 @@ class Trial:
                 expected=None,
                 size=size,
                 p_value=min(1.0, gap.p_value * self.tests),
-                tested_rows=_rows_there(evaluation),
+                tested_rows=round(evaluation.rows_in(_THERE)),
                 has_one_score=suspect.has_one_score,
                 is_calibrated_elsewhere=calibrated_elsewhere,
             )
@@ -133,7 +131,7 @@ class Trial:
             is_far_off = calibrated_elsewhere and abs(bias.own) >= _FAR_OFF * bias.margin
             if suspect.has_its_own_level or is_far_off:
                 bias = replace(bias, size=bias.own, error=bias.own_error)
-            is_off_the_truth = abs(bias.own) > critical_value(evaluation.level) * bias.own_error
+            is_off_the_truth = bias.is_off_the_truth(evaluation.level)
             if self._is_shown(evaluation, bias) and bias.gravity >= _LEAST_SIZE and is_off_the_truth:
                 found = replace(fault(bias, size=bias.gravity), kind="bias", bias=bias)
                 if _figures_differ(found):
@@ -161,7 +159,7 @@ class Trial:
                     expected=None,
                     size=size,
                     p_value=comparison.p_value * self.tests,
-                    tested_rows=_rows_there(evaluation),
+                    tested_rows=round(evaluation.rows_in(_THERE)),
                     loss=loss,
                 )
 
@@ -180,12 +178,6 @@ def _figures_differ(fault: Fault) -> bool:
 def _is_near_chance(gap: SkillGap) -> bool:
     value, chance = gap.estimate.value, gap.estimate.baseline
     return value is not None and chance is not None and value - chance < _TRACE * (gap.others - chance)
-
-
-def _rows_there(evaluation: Evaluation) -> int:
-    counted = evaluation.estimates.get(None, Key(rows_used.name), _THERE)
-    assert counted and counted.value is not None
-    return round(counted.value)
 
 
 def _deciding_comparisons(evaluation: Evaluation) -> Iterator[Comparison]:

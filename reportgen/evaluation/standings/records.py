@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.metrics import significance
+from reportgen.metrics.intervals import critical_value
 from reportgen.record.estimates import Estimate, Scope
 
 _OWN_BIAS = 0.75  # of the margin: a biased group is also this far from the truth itself
@@ -69,6 +70,10 @@ class BiasGap(Gap):
         if self.size * self.own <= 0:
             return 0.0
         return min(abs(self.size), abs(self.own) / _OWN_BIAS) / self.margin
+
+    def is_off_the_truth(self, level: float) -> bool:
+        """Whether its interval against the truth alone, at this level, leaves out 0."""
+        return abs(self.own) > critical_value(level) * self.own_error
 
     @property
     def factor(self) -> float | None:

@@ -191,7 +191,11 @@ class Body:
     def _spans(self, spans: Sequence[prose.Span]) -> list[Element]:
         content = []
         for span in spans:
-            style = "Code" if span.code else "Hyperlink" if span.link else None
+            style = None
+            if span.code:
+                style = "Code"
+            elif span.link:
+                style = "Hyperlink"
             text = run(span.text, style, bold=span.bold, italic=span.italic, struck=span.struck)
             if span.link:
                 text = w("hyperlink", text)

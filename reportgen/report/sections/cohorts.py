@@ -61,7 +61,11 @@ def _table(report: Report, cohorts: Sequence[Cohort]) -> Table:
     while shown < len(names) and len(lines) < _MOST_LINES:
         lines += _lines(report, names[shown], cohorts, shares_only=estimated or say.weighted)
         shown += 1
-    by = "sample" if len(report.evaluation.config.samples) > 1 else "class" if len(cohorts) > 1 else None
+    by = None
+    if len(report.evaluation.config.samples) > 1:
+        by = "sample"
+    elif len(cohorts) > 1:
+        by = "class"
     note = say(
         "cohorts.note",
         hidden=any(_HIDDEN in line for line in lines),

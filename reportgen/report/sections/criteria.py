@@ -64,7 +64,10 @@ def _parts_table(report: Report, gate: Gate, result: GateResult) -> Table:
             _measured(report, result, part.value),
         ]
 
-    headings = labels(report, *(["class"] if result.each_class else []), *(["group"] if result.slice else []))
+    judged_by = ["class"] if result.each_class else []
+    if result.slice:
+        judged_by.append("group")
+    headings = labels(report, *judged_by)
     caption = say(
         "tables.criterion_parts",
         criterion=_requirement(report, result),
