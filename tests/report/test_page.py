@@ -173,14 +173,14 @@ def tiny_cases(draw):
     return {**config, **chosen, "intervals": {"replicates": draw(st.sampled_from([0, 40]))}}, columns
 
 
-@settings(max_examples=80)
+@settings(max_examples=150)
 @given(tiny_cases())
 def test_any_tiny_data_set_gives_a_page_without_raw_values(case):
     with mock.patch.object(Document, "svg", return_value=""):  # the next test draws them
         assert not re.search(r"\b(nan|None(?! of )|inf)\b|−0\.0+\b|\{", page_text(evaluate(*case)))
 
 
-@settings(max_examples=10)
+@settings(max_examples=20)
 @given(tiny_cases())
 def test_any_tiny_data_set_gives_charts_without_raw_values(tmp_path_factory, case):
     for path in reportgen.write(evaluate(*case), tmp_path_factory.mktemp("tiny"), ["figures"]):
